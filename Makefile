@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint test-hosts bench docs
+
+demo: .venv/ready
+	$(BIN)/python examples/demo.py
+
+test: lint
+	$(BIN)/pytest -q -n auto
+
+lint: .venv/ready
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test-hosts: .venv/ready
+	$(BIN)/python -m tests.hosts.install
+	$(BIN)/pytest -q -n auto -m hosts
+
+bench: .venv/ready
+	$(BIN)/python -m bench $(ARGS)
+
+docs: .venv/ready
+	$(BIN)/python -m tests.generated_docs
+
+.venv/ready: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	touch $@

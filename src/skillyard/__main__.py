@@ -1,0 +1,3 @@
+from skillyard.cli.main import run
+
+run()

@@ -1,0 +1,90 @@
+"""Show each skill's state for the agent, its scope, and the estimated tokens that
+it adds to every request. Then show every file that the host drops, with the fix.
+
+examples:
+  skillyard list --agent plan
+  skillyard list --host opencode-v2 --json
+"""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+
+from skillyard.cli.console import Console, Line, Styled
+from skillyard.cli.opening import context_of, heading, open_workspace
+from skillyard.cli.reply import EFFECT_STYLES, Reply, diagnostic_lines, plural
+from skillyard.errors import Diagnostic
+from skillyard.records import Skill
+from skillyard.workspace import Workspace
+
+_COLUMNS = [Styled(title, "bold") for title in ("SKILL", "STATE", "SCOPE", "TOKENS", "NOTE")]
+_COPIES = {
+    "identical": "{} identical copies",
+    "shadowed": "{} copies differ; this one wins",
+    "race": "{} copies differ, and the host picks one in a race",
+}
+
+
+def configure(parser: ArgumentParser) -> None:
+    """`list` has only the options of every command."""
+
+
+def run(arguments: Namespace, console: Console) -> Reply:
+    workspace = open_workspace(arguments, console)
+    skills, diagnostics = workspace.skills(), workspace.diagnostics()
+    return Reply(
+        {**context_of(workspace), "skills": skills},
+        lambda: _text(workspace, skills, diagnostics, console),
+        diagnostics,
+        shows_diagnostics=True,
+    )
+
+
+def _text(
+    workspace: Workspace, skills: list[Skill], diagnostics: list[Diagnostic], console: Console
+) -> Iterator[Line]:
+    own = [skill for skill in skills if not skill.builtin]
+    yield [Styled(f"{heading(workspace)}: ", "bold"), _summary(own)]
+    if own:
+        yield ""
+        yield from console.table([_COLUMNS, *(_row(workspace, s) for s in own)], right=[3])
+    yield ""
+    if built_in := [skill for skill in skills if skill.builtin and skill.listed]:
+        names, tokens = ", ".join(s.id for s in built_in), sum(s.tokens for s in built_in)
+        yield Styled(f"Built into the host: {names} (about {tokens} more tokens)", "dim")
+    dropped = set(workspace.snapshot.registry.diagnostics)
+    for found in diagnostics:
+        is_dropped = found.severity == "error" and found in dropped
+        yield from diagnostic_lines(found, "Not loaded" if is_dropped else None)
+    yield Styled("Run `skillyard inspect SKILL` for the reasons, loaded or not.", "dim")
+
+
+def _summary(skills: list[Skill]) -> str:
+    if not skills:
+        return "no skills found"
+    listed, tokens = sum(s.listed for s in skills), sum(s.tokens for s in skills)
+    counted = (
+        f"{listed:,} of {plural(len(skills), 'skill')} {'reaches' if listed == 1 else 'reach'}"
+    )
+    return f"{counted} the model, about {tokens:,} tokens on every request"
+
+
+def _row(workspace: Workspace, skill: Skill) -> list[str | Styled]:
+    state = Styled(skill.effect, EFFECT_STYLES[skill.effect])
+    tokens = f"{skill.tokens:,}" if skill.listed else "-"
+    return [
+        skill.id,
+        state,
+        skill.scope,
+        tokens,
+        Styled("; ".join(_notes(workspace, skill)), "dim"),
+    ]
+
+
+def _notes(workspace: Workspace, skill: Skill) -> Iterator[str]:
+    if skill.effect != "allow":
+        rule = workspace.snapshot.gate(workspace.agent).decide(skill.id).rule
+        yield f"{rule.path}:{rule.line}" if rule and rule.path else "the host's default"
+    if skill.hidden:
+        yield f"not listed: {skill.hidden}"
+    if skill.copies:
+        yield _COPIES[skill.copies].format(len(skill.rivals) + 1)

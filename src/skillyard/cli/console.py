@@ -1,0 +1,118 @@
+"""The terminal. Everything shown passes through here, so no file can smuggle in an escape code."""
+
+import io
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, TextIO
+
+from skillyard.environment import Environment, process_variables
+
+_STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
+_UNSAFE = [*range(0x20), *range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A)]
+_IN_LINES = {code: ascii(chr(code))[1:-1] for code in _UNSAFE}
+_IN_BLOCKS = {code: text for code, text in _IN_LINES.items() if chr(code) not in "\t\n"}
+
+
+class Styled(NamedTuple):
+    text: str
+    style: str = ""
+
+
+class Block(NamedTuple):
+    """Text that keeps its own lines and its paths, such as a skill's body."""
+
+    text: str
+
+
+Line = str | Styled | Block | list[str | Styled]
+
+
+def printable(text: str) -> str:
+    return text if text.isprintable() else text.translate(_IN_LINES)
+
+
+def printable_block(text: str) -> str:
+    return text.replace("\r\n", "\n").translate(_IN_BLOCKS)
+
+
+def width_of(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from wcwidth import wcswidth
+
+    return max(int(wcswidth(text)), 0)
+
+
+class Console:
+    def __init__(self) -> None:
+        self._abbreviations: list[tuple[str, str]] = []
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+    def locate(self, environment: Environment) -> None:
+        """Show paths from this working folder and this home."""
+        shorter = [(environment.cwd, ""), (environment.home, f"~{os.sep}")]
+        self._abbreviations = [(f + os.sep, s) for f, s in shorter if os.path.dirname(f) != f]
+
+    def short(self, text: str) -> str:
+        for folder, abbreviation in self._abbreviations:
+            if folder in text:
+                text = f" {text}".replace(f" {folder}", f" {abbreviation}")[1:]
+        return printable(text)
+
+    @property
+    def is_interactive(self) -> bool:
+        return bool(sys.stdin) and sys.stdin.isatty() and sys.stderr.isatty()
+
+    def show(self, lines: Iterable[Line]) -> None:
+        self._write(lines, sys.stdout)
+
+    def tell(self, lines: Iterable[Line]) -> None:
+        """Notes, progress and errors, which are no part of the result."""
+        self._write(lines, sys.stderr)
+
+    def confirm(self, question: str) -> bool:
+        sys.stderr.write(f"{self.short(question)} [y/N] ")
+        sys.stderr.flush()
+        return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+    def table(
+        self, rows: Sequence[Sequence[str | Styled]], right: Sequence[int] = ()
+    ) -> list[Line]:
+        """Aligned rows. The columns numbered in `right` are set flush right."""
+        cells = [[c if isinstance(c, Styled) else Styled(c) for c in row] for row in rows]
+        texts = [[self.short(cell.text) for cell in row] for row in cells]
+        # One very long name should not push every other row off the screen.
+        widths = [min(max(map(width_of, column)), 44) for column in zip(*texts, strict=True)]
+        lines: list[Line] = []
+        for row, row_texts in zip(cells, texts, strict=True):
+            line: list[str | Styled] = []
+            for index, text in enumerate(row_texts):
+                cell, gap = Styled(text, row[index].style), " " * (widths[index] - width_of(text))
+                line += [gap, cell, "  "] if index in right else [cell, f"{gap}  "]
+            lines.append(line)
+        return lines
+
+    def _write(self, lines: Iterable[Line], stream: TextIO) -> None:
+        variables = process_variables()
+        colour = (
+            stream.isatty() and not variables.get("NO_COLOR") and variables.get("TERM") != "dumb"
+        )
+        stream.write("".join(f"{self._render(line, colour)}\n" for line in lines))
+        stream.flush()
+
+    def _render(self, line: Line, colour: bool) -> str:
+        if isinstance(line, Block):
+            return printable_block(line.text).removesuffix("\n")
+        parts = line if isinstance(line, list) else [line]
+        return "".join(self._paint(part, colour) for part in parts).rstrip(" ")
+
+    def _paint(self, part: str | Styled, colour: bool) -> str:
+        if isinstance(part, str):
+            return self.short(part)
+        text = self.short(part.text)
+        return (
+            f"\x1b[{_STYLES[part.style]}m{text}\x1b[0m" if colour and part.style and text else text
+        )

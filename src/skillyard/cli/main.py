@@ -1,0 +1,50 @@
+"""Runs one command, and turns its reply or its error into output and an exit status."""
+
+import gc
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NoReturn
+
+from skillyard.cli.console import Console
+from skillyard.cli.parsing import parse_arguments
+from skillyard.cli.reply import Reply, deliver
+from skillyard.errors import SkillyardError, UsageError
+
+INTERRUPTED, PIPE_CLOSED = 130, 141
+
+
+def run() -> NoReturn:
+    # A listing makes many small records and no garbage, so looking for it is wasted time.
+    gc.set_threshold(200_000)
+    sys.exit(main(sys.argv[1:]))
+
+
+def main(argv: Sequence[str]) -> int:
+    console = Console()
+    as_json = "--json" in (argv[: argv.index("--")] if "--" in argv else argv)
+    try:
+        reply = _answer(argv, console)
+        deliver(reply, console, as_json)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        with suppress(OSError):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return PIPE_CLOSED
+    return 0 if reply.error is None else 2 if isinstance(reply.error, UsageError) else 1
+
+
+def _answer(argv: Sequence[str], console: Console) -> Reply:
+    try:
+        command, arguments = parse_arguments(argv)
+        reply: Reply = command.run(arguments, console)
+    except SkillyardError as error:
+        return Reply(error=error, diagnostics=error.diagnostics)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        problem = ": ".join(str(part) for part in (error.filename, error.strerror) if part)
+        return Reply(error=SkillyardError(problem or str(error), code="system"))
+    return reply

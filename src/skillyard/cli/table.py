@@ -1,0 +1,27 @@
+"""Every command: its group and its one-line summary. Its module is imported only when it runs."""
+
+from importlib import import_module
+from types import ModuleType
+
+GROUPS = {
+    "See": {
+        "list": "show each skill's state and cost, and what the host drops",
+        "inspect": "explain one skill: the deciding rule, or why it is missing",
+        "instructions": "show the instruction files, in the order the model gets them",
+    },
+    "Control": {
+        "trust": "let this project run its code and reach outside itself",
+    },
+    "Use": {
+        "load": "print a skill as the model gets it, if the rules allow",
+        "prompt": "print the instructions and the catalog as a system prompt",
+    },
+    "Shell": {
+        "completion": "print the tab-completion script for a shell",
+    },
+}
+SUMMARIES = {name: summary for group in GROUPS.values() for name, summary in group.items()}
+
+
+def command_module(name: str) -> ModuleType:
+    return import_module(f"skillyard.cli.commands.{name}")

@@ -1,0 +1,1 @@
+"""Reading a host's configuration files."""

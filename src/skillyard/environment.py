@@ -1,0 +1,101 @@
+"""Where Skillyard runs. No other module reads the process's variables, home or working folder."""
+
+import os
+import sys
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from skillyard.errors import UsageError
+from skillyard.system.cache import Cache
+from skillyard.system.files import ancestors, is_within
+from skillyard.system.worktree import find_worktree
+
+_OWN_FOLDERS = {
+    "darwin": {"CACHE": "Library/Caches", "STATE": "Library/Application Support"},
+    "win32": {"CACHE": "AppData/Local/Cache", "STATE": "AppData/Local"},
+}
+_XDG_FOLDERS = {
+    "CACHE": ".cache",
+    "CONFIG": ".config",
+    "DATA": ".local/share",
+    "STATE": ".local/state",
+}
+
+
+def process_variables() -> Mapping[str, str]:
+    return os.environ
+
+
+class Environment(NamedTuple):
+    cwd: str
+    home: str
+    real_home: str
+    worktree: str | None
+    variables: Mapping[str, str]
+
+    @classmethod
+    def capture(
+        cls, cwd: str | os.PathLike[str] | None = None, variables: Mapping[str, str] | None = None
+    ) -> "Environment":
+        variables = dict(process_variables() if variables is None else variables)
+        folder = os.path.realpath(os.getcwd() if cwd is None else cwd)
+        if not os.path.isdir(folder):
+            raise UsageError(f"{folder} is not a folder")
+        named_home = variables.get("USERPROFILE" if os.name == "nt" else "HOME")
+        home = os.path.abspath(named_home or os.path.expanduser("~"))
+        return cls(folder, home, os.path.realpath(home), find_worktree(folder), variables)
+
+    @property
+    def project(self) -> str:
+        return self.worktree or self.cwd
+
+    @property
+    def walk(self) -> list[str]:
+        """The working folder and its parents, up to the top of the checkout or of the disk."""
+        return ancestors(self.cwd, self.worktree)
+
+    @property
+    def cache(self) -> Cache:
+        return Cache(os.path.join(self.own_folder("CACHE"), "parsed"))
+
+    def xdg_folder(self, kind: str, *names: str) -> str:
+        """OpenCode follows XDG on every platform."""
+        base = self.variables.get(f"XDG_{kind}_HOME") or os.path.join(self.home, _XDG_FOLDERS[kind])
+        return os.path.normpath(os.path.join(self.cwd, base, *names))
+
+    def own_folder(self, kind: str) -> str:
+        """Skillyard's `CACHE` or `STATE` folder."""
+        named = self.variables.get(f"XDG_{kind}_HOME", "")
+        usual = os.path.join(self.home, _OWN_FOLDERS.get(sys.platform, _XDG_FOLDERS)[kind])
+        return os.path.normpath(os.path.join(named if os.path.isabs(named) else usual, "skillyard"))
+
+    def programs(self, name: str) -> list[str]:
+        """Every program of this name on PATH. A relative entry would mean the project's own."""
+        endings = self.variables.get("PATHEXT", ".EXE;.CMD").split(";") if os.name == "nt" else [""]
+        folders = filter(os.path.isabs, dict.fromkeys(os.get_exec_path(self.variables)))
+        paths = (os.path.join(folder, name + ending) for folder in folders for ending in endings)
+        return [path for path in paths if os.access(path, os.X_OK) and os.path.isfile(path)]
+
+    def resolve(self, entry: str, base: str | None = None) -> str:
+        """An absolute path for an entry that may be relative or start with `~/`."""
+        path = os.path.join(self.home, entry[2:]) if entry.startswith("~/") else entry
+        return os.path.normpath(os.path.join(base or self.cwd, path))
+
+    def owner_at(self, folder: str) -> str | None:
+        """Who vouches for the files in a folder on the walk: that folder, or None for the user."""
+        return None if folder == self.real_home else folder
+
+    def owner_of(self, path: str) -> str | None:
+        """The project, if it has the say over what is at `path`."""
+        return self.owner_at(self.project) if is_within(path, self.project) else None
+
+    def leaves(self, owner: str | None, path: str) -> bool:
+        """Whether `path`, which `owner` names or holds, really lies outside the project."""
+        if owner is None:
+            return False
+        real = os.path.realpath(path)
+        # A project that holds the home folder does not get to speak for it.
+        if is_within(real, self.real_home) and is_within(self.real_home, owner):
+            return True
+        folders = filter(None, (owner, self.owner_at(self.project)))
+        return ".git" in real.split(os.sep) or not any(is_within(real, f) for f in folders)

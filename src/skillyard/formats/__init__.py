@@ -1,0 +1,1 @@
+"""Text formats, read as the hosts read them."""

@@ -1,0 +1,138 @@
+"""JSON with comments and trailing commas, parsed to spans so that it can be edited in place."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from skillyard import limits
+
+_TOKEN = re.compile(
+    r"""(?P<gap>(?:[ \t\r\n]++|//[^\r\n]*+|/\*.*?\*/)*+)
+        (?:(?P<scalar>"(?:[^"\\\r\n]++|\\.)*+"|true\b|false\b|null\b
+                      |-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?)
+          |.|\Z)""",
+    re.VERBOSE | re.DOTALL,
+)
+_CLOSERS = {"{": "}", "[": "]"}
+_STRAY = {
+    "": "the end of the file",
+    '"': "a string that is never closed",
+    "'": "a single quote",
+    "/": "a stray `/` or a comment that is never closed",
+    "\u201c": "a curly quote",
+    "\u201d": "a curly quote",
+    "\u00a0": "a non-breaking space",
+    "\ufffd": "bytes that are not UTF-8",
+    "\0": "a NUL byte, as in a file saved as UTF-16",
+}
+
+
+class JsonError(ValueError):
+    """Bad syntax at an offset. The message never quotes the text, which may be a secret."""
+
+    def __init__(self, message: str, offset: int) -> None:
+        super().__init__(message)
+        self.offset = offset
+
+
+class TooDeepError(JsonError):
+    """Nesting past the limit."""
+
+
+class Node(NamedTuple):
+    """A value and its span. `kind` is `{`, `[` or `scalar`."""
+
+    kind: str
+    start: int
+    end: int
+    value: Any = None
+    members: tuple["Member", ...] = ()
+
+    def member(self, key: str) -> "Member | None":
+        """The member that counts for `key`: the last one."""
+        return next((m for m in reversed(self.members) if m.key and m.key.value == key), None)
+
+
+class Member(NamedTuple):
+    """An array item, or an object's key and value. `comma` is the offset of the comma after it."""
+
+    key: Node | None
+    node: Node
+    comma: int | None
+
+    @property
+    def start(self) -> int:
+        return (self.key or self.node).start
+
+
+def parse(text: str) -> Node:
+    """The syntax tree of `text`, which may open with a byte-order mark."""
+    parser = _Parser(text)
+    root = parser.value(depth=0)
+    parser.expect("", "the end of the file")
+    return root
+
+
+def comments(text: str) -> Iterator[str]:
+    """Every stretch between two tokens that holds a comment."""
+    return (token["gap"] for token in _TOKEN.finditer(text) if "/" in token["gap"])
+
+
+class _Parser:
+    def __init__(self, text: str) -> None:
+        self._tokens = _TOKEN.finditer(text, int(text.startswith("\ufeff")))
+        self._advance()
+
+    def _advance(self) -> None:
+        token = next(self._tokens)
+        self.start, self.end = token.end("gap"), token.end()
+        self.text = token.string[self.start : self.end]
+        self.is_scalar = token["scalar"] is not None
+
+    def _unexpected(self, wanted: str) -> JsonError:
+        punctuation = f"`{self.text}`" if self.text in "{}[],:" else "other text"
+        found = "a value" if self.is_scalar else _STRAY.get(self.text, punctuation)
+        return JsonError(f"expected {wanted}, found {found}", self.start)
+
+    def expect(self, text: str, wanted: str) -> None:
+        if self.text != text:
+            raise self._unexpected(wanted)
+        if text:
+            self._advance()
+
+    def value(self, depth: int) -> Node:
+        if self.text in _CLOSERS:
+            return self._container(depth + 1)
+        if not self.is_scalar:
+            raise self._unexpected("a value")
+        try:
+            node = Node("scalar", self.start, self.end, json.loads(self.text))
+        except ValueError:
+            problem = "a value has a raw tab or a bad escape (write a backslash as `\\\\`)"
+            raise JsonError(problem, self.start) from None
+        self._advance()
+        return node
+
+    def _container(self, depth: int) -> Node:
+        if depth > limits.NESTING:
+            raise TooDeepError(f"nested more than {limits.NESTING} levels deep", self.start)
+        kind, start, closer = self.text, self.start, _CLOSERS[self.text]
+        members: list[Member] = []
+        self._advance()
+        while self.text != closer:
+            key = self._key() if kind == "{" else None
+            node = self.value(depth)
+            members.append(Member(key, node, self.start if self.text == "," else None))
+            if self.text != closer:
+                self.expect(",", f"`,` or `{closer}`")
+        end = self.end
+        self._advance()
+        return Node(kind, start, end, None, tuple(members))
+
+    def _key(self) -> Node:
+        if not (self.is_scalar and self.text.startswith('"')):
+            raise self._unexpected("a key in double quotes")
+        key = self.value(depth=0)
+        self.expect(":", "`:`")
+        return key

@@ -1,0 +1,124 @@
+"""Parsed JSON or YAML that remembers where each key and item was written."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from skillyard.errors import NOWHERE, Place
+
+
+class Map(dict[str, Any]):
+    """An object, with the place of each key."""
+
+    __slots__ = ("places",)
+
+    def __init__(self) -> None:
+        self.places: dict[str, Place] = {}
+
+    @classmethod
+    def of(cls, key: str, value: Any, place: Place) -> "Map":
+        single = cls()
+        single.put(key, value, place)
+        return single
+
+    def put(self, key: str, value: Any, place: Place) -> None:
+        self[key] = value
+        self.places[key] = place
+
+    def place(self, key: str) -> Place:
+        return self.places.get(key, NOWHERE)
+
+    def entries(self) -> Iterator[tuple[str, Any, Place]]:
+        """Keys in JavaScript's order: array indexes ascending, then the rest as written."""
+        for key in sorted(self, key=_index_rank):
+            yield key, self[key], self.places[key]
+
+    def section(self, key: str) -> "Map":
+        """The object under `key`; an empty one if there is none."""
+        value = self.get(key)
+        return value if isinstance(value, Map) else Map()
+
+    def listed(self, key: str) -> list[tuple[Any, Place]]:
+        """The items of the array under `key`; none if it is not an array."""
+        value = self.get(key)
+        return list(zip(value, value.places, strict=True)) if isinstance(value, Seq) else []
+
+
+class Seq(list[Any]):
+    """An array, with the place of each item."""
+
+    __slots__ = ("places",)
+
+    def __init__(self) -> None:
+        self.places: list[Place] = []
+
+    @classmethod
+    def of(cls, items: list[tuple[Any, Place]]) -> "Seq":
+        sequence = cls()
+        for item, place in items:
+            sequence.add(item, place)
+        return sequence
+
+    def add(self, value: Any, place: Place) -> None:
+        self.append(value)
+        self.places.append(place)
+
+
+class Opaque(NamedTuple):
+    """A YAML value that JSON has no type for, such as a date."""
+
+    kind: str
+    text: str
+
+
+class Substituted(str):
+    """Text that came through `{env:}` or `{file:}`, and so may be a secret."""
+
+    written: str
+
+
+def shown(text: str) -> str:
+    """The form of a config string that is safe to print: as the user wrote it."""
+    return text.written if isinstance(text, Substituted) else text
+
+
+def from_plain(value: Any, place: Place) -> Any:
+    """A tree for plain JSON data, all of it said to be at one place."""
+    if isinstance(value, list):
+        return Seq.of([(from_plain(item, place), place) for item in value])
+    if not isinstance(value, dict):
+        return value
+    mapping = Map()
+    for key, item in value.items():
+        mapping.put(key, from_plain(item, place), place)
+    return mapping
+
+
+def overlaid(base: Map, top: Map) -> Map:
+    """`top`'s keys replace `base`'s. A key keeps its first position."""
+    result = Map()
+    result.update(base | top)
+    result.places = base.places | top.places
+    return result
+
+
+def merged(base: Map, top: Map) -> Map:
+    """Like `overlaid`, but two objects under one key merge in turn."""
+    result = overlaid(base, top)
+    for key, value in top.items():
+        if isinstance(value, Map) and isinstance(base.get(key), Map):
+            result[key] = merged(base[key], value)
+    return result
+
+
+def kind_of(value: object) -> str:
+    """A value's type in a user's words."""
+    if isinstance(value, Opaque):
+        return value.kind
+    kinds = {bool: "a boolean", int: "a number", float: "a number", str: "text", list: "a list"}
+    named = (name for kind, name in kinds.items() if isinstance(value, kind))
+    return "null" if value is None else next(named, "a mapping")
+
+
+def _index_rank(key: str) -> int:
+    is_index = len(key) <= 10 and key.isascii() and key.isdigit() and key == str(int(key))
+    return min(int(key), 2**32 - 1) if is_index else 2**32 - 1

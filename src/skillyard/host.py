@@ -1,0 +1,126 @@
+"""What a host is: a few facts, and functions that read its files as it would."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from skillyard.errors import NOWHERE, Diagnostic, Place
+from skillyard.records import Rule, Scope
+
+if TYPE_CHECKING:
+    from skillyard.config.reader import ConfigReader
+
+SKILL_FILE = "SKILL.md"
+BUILT_IN = "<built-in>"
+
+
+class Scan(NamedTuple):
+    """How a host searches one root for skills."""
+
+    depth: int = 1_000
+    dot_folders: bool = True
+    skipped: tuple[str, ...] = ()
+    nested: bool = True
+    flat_files: bool = False
+
+
+class Root(NamedTuple):
+    """A folder of skills.
+
+    `owner` is the project folder that holds or names it, and None if it is the user's own.
+    `off` says why the host does not read it here.
+    """
+
+    path: str
+    scan: Scan
+    owner: str | None
+    named_by: Place | None = None
+    off: str | None = None
+
+    @property
+    def scope(self) -> Scope:
+        return "project" if self.owner else "user"
+
+
+class Header(NamedTuple):
+    """What a host makes of a skill file. `hidden` says why it stays out of the catalog."""
+
+    id: str
+    name: str
+    description: str | None
+    hidden: str | None = None
+
+
+class Builtin(NamedTuple):
+    """A skill inside the host's program. The summary is ours; `tokens` is measured there."""
+
+    id: str
+    summary: str
+    tokens: int
+
+
+class Agent(NamedTuple):
+    rules: Sequence[Rule]
+    mode: str = "all"
+    hidden: bool | None = None
+    prompt: str | None = None
+    model: str | None = None
+
+
+class Source(NamedTuple):
+    """An instruction file or a URL, with who vouches for it."""
+
+    location: str
+    owner: str | None
+    named_by: Place = NOWHERE
+
+
+class Command(NamedTuple):
+    template: str
+    place: Place
+    owner: str | None
+    description: str | None = None
+    agent: str | None = None
+    model: str | None = None
+    subtask: bool | None = None
+
+
+class Extension(NamedTuple):
+    """Code or an endpoint that the host would use: a `plugin`, a `tool`, an `mcp` server."""
+
+    kind: str
+    name: str
+    place: Place
+    owner: str | None
+    settings: Any = None
+
+
+class Setup(NamedTuple):
+    """A host's whole configuration, with every layer merged.
+
+    `roots` come weakest first. A deny among `vetoes` refuses a load but leaves the skill listed,
+    and one among `removals` takes it out of the registry.
+    """
+
+    roots: Sequence[Root]
+    agents: Mapping[str, Agent]
+    default_agent: str
+    instructions: Callable[[list[Diagnostic]], list[Source]]
+    skill_urls: Sequence[Source] = ()
+    commands: Mapping[str, Command] = {}
+    extensions: Sequence[Extension] = ()
+    vetoes: Sequence[Rule] = ()
+    removals: Sequence[Rule] = ()
+
+
+class Host(NamedTuple):
+    """`read_header` gets a file's bytes and path, and raises FileError if the host drops it."""
+
+    id: str
+    title: str
+    configure: Callable[["ConfigReader"], Setup]
+    read_header: Callable[[bytes, str], Header]
+    read_body: Callable[[bytes], str]
+    catalog_entry: Callable[[str, str, str, str], str]
+    builtins: Sequence[Builtin] = ()
+    collisions_race: bool = False
+    sends_empty_instructions: bool = False

@@ -1,0 +1,69 @@
+"""Which hosts are on this machine."""
+
+import os
+from collections.abc import Iterator
+
+from skillyard.environment import Environment
+from skillyard.system.cache import Stamps
+
+LAST_RESORT = "opencode-v1"
+# Both OpenCode versions install `opencode`, so that name settles nothing.
+_PROGRAMS = {"opencode": None, "opencode2": "opencode-v2", "v3code": "v3code"}
+_PATH_SIGNS = {
+    "/@opencode/cli": "opencode-v2",
+    "/@opencode-ai/cli": "opencode-v2",
+    "/opencode-v2/": "opencode-v2",
+    "/node_modules/opencode-": "opencode-v1",
+}
+
+
+def default_host(environment: Environment) -> str:
+    named = environment.variables.get("SKILLYARD_HOST")
+    return named or next((id for id, _ in installed(environment) if id), LAST_RESORT)
+
+
+def installed(environment: Environment) -> Iterator[tuple[str | None, str]]:
+    """Each host program on PATH as `(host id, path)`. The id is None if it cannot be told."""
+    for name, id in _PROGRAMS.items():
+        for path in environment.programs(name):
+            yield id or _opencode_version(path, environment), path
+
+
+def _opencode_version(path: str, environment: Environment) -> str | None:
+    real = os.path.realpath(path)
+    if id := next(
+        (id for sign, id in _PATH_SIGNS.items() if sign in real.replace("\\", "/")), None
+    ):
+        return id
+    if environment.worktree and environment.owner_of(real):
+        return None  # The project's own program is not ours to run.
+
+    def ask(stamps: Stamps, earlier: str | None) -> str:
+        stamps.note(real)
+        return _major_version(path, environment)
+
+    major = environment.cache.remembered(f"version {real}", ask)
+    return {"0": "opencode-v1", "1": "opencode-v1", "2": "opencode-v2"}.get(major)
+
+
+def _major_version(path: str, environment: Environment) -> str:
+    import re
+    import subprocess
+    import tempfile
+
+    # The host makes its folders on every start, so it gets a home of its own.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        kept = {k: v for k, v in environment.variables.items() if k in ("PATH", "SYSTEMROOT")}
+        try:
+            printed = subprocess.check_output(
+                [path, "--version"],
+                cwd=home,
+                env={**kept, "HOME": home, "USERPROFILE": home},
+                stdin=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                timeout=10,
+            )
+        except (OSError, subprocess.SubprocessError):
+            return ""
+    version = re.search(rb"(\d+)\.\d+\.\d+", printed)
+    return version[1].decode() if version else ""

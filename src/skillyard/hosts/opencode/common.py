@@ -1,0 +1,124 @@
+"""What the OpenCode versions do alike when they read their config."""
+
+import os
+import sys
+from collections.abc import Iterator
+
+from skillyard.config.reader import ConfigReader
+from skillyard.environment import Environment
+from skillyard.errors import Place
+from skillyard.formats.tree import Map, Seq, shown
+from skillyard.host import Agent, Command, Extension, Root, Scan, Source
+
+_RUNNING_SECTIONS = {
+    "mcp": "MCP server",
+    "formatter": "formatter",
+    "lsp": "language server",
+    "provider": "provider",
+    "providers": "provider",
+}
+
+
+def is_on(value: str | None) -> bool:
+    return (value or "").lower() in ("1", "true")
+
+
+def system_folder(environment: Environment) -> str:
+    windows = os.path.join(environment.variables.get("ProgramData", r"C:\ProgramData"), "opencode")
+    folders = {"darwin": "/Library/Application Support/opencode", "win32": windows}
+    return folders.get(sys.platform, "/etc/opencode")
+
+
+def sources(reader: ConfigReader, entries: list[tuple[str, Place]]) -> list[Source]:
+    return [Source(entry, reader.owner(place), place) for entry, place in entries]
+
+
+def named_root(reader: ConfigReader, entry: Source, scan: Scan) -> Root:
+    """The root for a `skills` entry, which is relative to the working folder."""
+    path = reader.environment.resolve(entry.location)
+    if not os.path.isdir(path):
+        problem = f"the skills path `{shown(entry.location)}` is not a folder, so it gives nothing"
+        help = "name a folder, from the working folder or `~/`; globs and $HOME do not work"
+        reader.note("skills_path_missing", "warning", problem, entry.named_by, help)
+    return Root(path, scan, entry.owner or reader.environment.owner_of(path), entry.named_by)
+
+
+def code_files(reader: ConfigReader, folder: str, owner: str | None) -> Iterator[Extension]:
+    """The plugins and custom tools that a config folder holds."""
+    for kind in ("plugin", "tool"):
+        for path, _ in reader.files(folder, (kind, f"{kind}s"), deep=False):
+            if path.endswith((".js", ".ts")):
+                yield Extension(kind, path, Place(path), owner)
+
+
+def configured_code(reader: ConfigReader, config: Map) -> Iterator[Extension]:
+    """The plugins, programs and endpoints that one config file names."""
+    for entry, place in [*config.listed("plugin"), *config.listed("plugins")]:
+        if isinstance(entry, Map):
+            entry = Seq.of([(entry.get("package"), place), (entry.get("options"), place)])
+        name, options = entry[:2] if isinstance(entry, Seq) and len(entry) > 1 else (entry, None)
+        if isinstance(name, str):
+            yield Extension(
+                "plugin", _located(reader, name, place), place, reader.owner(place), options
+            )
+    for key, kind in _RUNNING_SECTIONS.items():
+        for name, settings, place in config.section(key).entries():
+            yield Extension(kind, name, place, reader.owner(place), settings)
+    if "shell" in config:
+        place = config.place("shell")
+        yield Extension("shell", "shell", place, reader.owner(place), config["shell"])
+
+
+def _located(reader: ConfigReader, name: str, place: Place) -> str:
+    path = name.removeprefix("file://")
+    if shown(name) != name and not os.path.exists(path):
+        return name
+    if not (path.startswith((".", "~/")) or os.path.isabs(path)):
+        return name
+    return reader.environment.resolve(path, os.path.dirname(place.path or "") or None)
+
+
+def note_unknowns(reader: ConfigReader, extensions: list[Extension]) -> None:
+    """Name what can change the answer and cannot be known from files."""
+    for plugin in {item.name: item for item in extensions if item.kind == "plugin"}.values():
+        problem = f"the plugin {shown(plugin.name)} was not run; it could add skills or rules"
+        reader.note("not_evaluated", "info", problem, plugin.place)
+    logins = reader.environment.xdg_folder("DATA", "opencode", "auth.json")
+    if '"wellknown"' in ((os.path.isfile(logins) and reader.text(logins, None)) or ""):
+        problem = "you are logged in to an organisation, and its remote config was not fetched"
+        reader.note("not_evaluated", "warning", problem, Place(logins))
+    preferences = "/Library/Managed Preferences/ai.opencode.managed.plist"
+    if os.path.exists(preferences):
+        reader.note(
+            "not_evaluated", "warning", "managed preferences were not read", Place(preferences)
+        )
+
+
+def default_agent(
+    reader: ConfigReader, agents: dict[str, Agent], wanted: str | None, place: Place
+) -> str:
+    """The agent that a new conversation gets."""
+    usable = [
+        name for name, agent in agents.items() if agent.mode != "subagent" and not agent.hidden
+    ]
+    if wanted and wanted not in usable:
+        problem = f"`default_agent` names `{shown(wanted)}`, which is not a visible primary agent"
+        reader.note("default_agent", "error", problem, place, f"choose from {', '.join(usable)}")
+    return next((name for name in usable if name == wanted), usable[0] if usable else "build")
+
+
+def command_of(reader: ConfigReader, fields: Map) -> Command:
+    place = fields.place("template")
+    return Command(
+        fields["template"],
+        place,
+        reader.owner(place),
+        fields.get("description"),
+        fields.get("agent"),
+        model_name(fields.get("model")),
+        fields.get("subagent", fields.get("subtask")),
+    )
+
+
+def model_name(model: str | Map | None) -> str | None:
+    return f"{model['providerID']}/{model['model']}" if isinstance(model, Map) else model

@@ -1,0 +1,72 @@
+"""OpenCode v1, as recorded from 1.19.5."""
+
+from functools import partial
+
+from skillyard.config.reader import ConfigReader
+from skillyard.errors import Diagnostic, FileError, Place
+from skillyard.formats.tree import shown
+from skillyard.host import Builtin, Header, Host, Setup, Source
+from skillyard.hosts.opencode import common, skill_files
+from skillyard.hosts.opencode.v1_agents import read_agents
+from skillyard.hosts.opencode.v1_config import Layers
+from skillyard.hosts.opencode.v1_layout import OWN, Dialect, Layout
+
+
+def configure(reader: ConfigReader, dialect: Dialect) -> Setup:
+    layout = Layout(reader, dialect)
+    layers = Layers(layout)
+    config, skills = layers.config, layers.config.section("skills")
+    agents = read_agents(reader, config)
+    wanted = config.get("default_agent"), config.place("default_agent")
+    paths = common.sources(reader, skills.listed("paths"))
+    common.note_unknowns(reader, layers.extensions)
+
+    def instructions(notes: list[Diagnostic]) -> list[Source]:
+        from skillyard.hosts.opencode.v1_instructions import pick
+
+        return pick(layout, common.sources(reader, config.listed("instructions")), notes)
+
+    return Setup(
+        roots=[*layout.skill_roots(), *(common.named_root(reader, path, OWN) for path in paths)],
+        agents=agents,
+        default_agent=common.default_agent(reader, agents, *wanted),
+        instructions=instructions,
+        skill_urls=common.sources(reader, skills.listed("urls")),
+        commands={
+            shown(name): common.command_of(reader, fields)
+            for name, fields in config.section("command").items()
+        },
+        extensions=layers.extensions,
+    )
+
+
+def read_header(data: bytes, path: str) -> Header:
+    fields = skill_files.require_mapping(skill_files.parse_head(data, keep_bom=True))
+    name = skill_files.text_field(fields, "name")
+    description = skill_files.text_field(fields, "description")
+    if name is None:
+        if fields:
+            raise FileError("name_missing", "there is no `name`", Place(path, 1), "add `name: ...`")
+        raise skill_files.why_no_frontmatter(data)
+    return Header(
+        name, name, description, skill_files.NO_DESCRIPTION if description is None else None
+    )
+
+
+def catalog_entry(id: str, name: str, description: str, location: str) -> str:
+    return (
+        f"  <skill>\n    <name>{name}</name>\n    <description>{description}</description>\n"
+        f"    <location>{location}</location>\n  </skill>\n"
+    )
+
+
+HOST = Host(
+    id="opencode-v1",
+    title="OpenCode v1",
+    configure=partial(configure, dialect=Dialect()),
+    read_header=read_header,
+    read_body=skill_files.read_body,
+    catalog_entry=catalog_entry,
+    builtins=[Builtin("customize-opencode", "How to edit OpenCode's own configuration.", 130)],
+    collisions_race=True,
+)

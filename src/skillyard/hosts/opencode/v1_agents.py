@@ -1,0 +1,57 @@
+"""OpenCode v1's agents, each with its whole list of rules."""
+
+from skillyard.config.reader import ConfigReader
+from skillyard.formats.tree import Map, shown
+from skillyard.host import Agent
+from skillyard.hosts.opencode.rules import ENV_FILES, Level, builtin_rules, flatten
+from skillyard.records import Rule
+
+_BASE = builtin_rules(
+    {"*": "allow", "external_directory": "ask", "read": {"*": "allow", **ENV_FILES}}
+)
+_NOTHING = builtin_rules({"*": "deny"})
+_LOOKING = builtin_rules(
+    {
+        **dict.fromkeys(["grep", "glob", "list", "bash", "webfetch", "websearch", "read"], "allow"),
+        "external_directory": "ask",
+    }
+)
+_BUILT_IN = {
+    "build": Agent([], "primary"),
+    "plan": Agent(
+        builtin_rules({"edit": {"*": "deny", ".opencode/plans/*.md": "allow"}}), "primary"
+    ),
+    "general": Agent([], "subagent"),
+    "explore": Agent(_NOTHING + _LOOKING, "subagent"),
+    **dict.fromkeys(["compaction", "title", "summary"], Agent(_NOTHING, "primary", hidden=True)),
+}
+
+
+def read_agents(reader: ConfigReader, config: Map) -> dict[str, Agent]:
+    shared = _rules(reader, config, "shared")
+    entries = config.section("agent")
+    agents = {}
+    for name in dict.fromkeys([*_BUILT_IN, *entries]):
+        entry, base = entries.section(name), _BUILT_IN.get(name, Agent([]))
+        if not entry.get("disable"):
+            agents[shown(name)] = Agent(
+                [*_BASE, *base.rules, *shared, *_rules(reader, entry, "agent")],
+                entry.get("mode", base.mode),
+                entry.get("hidden", base.hidden),
+                entry.get("prompt"),
+                entry.get("model"),
+            )
+    return agents
+
+
+def _rules(reader: ConfigReader, holder: Map, level: Level) -> list[Rule]:
+    home = reader.environment.home
+    return [_from_home(rule, home) for rule in flatten(holder.section("permission"), level)]
+
+
+def _from_home(rule: Rule, home: str) -> Rule:
+    if shown(rule.pattern) == rule.pattern:
+        for prefix in ("~", "$HOME"):
+            if rule.pattern == prefix or rule.pattern.startswith(f"{prefix}/"):
+                return rule._replace(pattern=home + rule.pattern.removeprefix(prefix))
+    return rule

@@ -1,0 +1,142 @@
+"""OpenCode v2, as recorded from 2.2.5."""
+
+import os
+from collections.abc import Iterator
+
+from skillyard.config.reader import ConfigReader
+from skillyard.errors import NOWHERE, Diagnostic, FileError
+from skillyard.formats.tree import Map
+from skillyard.host import SKILL_FILE, Builtin, Header, Host, Setup, Source
+from skillyard.hosts.opencode import common, skill_files
+from skillyard.hosts.opencode.v2_layer import Layer, combine_agents
+from skillyard.hosts.opencode.v2_layout import JSON_NAMES, SCAN, Layout
+from skillyard.instructions import is_url
+
+_SWITCH_WORDS = {
+    **dict.fromkeys(["true", "yes", "on", "1"], True),
+    **dict.fromkeys(["false", "no", "off", "0"], False),
+}
+
+
+def configure(reader: ConfigReader) -> Setup:
+    layout = Layout(reader.environment)
+    layers = list(_layers(reader, layout))
+    agents = combine_agents(layers)
+    entries = common.sources(reader, [entry for layer in layers for entry in layer.skills])
+    named = [common.named_root(reader, e, SCAN) for e in entries if not is_url(e.location)]
+    # Across files the order of policies is reversed, so the user's beat the project's.
+    policies = [policy for layer in reversed(layers) for policy in layer.policies]
+    policies += [p for p in policies if os.path.dirname(p.path or "") == layout.system_folder]
+    extensions = [extension for layer in layers for extension in layer.extensions]
+    common.note_unknowns(reader, extensions)
+
+    def instructions(notes: list[Diagnostic]) -> list[Source]:
+        from skillyard.hosts.opencode.v2_instructions import pick
+
+        listed = [entry for layer in layers for entry in layer.instructions]
+        return pick(layout, common.sources(reader, listed), notes)
+
+    wanted, place = None, NOWHERE
+    for settings in (layer.settings for layer in layers):
+        if isinstance(settings.get("default_agent"), str):
+            wanted, place = settings["default_agent"], settings.place("default_agent")
+    return Setup(
+        roots=[*layout.skill_roots(), *named],
+        agents=agents,
+        default_agent=common.default_agent(reader, agents, wanted, place),
+        instructions=instructions,
+        skill_urls=[entry for entry in entries if is_url(entry.location)],
+        commands={name: command for layer in layers for name, command in layer.commands.items()},
+        extensions=extensions,
+        vetoes=[policy for policy in policies if policy.action == "tool.use"],
+        removals=[policy for policy in policies if policy.action == "skill.use"],
+    )
+
+
+def _layers(reader: ConfigReader, layout: Layout) -> Iterator[Layer]:
+    environment = reader.environment
+    global_folder, *project_folders, system_folder = layout.config_folders()
+    yield from _folder(reader, *global_folder)
+    if explicit := environment.variables.get("OPENCODE_CONFIG"):
+        yield from _file(reader, os.path.normpath(os.path.join(environment.cwd, explicit)), None)
+    for path, owner in layout.project_paths(*JSON_NAMES):
+        yield from _file(reader, path, owner)
+    for folder, owner in project_folders:
+        yield from _folder(reader, folder, owner)
+    if content := environment.variables.get("OPENCODE_CONFIG_CONTENT"):
+        yield _parse(reader, content, "OPENCODE_CONFIG_CONTENT", environment.cwd)
+    yield from _folder(reader, *system_folder)
+
+
+def _parse(reader: ConfigReader, text: str, path: str, folder: str) -> Layer:
+    # The schema takes a while to import, and many set-ups have no config at all.
+    from skillyard.hosts.opencode.v2_documents import read_config
+
+    return read_config(reader, text, path, folder)
+
+
+def _file(reader: ConfigReader, path: str, owner: str | None) -> Iterator[Layer]:
+    if text := reader.text(path, owner):
+        yield _parse(reader, text, path, os.path.dirname(path))
+
+
+def _folder(reader: ConfigReader, folder: str, owner: str | None) -> Iterator[Layer]:
+    for name in JSON_NAMES:
+        yield from _file(reader, os.path.join(folder, name), owner)
+    if reader.stamps.note(folder):
+        from skillyard.hosts.opencode.v2_documents import read_folder
+
+        yield from read_folder(reader, folder, owner)
+        yield Layer(extensions=list(common.code_files(reader, folder, owner)))
+
+
+def read_header(data: bytes, path: str) -> Header:
+    if data in (b"", b"\xef\xbb\xbf"):
+        raise FileError("file_empty", "the file is empty", help="write the skill, or delete it")
+    fields = skill_files.require_mapping(skill_files.parse_head(data, keep_bom=False))
+    name = skill_files.text_field(fields, "name")
+    description = skill_files.text_field(fields, "description")
+    folder, file = os.path.split(path)
+    id = os.path.basename(folder) if file == SKILL_FILE else file.removesuffix(".md")
+    if description is not None:
+        hidden = _opted_out(fields)
+    else:
+        hidden = (
+            skill_files.NO_DESCRIPTION if fields else skill_files.why_no_frontmatter(data).message
+        )
+    return Header(id, id if name is None else name, description, hidden)
+
+
+def _opted_out(fields: Map) -> str | None:
+    autoinvoke = _switch(fields.section("metadata"), "opencode/autoinvoke")
+    if autoinvoke is not None:
+        return None if autoinvoke else "`opencode/autoinvoke` is off"
+    is_off = _switch(fields, "disable-model-invocation")
+    return "`disable-model-invocation` is on" if is_off else None
+
+
+def _switch(fields: Map, key: str) -> bool | None:
+    return _SWITCH_WORDS.get(str(fields[key]).strip().lower()) if key in fields else None
+
+
+def catalog_entry(id: str, name: str, description: str, location: str) -> str:
+    return (
+        f"  <skill>\n    <id>{id}</id>\n    <name>{name}</name>\n"
+        f"    <description>{description}</description>\n  </skill>\n"
+    )
+
+
+HOST = Host(
+    id="opencode-v2",
+    title="OpenCode v2",
+    configure=configure,
+    read_header=read_header,
+    read_body=skill_files.read_body,
+    catalog_entry=catalog_entry,
+    builtins=[
+        Builtin("opencode", "How OpenCode itself works and is configured.", 139),
+        Builtin("report", "How to report a bug in OpenCode.", 66),
+        Builtin("browser", "How to drive the desktop app's browser.", 74),
+    ],
+    sends_empty_instructions=True,
+)

@@ -1,0 +1,45 @@
+"""The instruction files that OpenCode v2 picks."""
+
+import os
+from functools import partial
+
+from skillyard.errors import Diagnostic
+from skillyard.host import Source
+from skillyard.hosts.opencode.v2_layout import Layout
+from skillyard.instructions import entry_sources, is_url, passed_over
+from skillyard.system.files import ancestors, is_within
+from skillyard.system.globs import glob_files
+
+
+def pick(layout: Layout, entries: list[Source], notes: list[Diagnostic]) -> list[Source]:
+    environment = layout.environment
+    under_home = is_within(environment.cwd, environment.real_home)
+    walk = ancestors(environment.cwd, environment.real_home if under_home else environment.project)
+    own = [Source(os.path.join(f, "AGENTS.md"), environment.owner_at(f)) for f in walk]
+    if layout.project_off:
+        notes += passed_over((source.location for source in own), layout.project_off)
+        own = []
+    standing = [Source(os.path.join(layout.global_folder, "AGENTS.md"), None), *own]
+    sources = [source for source in standing if os.path.isfile(source.location)]
+    sources += entry_sources(entries, partial(_search, layout), environment, notes)
+    picked = [
+        s if is_url(s.location) else s._replace(location=os.path.realpath(s[0])) for s in sources
+    ]
+    fallbacks = (
+        os.path.join(folder, name) for folder in walk for name in ("CLAUDE.md", "CONTEXT.md")
+    )
+    sent = {source.location for source in picked}
+    unsent = (path for path in fallbacks if os.path.realpath(path) not in sent)
+    notes += passed_over(unsent, "v2 reads only AGENTS.md", "list it under `instructions`")
+    return picked
+
+
+def _search(layout: Layout, entry: str) -> list[str]:
+    environment = layout.environment
+    if entry.startswith("~/") or os.path.isabs(entry):
+        path = environment.resolve(entry)
+        folder, name = os.path.split(path)
+        return glob_files(name if os.path.isdir(folder) else path, folder, dot=True)
+    walk = ancestors(environment.cwd, environment.project)
+    bases = [layout.global_folder] if layout.project_off else walk
+    return sorted(path for base in bases for path in glob_files(entry, base, dot=True))

@@ -1,0 +1,11 @@
+"""Every bound on input. docs/limits.md explains them."""
+
+FILE_BYTES = 10 * 2**20
+CONFIG_BYTES = 2 * 2**20
+FRONTMATTER_CHARS = 256 * 2**10
+NESTING = 100
+YAML_VALUES = 100_000
+FOLDERS = 200_000
+GLOB_FOLDERS = 50_000
+LISTED_FILES = 50
+CACHE_FILES = 500

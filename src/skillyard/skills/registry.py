@@ -1,0 +1,121 @@
+"""The skills that a host registers: which file wins each id, and which files it drops."""
+
+import os
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from skillyard.environment import Environment
+from skillyard.errors import Diagnostic
+from skillyard.formats.tree import shown
+from skillyard.host import Host, Root, Setup
+from skillyard.permissions import Ruleset, describe
+from skillyard.records import Copies
+from skillyard.skills.scanning import scan_root
+from skillyard.system.files import ancestors
+
+
+class SkillFile(NamedTuple):
+    id: str
+    name: str
+    description: str | None
+    hidden: str | None
+    location: str
+    root: Root
+
+
+class Registry:
+    """`winners` has one file an id. `rivals` has the other files of that id, weakest first."""
+
+    def __init__(self, host: Host, setup: Setup, environment: Environment) -> None:
+        self.winners: dict[str, SkillFile] = {}
+        self.rivals: dict[str, list[SkillFile]] = {}
+        self._host, self._environment = host, environment
+        self._problems: list[Diagnostic] = []
+        self._links: set[str] = set()
+        self._locations: set[str] = set()
+        self._removals = Ruleset(setup.removals, "skill.use") if setup.removals else None
+        for root in setup.roots:
+            if not root.off and os.path.isdir(root.path):
+                self._add(root)
+        for id in [id for id in self.winners if self.is_removed(id)] if self._removals else []:
+            self._remove(id)
+        for url in setup.skill_urls:
+            problem = f"skills from {shown(url.location)} were not read: URLs are not fetched"
+            self._problems.append(Diagnostic("url_not_read", "warning", problem, *url.named_by))
+
+    @cached_property
+    def diagnostics(self) -> list[Diagnostic]:
+        return [*dict.fromkeys(self._problems), *self.conflicts(self.rivals)]
+
+    def conflicts(self, ids: Iterable[str]) -> list[Diagnostic]:
+        shared = (id for id in ids if id in self.rivals)
+        return [self._conflict(id) for id in shared if self.copies(id) != "identical"]
+
+    def is_removed(self, id: str) -> bool:
+        return self._removals is not None and self._removals.decide(id).effect == "deny"
+
+    def copies(self, id: str) -> Copies:
+        """How the files that share an id relate."""
+        if all(self.is_identical(rival) for rival in self.rivals[id]):
+            return "identical"
+        return "race" if self._host.collisions_race else "shadowed"
+
+    def is_identical(self, rival: SkillFile) -> bool:
+        """Whether a rival and its supporting files equal the winner's."""
+        return self._digests[rival.location] == self._digests[self.winners[rival.id].location]
+
+    @cached_property
+    def outside(self) -> dict[str, SkillFile]:
+        """The winners that the project names or links to outside itself."""
+        leaves = self._environment.leaves
+        roots = {file.root for file in self.winners.values()}
+        escaped = {root for root in roots if leaves(root.owner, root.path)}
+        return {
+            id: file
+            for id, file in self.winners.items()
+            if (file.root in escaped or self._is_linked(file))
+            and leaves(file.root.owner, file.location)
+        }
+
+    def _is_linked(self, file: SkillFile) -> bool:
+        links = self._links
+        return bool(links) and not links.isdisjoint(ancestors(file.location, file.root.path))
+
+    @cached_property
+    def _digests(self) -> dict[str, str]:
+        from skillyard.skills.copies import digests
+
+        files = (file for id, rivals in self.rivals.items() for file in (*rivals, self.winners[id]))
+        topic = f"copies {self._host.id} {self._environment.cwd}"
+        return digests([file.location for file in files], self._environment.cache, topic)
+
+    def _add(self, root: Root) -> None:
+        headers, problems, links = scan_root(root, self._host, self._environment.cache)
+        self._problems += map(Diagnostic._make, problems)
+        self._links.update(links)
+        for location, header in headers.items():
+            if location in self._locations:
+                continue
+            file = SkillFile(*header, location, root)
+            if file.id in self.winners:
+                self.rivals.setdefault(file.id, []).append(self.winners[file.id])
+            self.winners[file.id] = file
+        self._locations.update(headers)
+
+    def _remove(self, id: str) -> None:
+        assert self._removals
+        self.rivals.pop(id, None)
+        problem = f"`{id}` is removed by {describe(self._removals.decide(id).rule)}"
+        location, help = self.winners.pop(id).location, "change or delete that policy"
+        self._problems.append(Diagnostic("policy_removed", "warning", problem, location, help=help))
+
+    def _conflict(self, id: str) -> Diagnostic:
+        winner = self.winners[id].location
+        others = ", ".join(r.location for r in self.rivals[id] if not self.is_identical(r))
+        if self.copies(id) == "race":
+            code, outcome = "collision_race", "the host reads them in a race, so either may win"
+        else:
+            code, outcome = "collision", "this copy wins"
+        problem = f"`{id}` differs from its copy at {others}; {outcome}"
+        return Diagnostic(code, "warning", problem, winner, help="keep one copy, or rename one")

@@ -1,0 +1,78 @@
+"""One reading of a host's files. Each part is read when it is first needed, and only once."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+from skillyard.config.reader import ConfigReader
+from skillyard.environment import Environment
+from skillyard.errors import ConfigError, Diagnostic, UsageError, did_you_mean
+from skillyard.host import Agent, Host, Setup, Source
+from skillyard.instructions import InstructionFile, read_instructions
+from skillyard.permissions import Gate
+from skillyard.records import Reach
+from skillyard.skills.listing import Listing
+from skillyard.skills.registry import Registry
+
+
+class Snapshot:
+    def __init__(
+        self, host: Host, environment: Environment, planned: Mapping[str, str | None] | None = None
+    ) -> None:
+        self.host, self.environment = host, environment
+        self.reader = ConfigReader(environment, planned)
+        self.unchecked_setup = host.configure(self.reader)
+        self._gates: dict[tuple[str, str], Gate] = {}
+
+    @property
+    def setup(self) -> Setup:
+        """The configuration. Raises ConfigError if the host would not start with it."""
+        if faults := self.reader.fatal:
+            first = faults[0]
+            message = f"{self.host.title} would not start: {first.place}: {first.message}"
+            raise ConfigError(message, help=first.help, diagnostics=faults)
+        return self.unchecked_setup
+
+    @cached_property
+    def registry(self) -> Registry:
+        return Registry(self.host, self.unchecked_setup, self.environment)
+
+    @cached_property
+    def instructions(self) -> tuple[list[InstructionFile], list[Diagnostic]]:
+        return read_instructions(self.host, self.unchecked_setup)
+
+    def agent(self, name: str) -> Agent:
+        agents = self.setup.agents
+        if name not in agents:
+            help = did_you_mean(name, agents) or f"choose from {', '.join(agents)}"
+            message = f"{self.host.title} has no agent `{name}` here"
+            raise UsageError(
+                message, code="unknown_agent", help=help, diagnostics=self.reader.diagnostics
+            )
+        return agents[name]
+
+    def gate(self, agent: str, action: str = "skill") -> Gate:
+        if (agent, action) not in self._gates:
+            self._gates[agent, action] = Gate(self.agent(agent).rules, self.setup.vetoes, action)
+        return self._gates[agent, action]
+
+    def listing(self, agent: str) -> Listing:
+        gate = self.gate(agent)
+        return Listing(self.host, self.registry, gate)
+
+    def require_every_rule(self) -> None:
+        """Refuse to act while a file that may hold a deny is unread."""
+        if unread := self.reader.unread:
+            first = unread[0]
+            message = f"the rules in {first.place} are unknown: {first.message}"
+            raise ConfigError(message, code="config_unread", help=first.help, diagnostics=unread)
+
+    def reach(self) -> list[Reach]:
+        from skillyard.trust.reach import project_reach
+
+        setup, outside = self.unchecked_setup, self.registry.outside.values()
+        sources = [
+            *setup.skill_urls,
+            *setup.instructions([]),
+            *(Source(file.location, file.root.owner) for file in outside),
+        ]
+        return project_reach(setup, self.reader.references, sources, self.environment)

@@ -1,0 +1,30 @@
+"""Finds the top of a git checkout without running git."""
+
+import os
+from contextlib import suppress
+
+from skillyard.errors import FileError
+from skillyard.system.files import ancestors, read_text
+
+
+def find_worktree(start: str) -> str | None:
+    """The nearest folder, from `start` upward, whose `.git` git would accept."""
+    return next((f for f in ancestors(start) if _is_repository(os.path.join(f, ".git"))), None)
+
+
+def _is_repository(marker: str) -> bool:
+    with suppress(FileError):
+        if os.path.isfile(marker):
+            marker = _pointed_to(marker, prefix="gitdir:")
+        if not os.path.isdir(marker):
+            return False
+        pointer = os.path.join(marker, "commondir")
+        common = _pointed_to(pointer) if os.path.exists(pointer) else marker
+        head = read_text(os.path.join(marker, "HEAD")).strip()
+        has_store = all(os.path.isdir(os.path.join(common, name)) for name in ("objects", "refs"))
+        return has_store and (head.startswith("ref:") or len(head) in (40, 64))
+    return False
+
+
+def _pointed_to(file: str, prefix: str = "") -> str:
+    return os.path.join(os.path.dirname(file), read_text(file).removeprefix(prefix).strip())

@@ -1,0 +1,81 @@
+"""Lists what a project could run or reach, with a digest that changes when that does."""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator
+from hashlib import sha256
+
+from skillyard.environment import Environment
+from skillyard.errors import FileError
+from skillyard.formats.tree import shown
+from skillyard.host import Extension, Setup, Source
+from skillyard.records import Reach
+from skillyard.system.files import read_bytes
+from skillyard.system.walk import files_below
+
+_SHELL_BLOCK = r"!`([^`]+)`"
+_FILE_MENTION = r"(?<![\w`])@([^\s`,]+)"
+_RELATIVE_IMPORT = rb"""(?:from|import|require)\s*\(?\s*["'](\.\.?/[^"'\n]+)["']"""
+_IMPORT_ENDINGS = ("", ".js", ".ts", ".mjs", ".cjs", ".json", "/index.js", "/index.ts")
+
+
+def project_reach(
+    setup: Setup,
+    references: Iterable[Extension],
+    sources: Iterable[Source],
+    environment: Environment,
+) -> list[Reach]:
+    """`sources` are the files and URLs whose text the host would hand to a model."""
+    found = [
+        *(_extension(item) for item in (*setup.extensions, *references) if item.owner),
+        *_in_commands(setup, environment),
+    ]
+    for location, owner, named_by in sources:
+        if owner and "://" in location:
+            found.append(_reach("url", shown(location), named_by.path, location))
+        elif environment.leaves(owner, location):
+            found.append(_reach("outside file", os.path.realpath(location), named_by.path))
+    return list({item.digest: item for item in found}.values())
+
+
+def _reach(kind: str, name: str, path: str | None, content: object = None) -> Reach:
+    return Reach(kind, name, path, sha256(json.dumps([kind, name, content]).encode()).hexdigest())
+
+
+def _extension(item: Extension) -> Reach:
+    code = _code_digests(item.name) if os.path.isabs(item.name) else None
+    return _reach(item.kind, shown(item.name), item.place.path, [item.settings, code])
+
+
+def _code_digests(start: str) -> dict[str, str]:
+    """A digest for a file or folder of code, and for each file that it imports by path."""
+    digests: dict[str, str] = {}
+    pending = files_below(start) if os.path.isdir(start) else [start]
+    while pending:
+        path = os.path.realpath(pending.pop())
+        if path in digests or not os.path.isfile(path):
+            continue
+        try:
+            code = read_bytes(path)
+        except FileError:
+            code = str(os.stat(path)).encode()
+        digests[path] = sha256(code).hexdigest()
+        for name in re.findall(_RELATIVE_IMPORT, code):
+            stem = os.path.join(os.path.dirname(path), os.fsdecode(name)).removesuffix(".js")
+            pending += [stem + ending for ending in _IMPORT_ENDINGS]
+    return digests
+
+
+def _in_commands(setup: Setup, environment: Environment) -> Iterator[Reach]:
+    for command in setup.commands.values():
+        if not command.owner:
+            continue
+        for script in re.findall(_SHELL_BLOCK, command.template):
+            name = script if script in shown(command.template) else shown(command.template)
+            yield _reach("shell block", name, command.place.path, script)
+        mentions = re.findall(_FILE_MENTION, command.template)
+        paths = [environment.resolve(name.rstrip("."), environment.project) for name in mentions]
+        for path in [*paths, command.place.path or ""]:
+            if os.path.exists(path) and environment.leaves(command.owner, path):
+                yield _reach("outside file", os.path.realpath(path), command.place.path)

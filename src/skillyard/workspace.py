@@ -1,0 +1,100 @@
+"""The library's front door: one folder, as one host and one of its agents see it."""
+
+import os
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from skillyard.environment import Environment
+from skillyard.errors import Diagnostic
+from skillyard.hosts import get_host
+from skillyard.hosts.installed import default_host
+from skillyard.records import Inspection, Instruction, Skill
+from skillyard.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from skillyard.disclosure import Approve, Disclosure
+    from skillyard.trust.consent import Consent, Trust
+
+
+class Workspace:
+    """What an agent knows in a folder. It neither prints nor exits, and reading writes nothing.
+
+    Files are read once, when first needed; `refresh` starts again.
+
+    cwd: the folder that the host would start in; by default the current one.
+    host: a host id; by default `SKILLYARD_HOST`, else an installed host.
+    agent: whose rules apply; by default the host's default agent.
+    env: the variables that the host would see, in place of this process's own.
+    trust: True or False to settle whether the project is trusted. By default the trust list does.
+    approve: answers each `ask` rule. Without it, an ask is refused.
+    """
+
+    def __init__(
+        self,
+        cwd: str | os.PathLike[str] | None = None,
+        *,
+        host: str | None = None,
+        agent: str | None = None,
+        env: Mapping[str, str] | None = None,
+        trust: "Consent" = None,
+        approve: "Approve | None" = None,
+    ) -> None:
+        self.environment = Environment.capture(cwd, env)
+        self.host = get_host(host or default_host(self.environment))
+        self.approve = approve
+        self._agent, self._consent = agent, trust
+
+    @property
+    def agent(self) -> str:
+        return self._agent or self.snapshot.setup.default_agent
+
+    def skills(self) -> list[Skill]:
+        """Every skill that the host registers, denied ones too, in the catalog's order."""
+        return self.snapshot.listing(self.agent).all()
+
+    def diagnostics(self) -> list[Diagnostic]:
+        """Every fault in the config, every file that the host drops, and every conflict."""
+        reader = self.snapshot.reader
+        return [*reader.fatal, *reader.diagnostics, *self.snapshot.registry.diagnostics]
+
+    def inspect(self, id: str) -> Inspection:
+        """Explain a skill, or why a file of that name is not loaded."""
+        from skillyard.inspection import inspect
+
+        return inspect(self.snapshot, self.agent, id)
+
+    def instructions(self) -> list[Instruction]:
+        """The instruction files, in the order that the host sends them."""
+        self.snapshot.agent(self.agent)
+        return [file.record for file in self.snapshot.instructions[0]]
+
+    def prompt(self) -> str:
+        """The instructions, then the name and description of each permitted skill."""
+        return self.disclosure.prompt().text
+
+    def load(self, id: str) -> str:
+        """A skill's body, base folder and file list, if the rules allow it."""
+        return self.disclosure.load(id, self.approve).text
+
+    def refresh(self) -> None:
+        """Forget what has been read, so that the next answer comes from the files as they are."""
+        for name in ("snapshot", "trust"):
+            vars(self).pop(name, None)
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        return Snapshot(self.host, self.environment)
+
+    @cached_property
+    def trust(self) -> "Trust":
+        from skillyard.trust.consent import Trust
+
+        return Trust(self.environment, self.host.id, self._consent, lambda: self.snapshot.reach())
+
+    @property
+    def disclosure(self) -> "Disclosure":
+        """`prompt` and `load` with their details, as records."""
+        from skillyard.disclosure import Disclosure
+
+        return Disclosure(self.snapshot, self.agent, self.trust)
