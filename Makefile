@@ -17,7 +17,7 @@ lint: .venv/ready
 
 test-hosts: .venv/ready
 	$(BIN)/python -m tests.hosts.install
-	$(BIN)/pytest -q -n auto -m hosts
+	$(BIN)/python -m tests.hosts.offline $(BIN)/pytest -q -n auto -m hosts
 
 bench: .venv/ready
 	$(BIN)/python -m bench $(ARGS)

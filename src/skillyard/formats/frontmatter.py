@@ -58,10 +58,14 @@ def _parse(text: str, path: str | None, inserted: tuple[int, ...] = ()) -> Docum
     head, _, body = text[3:].partition("\n---")
     language = head.partition("\n")[0]
     block, body = head[len(language) :], body.removeprefix("\r").removeprefix("\n")
-    if not language or language.strip().lower() in ("", "yaml", "yml") or not block.strip():
+    if not language or language.strip().lower() in ("", "yaml", "yml") or _is_blank(block):
         data = yaml.parse(block, path, inserted)
         return Document(Map() if data is None else data, body)
     return Document(_parse_other(language.strip(), block, Place(path, 1, 4)), body)
+
+
+def _is_blank(block: str) -> bool:
+    return all(line.strip()[:1] in ("", "#") for line in block.split("\n"))
 
 
 def _parse_other(language: str, block: str, place: Place) -> Any:

@@ -25,13 +25,18 @@ _TYPED_TAGS = {_STANDARD + name for name in ("int", "float", "bool", "null", "ti
 _COLLECTION_TAGS = {None, "!", *(_STANDARD + n for n in ("map", "seq", "set", "omap", "pairs"))}
 
 
+def masked(char: str) -> str:
+    return chr(_PLANE + ord(char))
+
+
 class Builder:
     """Reads one document. Raises PyYAML's errors for bad syntax, and FileError for the rest."""
 
     def __init__(self, text: str, locate: Callable[[int, int], Place]) -> None:
-        text, self._masked = _AWKWARD.subn(lambda char: chr(_PLANE + ord(char[0])), text)
+        text = _AWKWARD.sub(lambda char: masked(char[0]), text)
+        self._masked = not text.isascii() and ord(max(text)) >= _PLANE
         self._next: Callable[[], Any] = CParser(text).get_event
-        self._locate = locate
+        self._text, self._locate = text, locate
         self._anchors: dict[str, tuple[Any, int]] = {}
         self._values = 0
 
@@ -74,10 +79,16 @@ class Builder:
 
     def _scalar(self, event: Any) -> Any:
         text = self._unmasked(event) if self._masked else event.value
+        if (
+            event.style
+            and event.style in "'\""
+            and self._text.startswith("#", event.end_mark.index)
+        ):
+            raise self._invalid("a comment needs a space before its `#`", event, "add the space")
         if event.tag is None:
             return text if event.style else typed(text)
         if event.tag in _TEXT_TAGS:
-            return text
+            return text if text or event.style else None
         if event.tag in _TYPED_TAGS and not isinstance(value := typed(text), str):
             return value
         if event.tag == f"{_STANDARD}binary":

@@ -8,11 +8,12 @@ from typing import Any
 from yaml import MarkedYAMLError, YAMLError
 
 from skillyard.errors import FileError, Place
-from skillyard.formats.yaml_events import Builder
+from skillyard.formats.yaml_events import Builder, masked
 
 _MOST_MENDS = 50
 _SURROGATE_PAIR = r"(?i)\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})"
 _QUOTE_IT = "put the value in double quotes, or write it as a `>-` block"
+_UNSURE = f"{_QUOTE_IT}; the host's own parser lets a few such faults pass"
 _WORDING = {
     "mapping values are not allowed in this context": (
         "a value holds `: ` and is not quoted",
@@ -49,9 +50,10 @@ def load(text: str, path: str | None, inserted: tuple[int, ...]) -> Any:
         except MarkedYAMLError as error:
             lines = text.split("\n")
             line, column = _position(error)
-            mended = _mended(lines[line], column) if mends_left and line < len(lines) else None
+            can_mend = mends_left and line < len(lines)
+            mended = _mended(lines[line], column, error.context or "") if can_mend else None
             if mended is None:
-                problem, help = _WORDING.get(error.problem or "", (error.problem, _QUOTE_IT))
+                problem, help = _WORDING.get(error.problem or "", (error.problem, _UNSURE))
                 raise FileError("yaml_invalid", str(problem), locate(line, column), help) from None
             if "\n" in mended:
                 added = sorted([line + 1, *(n + (n > line) for n in added)])
@@ -68,21 +70,23 @@ def _position(error: MarkedYAMLError) -> tuple[int, int]:
     return (mark.line, mark.column) if mark else (0, 0)
 
 
-def _mended(line: str, column: int) -> str | None:
+def _mended(line: str, column: int, context: str) -> str | None:
     """`line` as js-yaml understands it, or None if js-yaml rejects it too."""
     indent = line[: len(line) - len(line.lstrip(" "))]
     if line.startswith(f"{indent}\t"):
+        if indent and "block scalar" in context:
+            return line.replace("\t", masked("\t"), 1)
         return indent + line.lstrip(" \t")
     if line[column : column + 1] == "\t":
         return f"{line[:column]} {line[column + 1 :]}"
     if re.search(_SURROGATE_PAIR, line):
         return re.sub(_SURROGATE_PAIR, _joined_pair, line)
     before, after = line[:column], line[column:]
-    if re.fullmatch(r""" *\w[^:]*:\s+["'\[{].*["'\]}]\s*""", before) and after.strip():
-        if after.startswith("#"):
-            return before
-        if re.match(r"[^#]*?:(\s|$)", after):
-            return f"{before}\n{indent}{after}"
+    if "flow node" in context and after.startswith(","):
+        return f"{before}null{after}"
+    follows_a_value = re.fullmatch(r""" *\w[^:]*:\s+["'\[{].*["'\]}]\s*""", before)
+    if follows_a_value and re.match(r"[^#]*?:(\s|$)", after):
+        return f"{before}\n{indent}{after}"
     return None
 
 

@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from skillyard import limits
 from skillyard.errors import FileError, LimitError, Place
 from skillyard.system.cache import Stamps
-from skillyard.system.files import is_within
+from skillyard.system.files import ancestors, is_within
 
 Entry = os.DirEntry[str]
 CLUTTER = frozenset({".git", "node_modules", ".venv", "venv", "__pycache__"})
+# Links that cross would multiply, so a folder reached this often is listed but not descended.
+_MOST_VISITS = 4
 
 
 class Walk:
@@ -29,7 +31,7 @@ class Walk:
         self.problems: list[FileError] = []
         self.links: list[str] = []
         self._root, self._stamps, self._follow, self._limit = root, stamps, follow_links, limit
-        self._entered = {os.path.realpath(root)}
+        self._visits = {os.path.realpath(root): 1}
         self._repeats: set[str] = set()
 
     def __iter__(self) -> Iterator[tuple[str, int, list[str], list[Entry]]]:
@@ -82,14 +84,15 @@ class Walk:
 
     def _admit(self, link: Entry, subfolders: list[Entry]) -> None:
         target = os.path.realpath(link)
-        if target in self._entered:
-            if is_within(os.path.realpath(os.path.dirname(link)), target):
-                problem = "this link leads back to a folder above it"
-                self.problems.append(FileError("link_loop", problem, Place(link.path), "delete it"))
-                return
-            # Another name for a known folder can matter, but what lies below has been seen.
+        visits = self._visits.get(target, 0)
+        way_here = ancestors(os.path.dirname(link), self._root)
+        if visits and any(is_within(os.path.realpath(folder), target) for folder in way_here):
+            problem = "this link leads back to a folder above it"
+            self.problems.append(FileError("link_loop", problem, Place(link.path), "delete it"))
+            return
+        if visits >= _MOST_VISITS:
             self._repeats.add(link.path)
-        self._entered.add(target)
+        self._visits[target] = visits + 1
         subfolders.append(link)
 
 

@@ -9,7 +9,13 @@ from skillyard.system.files import ancestors, read_text
 
 def find_worktree(start: str) -> str | None:
     """The nearest folder, from `start` upward, whose `.git` git would accept."""
-    return next((f for f in ancestors(start) if _is_repository(os.path.join(f, ".git"))), None)
+    for folder in ancestors(start):
+        marker = os.path.join(folder, ".git")
+        if _is_repository(marker):
+            return folder
+        if os.path.isfile(marker):
+            break  # Git passes over a bad folder, but gives up at a bad pointer.
+    return None
 
 
 def _is_repository(marker: str) -> bool:

@@ -106,7 +106,7 @@ class Layout:
 
     def _flag(self, setting: str) -> str | None:
         name, value = self.name_of(setting), self.variable(setting)
-        if value and value not in _TRUE + _FALSE:
+        if value is not None and value not in _TRUE + _FALSE:
             help = f"use one of {', '.join(_TRUE + _FALSE)}, in lower case"
             self.reader.stop(FileError("flag_invalid", "its value is unknown", Place(name), help))
         return f"{name} is set" if value in _TRUE else None

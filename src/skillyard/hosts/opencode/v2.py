@@ -135,7 +135,7 @@ HOST = Host(
     catalog_entry=catalog_entry,
     builtins=[
         Builtin("opencode", "How OpenCode itself works and is configured.", 139),
-        Builtin("report", "How to report a bug in OpenCode.", 66),
+        Builtin("report", "How to report a bug in OpenCode.", 61),
         Builtin("browser", "How to drive the desktop app's browser.", 74),
     ],
     sends_empty_instructions=True,

@@ -1,0 +1,29 @@
+import pytest
+from hypothesis import settings
+
+from tests.support.loopback import Loopback
+from tests.support.site import Site
+
+pytest.register_assert_rewrite("tests.hosts.conform")
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def site(tmp_path):
+    site = Site(tmp_path)
+    site.repository("/repo")
+    return site
+
+
+@pytest.fixture(params=["opencode-v1", "opencode-v2"])
+def either(site, request):
+    """The same site under each OpenCode version."""
+    site.host = request.param
+    return site
+
+
+@pytest.fixture
+def server(tmp_path):
+    with Loopback(tmp_path / "www") as server:
+        yield server

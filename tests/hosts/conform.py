@@ -1,0 +1,54 @@
+"""Holds the command against what a case expects."""
+
+from os.path import realpath
+
+from tests.hosts.case import laid_out
+
+
+def assert_conforms(case):
+    with laid_out(case) as (site, _, filled):
+        site.env["SKILLYARD_TRUST"] = "1"
+        for key, wanted in filled["expect"].items():
+            if key in CHECKS:
+                CHECKS[key](site, wanted)
+
+
+def _skills_for(site, agent):
+    return site.skills(*([] if agent == "default" else ["--agent", agent]))
+
+
+def check_config_error(site, wanted):
+    assert site.json("list").get("error", {}).get("code") == "config_invalid"
+
+
+def check_skills(site, wanted):
+    found = site.skills()
+    assert sorted(found) == sorted(wanted)
+    for id, skill in wanted.items():
+        places = skill.get("location_any_of") or [skill["location"]]
+        is_download = "/.cache/" in places[0]
+        assert is_download or realpath(found[id]["location"]) in map(realpath, places)
+        assert found[id]["description"] == skill.get("description", found[id]["description"])
+
+
+def check_effects(site, wanted):
+    for agent, effects in wanted.items():
+        assert {id: s["effect"] for id, s in _skills_for(site, agent).items()} == effects, agent
+
+
+def check_catalog(site, wanted):
+    for agent, ids in wanted.items():
+        assert [id for id, s in _skills_for(site, agent).items() if s["listed"]] == ids, agent
+
+
+def check_instructions(site, wanted):
+    assert [file["source"] for file in site.json("instructions")["instructions"]] == wanted
+
+
+CHECKS = {
+    "config_error": check_config_error,
+    "skills": check_skills,
+    "effects": check_effects,
+    "catalog": check_catalog,
+    "instructions": check_instructions,
+}

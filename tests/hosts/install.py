@@ -1,0 +1,38 @@
+"""Installs the pinned hosts from npm into `.hosts/`: `python -m tests.hosts.install`."""
+
+import platform
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+FOLDER = Path(__file__).parents[2] / ".hosts"
+_MACHINE = {"x86_64": "x64", "amd64": "x64", "aarch64": "arm64"}.get(platform.machine().lower())
+_PLATFORM = f"{sys.platform}-{_MACHINE or platform.machine()}"
+PINNED = {
+    "opencode-v1": ("opencode-ai@1.19.5", f"opencode-{_PLATFORM}/bin/opencode"),
+    "opencode-v2": ("@opencode/cli@2.2.5", f"@opencode/cli-{_PLATFORM}/bin/opencode"),
+    "js-yaml": ("js-yaml@3.14.1", "js-yaml"),
+}
+
+
+def installed(name):
+    package, inside = PINNED[name]
+    return FOLDER / package.replace("/", "-") / "node_modules" / inside
+
+
+def install(name):
+    package = PINNED[name][0]
+    prefix = FOLDER / package.replace("/", "-")
+    options = ["--ignore-scripts", "--no-audit", "--no-fund", "--no-package-lock"]
+    subprocess.run(
+        [shutil.which("npm"), "install", "--prefix", prefix, *options, package], check=True
+    )
+
+
+if __name__ == "__main__":
+    if lacking := [tool for tool in ("node", "npm", "rg") if not shutil.which(tool)]:
+        sys.exit(f"The real hosts need Node, npm and ripgrep. Not on PATH: {', '.join(lacking)}")
+    for name in PINNED:
+        if not installed(name).exists():
+            install(name)

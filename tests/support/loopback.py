@@ -1,0 +1,79 @@
+"""A loopback server: GET serves a folder, and POST is a scripted chat model."""
+
+import json
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+
+class Loopback(ThreadingHTTPServer):
+    """`script` holds the model's next replies: text, a list of tool calls, or an HTTP status."""
+
+    request_queue_size = 128
+
+    def __init__(self, www):
+        super().__init__(("127.0.0.1", 0), partial(_Handler, directory=str(www)))
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.script = []
+        self.requests = []
+        self.fetched = []
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+    def reply(self, request):
+        self.requests.append(request)
+        return self.script.pop(0) if self.script else "done"
+
+    def sent(self, role, request=-1):
+        """The text of each message with this role, in one request."""
+        return [text_of(m) for m in self.requests[request]["messages"] if m["role"] == role]
+
+
+def text_of(message):
+    content = message.get("content") or ""
+    return content if isinstance(content, str) else "\n".join(p.get("text", "") for p in content)
+
+
+def chat_events(reply, turn):
+    delta = {"role": "assistant", "content": reply}
+    if not isinstance(reply, str):
+        delta = {"role": "assistant", "tool_calls": []}
+        for index, (name, arguments) in enumerate(reply):
+            function = {"name": name, "arguments": json.dumps(arguments)}
+            call = {"index": index, "id": f"call_{turn}_{index}", "type": "function"}
+            delta["tool_calls"].append({**call, "function": function})
+    finish = "stop" if isinstance(reply, str) else "tool_calls"
+    chunk = {"id": "mock", "object": "chat.completion.chunk", "created": 1, "model": "mock"}
+    choices = [{"delta": delta}, {"delta": {}, "finish_reason": finish}]
+    return [*(json.dumps({**chunk, "choices": [{"index": 0, **c}]}) for c in choices), "[DONE]"]
+
+
+class _Handler(SimpleHTTPRequestHandler):
+    def do_GET(self):
+        self.server.fetched.append(self.path)
+        super().do_GET()
+
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        reply = self.server.reply(request)
+        if isinstance(reply, int):
+            self._send(reply, "application/json", '{"error": {"message": "scripted failure"}}')
+        else:
+            events = chat_events(reply, len(self.server.requests))
+            self._send(200, "text/event-stream", "".join(f"data: {e}\n\n" for e in events))
+
+    def _send(self, status, content_type, text):
+        self.send_response(status)
+        self.send_header("Content-Type", content_type)
+        self.send_header("Content-Length", str(len(text.encode())))
+        self.end_headers()
+        self.wfile.write(text.encode())
+
+    def log_message(self, *_):
+        pass
