@@ -13,7 +13,8 @@ _LAUNCHER = """
 import os, sys, time
 started = time.perf_counter()
 output = [(os.POSIX_SPAWN_OPEN, n, os.devnull, os.O_WRONLY, 0) for n in (1, 2)]
-_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=output), 0)
+child = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=output)
+_, status, usage = os.wait4(child, 0)
 print(time.perf_counter() - started, usage.ru_maxrss, os.waitstatus_to_exitcode(status))
 """
 _KILOBYTES = 1024 if sys.platform == "darwin" else 1

@@ -13,6 +13,7 @@ def measure(site, server, names, runs):
 
     jobs = {
         "list --json, first run": Job(site.command("list", "--json"), forget),
+        "list --json, second run": Job(site.command("list", "--json")),
         "list --json": Job(site.command("list", "--json")),
         "list": Job(site.command("list")),
         "inspect": Job(site.command("inspect", names[0])),

@@ -17,8 +17,11 @@ INTERRUPTED, PIPE_CLOSED = 130, 141
 
 def run() -> NoReturn:
     # A listing makes many small records and no garbage, so looking for it is wasted time.
-    gc.set_threshold(200_000)
-    sys.exit(main(sys.argv[1:]))
+    gc.set_threshold(1_000_000)
+    status = main(sys.argv[1:])
+    if "atexit" not in sys.modules:
+        os._exit(status)  # Output is flushed, and nothing has asked for a clean-up.
+    sys.exit(status)
 
 
 def main(argv: Sequence[str]) -> int:

@@ -10,7 +10,7 @@ from skillyard.formats.yaml_scalars import typed
 
 # A whole entry on one line, with nothing in it that YAML could take for syntax.
 _ONE_LINER = re.compile(
-    r"""\n([a-z][a-z-]*+):[ ]++(?:"([^"\\\n]*+)"|([^\W_][^\n]*+))(?=\n[a-z]|\Z)"""
+    r"""\n([a-z][a-z-]*+):[ ]++("[^"\\\n]*+"|'[^'\n]*+'|[^\W_][^\n]*+)(?=\n[a-z]|\Z)"""
 )
 
 
@@ -35,13 +35,14 @@ def _shortcut(text: str, path: str | None) -> Map | None:
     """
     leading, end = Map(), 0
     while entry := _ONE_LINER.match(text, end):
-        key, quoted, plain = entry.groups()
-        value = quoted if plain is None else plain
+        key, value = entry.groups()
         if not value.isprintable() or key in leading or key in ("null", "true", "false"):
             return None
-        if plain and (": " in plain or " #" in plain or plain[-1] in ": "):
+        is_quoted = value[0] in "'\""
+        if not is_quoted and (": " in value or " #" in value or value[-1] in ": "):
             break
-        leading.put(key, typed(plain) if plain else quoted, Place(path, len(leading) + 2, 1))
+        place = Place(path, len(leading) + 2, 1)
+        leading.put(key, value[1:-1] if is_quoted else typed(value), place)
         end = entry.end()
     if end in (0, len(text)):
         return leading

@@ -36,7 +36,7 @@ class Builder:
         text = _AWKWARD.sub(lambda char: masked(char[0]), text)
         self._masked = not text.isascii() and ord(max(text)) >= _PLANE
         self._next: Callable[[], Any] = CParser(text).get_event
-        self._text, self._locate = text, locate
+        self._locate = locate
         self._anchors: dict[str, tuple[Any, int]] = {}
         self._values = 0
 
@@ -79,12 +79,6 @@ class Builder:
 
     def _scalar(self, event: Any) -> Any:
         text = self._unmasked(event) if self._masked else event.value
-        if (
-            event.style
-            and event.style in "'\""
-            and self._text.startswith("#", event.end_mark.index)
-        ):
-            raise self._invalid("a comment needs a space before its `#`", event, "add the space")
         if event.tag is None:
             return text if event.style else typed(text)
         if event.tag in _TEXT_TAGS:

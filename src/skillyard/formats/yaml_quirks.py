@@ -7,7 +7,7 @@ from typing import Any
 
 from yaml import MarkedYAMLError, YAMLError
 
-from skillyard.errors import FileError, Place
+from skillyard.errors import FileError, LimitError, Place
 from skillyard.formats.yaml_events import Builder, masked
 
 _MOST_MENDS = 50
@@ -20,7 +20,7 @@ _WORDING = {
         _QUOTE_IT,
     ),
     "found character that cannot start any token": (
-        "a value starts with a character that YAML reserves, such as `@`, `%` or a backtick",
+        "a value starts with a character that YAML reserves, such as `@`, a backtick or a tab",
         _QUOTE_IT,
     ),
     "could not find expected ':'": (
@@ -50,6 +50,8 @@ def load(text: str, path: str | None, inserted: tuple[int, ...]) -> Any:
         except MarkedYAMLError as error:
             lines = text.split("\n")
             line, column = _position(error)
+            if "nesting" in (error.problem or ""):
+                raise LimitError("the YAML is nested too deeply", locate(line, column)) from None
             can_mend = mends_left and line < len(lines)
             mended = _mended(lines[line], column, error.context or "") if can_mend else None
             if mended is None:
@@ -76,7 +78,7 @@ def _mended(line: str, column: int, context: str) -> str | None:
     if line.startswith(f"{indent}\t"):
         if indent and "block scalar" in context:
             return line.replace("\t", masked("\t"), 1)
-        return indent + line.lstrip(" \t")
+        return None if line.lstrip().startswith("- ") else indent + line.lstrip(" \t")
     if line[column : column + 1] == "\t":
         return f"{line[:column]} {line[column + 1 :]}"
     if re.search(_SURROGATE_PAIR, line):

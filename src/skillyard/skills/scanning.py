@@ -16,7 +16,9 @@ Scanned = tuple[dict[str, tuple[str, str, str | None, str | None]], list[Any], l
 
 def scan_root(root: Root, host: Host, cache: Cache) -> Scanned:
     def compute(stamps: Stamps, earlier: Scanned | None) -> Scanned:
-        walk = Walk(root.path, stamps)
+        # Stamping the folders adds a tenth to a scan, and a one-off run never gains from it.
+        stamps.are_complete = earlier is not None
+        walk = Walk(root.path, stamps if earlier else None)
         paths, problems = find_skill_files(walk, root.scan)
         headers = {}
         for path in paths:

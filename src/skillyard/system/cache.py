@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 from zlib import crc32
 
 from skillyard import limits
@@ -30,6 +30,7 @@ class Stamps:
     def __init__(self, earlier: dict[str, int] | None = None) -> None:
         self.present: dict[str, int] = {}
         self.absent: list[str] = []
+        self.are_complete = True
         self._earlier = earlier or {}
         self._started = time.time_ns()
 
@@ -73,13 +74,12 @@ class Cache:
         # A reinstall touches this file, and may change what a result means.
         key = f"{os.stat(__file__).st_mtime_ns} {topic}"
         path = os.path.join(self._folder, f"{crc32(topic.encode(errors='replace')):08x}")
-        present, absent, result = self._load(path, key) or ({}, [], None)
-        if result is None or not still_hold(present, absent):
+        are_complete, present, absent, result = self._load(path, key) or (False, {}, [], None)
+        if not (are_complete and still_hold(present, absent)):
             stamps = Stamps(present)
             result = compute(stamps, result)
-            self._save(path, (key, stamps.present, stamps.absent, result))
-        remembered: Result = result
-        return remembered
+            self._save(path, (key, stamps.are_complete, stamps.present, stamps.absent, result))
+        return cast("Result", result)
 
     def _load(self, path: str, key: str) -> Any:
         with suppress(OSError, ValueError, EOFError), open(path, "rb") as file:

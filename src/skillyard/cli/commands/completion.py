@@ -18,7 +18,7 @@ from skillyard.workspace import Workspace
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("shell", choices=["bash", "zsh", "fish", "powershell"])
+    parser.add_argument("shell", choices=["bash", "zsh", "fish", "powershell"], help="your shell")
 
 
 def run(arguments: Namespace, console: Console) -> Reply:

@@ -61,7 +61,7 @@ def _facts(found: Inspection, skill: Skill) -> Iterator[tuple[str, str]]:
     if found.explicit:
         yield "Decided by", f"an explicit {skill.effect}: {describe(found.rule)}"
     else:
-        yield "Decided by", f"no rule of yours matched, so {describe(found.rule)}"
+        yield "Decided by", f"no rule matched but {describe(found.rule)}"
     for rule in found.overridden:
         yield "Overrides", describe(rule)
 

@@ -1,5 +1,5 @@
 """Show each skill's state for the agent, its scope, and the estimated tokens that
-it adds to every request. Then show every file that the host drops, with the fix.
+it adds to every request. Then show each file that the host drops, with the fix.
 
 examples:
   skillyard list --agent plan

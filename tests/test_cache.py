@@ -1,0 +1,58 @@
+import os
+import shutil
+import time
+from random import Random
+
+from tests.support.site import skill_text
+
+
+def descriptions(site, **options):
+    return {s.id: s.description for s in site.workspace(**options).skills() if not s.builtin}
+
+
+def warm(site):
+    time.sleep(0.05)  # A file this young is never trusted to the cache.
+    descriptions(site)
+    return descriptions(site)
+
+
+def test_an_edit_of_the_same_size_and_time_is_noticed(site):
+    path = site.skill("a", description="one")
+    before = path.stat()
+    assert warm(site) == {"a": "one"}
+    site.skill("a", description="two")
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert descriptions(site) == {"a": "two"}
+
+
+def test_a_link_that_comes_alive_is_noticed(site):
+    site.link(".agents/skills/a", site.path("/store/a"))
+    assert warm(site) == {}
+    site.skill("a", "/store")
+    assert descriptions(site) == {"a": "About a."}
+
+
+def test_a_damaged_or_unwritable_cache_is_harmless(site):
+    site.skill("a")
+    expected = warm(site)
+    [file] = site.path("~/.cache/skillyard/parsed").iterdir()
+    file.write_bytes(file.read_bytes().replace(b"About", b"Wrong"))
+    assert descriptions(site) == expected
+    shutil.rmtree(site.path("~/.cache"))
+    site.write("~/.cache", "a file in the way")
+    assert descriptions(site) == expected
+
+
+def test_the_cache_never_changes_an_answer(either):
+    random = Random(1)
+    for step in range(60):
+        folder = "/".join(random.choices("abc", k=random.randint(1, 3)))
+        if random.random() < 0.3:
+            shutil.rmtree(either.path(f".agents/skills/{folder}"), ignore_errors=True)
+        else:
+            name = random.choice(["SKILL.md", "SKILL.md", "notes.md"])
+            either.write(f".agents/skills/{folder}/{name}", skill_text(folder[-1], f"v{step:02}"))
+        fresh = either.env | {"XDG_CACHE_HOME": str(either.root / f"cache-{step}")}
+        assert (warm(either) if step % 4 == 0 else descriptions(either)) == descriptions(
+            either, env=fresh
+        )

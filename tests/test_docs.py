@@ -1,0 +1,36 @@
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from skillyard import limits
+from tests.generated_docs import DOCS, pages
+
+PAGES = [*DOCS.glob("*.md"), *DOCS.parent.glob("*.md")]
+
+
+def test_generated_pages_are_current():
+    for path, text in pages().items():
+        assert path.read_text(encoding="utf-8") == text, "run `make docs`"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\(([^):#]+)[)#]", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_every_limit_is_documented():
+    text = (DOCS / "limits.md").read_text(encoding="utf-8")
+    assert [name for name in vars(limits) if name.isupper() and f"`{name}`" not in text] == []
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if "```python" in p.read_text("utf-8")], ids=str)
+def test_python_examples_run_in_the_example_project(site, page):
+    for name, target in (("home", site.home), ("project", site.cwd)):
+        shutil.copytree(DOCS.parent / "examples" / name, target, dirs_exist_ok=True)
+    for code in re.findall(r"(?s)```python\n(.*?)```", page.read_text(encoding="utf-8")):
+        done = subprocess.run([sys.executable, "-c", code], cwd=site.cwd, env=site.env)
+        assert done.returncode == 0

@@ -1,0 +1,25 @@
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_the_wheel_holds_every_source_file_and_runs_outside_the_checkout(site):
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", site.root / "dist"]
+    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
+    [wheel] = site.path("/dist").iterdir()
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(site.root / "installed")
+        packed = set(archive.namelist())
+    files = (path for path in (ROOT / "src").rglob("*.*") if path.suffix != ".pyc")
+    assert {path.relative_to(ROOT / "src").as_posix() for path in files} <= packed
+    site.skill("a")
+    site.env["PYTHONPATH"] = str(site.root / "installed")
+    assert list(site.skills()) == ["a"]
+
+
+def test_the_demo_runs():
+    shown = subprocess.check_output([sys.executable, ROOT / "examples/demo.py"], text=True)
+    assert "3 of 4 skills reach the model" in shown

@@ -1,0 +1,103 @@
+import json
+
+import pytest
+
+from tests.support.site import codes, skill_text
+from tests.support.terminal import at_terminal
+
+WAYS_OUT = {
+    "a linked AGENTS.md": lambda site: site.link("AGENTS.md", site.path("~/private/x/SKILL.md")),
+    "a linked skill": lambda site: site.link(".agents/skills/x", site.path("~/private/x")),
+    "a linked root": lambda site: site.link(".claude/skills", site.path("~/private")),
+    "a linked parent": lambda site: site.link(".agents", site.path("~/linked")),
+    "an entry": lambda site: site.write("opencode.json", {"instructions": ["~/private/x/*"]}),
+    "a parent": lambda site: site.write("opencode.json", {"instructions": ["../home/private/x/*"]}),
+    "a skills path": lambda site: site.write("opencode.json", {"skills": ["~/private"]}),
+    "the user's own entry": lambda site: (
+        site.write("~/.config/opencode/opencode.json", {"instructions": ["rules.md"]}),
+        site.link("rules.md", site.path("~/private/x/SKILL.md")),
+    ),
+}
+
+
+@pytest.fixture(autouse=True)
+def private_file(site):
+    site.write("~/private/x/SKILL.md", skill_text("x", "PRIVATE"))
+    site.link("~/linked/skills", site.path("~/private"))
+
+
+def is_trusted(site):
+    return site.json("trust", "--dry-run")["trusted"]
+
+
+@pytest.mark.parametrize("way", WAYS_OUT)
+def test_an_outside_file_reaches_a_model_only_with_trust(either, way):
+    WAYS_OUT[way](either)
+    answer = either.json("prompt")
+    assert "PRIVATE" not in json.dumps(answer) and "untrusted" in codes(answer)
+    assert not either.json("load", "x", "--yes")["ok"]
+    assert "PRIVATE" in either.run("prompt", "--trust").stdout
+    assert "PRIVATE" not in either.run("prompt").stdout
+    either.run("trust")
+    assert "PRIVATE" in either.run("prompt").stdout
+    either.run("trust", "--remove")
+    assert "PRIVATE" not in either.run("prompt").stdout
+
+
+def test_the_users_own_links_need_no_trust(either):
+    either.link("~/.agents/skills/x", either.path("~/private/x"))
+    assert either.json("load", "x")["ok"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        (".opencode/plugin/p.js", "import '../lib/h.js'; run()"),
+        (".opencode/lib/h.js", "changed"),
+        (".opencode/plugins/new.ts", ""),
+        (".opencode/command/c.md", "!`rm x`"),
+        ("opencode.json", {"instructions": ["http://127.0.0.1:9/x"]}),
+        ("opencode.json", {"plugin": ["some-package"]}),
+        ("opencode.json", {"mcp": {"m": {"type": "local", "command": ["x"]}}}),
+        ("opencode.json", {"username": "{env:HOME}"}),
+    ],
+)
+def test_anything_new_to_run_or_reach_asks_again(either, name, content):
+    either.write(".opencode/plugin/p.js", "import '../lib/h.js'")
+    either.write(".opencode/lib/h.js", "")
+    either.write(".opencode/command/c.md", "!`ls`")
+    either.run("trust")
+    either.skill("harmless")
+    either.write(".opencode/command/c.md", "Reworded: !`ls`")
+    assert is_trusted(either)
+    either.write(name, content)
+    assert not is_trusted(either)
+
+
+def test_a_yes_at_a_terminal_is_remembered(site):
+    WAYS_OUT["a linked skill"](site)
+    status, shown = at_terminal(site, "load", "x", typed="y\n")
+    assert status == 0 and "outside file" in shown
+    assert is_trusted(site)
+
+
+def test_false_overrides_the_list_and_the_variable(site):
+    WAYS_OUT["a linked skill"](site)
+    site.run("trust")
+    site.env["SKILLYARD_TRUST"] = "1"
+    assert "PRIVATE" not in site.workspace(trust=False).prompt()
+
+
+@pytest.mark.parametrize(
+    ("text", "code"), [("{", "stored_damaged"), ('{"version": 9}', "stored_newer")]
+)
+def test_a_list_that_cannot_be_read_is_left_alone(site, text, code):
+    path = site.write("~/.local/state/skillyard/trust.json", text)
+    assert site.json("trust")["error"]["code"] == code
+    assert path.read_text() == text
+
+
+def test_format_1_of_the_list_is_read(site):
+    stored = {"version": 1, "projects": {str(site.cwd): {"opencode-v1": []}}}
+    site.write("~/.local/state/skillyard/trust.json", stored)
+    assert is_trusted(site)
