@@ -55,14 +55,20 @@ def load(text: str, path: str | None, inserted: tuple[int, ...]) -> Any:
             can_mend = mends_left and line < len(lines)
             mended = _mended(lines[line], column, error.context or "") if can_mend else None
             if mended is None:
-                problem, help = _WORDING.get(error.problem or "", (error.problem, _UNSURE))
-                raise FileError("yaml_invalid", str(problem), locate(line, column), help) from None
+                problem, help = _explained(error, text)
+                raise FileError("yaml_invalid", problem, locate(line, column), help) from None
             if "\n" in mended:
                 added = sorted([line + 1, *(n + (n > line) for n in added)])
             text = "\n".join([*lines[:line], mended, *lines[line + 1 :]])
         except YAMLError:
             break
     raise FileError("yaml_invalid", "the text holds a NUL byte", Place(path), "save it as UTF-8")
+
+
+def _explained(error: MarkedYAMLError, text: str) -> tuple[str, str]:
+    if re.search(r"(?m)^[\w-]+:\xa0|^ *\xa0", text):
+        return "a non-breaking space stands where YAML needs a space", "retype the spaces"
+    return _WORDING.get(error.problem or "", (str(error.problem), _UNSURE))
 
 
 def _position(error: MarkedYAMLError) -> tuple[int, int]:

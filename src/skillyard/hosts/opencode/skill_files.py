@@ -34,7 +34,7 @@ def require_mapping(document: frontmatter.Document) -> Map:
     if document.data is not None and not isinstance(document.data, Map):
         problem = f"the frontmatter is {kind_of(document.data)}, not `key: value` lines"
         raise FileError(
-            "frontmatter_shape", problem, Place(None, 2), "put a space after each colon"
+            "frontmatter_shape", problem, Place(None, 2), "put a plain space after each colon"
         )
     return document.fields
 
