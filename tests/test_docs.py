@@ -34,3 +34,13 @@ def test_python_examples_run_in_the_example_project(site, page):
     for code in re.findall(r"(?s)```python\n(.*?)```", page.read_text(encoding="utf-8")):
         done = subprocess.run([sys.executable, "-c", code], cwd=site.cwd, env=site.env)
         assert done.returncode == 0
+
+
+@pytest.mark.parametrize(("name", "model"), [("pydantic", "openai-chat:mock"), ("plain", "mock")])
+def test_the_example_agents_load_a_skill(site, server, name, model):
+    site.skill("notes", body="Lead with the gain.")
+    site.env |= {"OPENAI_BASE_URL": server.url, "OPENAI_API_KEY": "unused"}
+    server.script = [[("skill", {"name": "notes"})]]
+    command = [sys.executable, DOCS.parent / f"examples/{name}_agent.py", model, "Write notes"]
+    assert subprocess.check_output(command, cwd=site.cwd, env=site.env, text=True) == "done\n"
+    assert "Lead with the gain." in server.sent("tool")[0]

@@ -83,3 +83,14 @@ def test_a_typo_gets_a_suggestion(site):
     site.skill("deploy")
     error = site.json("inspect", "deplyo")["error"]
     assert (error["code"], error["help"]) == ("skill_not_found", "did you mean `deploy`?")
+
+
+def test_a_rule_that_the_merge_lost_is_among_the_overridden(site):
+    site.skill("a")
+    lost = site.write("~/.config/opencode/opencode.json", {"permission": {"skill": "deny"}})
+    site.write("opencode.json", {"permission": {"skill": {"other": "ask"}}})
+    answer = site.json("inspect", "a")
+    assert answer["skill"]["effect"] == "allow"
+    assert [(rule["effect"], rule["path"]) for rule in answer["overridden"]] == [
+        ("deny", str(lost))
+    ]

@@ -82,7 +82,8 @@ def test_a_stray_file_that_hides_a_whole_root_is_named(site):
     site.host = "opencode-v2"
     site.skill("a")
     site.write(".agents/skills/SKILL.md", skill_text("stray"))
-    assert codes(site.json("list")) == ["hides_skills"]
+    assert codes(site.json("list")) == ["folder_skipped"]
+    assert "the stray .agents/skills/SKILL.md" in site.run("list").stdout
 
 
 def test_every_fault_that_stops_v1_is_reported_with_line_and_column(site):
@@ -149,3 +150,15 @@ def test_a_warm_list_imports_no_heavy_module(site):
     imported = {line.split("|")[-1].strip() for line in log.splitlines()}
     assert "skillyard.workspace" in imported
     assert not imported & {"yaml", "shutil", "subprocess", "dataclasses", "hashlib", "difflib"}
+
+
+@pytest.mark.parametrize("name", [".old/a/SKILL.md", "a/a.md", "a/Skill.md"])
+def test_a_file_that_the_host_passes_over_is_named(either, name):
+    path = either.write(f".opencode/skills/{name}", skill_text("a"))
+    assert [found["path"] for found in either.json("list")["diagnostics"]] == [str(path)]
+
+
+def test_a_url_is_printed_without_its_secrets(either):
+    either.write("opencode.json", {"instructions": ["http://me:hunter2@127.0.0.1:9/x?key=hunter2"]})
+    shown = either.run("instructions").stdout + either.run("trust", "--dry-run").stdout
+    assert "127.0.0.1:9/x" in shown and "hunter2" not in shown

@@ -101,3 +101,27 @@ def test_format_1_of_the_list_is_read(site):
     stored = {"version": 1, "projects": {str(site.cwd): {"opencode-v1": []}}}
     site.write("~/.local/state/skillyard/trust.json", stored)
     assert is_trusted(site)
+
+
+def test_a_home_that_is_a_repository_does_not_make_its_folders_one_project(either):
+    either.repository("~/")
+    either.write("~/.config/opencode/opencode.json", {"instructions": ["rules.md"]})
+    for name in ("p", "q"):
+        either.link(f"~/{name}/rules.md", either.path("~/private/x/SKILL.md"))
+    either.run("trust", "-C", either.path("~/p"))
+    assert "PRIVATE" in either.run("prompt", "-C", either.path("~/p")).stdout
+    assert "PRIVATE" not in either.run("prompt", "-C", either.path("~/q")).stdout
+
+
+def test_a_config_in_the_project_is_the_projects_whoever_names_it(either):
+    either.env["OPENCODE_CONFIG"] = "c.json"
+    either.write("c.json", {"instructions": ["~/private/x/SKILL.md"]})
+    assert "untrusted" in codes(either.json("prompt"))
+
+
+def test_a_changed_server_script_asks_again(site):
+    site.write("opencode.json", {"mcp": {"s": {"type": "local", "command": ["python3", "s.py"]}}})
+    site.write("s.py", "one")
+    assert "s (runs python3)" in site.run("trust").stdout
+    site.write("s.py", "two")
+    assert not is_trusted(site)

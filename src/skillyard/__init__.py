@@ -1,6 +1,10 @@
 """Show, control, test and share what a coding agent knows."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from skillyard.errors import (
+    ApprovalError,
     ConfigError,
     DeniedError,
     Diagnostic,
@@ -21,9 +25,22 @@ from skillyard.records import (
 )
 from skillyard.workspace import Workspace
 
+if TYPE_CHECKING:
+    from skillyard.connecting import connect
+    from skillyard.switching import disable, enable
+    from skillyard.tools import Toolbox
+
+# Features are imported on first use, so that the command line pays only for the one it runs.
+_FEATURES = {
+    "connecting": ["connect"],
+    "switching": ["disable", "enable"],
+    "tools": ["Toolbox"],
+}
+
 __version__ = "0.1.0"
 
 __all__ = [
+    "ApprovalError",
     "ConfigError",
     "DeniedError",
     "Diagnostic",
@@ -37,7 +54,18 @@ __all__ = [
     "Rule",
     "Skill",
     "SkillyardError",
+    "Toolbox",
     "UntrustedError",
     "UsageError",
     "Workspace",
+    "connect",
+    "disable",
+    "enable",
 ]
+
+
+def __getattr__(name: str) -> object:
+    for module, names in _FEATURES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -4,16 +4,15 @@ import os
 from collections.abc import Callable
 
 from skillyard import limits, markup
-from skillyard.errors import DeniedError, Diagnostic, NotFoundError, did_you_mean
-from skillyard.permissions import describe
-from skillyard.records import Decision, LoadedSkill, Prompt, Request, Skill, estimate_tokens
+from skillyard.errors import DeniedError, Diagnostic, FileError, NotFoundError, did_you_mean
+from skillyard.host import SKILL_FILE
+from skillyard.permissions import describe, enforce
+from skillyard.records import Approve, LoadedSkill, Prompt, Request, Skill, estimate_tokens
 from skillyard.skills.copies import skill_files
 from skillyard.skills.registry import SkillFile
 from skillyard.snapshot import Snapshot
-from skillyard.system.files import read_bytes
+from skillyard.system.files import ancestors, is_env_file, is_within, read_bytes
 from skillyard.trust.consent import HOW_TO_TRUST, Trust
-
-Approve = Callable[[Request], bool]
 
 
 class Disclosure:
@@ -59,11 +58,51 @@ class Disclosure:
     def load(self, id: str, approve: Approve | None) -> LoadedSkill:
         file = self.authorize(id, approve)
         body = self._snapshot.host.read_body(read_bytes(file.location)).strip()
-        directory, files = os.path.dirname(file.location), skill_files(file.location)
+        directory, files = os.path.dirname(file.location), self.files(id)
         text = markup.skill_content(id, body, directory, files)
         return LoadedSkill(
             id, file.name, body, directory, tuple(files[: limits.LISTED_FILES]), text
         )
+
+    def read_file(self, id: str, name: str, approve: Approve | None) -> bytes:
+        """One of a skill's own files. No path or link leads out of its folder."""
+        location = self.authorize(id, approve).location
+        folder = os.path.dirname(location)
+        path = os.path.normpath(os.path.join(folder, name.replace("\0", "")))
+        real = os.path.realpath(path)
+        is_own = os.path.basename(location) == SKILL_FILE and is_within(
+            real, os.path.realpath(folder)
+        )
+        if path != location and not (is_own and self._is_free(id, real)):
+            raise DeniedError(f"`{name}` is not one of the files of `{id}`", code="outside_skill")
+        return read_bytes(path)
+
+    def _is_free(self, id: str, real: str) -> bool:
+        """A skill's folder may hold another skill, whose own rule then applies, or a repository."""
+        registry = self._snapshot.registry
+        own = os.path.realpath(os.path.dirname(registry.winners[id].location))
+        between = ancestors(os.path.dirname(real), own)[:-1]
+        inner = (os.path.join(folder, SKILL_FILE) for folder in between)
+        ids = (
+            self._snapshot.host.read_header(read_bytes(p), p).id for p in inner if os.path.isfile(p)
+        )
+        try:
+            is_allowed = all(self._gate.decide(other).effect == "allow" for other in ids)
+        except FileError:
+            return False
+        return is_allowed and not is_env_file(real) and ".git" not in real[len(own) :].split(os.sep)
+
+    def files(self, id: str) -> list[str]:
+        """The supporting files that `read_file` would give."""
+        location = self._snapshot.registry.winners[id].location
+        files = [path for path in skill_files(location) if not is_env_file(path)]
+        is_nesting = any(path.endswith(os.sep + SKILL_FILE) for path in files)
+        return [f for f in files if not is_nesting or self._is_free(id, os.path.realpath(f))]
+
+    def require_visible(self, id: str) -> None:
+        """To a model, a denied skill is one that does not exist."""
+        if self._gate.decide(id).effect == "deny":
+            raise self._not_found(id)
 
     def authorize(self, id: str, approve: Approve | None) -> SkillFile:
         """The skill's file, if the rules, the project's trust and the user all allow it."""
@@ -75,7 +114,7 @@ class Disclosure:
             file.root.owner, file.location
         ):
             self._trust.require(f"`{id}` lies outside the project that names it")
-        enforce(decision, Request("skill", id, describe(decision.rule)), approve)
+        enforce(decision.effect, Request("skill", id, describe(decision.rule)), approve)
         return file
 
     def _not_found(self, id: str) -> NotFoundError:
@@ -85,20 +124,7 @@ class Disclosure:
             return NotFoundError(message, code="skill_builtin")
         known = (skill.id for skill in self.catalog()[0])
         help = did_you_mean(id, known) or f"`skillyard inspect {id}` looks for the reason"
-        return NotFoundError(f"{host.title} loads no skill `{id}`", help=help)
-
-
-def enforce(decision: Decision, request: Request, approve: Approve | None) -> None:
-    """Return if the request may go ahead. An ask with nobody to answer it is refused."""
-    what = f"{request.action} `{request.subject}`"
-    if decision.effect == "deny":
-        raise DeniedError(f"{what} is denied by {request.reason}")
-    if decision.effect == "ask" and approve is None:
-        message = f"{what} needs approval, because of {request.reason}"
-        help = "add --yes, or give the library an `approve` function"
-        raise DeniedError(message, code="approval_required", help=help)
-    if decision.effect == "ask" and approve and not approve(request):
-        raise DeniedError(f"{what} was not approved", code="not_approved")
+        return NotFoundError(f"there is no skill `{id}` to load", help=help)
 
 
 def _withheld(paths: list[str]) -> list[Diagnostic]:

@@ -47,7 +47,9 @@ class Environment(NamedTuple):
 
     @property
     def project(self) -> str:
-        return self.worktree or self.cwd
+        """A checkout that holds the home folder is the user's dotfiles, not one project."""
+        is_project = self.worktree and not is_within(self.real_home, self.worktree)
+        return self.worktree if self.worktree and is_project else self.cwd
 
     @property
     def walk(self) -> list[str]:
@@ -57,6 +59,12 @@ class Environment(NamedTuple):
     @property
     def cache(self) -> Cache:
         return Cache(os.path.join(self.own_folder("CACHE"), "parsed"))
+
+    @property
+    def neutral(self) -> "Environment":
+        """The same user, in a folder that no project has a say over."""
+        folder = os.path.realpath(os.path.join(self.own_folder("STATE"), "neutral"))
+        return self._replace(cwd=folder, worktree=find_worktree(folder))
 
     def xdg_folder(self, kind: str, *names: str) -> str:
         """OpenCode follows XDG on every platform."""
@@ -85,9 +93,16 @@ class Environment(NamedTuple):
         """Who vouches for the files in a folder on the walk: that folder, or None for the user."""
         return None if folder == self.real_home else folder
 
-    def owner_of(self, path: str) -> str | None:
-        """The project, if it has the say over what is at `path`."""
-        return self.owner_at(self.project) if is_within(path, self.project) else None
+    def owner_of(self, path: str, entry: str = "/") -> str | None:
+        """The project folder that has the say over `path`, which a user's own `entry` led to."""
+        if is_within(path, self.project):
+            return self.owner_at(self.project)
+        is_relative = not (os.path.isabs(entry) or entry.startswith(("~/", "/")))
+        around = (
+            folder for folder in ancestors(self.cwd) if is_relative and is_within(path, folder)
+        )
+        folder = next(around, self.real_home)
+        return None if is_within(self.real_home, folder) else folder
 
     def leaves(self, owner: str | None, path: str) -> bool:
         """Whether `path`, which `owner` names or holds, really lies outside the project."""

@@ -1,13 +1,14 @@
 """What a host is: a few facts, and functions that read its files as it would."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from skillyard.errors import NOWHERE, Diagnostic, Place
-from skillyard.records import Rule, Scope
+from skillyard.records import Effect, Rule, Scope
 
 if TYPE_CHECKING:
     from skillyard.config.reader import ConfigReader
+    from skillyard.environment import Environment
 
 SKILL_FILE = "SKILL.md"
 BUILT_IN = "<built-in>"
@@ -59,11 +60,14 @@ class Builtin(NamedTuple):
 
 
 class Agent(NamedTuple):
+    """`replaced` holds rules that were written, and then lost when the layers were merged."""
+
     rules: Sequence[Rule]
     mode: str = "all"
     hidden: bool | None = None
     prompt: str | None = None
     model: str | None = None
+    replaced: Sequence[Rule] = ()
 
 
 class Source(NamedTuple):
@@ -112,8 +116,58 @@ class Setup(NamedTuple):
     removals: Sequence[Rule] = ()
 
 
+class Draft(NamedTuple):
+    """A config file's text, None if absent, and our note on the rules that we put into it."""
+
+    path: str
+    text: str | None
+    note: Mapping[str, Any]
+
+
+class Link(NamedTuple):
+    """What a connected host needs: the command that runs Skillyard, and the tools to offer."""
+
+    command: Sequence[str]
+    tools: Sequence[Mapping[str, Any]]
+
+
+class Switch(Protocol):
+    """How a host is controlled from outside. `readers` are the hosts that share these files."""
+
+    readers: Sequence[str]
+    restart_note: str | None
+
+    def files(self, environment: "Environment", *, project: bool) -> list[str]:
+        """The files that may be edited, whether or not they exist."""
+
+    def additions(
+        self, drafts: Sequence[Draft], id: str, effect: Effect, environment: "Environment"
+    ) -> Iterator[Draft]:
+        """Ways to add the rule, the most usual first."""
+
+    def removals(self, draft: Draft, id: str) -> list[tuple[Place, Draft]]:
+        """Each rule for `id` that may be ours, with the draft that lacks it."""
+
+    def connection(self, environment: "Environment", link: Link | None) -> Draft:
+        """The file that connects the host, as it should be with this link or with none."""
+
+    def redacted(self, text: str) -> str:
+        """The text without anything that may be a secret."""
+
+    def read_back(
+        self, program: str, environment: "Environment", agent: str, files: Sequence[str]
+    ) -> Generator[Sequence[Rule]]:
+        """The agent's rules as the real host has them, and again for as long as they may change.
+
+        `files` are the config files that it will read.
+        """
+
+
 class Host(NamedTuple):
-    """`read_header` gets a file's bytes and path, and raises FileError if the host drops it."""
+    """`read_header` gets a file's bytes and path, and raises FileError if the host drops it.
+
+    `control` names the module that defines its `SWITCH`.
+    """
 
     id: str
     title: str
@@ -121,6 +175,7 @@ class Host(NamedTuple):
     read_header: Callable[[bytes, str], Header]
     read_body: Callable[[bytes], str]
     catalog_entry: Callable[[str, str, str, str], str]
+    control: str
     builtins: Sequence[Builtin] = ()
     collisions_race: bool = False
     sends_empty_instructions: bool = False

@@ -1,6 +1,7 @@
 """Explains one skill id: where it comes from and which rule decides, or why it is not loaded."""
 
 from skillyard.errors import NotFoundError, did_you_mean
+from skillyard.permissions import Ruleset
 from skillyard.records import AgentVerdict, Copy, Inspection, Skill
 from skillyard.skills.missing import explain_missing
 from skillyard.snapshot import Snapshot
@@ -13,6 +14,7 @@ def inspect(snapshot: Snapshot, agent: str, id: str) -> Inspection:
 
 def _loaded(snapshot: Snapshot, agent: str, skill: Skill) -> Inspection:
     registry, decision = snapshot.registry, snapshot.gate(agent).decide(skill.id)
+    replaced = Ruleset(snapshot.agent(agent).replaced, "skill").decide(skill.id)
     file = registry.winners.get(skill.id)
     rivals = reversed(registry.rivals.get(skill.id, []))
     about_it = (
@@ -29,7 +31,7 @@ def _loaded(snapshot: Snapshot, agent: str, skill: Skill) -> Inspection:
         loadable=decision.effect != "deny",
         explicit=decision.is_explicit,
         rule=decision.rule,
-        overridden=decision.overridden,
+        overridden=(*decision.overridden, *filter(None, (replaced.rule, *replaced.overridden))),
         agents=tuple(_verdict(snapshot, name, skill) for name in snapshot.setup.agents),
         copies=tuple(Copy(r.location, r.root.scope, registry.is_identical(r)) for r in rivals),
         diagnostics=(*about_it, *snapshot.reader.diagnostics),

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from skillyard.environment import Environment
 from skillyard.errors import Diagnostic, FileError, Place
 from skillyard.formats.tree import shown
+from skillyard.formats.urls import is_url, without_secrets
 from skillyard.host import Host, Setup, Source
 from skillyard.records import Instruction, Scope, estimate_tokens
 from skillyard.system.files import read_text
@@ -18,16 +19,14 @@ class InstructionFile(NamedTuple):
 
     @property
     def block(self) -> str:
-        return f"Instructions from: {shown(self.source.location)}\n{self.text}"
+        return f"Instructions from: {without_secrets(self.source.location)}\n{self.text}"
 
     @property
     def record(self) -> Instruction:
         scope: Scope = "project" if self.source.owner else "user"
-        return Instruction(shown(self.source.location), scope, estimate_tokens(self.block))
-
-
-def is_url(entry: str) -> bool:
-    return entry[:8].lower().startswith(("http://", "https://"))
+        return Instruction(
+            without_secrets(self.source.location), scope, estimate_tokens(self.block)
+        )
 
 
 def read_instructions(host: Host, setup: Setup) -> tuple[list[InstructionFile], list[Diagnostic]]:
@@ -36,7 +35,7 @@ def read_instructions(host: Host, setup: Setup) -> tuple[list[InstructionFile], 
     files: dict[str, InstructionFile] = {}
     for source in setup.instructions(notes):
         if is_url(source.location):
-            problem = f"{shown(source.location)} was not read: URLs are not fetched"
+            problem = f"{without_secrets(source.location)} was not read: URLs are not fetched"
             notes.append(Diagnostic("url_not_read", "warning", problem, *source.named_by))
         elif source.location not in files and (file := _read(source, host, notes)):
             files[source.location] = file
@@ -67,7 +66,9 @@ def entry_sources(
                 Diagnostic("instruction_unmatched", "info", problem, *entry.named_by, help)
             )
         for path in paths:
-            yield Source(path, entry.owner or environment.owner_of(path), entry.named_by)
+            yield Source(
+                path, entry.owner or environment.owner_of(path, entry.location), entry.named_by
+            )
 
 
 def passed_over(paths: Iterable[str], reason: str, help: str | None = None) -> list[Diagnostic]:

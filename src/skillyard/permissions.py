@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 
+from skillyard.errors import ApprovalError, DeniedError
 from skillyard.formats import wildcard
 from skillyard.formats.tree import shown
-from skillyard.records import Decision, Effect, Rule
+from skillyard.records import Approve, Decision, Effect, Request, Rule
 
 STRICTNESS: dict[Effect, int] = {"allow": 0, "ask": 1, "deny": 2}
 
@@ -75,3 +76,15 @@ def describe(rule: Rule | None) -> str:
 def _printable(rule: Rule) -> Rule:
     # Rules leave this module only inside a Decision, and a pattern may come from `{env:}`.
     return rule._replace(action=shown(rule.action), pattern=shown(rule.pattern))
+
+
+def enforce(effect: Effect, request: Request, approve: Approve | None) -> None:
+    """Return if the request may go ahead. An ask with nobody to answer it is refused."""
+    what = f"{request.action} `{request.subject}`"
+    if effect == "deny":
+        raise DeniedError(f"{what} is denied by {request.reason}")
+    if effect == "ask":
+        if approve is None:
+            raise ApprovalError(request)
+        if not approve(request):
+            raise DeniedError(f"{what} was not approved", code="not_approved")

@@ -1,5 +1,6 @@
 """The answers that Skillyard gives. `--json` prints these same records."""
 
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from skillyard.errors import Diagnostic, Place
@@ -135,6 +136,9 @@ class Request(NamedTuple):
     action: str
     subject: str
     reason: str
+
+
+Approve = Callable[[Request], bool]
 
 
 class Reach(NamedTuple):

@@ -40,6 +40,12 @@ class Snapshot:
     def instructions(self) -> tuple[list[InstructionFile], list[Diagnostic]]:
         return read_instructions(self.host, self.unchecked_setup)
 
+    def rules_are_current(self) -> bool:
+        return self.reader.stamps.still_hold()
+
+    def is_current(self) -> bool:
+        return self.rules_are_current() and self.registry.is_current()
+
     def agent(self, name: str) -> Agent:
         agents = self.setup.agents
         if name not in agents:

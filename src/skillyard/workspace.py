@@ -9,11 +9,11 @@ from skillyard.environment import Environment
 from skillyard.errors import Diagnostic
 from skillyard.hosts import get_host
 from skillyard.hosts.installed import default_host
-from skillyard.records import Inspection, Instruction, Skill
+from skillyard.records import Approve, Inspection, Instruction, Skill
 from skillyard.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from skillyard.disclosure import Approve, Disclosure
+    from skillyard.disclosure import Disclosure
     from skillyard.trust.consent import Consent, Trust
 
 
@@ -38,7 +38,7 @@ class Workspace:
         agent: str | None = None,
         env: Mapping[str, str] | None = None,
         trust: "Consent" = None,
-        approve: "Approve | None" = None,
+        approve: Approve | None = None,
     ) -> None:
         self.environment = Environment.capture(cwd, env)
         self.host = get_host(host or default_host(self.environment))

@@ -47,6 +47,7 @@ def width_of(text: str) -> int:
 class Console:
     def __init__(self) -> None:
         self._abbreviations: list[tuple[str, str]] = []
+        sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -94,6 +95,10 @@ class Console:
                 line += [gap, cell, "  "] if index in right else [cell, f"{gap}  "]
             lines.append(line)
         return lines
+
+    def diff(self, text: str) -> list[Line]:
+        styles = {"+": "green", "-": "red", "@": "cyan"}
+        return [Styled(line.expandtabs(4), styles.get(line[:1], "")) for line in text.splitlines()]
 
     def _write(self, lines: Iterable[Line], stream: TextIO) -> None:
         variables = process_variables()

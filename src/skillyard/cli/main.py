@@ -32,10 +32,13 @@ def main(argv: Sequence[str]) -> int:
         deliver(reply, console, as_json)
     except KeyboardInterrupt:
         return INTERRUPTED
-    except BrokenPipeError:
+    except OSError as error:
         with suppress(OSError):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return PIPE_CLOSED
+        if isinstance(error, BrokenPipeError):
+            return PIPE_CLOSED
+        console.tell([f"error: the output cannot be written: {error.strerror}"])
+        return 1
     return 0 if reply.error is None else 2 if isinstance(reply.error, UsageError) else 1
 
 

@@ -22,8 +22,8 @@ def add_write_options(parser: ArgumentParser) -> None:
     add_yes(parser)
 
 
-def open_workspace(arguments: Namespace, console: Console) -> Workspace:
-    can_ask = console.is_interactive
+def open_workspace(arguments: Namespace, console: Console, *, may_ask: bool = True) -> Workspace:
+    can_ask = may_ask and console.is_interactive
     approve = partial(_ask_approval, console) if can_ask else None
     workspace = Workspace(
         arguments.folder,

@@ -10,11 +10,16 @@ GROUPS = {
         "instructions": "show the instruction files, in the order the model gets them",
     },
     "Control": {
+        "disable": "turn skills off with one rule, and check that the host agrees",
+        "enable": "take that rule out again, leaving the config as it was",
         "trust": "let this project run its code and reach outside itself",
     },
     "Use": {
         "load": "print a skill as the model gets it, if the rules allow",
         "prompt": "print the instructions and the catalog as a system prompt",
+        "serve": "offer the skills to any MCP client",
+        "connect": "give the host a `skill_management` tool",
+        "call": "call one of the model's tools from a script",
     },
     "Shell": {
         "completion": "print the tab-completion script for a shell",

@@ -36,6 +36,11 @@ class ConfigReader:
         """The project folder that wrote what is at `place`; None if the user did."""
         return self._owners.get(place.path)
 
+    @property
+    def paths(self) -> list[str]:
+        """Every config file that was looked for."""
+        return [path for path in self._owners if path]
+
     def note(self, code: str, severity: Severity, message: str, at: Place, help: str = "") -> None:
         self.diagnostics.append(Diagnostic(code, severity, message, *at, help or None))
 

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from skillyard import limits
@@ -72,11 +71,6 @@ def parse(text: str) -> Node:
     root = parser.value(depth=0)
     parser.expect("", "the end of the file")
     return root
-
-
-def comments(text: str) -> Iterator[str]:
-    """Every stretch between two tokens that holds a comment."""
-    return (token["gap"] for token in _TOKEN.finditer(text) if "/" in token["gap"])
 
 
 class _Parser:

@@ -93,6 +93,15 @@ def from_plain(value: Any, place: Place) -> Any:
     return mapping
 
 
+def to_plain(value: Any) -> Any:
+    """A tree as plain JSON data."""
+    if isinstance(value, Opaque):
+        return value.text
+    if isinstance(value, dict):
+        return {key: to_plain(item) for key, item in value.items()}
+    return list(map(to_plain, value)) if isinstance(value, list) else value
+
+
 def overlaid(base: Map, top: Map) -> Map:
     """`top`'s keys replace `base`'s. A key keeps its first position."""
     result = Map()

@@ -3,7 +3,7 @@
 from importlib import import_module
 
 from skillyard.errors import UsageError, did_you_mean
-from skillyard.host import Host
+from skillyard.host import Host, Switch
 
 HOSTS = {
     "opencode-v1": "opencode.v1",
@@ -18,3 +18,8 @@ def get_host(id: str) -> Host:
         raise UsageError(f"there is no host `{id}`", code="unknown_host", help=help)
     host: Host = import_module(f"{__name__}.{HOSTS[id]}").HOST
     return host
+
+
+def switch_of(host: Host) -> Switch:
+    switch: Switch = import_module(host.control).SWITCH
+    return switch

@@ -22,11 +22,21 @@ def default_host(environment: Environment) -> str:
     return named or next((id for id, _ in installed(environment) if id), LAST_RESORT)
 
 
+def program_of(host: str, environment: Environment) -> str | None:
+    """The host's program, unless the only one is the project's own."""
+    found = (path for id, path in installed(environment) if id == host)
+    return next((path for path in found if not _is_projects(path, environment)), None)
+
+
 def installed(environment: Environment) -> Iterator[tuple[str | None, str]]:
     """Each host program on PATH as `(host id, path)`. The id is None if it cannot be told."""
     for name, id in _PROGRAMS.items():
         for path in environment.programs(name):
             yield id or _opencode_version(path, environment), path
+
+
+def _is_projects(path: str, environment: Environment) -> bool:
+    return bool(environment.worktree and environment.owner_of(os.path.realpath(path)))
 
 
 def _opencode_version(path: str, environment: Environment) -> str | None:
@@ -35,8 +45,8 @@ def _opencode_version(path: str, environment: Environment) -> str | None:
         (id for sign, id in _PATH_SIGNS.items() if sign in real.replace("\\", "/")), None
     ):
         return id
-    if environment.worktree and environment.owner_of(real):
-        return None  # The project's own program is not ours to run.
+    if _is_projects(path, environment):
+        return None
 
     def ask(stamps: Stamps, earlier: str | None) -> str:
         stamps.note(real)
@@ -48,22 +58,17 @@ def _opencode_version(path: str, environment: Environment) -> str | None:
 
 def _major_version(path: str, environment: Environment) -> str:
     import re
-    import subprocess
     import tempfile
+
+    from skillyard.system.processes import run
 
     # The host makes its folders on every start, so it gets a home of its own.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
         kept = {k: v for k, v in environment.variables.items() if k in ("PATH", "SYSTEMROOT")}
+        variables = {**kept, "HOME": home, "USERPROFILE": home}
         try:
-            printed = subprocess.check_output(
-                [path, "--version"],
-                cwd=home,
-                env={**kept, "HOME": home, "USERPROFILE": home},
-                stdin=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                timeout=10,
-            )
-        except (OSError, subprocess.SubprocessError):
+            printed = run([path, "--version"], home, variables, seconds=10).output
+        except OSError:
             return ""
-    version = re.search(rb"(\d+)\.\d+\.\d+", printed)
-    return version[1].decode() if version else ""
+    version = re.search(r"(\d+)\.\d+\.\d+", printed)
+    return version[1] if version else ""

@@ -8,9 +8,8 @@ from skillyard import limits
 from skillyard.environment import Environment
 from skillyard.errors import Diagnostic, FileError, Place
 from skillyard.formats import frontmatter
-from skillyard.host import SKILL_FILE, Host, Root, Scan, Setup
+from skillyard.host import SKILL_FILE, Host, Root, Setup
 from skillyard.skills.registry import Registry
-from skillyard.skills.scanning import enters
 from skillyard.system.files import ancestors, is_within, read_text
 from skillyard.system.walk import CLUTTER, Walk
 
@@ -121,20 +120,11 @@ def _start_folder(path: str, roots: list[Root], environment: Environment) -> str
 def _in_root(path: str, root: Root) -> tuple[str, str, str]:
     if root.off:
         return "root_off", f"{root.path} is not read: {root.off}", "change that, or move the skill"
-    *folders, name = path[len(root.path) + 1 :].split(os.sep)
-    if name != SKILL_FILE and not (root.scan.flat_files and not folders):
-        help = f"save it as {os.path.join(root.path, _label(path), SKILL_FILE)}"
+    if os.path.basename(path) != SKILL_FILE:
+        help = f"save it as {SKILL_FILE} in a folder of its own"
         return "file_name", f"the host reads only a file named exactly {SKILL_FILE}", help
-    return "folder_skipped", _skipped(path, folders, root.scan), f"move it up into {root.path}"
-
-
-def _skipped(path: str, folders: list[str], scan: Scan) -> str:
-    if barred := next((name for name in folders if not enters(scan, name)), None):
-        return f"the host does not enter the folder `{barred}`"
-    if len(folders) > scan.depth:
-        return f"it lies {len(folders)} folders deep, and the host stops at {scan.depth}"
-    above = ancestors(os.path.dirname(path))[bool(folders) : len(folders) + 1]
-    outer = (os.path.join(folder, SKILL_FILE) for folder in above)
-    if not scan.nested and (skill := next(filter(os.path.isfile, outer), None)):
-        return f"it lies inside the skill {skill}, where the host does not look"
-    return "the host skips this file's name"
+    return (
+        "folder_skipped",
+        "the host does not enter a folder on the way",
+        f"move it into {root.path}",
+    )

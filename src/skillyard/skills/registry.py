@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from skillyard.environment import Environment
 from skillyard.errors import Diagnostic
-from skillyard.formats.tree import shown
+from skillyard.formats.urls import without_secrets
 from skillyard.host import Host, Root, Setup
 from skillyard.permissions import Ruleset, describe
 from skillyard.records import Copies
@@ -32,16 +32,22 @@ class Registry:
         self.rivals: dict[str, list[SkillFile]] = {}
         self._host, self._environment = host, environment
         self._problems: list[Diagnostic] = []
+        self._cache = environment.cache
+        self._missing_roots: list[str] = []
         self._links: set[str] = set()
         self._locations: set[str] = set()
         self._removals = Ruleset(setup.removals, "skill.use") if setup.removals else None
         for root in setup.roots:
             if not root.off and os.path.isdir(root.path):
                 self._add(root)
+            elif not root.off:
+                self._missing_roots.append(root.path)
         for id in [id for id in self.winners if self.is_removed(id)] if self._removals else []:
             self._remove(id)
         for url in setup.skill_urls:
-            problem = f"skills from {shown(url.location)} were not read: URLs are not fetched"
+            problem = (
+                f"skills from {without_secrets(url.location)} were not read: URLs are not fetched"
+            )
             self._problems.append(Diagnostic("url_not_read", "warning", problem, *url.named_by))
 
     @cached_property
@@ -51,6 +57,11 @@ class Registry:
     def conflicts(self, ids: Iterable[str]) -> list[Diagnostic]:
         shared = (id for id in ids if id in self.rivals)
         return [self._conflict(id) for id in shared if self.copies(id) != "identical"]
+
+    def is_current(self) -> bool:
+        """Whether the folders are still as they were read."""
+        is_unchanged = all(stamps.still_hold() for stamps in self._cache.used)
+        return is_unchanged and not any(map(os.path.isdir, self._missing_roots))
 
     def is_removed(self, id: str) -> bool:
         return self._removals is not None and self._removals.decide(id).effect == "deny"
@@ -91,7 +102,7 @@ class Registry:
         return digests([file.location for file in files], self._environment.cache, topic)
 
     def _add(self, root: Root) -> None:
-        headers, problems, links = scan_root(root, self._host, self._environment.cache)
+        headers, problems, links = scan_root(root, self._host, self._cache)
         self._problems += map(Diagnostic._make, problems)
         self._links.update(links)
         for location, header in headers.items():

@@ -4,14 +4,17 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-from skillyard.errors import Diagnostic, FileError, Place
+from skillyard.errors import Diagnostic, FileError
 from skillyard.host import SKILL_FILE, Header, Host, Root, Scan
 from skillyard.system.cache import Cache, Stamps
-from skillyard.system.files import ancestors, read_with_status
-from skillyard.system.walk import Walk
+from skillyard.system.files import ancestors, read_text, read_with_status
+from skillyard.system.walk import CLUTTER, Walk
 
 # Plain tuples, so that the cache can hold them: headers by path, diagnostics, links.
 Scanned = tuple[dict[str, tuple[str, str, str | None, str | None]], list[Any], list[str]]
+# Why the host does not look in a folder, and what to do about it.
+_Bar = tuple[str, str]
+_MOVE_UP = "move its folder up into the skills folder"
 
 
 def scan_root(root: Root, host: Host, cache: Cache) -> Scanned:
@@ -36,32 +39,58 @@ def scan_root(root: Root, host: Host, cache: Cache) -> Scanned:
 
 
 def find_skill_files(walk: Walk, scan: Scan) -> tuple[list[str], list[Diagnostic]]:
-    """The files that the host takes for skills, sorted, and the near misses beside them."""
+    """The files that the host takes for skills, sorted, and the near misses around them."""
     found: list[str] = []
-    skill_folders: set[str] = set()
     near_misses: list[Diagnostic] = []
-    is_choosy = bool(scan.skipped) or not scan.dot_folders
+    skill_folders: set[str] = set()
+    barred: dict[str, _Bar] = {}
+    is_choosy = scan != Scan()
     for folder, depth, files, subfolders in walk:
+        bar = barred.get(folder) if barred else None
         if SKILL_FILE in files:
-            found.append(f"{folder}{os.sep}{SKILL_FILE}")
+            path = f"{folder}{os.sep}{SKILL_FILE}"
             skill_folders.add(folder)
-            if not scan.nested:
-                near_misses += _hidden_by_stray(folder, subfolders) if depth == 0 else []
-                subfolders.clear()
+            if bar:
+                near_misses.append(
+                    Diagnostic("folder_skipped", "warning", bar[0], path, help=bar[1])
+                )
+            else:
+                found.append(path)
+                bar = None if scan.nested else _inside(path, depth)
         elif depth == 0 and scan.flat_files:
             flat = (name for name in files if name.endswith(".md") and name[0] != ".")
             found += [os.path.join(folder, name) for name in flat]
-        elif "skill.md" in "/".join(files).lower() and skill_folders.isdisjoint(ancestors(folder)):
-            near_misses += _misnamed(folder, files)
-        if depth >= scan.depth:
-            subfolders.clear()
-        elif subfolders and is_choosy:
-            subfolders[:] = [entry for entry in subfolders if enters(scan, entry.name)]
+        elif files and not bar and not _is_in_a_skill(folder, depth, skill_folders):
+            near_misses += _misnamed(folder, files, depth)
+        if subfolders and is_choosy:
+            bars = {entry.path: bar or _bar(scan, entry.name, depth + 1) for entry in subfolders}
+            barred.update((path, why) for path, why in bars.items() if why)
+            # Barred folders are searched to report what is in them, but clutter is not worth it.
+            subfolders[:] = [e for e in subfolders if not (bars[e.path] and e.name in CLUTTER)]
     return sorted(found), near_misses
 
 
-def enters(scan: Scan, name: str) -> bool:
-    return name not in scan.skipped and (scan.dot_folders or name[0] != ".")
+def _is_in_a_skill(folder: str, depth: int, skill_folders: set[str]) -> bool:
+    if folder.rpartition(os.sep)[0] in skill_folders:  # Much the commonest case.
+        return True
+    return depth > 1 and not skill_folders.isdisjoint(ancestors(folder))
+
+
+def _inside(skill: str, depth: int) -> _Bar:
+    if depth == 0:
+        problem = f"the stray {skill} makes its whole folder one skill, which hides this one"
+        return problem, "move the stray file into a folder of its own"
+    return f"it lies inside the skill {skill}, where the host does not look", _MOVE_UP
+
+
+def _bar(scan: Scan, name: str, depth: int) -> _Bar | None:
+    if name in scan.skipped or (name[0] == "." and not scan.dot_folders):
+        return f"the host does not enter the folder `{name}`", "rename that folder"
+    return (
+        (f"it lies too deep: the host stops at {scan.depth} folders", _MOVE_UP)
+        if depth > scan.depth
+        else None
+    )
 
 
 def _read_header(path: str, host: Host, stamps: Stamps) -> Header:
@@ -74,19 +103,25 @@ def _read_header(path: str, host: Host, stamps: Stamps) -> Header:
     return host.read_header(data, path)
 
 
-def _misnamed(folder: str, files: list[str]) -> Iterator[Diagnostic]:
+def _misnamed(folder: str, files: list[str], depth: int) -> Iterator[Diagnostic]:
     for name in files:
-        if name.lower() in ("skill.md", "skill.md.txt", "skill.md.md"):
+        path = os.path.join(folder, name)
+        is_meant = name.lower().startswith("skill.md")
+        if is_meant or (name.lower().endswith(".md") and _opens_like_a_skill(path)):
+            home = folder if depth else os.path.splitext(path)[0]
             problem = f"the host reads only a file named exactly {SKILL_FILE}"
-            place = Place(os.path.join(folder, name))
-            yield Diagnostic("file_name", "error", problem, *place, f"rename it to {SKILL_FILE}")
+            help = f"rename it to {os.path.join(home, SKILL_FILE)}"
+            yield Diagnostic(
+                "file_name", "error" if is_meant else "warning", problem, path, help=help
+            )
 
 
-def _hidden_by_stray(root: str, subfolders: list[os.DirEntry[str]]) -> list[Diagnostic]:
-    count = sum(os.path.exists(os.path.join(entry, SKILL_FILE)) for entry in subfolders)
-    problem = f"this file makes the whole folder one skill, which hides the {count} below it"
-    place, help = Place(os.path.join(root, SKILL_FILE)), "move it into a folder of its own"
-    return [Diagnostic("hides_skills", "error", problem, *place, help)] if count else []
+def _opens_like_a_skill(path: str) -> bool:
+    try:
+        head = read_text(path)[:4096]
+    except FileError:
+        return False
+    return head.startswith("---") and "\ndescription:" in head
 
 
 def _walk_problem(error: FileError) -> Diagnostic:

@@ -53,18 +53,24 @@ class Stamps:
         earlier = self._earlier.get(path)
         return bool(earlier and self.note(path) and self.present[path] == earlier)
 
-
-def still_hold(present: dict[str, int], absent: list[str]) -> bool:
-    try:
-        current = list(map(hash, map(_identity, map(os.stat, present))))
-    except OSError:
-        return False
-    return current == list(present.values()) and not any(map(os.path.exists, absent))
+    def still_hold(self) -> bool:
+        """Whether every path is as it was."""
+        if not self.are_complete:
+            return False
+        try:
+            current = list(map(hash, map(_identity, map(os.stat, self.present))))
+        except OSError:
+            return False
+        is_same = current == list(self.present.values())
+        return is_same and not any(map(os.path.exists, self.absent))
 
 
 class Cache:
+    """`used` holds the stamps behind each result that this object has given."""
+
     def __init__(self, folder: str) -> None:
         self._folder = folder
+        self.used: list[Stamps] = []
 
     def remembered(self, topic: str, compute: Callable[[Stamps, Result | None], Result]) -> Result:
         """The result for `topic`, which must be made of built-in types.
@@ -74,11 +80,15 @@ class Cache:
         # A reinstall touches this file, and may change what a result means.
         key = f"{os.stat(__file__).st_mtime_ns} {topic}"
         path = os.path.join(self._folder, f"{crc32(topic.encode(errors='replace')):08x}")
-        are_complete, present, absent, result = self._load(path, key) or (False, {}, [], None)
-        if not (are_complete and still_hold(present, absent)):
-            stamps = Stamps(present)
+        stamps, result = Stamps(), None
+        stamps.are_complete = False
+        if entry := self._load(path, key):
+            stamps.are_complete, stamps.present, stamps.absent, result = entry
+        if not stamps.still_hold():
+            stamps = Stamps(stamps.present)
             result = compute(stamps, result)
             self._save(path, (key, stamps.are_complete, stamps.present, stamps.absent, result))
+        self.used.append(stamps)
         return cast("Result", result)
 
     def _load(self, path: str, key: str) -> Any:

@@ -5,12 +5,14 @@ import os
 from typing import Any
 
 from skillyard.errors import FileError, Place
+from skillyard.formats.shapes import Shape, faults, map_of
+from skillyard.formats.tree import from_plain
 from skillyard.system.files import read_bytes
 from skillyard.system.writing import PRIVATE, replace_file
 
 
-def read_stored(path: str, section: str, version: int) -> dict[str, Any]:
-    """The one section of a stored file; empty if there is no file yet."""
+def read_stored(path: str, section: str, version: int, entry: Shape) -> dict[str, Any]:
+    """The one section of a stored file, whose values have this shape. Empty if there is no file."""
     if not os.path.lexists(path):
         return {}
     try:
@@ -18,11 +20,15 @@ def read_stored(path: str, section: str, version: int) -> dict[str, Any]:
         if stored["version"] > version:
             problem = f"a newer Skillyard wrote this file (format {stored['version']})"
             raise FileError("stored_newer", problem, Place(path), "upgrade Skillyard")
+        if errors := faults(
+            from_plain(stored[section], Place(path)), map_of(entry), Place(path), section
+        ):
+            raise ValueError(errors[0].message)
         return dict(stored[section])
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         place = Place(path, getattr(error, "lineno", None), getattr(error, "colno", None))
         help = "repair it, or move it away to start afresh"
-        raise FileError("stored_damaged", "this file is damaged", place, help) from None
+        raise FileError("stored_damaged", f"this file is damaged: {error}", place, help) from None
 
 
 def write_stored(

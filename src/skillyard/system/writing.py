@@ -2,16 +2,23 @@
 
 import os
 import stat
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 
-from skillyard.errors import SkillyardError
+from skillyard.errors import FileError, Place
+from skillyard.system.files import read_bytes
 
 PRIVATE = 0o600
-_LOCK_SECONDS = 120
 
 
-def replace_file(path: str, data: bytes, mode: int | None = None, *, durable: bool = True) -> None:
+def replace_file(
+    path: str,
+    data: bytes,
+    mode: int | None = None,
+    *,
+    durable: bool = True,
+    last_check: Callable[[], None] = lambda: None,
+) -> None:
     """Give `path` this content, all or nothing. Links are written through and modes are kept."""
     target = os.path.realpath(path)
     folder, name = os.path.split(target)
@@ -31,6 +38,7 @@ def replace_file(path: str, data: bytes, mode: int | None = None, *, durable: bo
                 os.chown(staged, old.st_uid, old.st_gid)
         if mode is not None:
             os.chmod(staged, mode)
+        last_check()
         os.replace(staged, target)
     except BaseException:
         with suppress(OSError):
@@ -38,15 +46,24 @@ def replace_file(path: str, data: bytes, mode: int | None = None, *, durable: bo
         raise
 
 
-@contextmanager
-def locked(path: str) -> Iterator[None]:
-    """Hold the lock file at `path`. The system frees it if the process dies."""
-    from filelock import FileLock, Timeout
+def read_exactly(path: str) -> str | None:
+    """A file's text, such that `swap_text` would write the same bytes. None if it is absent."""
+    return read_bytes(path).decode(errors="surrogateescape") if os.path.exists(path) else None
 
-    os.makedirs(os.path.dirname(path), exist_ok=True)
-    try:
-        with FileLock(path, timeout=_LOCK_SECONDS, mode=PRIVATE):
-            yield
-    except Timeout:
-        message = f"another Skillyard process has held {path} for {_LOCK_SECONDS} seconds"
-        raise SkillyardError(message, code="locked", help="let it finish, then retry") from None
+
+def swap_text(path: str, old: str | None, new: str | None) -> None:
+    """Change a file from `old` to `new`, unless it has changed meanwhile. None is absence."""
+
+    def require_unchanged() -> None:
+        if read_exactly(path) != old:
+            problem = "someone else changed this file meanwhile, so it was left as it is"
+            raise FileError("changed_meanwhile", problem, Place(path), "run the command again")
+
+    # A rename would get round a missing write bit, and the user may have cleared it on purpose.
+    if old is not None and not (os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK)):
+        raise FileError("read_only", "this file is read-only", Place(path), "make it writable")
+    if new is None:
+        require_unchanged()
+        os.unlink(os.path.realpath(path))
+    else:
+        replace_file(path, new.encode(errors="surrogateescape"), last_check=require_unchanged)

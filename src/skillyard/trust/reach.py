@@ -9,6 +9,7 @@ from hashlib import sha256
 from skillyard.environment import Environment
 from skillyard.errors import FileError
 from skillyard.formats.tree import shown
+from skillyard.formats.urls import without_secrets
 from skillyard.host import Extension, Setup, Source
 from skillyard.records import Reach
 from skillyard.system.files import read_bytes
@@ -28,12 +29,12 @@ def project_reach(
 ) -> list[Reach]:
     """`sources` are the files and URLs whose text the host would hand to a model."""
     found = [
-        *(_extension(item) for item in (*setup.extensions, *references) if item.owner),
+        *(_extension(item, environment) for item in (*setup.extensions, *references) if item.owner),
         *_in_commands(setup, environment),
     ]
     for location, owner, named_by in sources:
         if owner and "://" in location:
-            found.append(_reach("url", shown(location), named_by.path, location))
+            found.append(_reach("url", without_secrets(location), named_by.path, location))
         elif environment.leaves(owner, location):
             found.append(_reach("outside file", os.path.realpath(location), named_by.path))
     return list({item.digest: item for item in found}.values())
@@ -43,9 +44,21 @@ def _reach(kind: str, name: str, path: str | None, content: object = None) -> Re
     return Reach(kind, name, path, sha256(json.dumps([kind, name, content]).encode()).hexdigest())
 
 
-def _extension(item: Extension) -> Reach:
-    code = _code_digests(item.name) if os.path.isabs(item.name) else None
-    return _reach(item.kind, shown(item.name), item.place.path, [item.settings, code])
+def _extension(item: Extension, environment: Environment) -> Reach:
+    words = list(_command_words(item.settings))
+    named = (os.path.join(environment.cwd, word) for word in words if "\0" not in word)
+    scripts = [path for path in named if os.path.isfile(path) and environment.owner_of(path)]
+    code = [_code_digests(path) for path in (item.name, *scripts) if os.path.isabs(path)]
+    # Later words may be tokens, so only the program is shown.
+    name = without_secrets(item.name) + (f" (runs {shown(words[0])})" if words else "")
+    return _reach(item.kind, name, item.place.path, [item.settings, code])
+
+
+def _command_words(settings: object) -> Iterator[str]:
+    for key, value in settings.items() if isinstance(settings, dict) else ():
+        if key == "command" and isinstance(value, list):
+            yield from (word for word in value if isinstance(word, str))
+        yield from _command_words(value)
 
 
 def _code_digests(start: str) -> dict[str, str]:

@@ -4,9 +4,10 @@ import os
 from collections.abc import Iterable
 
 from skillyard.environment import Environment
+from skillyard.formats.shapes import TEXTS, map_of
 from skillyard.records import Reach
+from skillyard.system.locking import locked
 from skillyard.system.stored import read_stored, write_stored
-from skillyard.system.writing import locked
 
 _VERSION = 1
 
@@ -18,7 +19,7 @@ class TrustStore:
 
     def projects(self) -> dict[str, dict[str, list[str]]]:
         """Digests by project and then by host, since hosts read different files."""
-        return read_stored(self._path, "projects", _VERSION)
+        return read_stored(self._path, "projects", _VERSION, map_of(TEXTS))
 
     def approved(self) -> set[str] | None:
         """The digests that the user agreed to; None if they never trusted this project."""

@@ -39,6 +39,7 @@ def host_environment(site, server):
         "MOCK_API_KEY": "unused",
         "npm_config_offline": "true",
         "OPENCODE_MODELS_PATH": str(scratch / "models.json"),
+        "OPENCODE_DB": ":memory:",
         "OPENCODE_PASSWORD": "test",
         **{f"OPENCODE_DISABLE_{name}": "1" for name in _OFF},
         **site.env,

@@ -6,10 +6,13 @@ from collections.abc import Iterator
 
 from skillyard.config.reader import ConfigReader
 from skillyard.environment import Environment
-from skillyard.errors import Place
+from skillyard.errors import Diagnostic, Place
 from skillyard.formats.tree import Map, Seq, shown
+from skillyard.formats.urls import without_secrets
 from skillyard.host import Agent, Command, Extension, Root, Scan, Source
+from skillyard.instructions import passed_over
 
+OUR_PLUGIN = os.path.join("plugins", "skillyard.js")
 _RUNNING_SECTIONS = {
     "mcp": "MCP server",
     "formatter": "formatter",
@@ -40,7 +43,9 @@ def named_root(reader: ConfigReader, entry: Source, scan: Scan) -> Root:
         problem = f"the skills path `{shown(entry.location)}` is not a folder, so it gives nothing"
         help = "name a folder, from the working folder or `~/`; globs and $HOME do not work"
         reader.note("skills_path_missing", "warning", problem, entry.named_by, help)
-    return Root(path, scan, entry.owner or reader.environment.owner_of(path), entry.named_by)
+    return Root(
+        path, scan, entry.owner or reader.environment.owner_of(path, entry.location), entry.named_by
+    )
 
 
 def code_files(reader: ConfigReader, folder: str, owner: str | None) -> Iterator[Extension]:
@@ -70,7 +75,7 @@ def configured_code(reader: ConfigReader, config: Map) -> Iterator[Extension]:
 
 
 def _located(reader: ConfigReader, name: str, place: Place) -> str:
-    path = name.removeprefix("file://")
+    path = name.removeprefix("file://").replace("\0", "")
     if shown(name) != name and not os.path.exists(path):
         return name
     if not (path.startswith((".", "~/")) or os.path.isabs(path)):
@@ -80,8 +85,13 @@ def _located(reader: ConfigReader, name: str, place: Place) -> str:
 
 def note_unknowns(reader: ConfigReader, extensions: list[Extension]) -> None:
     """Name what can change the answer and cannot be known from files."""
-    for plugin in {item.name: item for item in extensions if item.kind == "plugin"}.values():
-        problem = f"the plugin {shown(plugin.name)} was not run; it could add skills or rules"
+    plugins = {item.name: item for item in extensions if item.kind == "plugin"}
+    for plugin in plugins.values():
+        if plugin.name.endswith(OUR_PLUGIN) and not plugin.owner:
+            continue
+        problem = (
+            f"the plugin {without_secrets(plugin.name)} was not run; it could add skills or rules"
+        )
         reader.note("not_evaluated", "info", problem, plugin.place)
     logins = reader.environment.xdg_folder("DATA", "opencode", "auth.json")
     if '"wellknown"' in ((os.path.isfile(logins) and reader.text(logins, None)) or ""):
@@ -122,3 +132,13 @@ def command_of(reader: ConfigReader, fields: Map) -> Command:
 
 def model_name(model: str | Map | None) -> str | None:
     return f"{model['providerID']}/{model['model']}" if isinstance(model, Map) else model
+
+
+def misplaced_instructions(environment: Environment, sent: list[Source]) -> list[Diagnostic]:
+    """Files that other tools read, or that people expect OpenCode to."""
+    names = (".opencode/AGENTS.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "agents.md", "AGENT.md")
+    paths = [os.path.join(environment.project, *name.split("/")) for name in names]
+    is_sent = (os.path.realpath(source.location).lower() for source in sent)
+    unsent = set(map(str.lower, map(os.path.realpath, paths))) - set(is_sent)
+    files = (path for path in paths if os.path.realpath(path).lower() in unsent)
+    return passed_over(files, "the host does not read this name", "list it under `instructions`")

@@ -16,7 +16,7 @@ def configure(reader: ConfigReader, dialect: Dialect) -> Setup:
     layout = Layout(reader, dialect)
     layers = Layers(layout)
     config, skills = layers.config, layers.config.section("skills")
-    agents = read_agents(reader, config)
+    agents = read_agents(reader, config, layers.written)
     wanted = config.get("default_agent"), config.place("default_agent")
     paths = common.sources(reader, skills.listed("paths"))
     common.note_unknowns(reader, layers.extensions)
@@ -67,6 +67,7 @@ HOST = Host(
     read_header=read_header,
     read_body=skill_files.read_body,
     catalog_entry=catalog_entry,
+    control="skillyard.hosts.opencode.v1_control",
     builtins=[Builtin("customize-opencode", "How to edit OpenCode's own configuration.", 130)],
     collisions_race=True,
 )

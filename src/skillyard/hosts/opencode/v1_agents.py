@@ -3,7 +3,7 @@
 from skillyard.config.reader import ConfigReader
 from skillyard.formats.tree import Map, shown
 from skillyard.host import Agent
-from skillyard.hosts.opencode.rules import ENV_FILES, Level, builtin_rules, flatten
+from skillyard.hosts.opencode.rules import ENV_FILES, Level, builtin_rules, flatten, legacy_tools
 from skillyard.records import Rule
 
 _BASE = builtin_rules(
@@ -27,21 +27,37 @@ _BUILT_IN = {
 }
 
 
-def read_agents(reader: ConfigReader, config: Map) -> dict[str, Agent]:
+def read_agents(reader: ConfigReader, config: Map, layers: list[Map]) -> dict[str, Agent]:
     shared = _rules(reader, config, "shared")
+    replaced = _replaced(reader, layers, shared, "shared")
     entries = config.section("agent")
     agents = {}
     for name in dict.fromkeys([*_BUILT_IN, *entries]):
         entry, base = entries.section(name), _BUILT_IN.get(name, Agent([]))
         if not entry.get("disable"):
+            own = _rules(reader, entry, "agent")
+            as_written = [layer.section("agent").section(name) for layer in layers]
             agents[shown(name)] = Agent(
-                [*_BASE, *base.rules, *shared, *_rules(reader, entry, "agent")],
+                [*_BASE, *base.rules, *shared, *own],
                 entry.get("mode", base.mode),
                 entry.get("hidden", base.hidden),
                 entry.get("prompt"),
                 entry.get("model"),
+                [*replaced, *_replaced(reader, as_written, own, "agent")],
             )
     return agents
+
+
+def _replaced(
+    reader: ConfigReader, layers: list[Map], kept: list[Rule], level: Level
+) -> list[Rule]:
+    places = {rule.place for rule in kept}
+    written = (
+        rule
+        for layer in layers
+        for rule in (*flatten(legacy_tools(layer), level), *_rules(reader, layer, level))
+    )
+    return [rule for rule in dict.fromkeys(written) if rule.place not in places]
 
 
 def _rules(reader: ConfigReader, holder: Map, level: Level) -> list[Rule]:

@@ -15,16 +15,17 @@ _DEFINITION_FOLDERS = ("agent", "agents", "command", "commands", "mode", "modes"
 
 
 class Layers:
-    """`config` is the merged result; `extensions` is the code that it names, in load order."""
+    """`config` merges the layers in `written`. `extensions` is the code they name, in order."""
 
     def __init__(self, layout: Layout) -> None:
         self._layout, self._reader = layout, layout.reader
         self.config = Map()
+        self.written: list[Map] = []
         self.extensions: list[Extension] = []
         environment = layout.environment
         self._add(self._global_config())
         if explicit := layout.path_in("CONFIG"):
-            self._add(self._file(explicit, None))
+            self._add(self._file(explicit, environment.owner_of(explicit)))
         for base in [] if layout.project_off else reversed(environment.walk):
             self._add_json(base, environment.owner_at(base))
         for folder in layout.config_folders():
@@ -40,7 +41,7 @@ class Layers:
         paths = (
             path
             for folder in self._layout.global_folders
-            for path in (os.path.join(folder, "config.json"), *self._layout.json_files(folder))
+            for path in self._layout.global_files(folder)
         )
         return reduce(merged, (self._file(path, None) for path in paths))
 
@@ -52,7 +53,9 @@ class Layers:
         # The schema takes a while to import, and many set-ups have no config at all.
         from skillyard.hosts.opencode.v1_documents import read_config
 
-        return read_config(self._reader, text, path, folder) if text != "\ufeff" else Map()
+        config = read_config(self._reader, text, path, folder) if text != "\ufeff" else Map()
+        self.written.append(config)
+        return config
 
     def _add(self, layer: Map) -> None:
         if layer:
@@ -74,6 +77,7 @@ class Layers:
             from skillyard.hosts.opencode.v1_documents import read_folder
 
             for layer in read_folder(self._reader, folder.path, folder.owner):
+                self.written.append(layer)
                 self._add(layer)
         self.extensions += code_files(self._reader, folder.path, folder.owner)
 

@@ -7,10 +7,10 @@ from skillyard.errors import FileError, LimitError, Place
 from skillyard.formats import frontmatter
 from skillyard.formats.shapes import Shape, faults
 from skillyard.formats.tree import Map, Seq, overlaid, shown
+from skillyard.formats.urls import is_url
 from skillyard.formats.yaml_scalars import as_key
 from skillyard.hosts.opencode import schema, v1_schema
 from skillyard.hosts.opencode.rules import agent_permission, permission_of
-from skillyard.instructions import is_url
 
 _AGENT_SPELLINGS = {"system": "prompt", "disabled": "disable"}
 _SHARED_AGENT_KEYS = ("description", "mode", "hidden", "model")

@@ -4,9 +4,11 @@ import os
 from functools import partial
 
 from skillyard.errors import Diagnostic
+from skillyard.formats.urls import is_url
 from skillyard.host import Source
+from skillyard.hosts.opencode.common import misplaced_instructions
 from skillyard.hosts.opencode.v1_layout import Layout
-from skillyard.instructions import entry_sources, is_url, passed_over
+from skillyard.instructions import entry_sources, passed_over
 from skillyard.system.globs import glob_files
 
 _NAMES = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md")
@@ -15,7 +17,9 @@ _NAMES = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md")
 def pick(layout: Layout, entries: list[Source], notes: list[Diagnostic]) -> list[Source]:
     found = entry_sources(entries, partial(_search, layout), layout.environment, notes)
     listed = sorted(found, key=lambda source: is_url(source.location))
-    return [*_global_file(layout, notes), *_project_files(layout, notes), *listed]
+    sources = [*_global_file(layout, notes), *_project_files(layout, notes), *listed]
+    notes += misplaced_instructions(layout.environment, sources)
+    return sources
 
 
 def _global_folders(layout: Layout) -> list[str]:

@@ -64,6 +64,9 @@ class Layout:
         names = self.dialect.names
         return [os.path.join(folder, name + end) for name in names for end in (".json", ".jsonc")]
 
+    def global_files(self, folder: str) -> list[str]:
+        return [os.path.join(folder, "config.json"), *self.json_files(folder)]
+
     def config_folders(self) -> list[Folder]:
         """Weakest first, each at its first position."""
         extra = self.extra_folder
@@ -74,7 +77,7 @@ class Layout:
         ]:
             paths = (os.path.join(base, f".{name}") for name in self.dialect.names)
             folders += [Folder(path, owner, off=off) for path in paths]
-        folders += [Folder(extra, None)] if extra else []
+        folders += [Folder(extra, self.environment.owner_of(extra))] if extra else []
         read: dict[str, Folder] = {}
         for folder in sorted(folders, key=lambda folder: bool(folder.off)):
             read.setdefault(folder.path, folder)

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from skillyard.config.reader import ConfigReader
 from skillyard.errors import NOWHERE, Diagnostic, FileError
 from skillyard.formats.tree import Map
+from skillyard.formats.urls import is_url
 from skillyard.host import SKILL_FILE, Builtin, Header, Host, Setup, Source
 from skillyard.hosts.opencode import common, skill_files
 from skillyard.hosts.opencode.v2_layer import Layer, combine_agents
 from skillyard.hosts.opencode.v2_layout import JSON_NAMES, SCAN, Layout
-from skillyard.instructions import is_url
 
 _SWITCH_WORDS = {
     **dict.fromkeys(["true", "yes", "on", "1"], True),
@@ -58,7 +58,8 @@ def _layers(reader: ConfigReader, layout: Layout) -> Iterator[Layer]:
     global_folder, *project_folders, system_folder = layout.config_folders()
     yield from _folder(reader, *global_folder)
     if explicit := environment.variables.get("OPENCODE_CONFIG"):
-        yield from _file(reader, os.path.normpath(os.path.join(environment.cwd, explicit)), None)
+        path = os.path.normpath(os.path.join(environment.cwd, explicit))
+        yield from _file(reader, path, environment.owner_of(path))
     for path, owner in layout.project_paths(*JSON_NAMES):
         yield from _file(reader, path, owner)
     for folder, owner in project_folders:
@@ -133,6 +134,7 @@ HOST = Host(
     read_header=read_header,
     read_body=skill_files.read_body,
     catalog_entry=catalog_entry,
+    control="skillyard.hosts.opencode.v2_control",
     builtins=[
         Builtin("opencode", "How OpenCode itself works and is configured.", 139),
         Builtin("report", "How to report a bug in OpenCode.", 61),

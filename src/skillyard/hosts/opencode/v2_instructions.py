@@ -4,17 +4,20 @@ import os
 from functools import partial
 
 from skillyard.errors import Diagnostic
+from skillyard.formats.urls import is_url
 from skillyard.host import Source
+from skillyard.hosts.opencode.common import misplaced_instructions
 from skillyard.hosts.opencode.v2_layout import Layout
-from skillyard.instructions import entry_sources, is_url, passed_over
+from skillyard.instructions import entry_sources, passed_over
 from skillyard.system.files import ancestors, is_within
 from skillyard.system.globs import glob_files
 
 
 def pick(layout: Layout, entries: list[Source], notes: list[Diagnostic]) -> list[Source]:
     environment = layout.environment
+    top = environment.worktree or environment.cwd
     under_home = is_within(environment.cwd, environment.real_home)
-    walk = ancestors(environment.cwd, environment.real_home if under_home else environment.project)
+    walk = ancestors(environment.cwd, environment.real_home if under_home else top)
     own = [Source(os.path.join(f, "AGENTS.md"), environment.owner_at(f)) for f in walk]
     if layout.project_off:
         notes += passed_over((source.location for source in own), layout.project_off)
@@ -28,9 +31,11 @@ def pick(layout: Layout, entries: list[Source], notes: list[Diagnostic]) -> list
     fallbacks = (
         os.path.join(folder, name) for folder in walk for name in ("CLAUDE.md", "CONTEXT.md")
     )
+    claude = os.path.join(environment.home, ".claude", "CLAUDE.md")
     sent = {source.location for source in picked}
-    unsent = (path for path in fallbacks if os.path.realpath(path) not in sent)
+    unsent = (path for path in (*fallbacks, claude) if os.path.realpath(path) not in sent)
     notes += passed_over(unsent, "v2 reads only AGENTS.md", "list it under `instructions`")
+    notes += misplaced_instructions(environment, picked)
     return picked
 
 
@@ -40,6 +45,6 @@ def _search(layout: Layout, entry: str) -> list[str]:
         path = environment.resolve(entry)
         folder, name = os.path.split(path)
         return glob_files(name if os.path.isdir(folder) else path, folder, dot=True)
-    walk = ancestors(environment.cwd, environment.project)
+    walk = ancestors(environment.cwd, environment.worktree or environment.cwd)
     bases = [layout.global_folder] if layout.project_off else walk
     return sorted(path for base in bases for path in glob_files(entry, base, dot=True))

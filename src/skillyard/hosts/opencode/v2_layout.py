@@ -44,7 +44,11 @@ class Layout:
 
     def config_folders(self) -> list[tuple[str, str | None]]:
         folders = self.project_paths(".opencode")
-        return [(self.global_folder, None), *folders, (self.system_folder, None)]
+        return [
+            (self.global_folder, self.environment.owner_of(self.global_folder)),
+            *folders,
+            (self.system_folder, None),
+        ]
 
     def skill_roots(self) -> list[Root]:
         roots = []

@@ -1,0 +1,1 @@
+"""Skills for agents built in Python."""

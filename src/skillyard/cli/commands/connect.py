@@ -1,0 +1,35 @@
+"""Give the host a `skill_management` tool, so that its model can list, inspect,
+disable and enable skills. Each write goes through the host's permission prompt.
+
+examples:
+  skillyard connect
+  skillyard connect --remove
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from skillyard.cli.console import Console, Line
+from skillyard.cli.opening import add_write_options, open_workspace
+from skillyard.cli.reply import Reply
+from skillyard.connecting import connect
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--remove", action="store_true", help="take the connection out again")
+    add_write_options(parser)
+
+
+def run(arguments: Namespace, console: Console) -> Reply:
+    workspace = open_workspace(arguments, console)
+    result = connect(workspace, remove=arguments.remove, dry_run=arguments.dry_run)
+    title = workspace.host.title
+
+    def text() -> list[Line]:
+        if not result.planned:
+            return [f"{title} is {'not' if arguments.remove else 'already'} connected."]
+        if not result.changed:
+            return [*console.diff(result.diff), "Dry run: nothing was written."]
+        done = "Disconnected" if arguments.remove else "Connected"
+        return [f"{done} {title} in {result.path}. Restart it if it is running."]
+
+    return Reply({"host": workspace.host.id, **result._asdict()}, text)

@@ -1,0 +1,30 @@
+"""Turn skills off by adding one exact rule each to the global config. No skill
+file is touched. The edit is judged first, and then confirmed by the real host
+if that is installed; what the host does not pick up is rolled back.
+
+examples:
+  skillyard disable windows-shell --dry-run
+  skillyard disable deploy migrate --effect ask
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from skillyard.cli.console import Console
+from skillyard.cli.opening import open_workspace
+from skillyard.cli.reply import Reply
+from skillyard.cli.switched import add_switch_options, switch_options, switched_reply
+from skillyard.switching import disable
+
+
+def configure(parser: ArgumentParser) -> None:
+    help = "hide the skill, or ask before each load; default: deny"
+    parser.add_argument("--effect", choices=["deny", "ask"], default="deny", help=help)
+    add_switch_options(parser)
+
+
+def run(arguments: Namespace, console: Console) -> Reply:
+    workspace = open_workspace(arguments, console)
+    result = disable(
+        workspace, *arguments.ids, effect=arguments.effect, **switch_options(arguments)
+    )
+    return switched_reply(result, workspace, console)

@@ -1,0 +1,24 @@
+"""Remove the rule that `disable` added and put back what it displaced, so that
+the config is byte for byte what it was. A rule of your own is never removed.
+
+example:
+  skillyard enable windows-shell
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from skillyard.cli.console import Console
+from skillyard.cli.opening import open_workspace
+from skillyard.cli.reply import Reply
+from skillyard.cli.switched import add_switch_options, switch_options, switched_reply
+from skillyard.switching import enable
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_switch_options(parser)
+
+
+def run(arguments: Namespace, console: Console) -> Reply:
+    workspace = open_workspace(arguments, console)
+    result = enable(workspace, *arguments.ids, **switch_options(arguments))
+    return switched_reply(result, workspace, console)

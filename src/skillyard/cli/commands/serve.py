@@ -1,0 +1,42 @@
+"""Offer the skills to an MCP client, as tools and `skill://` resources. A denied
+skill is absent, and an `ask` rule asks through the client. Changes to the files
+are announced. HTTP is on loopback only, and needs a bearer token: the value of
+SKILLYARD_TOKEN, or else a new one that is printed.
+
+examples:
+  skillyard serve --agent plan
+  skillyard serve --http 8765
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from skillyard.cli.console import Console
+from skillyard.cli.opening import open_workspace
+from skillyard.cli.reply import Reply
+
+
+def configure(parser: ArgumentParser) -> None:
+    help = "serve over HTTP instead of stdio; with no port, a free one"
+    parser.add_argument("--http", metavar="PORT", nargs="?", type=int, const=0, help=help)
+
+
+def run(arguments: Namespace, console: Console) -> Reply:
+    from secrets import token_urlsafe
+
+    from skillyard.server.transports import serve_http, serve_stdio
+
+    workspace = open_workspace(arguments, console, may_ask=False)
+    workspace.snapshot.agent(workspace.agent)
+    chosen = workspace.environment.variables.get("SKILLYARD_TOKEN")
+    token = chosen or token_urlsafe(32)
+
+    def announce(url: str) -> None:
+        console.tell(
+            [f"Serving {url}", f"Authorization: Bearer {'$SKILLYARD_TOKEN' if chosen else token}"]
+        )
+
+    if arguments.http is None:
+        serve_stdio(workspace)
+    else:
+        serve_http(workspace, arguments.http, token, announce)
+    return Reply()

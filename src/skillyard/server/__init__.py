@@ -1,0 +1,5 @@
+"""The MCP server."""
+
+from skillyard.system.extras import require_extra
+
+require_extra("mcp", "mcp")

@@ -1,0 +1,56 @@
+"""Checks that a written change took effect: in the files, and then in the real host."""
+
+import os
+from contextlib import closing
+
+from skillyard.errors import Diagnostic, SkillyardError
+from skillyard.hosts.installed import program_of
+from skillyard.permissions import Ruleset
+from skillyard.snapshot import Snapshot
+from skillyard.switching.planning import Plan
+from skillyard.workspace import Workspace
+
+_SKIP = "--no-verify checks the files alone"
+
+
+def verify_plan(plan: Plan, workspace: Workspace, *, ask_host: bool) -> bool:
+    """Whether the real host confirmed it. Raises if the files or the host disagree."""
+    host, environment = workspace.host, workspace.environment
+    written = Snapshot(host, environment)
+    for outcome in plan.outcomes():
+        if written.gate(workspace.agent).decide(outcome.id).effect != outcome.effect:
+            message = f"read back, the files do not give `{outcome.id}` the effect {outcome.effect}"
+            raise SkillyardError(message, code="verification_failed")
+    if plan.switch.restart_note:
+        plan.notes.append(Diagnostic("restart", "info", plan.switch.restart_note))
+    program = program_of(host.id, environment) if ask_host else None
+    is_trusted = bool(program) and workspace.trust.is_given()
+    if program and (is_trusted or not plan.is_for_project):
+        # A host started in a project runs that project's code.
+        view = written if is_trusted else Snapshot(host, environment.neutral)
+        _ask_host(plan, program, view, workspace.agent)
+        return True
+    reason = "the project is not trusted" if program else f"{host.title} is not on PATH"
+    checked = "only the files were checked" + (f": {reason}" if ask_host else "")
+    plan.notes.append(Diagnostic("host_not_asked", "info", checked))
+    return False
+
+
+def _ask_host(plan: Plan, program: str, view: Snapshot, agent: str) -> None:
+    agent = agent if agent in view.setup.agents else view.setup.default_agent
+    ours = Ruleset(view.agent(agent).rules, "skill")
+    os.makedirs(view.environment.cwd, exist_ok=True)
+    behind = plan.ids
+    try:
+        answers = plan.switch.read_back(program, view.environment, agent, view.reader.paths)
+        with closing(answers):
+            for theirs in (Ruleset(rules, "skill") for rules in answers):
+                behind = [i for i in plan.ids if theirs.decide(i).effect != ours.decide(i).effect]
+                if not behind:
+                    return
+    except (SkillyardError, OSError, KeyError, TypeError) as error:
+        message = f"{view.host.title} could not be asked: {error}"
+        raise SkillyardError(message, code="verification_failed", help=_SKIP) from None
+    message = f"{view.host.title} did not pick up the change to `{'`, `'.join(behind)}`"
+    help = f"a plugin or a remote config may overrule it; {_SKIP}"
+    raise SkillyardError(message, code="verification_failed", help=help)
