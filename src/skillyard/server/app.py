@@ -42,6 +42,8 @@ class SkillServer(Server[Any]):
             version=__version__,
             instructions=_INSTRUCTIONS,
             lifespan=lambda _: self._watching(),
+            # Otherwise each call over HTTP would list the tools, and so build the whole catalog.
+            get_tool_input_schema=lambda name: None,
             on_list_tools=lambda _, params: self._answer(self._list_tools),
             on_call_tool=self._call_tool,
             on_list_resources=lambda _, p: self._answer(resources.list_resources, p and p.cursor),
