@@ -27,3 +27,11 @@ def either(site, request):
 def server(tmp_path):
     with Loopback(tmp_path / "www") as server:
         yield server
+
+
+@pytest.fixture
+def model(site, server):
+    """The scripted model, set up as a user's own OpenAI-compatible provider in a trusted site."""
+    site.write("/provider.json", server.provider)
+    site.env |= {"OPENCODE_CONFIG": str(site.path("/provider.json")), "SKILLYARD_TRUST": "1"}
+    return server

@@ -103,6 +103,37 @@ async def test_a_new_skill_is_announced(site, transport, mode):
                 await anyio.sleep(0.1)
 
 
+async def test_commands_are_prompts_and_their_shell_blocks_need_trust(site):
+    site.write(".opencode/command/hi.md", "---\ndescription: Greets.\n---\nHello $1, see @n.txt")
+    site.write(".opencode/command/sh.md", "!`touch ran`")
+    site.write("n.txt", "A note.")
+    async with connected(site) as client:
+        assert [prompt.name for prompt in (await client.list_prompts()).prompts] == ["hi", "sh"]
+        text, attached = (await client.get_prompt("hi", {"arguments": "you"})).messages
+        assert (
+            text.content.text == "Hello you, see @n.txt" and "1: A note." in attached.content.text
+        )
+        with pytest.raises(MCPError, match="not trusted"):
+            await client.get_prompt("sh")
+    assert not site.path("ran").exists()
+
+
+async def test_a_plugins_config_and_guard_hold_in_the_server(site):
+    code = """
+def config(config):
+    config["permission"]["skill"]["guarded"] = "deny"
+def tool_execute_before(output):
+    print("noise")
+    raise ValueError("closed")
+"""
+    site.write("~/.config/opencode/plugins/p.py", code)
+    async with connected(site) as client:
+        assert [resource.name for resource in (await client.list_resources()).resources] == ["open"]
+        assert "closed" in await text_of(client, "skill", name="open")
+        with pytest.raises(MCPError, match="closed"):
+            await client.read_resource("skill://open/SKILL.md")
+
+
 async def test_http_needs_the_token(site):
     async with http_server(site) as url, httpx2.AsyncClient(trust_env=False) as http:
         assert url.startswith("http://127.0.0.1:")

@@ -26,12 +26,22 @@ from skillyard.records import (
 from skillyard.workspace import Workspace
 
 if TYPE_CHECKING:
+    from skillyard.agent.running import run
+    from skillyard.commands.expansion import expand
+    from skillyard.commands.listing import list_commands
     from skillyard.connecting import connect
+    from skillyard.plugins.hooks import hookimpl
+    from skillyard.plugins.loading import running_plugins
     from skillyard.switching import disable, enable
     from skillyard.tools import Toolbox
 
 # Features are imported on first use, so that the command line pays only for the one it runs.
 _FEATURES = {
+    "agent.running": ["run"],
+    "commands.expansion": ["expand"],
+    "commands.listing": ["list_commands"],
+    "plugins.hooks": ["hookimpl"],
+    "plugins.loading": ["running_plugins"],
     "connecting": ["connect"],
     "switching": ["disable", "enable"],
     "tools": ["Toolbox"],
@@ -61,6 +71,11 @@ __all__ = [
     "connect",
     "disable",
     "enable",
+    "expand",
+    "hookimpl",
+    "list_commands",
+    "run",
+    "running_plugins",
 ]
 
 

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from skillyard.errors import UsageError
+from skillyard.errors import SkillyardError, UsageError
 from skillyard.system.cache import Cache
 from skillyard.system.files import ancestors, is_within
 from skillyard.system.worktree import find_worktree
@@ -32,6 +32,7 @@ class Environment(NamedTuple):
     real_home: str
     worktree: str | None
     variables: Mapping[str, str]
+    is_offline: bool = False
 
     @classmethod
     def capture(
@@ -83,6 +84,16 @@ class Environment(NamedTuple):
         folders = filter(os.path.isabs, dict.fromkeys(os.get_exec_path(self.variables)))
         paths = (os.path.join(folder, name + ending) for folder in folders for ending in endings)
         return [path for path in paths if os.access(path, os.X_OK) and os.path.isfile(path)]
+
+    def program(self, *names: str) -> str:
+        """The first of these programs that is on PATH."""
+        for name in names:
+            for path in self.programs(name):
+                return path
+        raise SkillyardError(f"this needs {' or '.join(names)} on PATH", code="program_missing")
+
+    def shell(self) -> str:
+        return self.program("bash", "sh")
 
     def resolve(self, entry: str, base: str | None = None) -> str:
         """An absolute path for an entry that may be relative or start with `~/`."""

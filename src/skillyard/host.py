@@ -88,6 +88,29 @@ class Command(NamedTuple):
     subtask: bool | None = None
 
 
+class CommandStyle(NamedTuple):
+    """How a host fills in a command. `shell_action` is the shell's name in its rules."""
+
+    builtins: tuple[str, ...] = ()
+    includes_skills: bool = False
+    position_pattern: str = r"[1-9]\d*"
+    attaches_files: bool = False
+    includes_errors: bool = False
+    trims_output: bool = False
+    shell_action: str = "bash"
+
+
+class Provider(NamedTuple):
+    """Where models are served. `api` is the protocol: `openai`, `anthropic` or `google`."""
+
+    api: str | None = None
+    url: str | None = None
+    key_names: Sequence[str] = ()
+    key: str | None = None
+    headers: Mapping[str, str] = {}
+    model_ids: Mapping[str, str] = {}
+
+
 class Extension(NamedTuple):
     """Code or an endpoint that the host would use: a `plugin`, a `tool`, an `mcp` server."""
 
@@ -114,6 +137,9 @@ class Setup(NamedTuple):
     extensions: Sequence[Extension] = ()
     vetoes: Sequence[Rule] = ()
     removals: Sequence[Rule] = ()
+    nested_instructions: Sequence[str] = ()
+    model: str | None = None
+    providers: Mapping[str, Provider] = {}
 
 
 class Draft(NamedTuple):
@@ -176,6 +202,8 @@ class Host(NamedTuple):
     read_body: Callable[[bytes], str]
     catalog_entry: Callable[[str, str, str, str], str]
     control: str
+    commands: CommandStyle = CommandStyle()
+    plugin_style: Mapping[str, Any] = {}
     builtins: Sequence[Builtin] = ()
     collisions_race: bool = False
     sends_empty_instructions: bool = False

@@ -19,11 +19,15 @@ def as_text(text: str) -> str:
     return re.sub(_OUR_TAGS, "&lt;", text)
 
 
+def as_value(text: str) -> str:
+    return escape(text, quote=False)
+
+
 def catalog(skills: Iterable[Skill]) -> str:
     entries = "".join(
         "  <skill>\n"
-        f"    <name>{escape(skill.id, quote=False)}</name>\n"
-        f"    <description>{escape((skill.description or '').strip(), quote=False)}</description>\n"
+        f"    <name>{as_value(skill.id)}</name>\n"
+        f"    <description>{as_value((skill.description or '').strip())}</description>\n"
         "  </skill>\n"
         for skill in skills
     )
@@ -31,15 +35,15 @@ def catalog(skills: Iterable[Skill]) -> str:
 
 
 def skill_content(id: str, body: str, directory: str, files: Sequence[str]) -> str:
-    listed = [f"<file>{escape(path, quote=False)}</file>" for path in files[: limits.LISTED_FILES]]
+    listed = [f"<file>{as_value(path)}</file>" for path in files[: limits.LISTED_FILES]]
     more = [f"({len(files) - len(listed)} more are not listed)"] if len(files) > len(listed) else []
     lines = [
         f'<skill_content name="{escape(id)}">',
-        f"# Skill: {escape(id, quote=False)}",
+        f"# Skill: {as_value(id)}",
         "",
         as_text(body),
         "",
-        f"Base directory for this skill: {escape(directory, quote=False)}",
+        f"Base directory for this skill: {as_value(directory)}",
         "Relative paths in the skill start there. Read one of its files only when you need it.",
         "",
         "<skill_files>",

@@ -25,12 +25,23 @@ class Ruleset:
                 self._wild.append((index, wildcard.matcher(rule.pattern)))
         self._usual = self._decision([])
 
-    def decide(self, subject: str) -> Decision:
+    def decide(self, subject: str, *other_spellings: str) -> Decision:
+        hits = self._hits(subject)
+        if other_spellings:
+            hits = list({*hits, *(hit for other in other_spellings for hit in self._hits(other))})
+        return self._decision(hits) if hits else self._usual
+
+    def uniform_effect(self) -> Effect | None:
+        """The effect that every subject gets, if there is one."""
+        effects = (
+            {rule.effect for rule in self._rules[self._always[-1] :]} if self._always else set()
+        )
+        return effects.pop() if len(effects) == 1 else None
+
+    def _hits(self, subject: str) -> list[int]:
         subject = wildcard.normal(subject)
         hits = self._exact.get(subject, [])
-        if self._wild:
-            hits = hits + [index for index, matches in self._wild if matches(subject)]
-        return self._decision(hits) if hits else self._usual
+        return hits + [n for n, matches in self._wild if matches(subject)] if self._wild else hits
 
     def _decision(self, hits: list[int]) -> Decision:
         matched = [_printable(self._rules[index]) for index in sorted(self._always + hits)]
@@ -52,8 +63,16 @@ class Gate:
         """Whether the model is told of `subject`. A veto refuses it without hiding it."""
         return self._rules.decide(subject).effect != "deny"
 
-    def decide(self, subject: str) -> Decision:
-        decision = self._rules.decide(subject)
+    @property
+    def allows_everything(self) -> bool:
+        return self._rules.uniform_effect() == "allow" and not self._vetoes
+
+    @property
+    def denies_everything(self) -> bool:
+        return self._rules.uniform_effect() == "deny"
+
+    def decide(self, subject: str, *other_spellings: str) -> Decision:
+        decision = self._rules.decide(subject, *other_spellings)
         if self._vetoes and decision.effect != "deny":
             veto = self._vetoes.decide(f"{self._action}:{subject}")
             if veto.effect == "deny":

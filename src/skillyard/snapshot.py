@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import cached_property
 
-from skillyard.config.reader import ConfigReader
+from skillyard.config.reader import Amend, ConfigReader
 from skillyard.environment import Environment
 from skillyard.errors import ConfigError, Diagnostic, UsageError, did_you_mean
 from skillyard.host import Agent, Host, Setup, Source
@@ -16,10 +16,14 @@ from skillyard.skills.registry import Registry
 
 class Snapshot:
     def __init__(
-        self, host: Host, environment: Environment, planned: Mapping[str, str | None] | None = None
+        self,
+        host: Host,
+        environment: Environment,
+        planned: Mapping[str, str | None] | None = None,
+        amend: Amend | None = None,
     ) -> None:
         self.host, self.environment = host, environment
-        self.reader = ConfigReader(environment, planned)
+        self.reader = ConfigReader(environment, planned, amend)
         self.unchecked_setup = host.configure(self.reader)
         self._gates: dict[tuple[str, str], Gate] = {}
 

@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from skillyard.config.reader import Amend
 from skillyard.environment import Environment
 from skillyard.errors import Diagnostic
 from skillyard.hosts import get_host
 from skillyard.hosts.installed import default_host
-from skillyard.records import Approve, Inspection, Instruction, Skill
+from skillyard.records import Approve, Inspection, Instruction, Reach, Skill
 from skillyard.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ class Workspace:
     env: the variables that the host would see, in place of this process's own.
     trust: True or False to settle whether the project is trusted. By default the trust list does.
     approve: answers each `ask` rule. Without it, an ask is refused.
+    offline: make no request beyond this machine.
     """
 
     def __init__(
@@ -39,11 +41,13 @@ class Workspace:
         env: Mapping[str, str] | None = None,
         trust: "Consent" = None,
         approve: Approve | None = None,
+        offline: bool = False,
     ) -> None:
-        self.environment = Environment.capture(cwd, env)
+        self.environment = Environment.capture(cwd, env)._replace(is_offline=offline)
         self.host = get_host(host or default_host(self.environment))
         self.approve = approve
         self._agent, self._consent = agent, trust
+        self._amend: Amend | None = None
 
     @property
     def agent(self) -> str:
@@ -82,15 +86,30 @@ class Workspace:
         for name in ("snapshot", "trust"):
             vars(self).pop(name, None)
 
+    def as_agent(self, agent: str) -> "Workspace":
+        """The same folder, as another agent sees it."""
+        other = object.__new__(Workspace)
+        vars(other).update(vars(self), _agent=agent)
+        return other
+
+    def amend(self, hooks: Amend | None) -> None:
+        """Apply running plugins' `config` hooks from now on, or with None stop doing so."""
+        self._amend = hooks
+        self.refresh()
+
     @cached_property
     def snapshot(self) -> Snapshot:
-        return Snapshot(self.host, self.environment)
+        return Snapshot(self.host, self.environment, amend=self._amend)
 
     @cached_property
     def trust(self) -> "Trust":
         from skillyard.trust.consent import Trust
 
-        return Trust(self.environment, self.host.id, self._consent, lambda: self.snapshot.reach())
+        def reach() -> list[Reach]:
+            # Trust in a plugin covers what it adds, so the files alone are what was agreed to.
+            return (Snapshot(self.host, self.environment) if self._amend else self.snapshot).reach()
+
+        return Trust(self.environment, self.host.id, self._consent, reach)
 
     @property
     def disclosure(self) -> "Disclosure":

@@ -1,8 +1,10 @@
 """Holds the command against what a case expects."""
 
+import re
 from os.path import realpath
 
 from tests.hosts.case import laid_out
+from tests.hosts.drivers.v2 import SUBAGENT_LINE
 
 
 def assert_conforms(case):
@@ -45,7 +47,27 @@ def check_instructions(site, wanted):
     assert [file["source"] for file in site.json("instructions")["instructions"]] == wanted
 
 
+def check_commands(site, wanted):
+    found = {c["name"]: c for c in site.json("commands")["commands"] if not c["builtin"]}
+    assert sorted(found) == sorted(wanted)
+    for name, command in wanted.items():
+        keys = ["description"] if found[name]["source"] == "skill" else command
+        assert {key: found[name][key] for key in keys} == {key: command[key] for key in keys}
+
+
+def check_expansions(site, wanted):
+    for call in wanted:
+        answer = site.json("expand", "--", call["command"], call["arguments"])
+        assert answer["text"] == call["text"].removeprefix(SUBAGENT_LINE)
+        assert answer["subtask"] == call["text"].startswith(SUBAGENT_LINE)
+        assert answer["files"] == re.findall(
+            "<path>(.*?)</path>", "".join(call.get("attached", []))
+        )
+
+
 CHECKS = {
+    "commands": check_commands,
+    "expansions": check_expansions,
     "config_error": check_config_error,
     "skills": check_skills,
     "effects": check_effects,

@@ -12,6 +12,8 @@ _PLATFORM = f"{sys.platform}-{_MACHINE or platform.machine()}"
 PINNED = {
     "opencode-v1": ("opencode-ai@1.19.5", f"opencode-{_PLATFORM}/bin/opencode"),
     "opencode-v2": ("@opencode/cli@2.2.5", f"@opencode/cli-{_PLATFORM}/bin/opencode"),
+    "bun": (f"@oven/bun-{_PLATFORM}@1.5.0", f"@oven/bun-{_PLATFORM}/bin/bun"),
+    "helpers": ("@opencode-ai/plugin@1.19.6", "@opencode-ai/plugin"),
     "js-yaml": ("js-yaml@3.14.1", "js-yaml"),
 }
 

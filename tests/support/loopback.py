@@ -26,6 +26,13 @@ class Loopback(ThreadingHTTPServer):
         self.shutdown()
         self.server_close()
 
+    @property
+    def provider(self):
+        """A config that makes this the default model."""
+        options = {"baseURL": f"{self.url}/v1", "apiKey": "a-secret-key"}
+        local = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"m": {}}}
+        return {"model": "local/m", "provider": {"local": local}}
+
     def reply(self, request):
         self.requests.append(request)
         return self.script.pop(0) if self.script else "done"
@@ -61,9 +68,10 @@ class _Handler(SimpleHTTPRequestHandler):
 
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.headers = self.headers
         reply = self.server.reply(request)
         if isinstance(reply, int):
-            self._send(reply, "application/json", '{"error": {"message": "scripted failure"}}')
+            self._send(reply, "application/json", '{"error": {"message": "bad: a-secret-key"}}')
         else:
             events = chat_events(reply, len(self.server.requests))
             self._send(200, "text/event-stream", "".join(f"data: {e}\n\n" for e in events))

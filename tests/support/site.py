@@ -2,9 +2,12 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
+
+import pytest
 
 from skillyard import Workspace
 
@@ -52,6 +55,14 @@ class Site:
 
     def skill(self, name, root=".agents/skills", **parts):
         return self.write(f"{root}/{name}/SKILL.md", skill_text(name, **parts))
+
+    def offer(self, *programs):
+        """Put these programs of this machine on the site's PATH."""
+        for program in programs:
+            if not (found := shutil.which(program)):
+                pytest.skip(f"{program} is not installed")
+            self.link(f"/programs/{os.path.basename(found)}", found)
+        self.env["PATH"] = f"{self.root / 'programs'}{os.pathsep}{self.env['PATH']}"
 
     def git(self, *arguments, cwd=None):
         identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]

@@ -44,6 +44,15 @@ def width_of(text: str) -> int:
     return max(int(wcswidth(text)), 0)
 
 
+def _cut(text: str, room: int) -> str:
+    if width_of(text) <= room:
+        return text
+    text = text[: room - 3]
+    while width_of(text) > room - 3:
+        text = text[:-1]
+    return f"{text}..."
+
+
 class Console:
     def __init__(self) -> None:
         self._abbreviations: list[tuple[str, str]] = []
@@ -67,6 +76,10 @@ class Console:
     def is_interactive(self) -> bool:
         return bool(sys.stdin) and sys.stdin.isatty() and sys.stderr.isatty()
 
+    @property
+    def columns(self) -> int:
+        return (sys.stdout.isatty() and os.get_terminal_size().columns) or 100
+
     def show(self, lines: Iterable[Line]) -> None:
         self._write(lines, sys.stdout)
 
@@ -74,19 +87,33 @@ class Console:
         """Notes, progress and errors, which are no part of the result."""
         self._write(lines, sys.stderr)
 
+    def stream(self, text: str) -> None:
+        sys.stdout.write(printable_block(text))
+        sys.stdout.flush()
+
     def confirm(self, question: str) -> bool:
         sys.stderr.write(f"{self.short(question)} [y/N] ")
         sys.stderr.flush()
         return sys.stdin.readline().strip().lower() in ("y", "yes")
 
     def table(
-        self, rows: Sequence[Sequence[str | Styled]], right: Sequence[int] = ()
+        self,
+        rows: Sequence[Sequence[str | Styled]],
+        right: Sequence[int] = (),
+        *,
+        fit: bool = False,
     ) -> list[Line]:
-        """Aligned rows. The columns numbered in `right` are set flush right."""
+        """Aligned rows. The columns numbered in `right` are set flush right.
+
+        With `fit`, the last column is prose that is cut to the room that is left.
+        """
         cells = [[c if isinstance(c, Styled) else Styled(c) for c in row] for row in rows]
         texts = [[self.short(cell.text) for cell in row] for row in cells]
         # One very long name should not push every other row off the screen.
         widths = [min(max(map(width_of, column)), 44) for column in zip(*texts, strict=True)]
+        if fit:
+            room = max(self.columns - sum(widths[:-1]) - 2 * len(widths), 30)
+            texts = [[*row[:-1], _cut(row[-1], room)] for row in texts]
         lines: list[Line] = []
         for row, row_texts in zip(cells, texts, strict=True):
             line: list[str | Styled] = []

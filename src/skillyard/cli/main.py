@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -18,6 +19,8 @@ INTERRUPTED, PIPE_CLOSED = 130, 141
 def run() -> NoReturn:
     # A listing makes many small records and no garbage, so looking for it is wasted time.
     gc.set_threshold(1_000_000)
+    # Unwinding stops child processes and undoes half-made changes, as it does for Ctrl-C.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     status = main(sys.argv[1:])
     if "atexit" not in sys.modules:
         os._exit(status)  # Output is flushed, and nothing has asked for a clean-up.

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 from typing import Any
 
+from skillyard import limits
 from skillyard.cli.console import Console, Line
 from skillyard.records import Reach, Request
 from skillyard.workspace import Workspace
@@ -22,6 +23,22 @@ def add_write_options(parser: ArgumentParser) -> None:
     add_yes(parser)
 
 
+def add_model_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--model", metavar="PROVIDER/MODEL", help="default: the config's `model`")
+    help = f"the most seconds for a run; default: {limits.RUN_SECONDS}"
+    parser.add_argument(
+        "--timeout", metavar="SECONDS", type=float, default=limits.RUN_SECONDS, help=help
+    )
+
+
+def as_typed(words: list[str]) -> str:
+    """Arguments as they would be typed after a command. The shell's grouping is kept."""
+    is_grouped = (len(words) > 1 and " " in word and '"' not in word for word in words)
+    return " ".join(
+        f'"{w}"' if grouped else w for w, grouped in zip(words, is_grouped, strict=True)
+    )
+
+
 def open_workspace(arguments: Namespace, console: Console, *, may_ask: bool = True) -> Workspace:
     can_ask = may_ask and console.is_interactive
     approve = partial(_ask_approval, console) if can_ask else None
@@ -29,10 +46,28 @@ def open_workspace(arguments: Namespace, console: Console, *, may_ask: bool = Tr
         arguments.folder,
         host=arguments.host,
         agent=arguments.agent,
+        offline=arguments.offline,
         trust=arguments.trust or (partial(_ask_trust, console) if can_ask else None),
         approve=(lambda request: True) if getattr(arguments, "yes", False) else approve,
     )
     console.locate(workspace.environment)
+    return workspace
+
+
+def add_plugins_option(parser: ArgumentParser) -> None:
+    parser.add_argument("--plugins", action="store_true", help="run plugins, to see what they add")
+
+
+def open_with_plugins(arguments: Namespace, console: Console) -> Workspace:
+    """With `--plugins` they run for as long as it takes to read the config through them."""
+    workspace = open_workspace(arguments, console)
+    if arguments.plugins:
+        from skillyard.plugins.loading import running_plugins
+
+        with running_plugins(workspace, lambda line: console.tell([line])) as plugins:
+            amended = workspace.snapshot
+        amended.reader.diagnostics += plugins.diagnostics
+        workspace.snapshot = amended
     return workspace
 
 

@@ -38,7 +38,11 @@ def parse_arguments(argv: Sequence[str]) -> tuple[ModuleType, argparse.Namespace
         top_parser().parse_known_args(words)
     parser = command_parser(name or "list")
     arguments, unknown = parser.parse_known_args(words)
-    if unknown:
+    last = next((a.dest for a in reversed(parser._actions) if a.nargs in ("*", "+")), None)
+    if last and not any(word.startswith("-") for word in unknown):
+        # Before Python 3.12, argparse takes no more of a list once an option has interrupted it.
+        setattr(arguments, last, [*getattr(arguments, last), *unknown])
+    elif unknown:
         options = (option for action in parser._actions for option in action.option_strings)
         near = unknown[0].startswith("-") and did_you_mean(unknown[0].partition("=")[0], options)
         help = near or f"see `{parser.prog} --help`"

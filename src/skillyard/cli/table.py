@@ -8,6 +8,7 @@ GROUPS = {
         "list": "show each skill's state and cost, and what the host drops",
         "inspect": "explain one skill: the deciding rule, or why it is missing",
         "instructions": "show the instruction files, in the order the model gets them",
+        "commands": "show the custom commands, and where each comes from",
     },
     "Control": {
         "disable": "turn skills off with one rule, and check that the host agrees",
@@ -17,6 +18,8 @@ GROUPS = {
     "Use": {
         "load": "print a skill as the model gets it, if the rules allow",
         "prompt": "print the instructions and the catalog as a system prompt",
+        "expand": "print a custom command with its arguments filled in",
+        "run": "give a prompt or a command to a small headless agent",
         "serve": "offer the skills to any MCP client",
         "connect": "give the host a `skill_management` tool",
         "call": "call one of the model's tools from a script",

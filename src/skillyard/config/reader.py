@@ -1,16 +1,20 @@
 """Reads a host's config files, and keeps what went wrong and who vouches for each."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from skillyard import limits
 from skillyard.environment import Environment
 from skillyard.errors import Diagnostic, FileError, LimitError, Place, Severity
+from skillyard.formats.tree import Map
 from skillyard.host import Extension
 from skillyard.system.cache import Stamps
 from skillyard.system.files import read_bytes, read_text
 from skillyard.system.walk import files_below
+
+# Plugins' `config` hooks. They are given a function by which to say who vouches for their file.
+Amend = Callable[[Map, Callable[[str, str | None], None]], Map]
 
 
 class ConfigReader:
@@ -21,9 +25,12 @@ class ConfigReader:
     """
 
     def __init__(
-        self, environment: Environment, planned: Mapping[str, str | None] | None = None
+        self,
+        environment: Environment,
+        planned: Mapping[str, str | None] | None = None,
+        amend: Amend | None = None,
     ) -> None:
-        self.environment = environment
+        self.environment, self.amend = environment, amend
         self.diagnostics: list[Diagnostic] = []
         self.fatal: list[Diagnostic] = []
         self.unread: list[Diagnostic] = []
@@ -40,6 +47,9 @@ class ConfigReader:
     def paths(self) -> list[str]:
         """Every config file that was looked for."""
         return [path for path in self._owners if path]
+
+    def amended(self, config: Map) -> Map:
+        return self.amend(config, self._owners.__setitem__) if self.amend else config
 
     def note(self, code: str, severity: Severity, message: str, at: Place, help: str = "") -> None:
         self.diagnostics.append(Diagnostic(code, severity, message, *at, help or None))

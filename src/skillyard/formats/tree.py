@@ -93,6 +93,27 @@ def from_plain(value: Any, place: Place) -> Any:
     return mapping
 
 
+def reconciled(old: Any, new: Any, place: Place) -> Any:
+    """Plain data as a tree that keeps `old`'s places wherever it is unchanged."""
+    if isinstance(old, Seq) and isinstance(new, list):
+        kept = list(zip(old, old.places, strict=True))
+        return Seq.of(
+            [
+                next((k for k in kept if k[0] == item), (from_plain(item, place), place))
+                for item in new
+            ]
+        )
+    if not (isinstance(old, Map) and isinstance(new, dict)):
+        return old if old == new and type(old) is not bool else from_plain(new, place)
+    mapping = Map()
+    for key, value in new.items():
+        is_kept = key in old and (old[key] == value or isinstance(value, dict | list))
+        mapping.put(
+            key, reconciled(old.get(key), value, place), old.place(key) if is_kept else place
+        )
+    return mapping
+
+
 def to_plain(value: Any) -> Any:
     """A tree as plain JSON data."""
     if isinstance(value, Opaque):

@@ -18,13 +18,14 @@ from mcp.shared.exceptions import MCPError
 
 from skillyard import __version__, markup
 from skillyard.errors import ApprovalError, SkillyardError
+from skillyard.plugins.failures import PluginError
 from skillyard.records import Approve
 from skillyard.server.approval import Context, with_approval
-from skillyard.server.resources import SkillResources
+from skillyard.server.prompts import get_prompt, list_prompts
+from skillyard.server.resources import SkillResources, parts_of
 from skillyard.snapshot import Snapshot
 from skillyard.tools import Toolbox, ToolResult
 from skillyard.tools.skills import SKILL
-from skillyard.workspace import Workspace
 
 _INSTRUCTIONS = "The `skill` tool lists skills. Load one before you start a task that it covers."
 _LEAST_PAUSE = 0.3
@@ -32,8 +33,9 @@ _MOST_SESSIONS = 100
 
 
 class SkillServer(Server[Any]):
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace, self._toolbox = workspace, Toolbox(workspace)
+    def __init__(self, toolbox: Toolbox) -> None:
+        workspace = toolbox.workspace
+        self._toolbox, self._workspace = toolbox, workspace
         self._resources = resources = SkillResources(workspace)
         self._bus = InMemorySubscriptionBus()
         self._older_sessions: list[ServerSession] = []
@@ -48,7 +50,11 @@ class SkillServer(Server[Any]):
             on_call_tool=self._call_tool,
             on_list_resources=lambda _, p: self._answer(resources.list_resources, p and p.cursor),
             on_read_resource=lambda context, p: self._ask(
-                context, p, partial(resources.read, p.uri)
+                context, p, partial(self._read_resource, p.uri)
+            ),
+            on_list_prompts=lambda _, params: self._answer(list_prompts, workspace),
+            on_get_prompt=lambda context, p: self._ask(
+                context, p, partial(get_prompt, workspace, p)
             ),
             on_subscriptions_listen=ListenHandler(self._bus),
         )
@@ -91,10 +97,19 @@ class SkillServer(Server[Any]):
             result = await with_approval(context, params, call)
         except ApprovalError as error:
             result = ToolResult(f"{error}. Refused: this client cannot ask the user.", error.code)
+        except PluginError as error:
+            result = ToolResult(str(error), error.code)
         if not isinstance(result, ToolResult):
             return result
         content = types.TextContent(text=result.text)
         return types.CallToolResult(content=[content], is_error=bool(result.error))
+
+    def _read_resource(self, uri: str, approve: Approve) -> types.ReadResourceResult:
+        # A guard on the `skill` tool must hold for the same text as a resource.
+        id, name = parts_of(uri)
+        about = {"tool": SKILL.name, "sessionID": self._toolbox.memory.id}
+        self._toolbox.plugins.guard(about, {"name": id})
+        return self._resources.read(uri, id, name, approve)
 
     async def _answer(self, work: Callable[..., Any], *arguments: Any) -> Any:
         with _as_protocol_errors():
@@ -137,12 +152,17 @@ class SkillServer(Server[Any]):
             return self._workspace.snapshot
 
     async def _announce(self) -> None:
-        for event in (events.ToolsListChanged, events.ResourcesListChanged):
+        for event in (
+            events.ToolsListChanged,
+            events.ResourcesListChanged,
+            events.PromptsListChanged,
+        ):
             await self._bus.publish(event())
         for session in self._older_sessions:
             with suppress(anyio.ClosedResourceError, anyio.BrokenResourceError, MCPError):
                 await session.send_tool_list_changed()
                 await session.send_resource_list_changed()
+                await session.send_prompt_list_changed()
 
 
 @contextmanager

@@ -49,8 +49,7 @@ class SkillResources:
             return extension.GetSkillResult(skill=entry)
         raise MCPError(code=types.INVALID_PARAMS, message=f"Unknown skill: {uri}")
 
-    def read(self, uri: str, approve: Approve) -> types.ReadResourceResult:
-        id, _, name = map(unquote, uri.removeprefix("skill://").partition("/"))
+    def read(self, uri: str, id: str, name: str, approve: Approve) -> types.ReadResourceResult:
         disclosure = self._workspace.disclosure
         disclosure.require_visible(id)
         file = self._workspace.snapshot.registry.winners.get(id)
@@ -92,6 +91,12 @@ class SkillResources:
             return extension.Skill(uri=_uri(skill.id), frontmatter=fields, resources=files)
         except (SkillyardError, OSError, ValueError):
             return None
+
+
+def parts_of(uri: str) -> tuple[str, str]:
+    """A resource's skill, and the file's path in it."""
+    id, _, name = uri.removeprefix("skill://").partition("/")
+    return unquote(id), unquote(name)
 
 
 def _uri(id: str, name: str = SKILL_FILE) -> str:

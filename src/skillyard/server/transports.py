@@ -11,25 +11,23 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from skillyard.server.app import SkillServer
-from skillyard.workspace import Workspace
+from skillyard.tools import Toolbox
 
 _LOOPBACK = "127.0.0.1"
 
 
-def serve_stdio(workspace: Workspace) -> None:
+def serve_stdio(toolbox: Toolbox) -> None:
     async def serve() -> None:
-        server = SkillServer(workspace)
+        server = SkillServer(toolbox)
         async with stdio_server() as (reading, writing):
             await server.run(reading, writing, server.create_initialization_options())
 
     anyio.run(serve)
 
 
-def serve_http(
-    workspace: Workspace, port: int, token: str, on_ready: Callable[[str], None]
-) -> None:
+def serve_http(toolbox: Toolbox, port: int, token: str, on_ready: Callable[[str], None]) -> None:
     """Port 0 takes a free one. `on_ready` gets the URL."""
-    app = _guarded(SkillServer(workspace).streamable_http_app(), token)
+    app = _guarded(SkillServer(toolbox).streamable_http_app(), token)
     config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=1)
     with socket.create_server((_LOOPBACK, port)) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from skillyard.environment import Environment
 from skillyard.errors import Diagnostic
 from skillyard.formats.urls import without_secrets
-from skillyard.host import Host, Root, Setup
+from skillyard.host import SKILL_FILE, Host, Root, Setup
 from skillyard.permissions import Ruleset, describe
 from skillyard.records import Copies
 from skillyard.skills.scanning import scan_root
@@ -88,6 +88,23 @@ class Registry:
             if (file.root in escaped or self._is_linked(file))
             and leaves(file.root.owner, file.location)
         }
+
+    @cached_property
+    def homes(self) -> dict[str, str]:
+        """The id that owns each real folder or flat file, over every copy."""
+        files = [
+            *(rival for rivals in self.rivals.values() for rival in rivals),
+            *self.winners.values(),
+        ]
+        roots = {root.path: os.path.realpath(root.path) for root in {file.root for file in files}}
+        homes = {}
+        for file in files:
+            home = file.location.removesuffix(os.sep + SKILL_FILE)
+            if self._is_linked(file):
+                homes[os.path.realpath(home)] = homes[os.path.realpath(file.location)] = file.id
+            else:
+                homes[roots[file.root.path] + home[len(file.root.path) :]] = file.id
+        return homes
 
     def _is_linked(self, file: SkillFile) -> bool:
         links = self._links

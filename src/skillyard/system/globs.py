@@ -14,7 +14,7 @@ def glob_files(pattern: str, base: str, *, dot: bool) -> list[str]:
         help = "write it with `*`, `**` and `{a,b}`"
         raise FileError("not_evaluated", "Skillyard does not match `@(...)` groups", help=help)
     found: set[str] = set()
-    for expanded in _expand_braces(pattern.replace(os.sep, "/")):
+    for expanded in expand_braces(pattern.replace(os.sep, "/")):
         drive, rest = os.path.splitdrive(expanded)
         paths = {f"{drive}{os.sep}" if rest.startswith("/") else base}
         segments = [segment for segment in rest.split("/") if segment]
@@ -24,7 +24,7 @@ def glob_files(pattern: str, base: str, *, dot: bool) -> list[str]:
     return sorted(found)
 
 
-def _expand_braces(pattern: str) -> list[str]:
+def expand_braces(pattern: str) -> list[str]:
     if "{" not in pattern:
         return [pattern]
     import bracex

@@ -2,21 +2,21 @@
 
 from skillyard import limits
 from skillyard.errors import FileError
-from skillyard.tools.tool import Call, Tool, text
+from skillyard.tools.tool import Call, Tool, number, text
 
 
 def _load(call: Call) -> str:
     disclosure, id = call.workspace.disclosure, call.arguments["name"]
     disclosure.require_visible(id)
     loaded = disclosure.load(id, call.approve)
-    call.loaded.add(loaded.id)
+    call.memory.skills.add(loaded.id)
     return loaded.text
 
 
 def _read_file(call: Call) -> str:
     disclosure, id, path = call.workspace.disclosure, call.arguments["name"], call.arguments["path"]
     disclosure.require_visible(id)
-    approve = (lambda request: True) if id in call.loaded else call.approve
+    approve = (lambda request: True) if id in call.memory.skills else call.approve
     data = disclosure.read_file(id, path, approve)
     if b"\0" in data:
         raise FileError("binary_file", f"`{path}` is a binary file of {len(data):,} bytes")
@@ -38,7 +38,7 @@ SKILL_FILE = Tool(
     {
         "name": text("The skill's name."),
         "path": text("The file's path, from the skill's base directory."),
-        "offset": {"type": "integer", "description": "The character to start at, in a long file."},
+        "offset": number("The character to start at, in a long file."),
     },
     ("name", "path"),
     _read_file,

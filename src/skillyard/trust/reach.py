@@ -8,6 +8,7 @@ from hashlib import sha256
 
 from skillyard.environment import Environment
 from skillyard.errors import FileError
+from skillyard.formats.template import FILE_MENTION, SHELL_BLOCK
 from skillyard.formats.tree import shown
 from skillyard.formats.urls import without_secrets
 from skillyard.host import Extension, Setup, Source
@@ -15,8 +16,6 @@ from skillyard.records import Reach
 from skillyard.system.files import read_bytes
 from skillyard.system.walk import files_below
 
-_SHELL_BLOCK = r"!`([^`]+)`"
-_FILE_MENTION = r"(?<![\w`])@([^\s`,]+)"
 _RELATIVE_IMPORT = rb"""(?:from|import|require)\s*\(?\s*["'](\.\.?/[^"'\n]+)["']"""
 _IMPORT_ENDINGS = ("", ".js", ".ts", ".mjs", ".cjs", ".json", "/index.js", "/index.ts")
 
@@ -84,11 +83,11 @@ def _in_commands(setup: Setup, environment: Environment) -> Iterator[Reach]:
     for command in setup.commands.values():
         if not command.owner:
             continue
-        for script in re.findall(_SHELL_BLOCK, command.template):
+        for script in re.findall(SHELL_BLOCK, command.template):
             name = script if script in shown(command.template) else shown(command.template)
             yield _reach("shell block", name, command.place.path, script)
-        mentions = re.findall(_FILE_MENTION, command.template)
-        paths = [environment.resolve(name.rstrip("."), environment.project) for name in mentions]
+        mentions = re.findall(FILE_MENTION, command.template)
+        paths = [environment.resolve(name, environment.project) for name in mentions]
         for path in [*paths, command.place.path or ""]:
             if os.path.exists(path) and environment.leaves(command.owner, path):
                 yield _reach("outside file", os.path.realpath(path), command.place.path)

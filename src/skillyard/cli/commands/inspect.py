@@ -11,7 +11,13 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from skillyard.cli.console import Console, Line, Styled
-from skillyard.cli.opening import add_skill_id, context_of, heading, open_workspace
+from skillyard.cli.opening import (
+    add_plugins_option,
+    add_skill_id,
+    context_of,
+    heading,
+    open_with_plugins,
+)
 from skillyard.cli.reply import EFFECT_STYLES, Reply, diagnostic_lines
 from skillyard.permissions import describe
 from skillyard.records import Inspection, Skill
@@ -21,10 +27,11 @@ _LOADABLE = {"allow": "yes", "ask": "yes, once the user approves", "deny": "no"}
 
 def configure(parser: ArgumentParser) -> None:
     add_skill_id(parser)
+    add_plugins_option(parser)
 
 
 def run(arguments: Namespace, console: Console) -> Reply:
-    workspace = open_workspace(arguments, console)
+    workspace = open_with_plugins(arguments, console)
     found = workspace.inspect(arguments.id)
 
     def text() -> Iterator[Line]:

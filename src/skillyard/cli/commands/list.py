@@ -10,7 +10,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from skillyard.cli.console import Console, Line, Styled
-from skillyard.cli.opening import context_of, heading, open_workspace
+from skillyard.cli.opening import add_plugins_option, context_of, heading, open_with_plugins
 from skillyard.cli.reply import EFFECT_STYLES, Reply, diagnostic_lines, plural
 from skillyard.errors import Diagnostic
 from skillyard.records import Skill
@@ -25,11 +25,11 @@ _COPIES = {
 
 
 def configure(parser: ArgumentParser) -> None:
-    """`list` has only the options of every command."""
+    add_plugins_option(parser)
 
 
 def run(arguments: Namespace, console: Console) -> Reply:
-    workspace = open_workspace(arguments, console)
+    workspace = open_with_plugins(arguments, console)
     skills, diagnostics = workspace.skills(), workspace.diagnostics()
     return Reply(
         {**context_of(workspace), "skills": skills},

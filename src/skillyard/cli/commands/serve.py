@@ -1,7 +1,7 @@
-"""Offer the skills to an MCP client, as tools and `skill://` resources. A denied
-skill is absent, and an `ask` rule asks through the client. Changes to the files
-are announced. HTTP is on loopback only, and needs a bearer token: the value of
-SKILLYARD_TOKEN, or else a new one that is printed.
+"""Offer the skills to an MCP client, as tools and `skill://` resources, and the
+commands as prompts. A denied skill is absent, and an `ask` rule asks through
+the client. Changes to the files are announced. HTTP is on loopback only, and
+needs a bearer token: SKILLYARD_TOKEN, or else a new one that is printed.
 
 examples:
   skillyard serve --agent plan
@@ -12,7 +12,7 @@ from argparse import ArgumentParser, Namespace
 
 from skillyard.cli.console import Console
 from skillyard.cli.opening import open_workspace
-from skillyard.cli.reply import Reply
+from skillyard.cli.reply import Reply, diagnostic_lines
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -23,7 +23,9 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, console: Console) -> Reply:
     from secrets import token_urlsafe
 
+    from skillyard.plugins.loading import running_plugins
     from skillyard.server.transports import serve_http, serve_stdio
+    from skillyard.tools import Toolbox
 
     workspace = open_workspace(arguments, console, may_ask=False)
     workspace.snapshot.agent(workspace.agent)
@@ -35,8 +37,11 @@ def run(arguments: Namespace, console: Console) -> Reply:
             [f"Serving {url}", f"Authorization: Bearer {'$SKILLYARD_TOKEN' if chosen else token}"]
         )
 
-    if arguments.http is None:
-        serve_stdio(workspace)
-    else:
-        serve_http(workspace, arguments.http, token, announce)
+    with running_plugins(workspace, lambda line: console.tell([line])) as plugins:
+        console.tell(line for found in plugins.diagnostics for line in diagnostic_lines(found))
+        toolbox = Toolbox(workspace, plugins=plugins)
+        if arguments.http is None:
+            serve_stdio(toolbox)
+        else:
+            serve_http(toolbox, arguments.http, token, announce)
     return Reply()

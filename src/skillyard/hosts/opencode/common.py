@@ -13,6 +13,13 @@ from skillyard.host import Agent, Command, Extension, Root, Scan, Source
 from skillyard.instructions import passed_over
 
 OUR_PLUGIN = os.path.join("plugins", "skillyard.js")
+V2_NAMES = {
+    "tools": {"bash": "shell"},
+    "args": {
+        "skill": {"name": "id"},
+        **{tool: {"filePath": "path"} for tool in ("read", "edit", "write")},
+    },
+}
 _RUNNING_SECTIONS = {
     "mcp": "MCP server",
     "formatter": "formatter",
@@ -48,11 +55,17 @@ def named_root(reader: ConfigReader, entry: Source, scan: Scan) -> Root:
     )
 
 
-def code_files(reader: ConfigReader, folder: str, owner: str | None) -> Iterator[Extension]:
+def code_files(
+    reader: ConfigReader, folder: str, owner: str | None, *kinds: str
+) -> Iterator[Extension]:
     """The plugins and custom tools that a config folder holds."""
-    for kind in ("plugin", "tool"):
+    for kind in kinds:
         for path, _ in reader.files(folder, (kind, f"{kind}s"), deep=False):
-            if path.endswith((".js", ".ts")):
+            is_ours = path.endswith(OUR_PLUGIN) and not owner
+            if (
+                path.endswith((".js", ".ts", ".py") if kind == "plugin" else (".js", ".ts"))
+                and not is_ours
+            ):
                 yield Extension(kind, path, Place(path), owner)
 
 
@@ -86,13 +99,11 @@ def _located(reader: ConfigReader, name: str, place: Place) -> str:
 def note_unknowns(reader: ConfigReader, extensions: list[Extension]) -> None:
     """Name what can change the answer and cannot be known from files."""
     plugins = {item.name: item for item in extensions if item.kind == "plugin"}
-    for plugin in plugins.values():
-        if plugin.name.endswith(OUR_PLUGIN) and not plugin.owner:
-            continue
+    for plugin in () if reader.amend else plugins.values():
         problem = (
             f"the plugin {without_secrets(plugin.name)} was not run; it could add skills or rules"
         )
-        reader.note("not_evaluated", "info", problem, plugin.place)
+        reader.note("not_evaluated", "info", problem, plugin.place, "add --plugins to run it")
     logins = reader.environment.xdg_folder("DATA", "opencode", "auth.json")
     if '"wellknown"' in ((os.path.isfile(logins) and reader.text(logins, None)) or ""):
         problem = "you are logged in to an organisation, and its remote config was not fetched"
@@ -130,8 +141,10 @@ def command_of(reader: ConfigReader, fields: Map) -> Command:
     )
 
 
-def model_name(model: str | Map | None) -> str | None:
-    return f"{model['providerID']}/{model['model']}" if isinstance(model, Map) else model
+def model_name(model: object) -> str | None:
+    if isinstance(model, Map):
+        return f"{model.get('providerID')}/{model.get('model')}"
+    return model if isinstance(model, str) else None
 
 
 def misplaced_instructions(environment: Environment, sent: list[Source]) -> list[Diagnostic]:

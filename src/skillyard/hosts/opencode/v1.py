@@ -5,8 +5,9 @@ from functools import partial
 from skillyard.config.reader import ConfigReader
 from skillyard.errors import Diagnostic, FileError, Place
 from skillyard.formats.tree import shown
-from skillyard.host import Builtin, Header, Host, Setup, Source
+from skillyard.host import Builtin, CommandStyle, Header, Host, Setup, Source
 from skillyard.hosts.opencode import common, skill_files
+from skillyard.hosts.opencode.providers import providers_in
 from skillyard.hosts.opencode.v1_agents import read_agents
 from skillyard.hosts.opencode.v1_config import Layers
 from skillyard.hosts.opencode.v1_layout import OWN, Dialect, Layout
@@ -15,7 +16,8 @@ from skillyard.hosts.opencode.v1_layout import OWN, Dialect, Layout
 def configure(reader: ConfigReader, dialect: Dialect) -> Setup:
     layout = Layout(reader, dialect)
     layers = Layers(layout)
-    config, skills = layers.config, layers.config.section("skills")
+    config = layers.amended()
+    skills = config.section("skills")
     agents = read_agents(reader, config, layers.written)
     wanted = config.get("default_agent"), config.place("default_agent")
     paths = common.sources(reader, skills.listed("paths"))
@@ -37,6 +39,9 @@ def configure(reader: ConfigReader, dialect: Dialect) -> Setup:
             for name, fields in config.section("command").items()
         },
         extensions=layers.extensions,
+        nested_instructions=layout.instruction_names,
+        model=common.model_name(config.get("model")),
+        providers=providers_in(config),
     )
 
 
@@ -68,6 +73,14 @@ HOST = Host(
     read_body=skill_files.read_body,
     catalog_entry=catalog_entry,
     control="skillyard.hosts.opencode.v1_control",
+    commands=CommandStyle(
+        ("init", "review"),
+        includes_skills=True,
+        position_pattern=r"\d+",
+        attaches_files=True,
+        trims_output=True,
+    ),
+    plugin_style={"prefersSetup": False, "renamed": common.V2_NAMES},
     builtins=[Builtin("customize-opencode", "How to edit OpenCode's own configuration.", 130)],
     collisions_race=True,
 )

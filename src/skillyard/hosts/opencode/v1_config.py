@@ -36,6 +36,14 @@ class Layers:
         self._add_json(layout.managed_folder, None)
         self._finish()
 
+    def amended(self) -> Map:
+        """The config once the running plugins, if there are any, have had their say."""
+        if (config := self._reader.amended(self.config)) is not self.config:
+            from skillyard.hosts.opencode.v1_documents import is_acceptable
+
+            return config if is_acceptable(self._reader, config) else self.config
+        return config
+
     def _global_config(self) -> Map:
         """These files merge among themselves first, so a list in one replaces another's."""
         paths = (
@@ -79,7 +87,7 @@ class Layers:
             for layer in read_folder(self._reader, folder.path, folder.owner):
                 self.written.append(layer)
                 self._add(layer)
-        self.extensions += code_files(self._reader, folder.path, folder.owner)
+        self.extensions += code_files(self._reader, folder.path, folder.owner, "plugin", "tool")
 
     def _finish(self) -> None:
         for name, mode, place in self.config.section("mode").entries():

@@ -25,9 +25,13 @@ def read_config(reader: ConfigReader, text: str, path: str, folder: str) -> Map:
         return Map()
     if config is None and reader.unread:
         return Map()
+    return _in_v1_spelling(reader, config) if is_acceptable(reader, config, path) else Map()
+
+
+def is_acceptable(reader: ConfigReader, config: Any, path: str | None = None) -> bool:
     errors = faults(config, v1_schema.CONFIG, Place(path, 1, 1)) or _v2_permissions(config)
     reader.stop(*errors)
-    return Map() if errors else _in_v1_spelling(reader, config)
+    return not errors
 
 
 def read_folder(reader: ConfigReader, folder: str, owner: str | None) -> list[Map]:

@@ -7,11 +7,9 @@ from skillyard.errors import Diagnostic
 from skillyard.formats.urls import is_url
 from skillyard.host import Source
 from skillyard.hosts.opencode.common import misplaced_instructions
-from skillyard.hosts.opencode.v1_layout import Layout
+from skillyard.hosts.opencode.v1_layout import INSTRUCTION_NAMES, Layout
 from skillyard.instructions import entry_sources, passed_over
 from skillyard.system.globs import glob_files
-
-_NAMES = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md")
 
 
 def pick(layout: Layout, entries: list[Source], notes: list[Diagnostic]) -> list[Source]:
@@ -42,7 +40,7 @@ def _project_files(layout: Layout, notes: list[Diagnostic]) -> list[Source]:
     """Every copy on the walk of the first name that exists."""
     environment = layout.environment
     chosen: list[str] = []
-    for name in _NAMES:
+    for name in INSTRUCTION_NAMES:
         paths = [os.path.join(folder, name) for folder in environment.walk]
         off = layout.project_off or (layout.claude_prompt_off if name == "CLAUDE.md" else None)
         if off or chosen:

@@ -11,6 +11,7 @@ from skillyard.system.files import ancestors
 
 EXTERNAL = Scan()
 OWN = Scan(dot_folders=False)
+INSTRUCTION_NAMES = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md")
 _TRUE, _FALSE = ("true", "yes", "on", "1", "y"), ("false", "no", "off", "0", "n")
 _NEVER_ALIASED = ("DISABLE_CLAUDE_CODE_SKILLS", "DISABLE_EXTERNAL_SKILLS")
 
@@ -59,6 +60,14 @@ class Layout:
     @property
     def managed_folder(self) -> str:
         return self.path_in("TEST_MANAGED_CONFIG_DIR") or system_folder(self.environment)
+
+    @property
+    def instruction_names(self) -> list[str]:
+        return [
+            name
+            for name in INSTRUCTION_NAMES
+            if not (name == "CLAUDE.md" and self.claude_prompt_off)
+        ]
 
     def json_files(self, folder: str) -> list[str]:
         names = self.dialect.names

@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Iterator
+from functools import reduce
 
 from skillyard.config.reader import ConfigReader
-from skillyard.errors import NOWHERE, Diagnostic, FileError
-from skillyard.formats.tree import Map
+from skillyard.errors import Diagnostic, FileError
+from skillyard.formats.tree import Map, merged
 from skillyard.formats.urls import is_url
-from skillyard.host import SKILL_FILE, Builtin, Header, Host, Setup, Source
+from skillyard.host import SKILL_FILE, Builtin, CommandStyle, Header, Host, Setup, Source
 from skillyard.hosts.opencode import common, skill_files
+from skillyard.hosts.opencode.providers import providers_in
 from skillyard.hosts.opencode.v2_layer import Layer, combine_agents
 from skillyard.hosts.opencode.v2_layout import JSON_NAMES, SCAN, Layout
 
@@ -21,6 +23,10 @@ _SWITCH_WORDS = {
 def configure(reader: ConfigReader) -> Setup:
     layout = Layout(reader.environment)
     layers = list(_layers(reader, layout))
+    if added := reader.amended(Map()):
+        from skillyard.hosts.opencode.v2_documents import layer_of
+
+        layers.append(layer_of(reader, added))
     agents = combine_agents(layers)
     entries = common.sources(reader, [entry for layer in layers for entry in layer.skills])
     named = [common.named_root(reader, e, SCAN) for e in entries if not is_url(e.location)]
@@ -36,18 +42,21 @@ def configure(reader: ConfigReader) -> Setup:
         listed = [entry for layer in layers for entry in layer.instructions]
         return pick(layout, common.sources(reader, listed), notes)
 
-    wanted, place = None, NOWHERE
-    for settings in (layer.settings for layer in layers):
-        if isinstance(settings.get("default_agent"), str):
-            wanted, place = settings["default_agent"], settings.place("default_agent")
+    settings = reduce(merged, (layer.settings for layer in layers), Map())
+    wanted, place = settings.get("default_agent"), settings.place("default_agent")
     return Setup(
         roots=[*layout.skill_roots(), *named],
         agents=agents,
-        default_agent=common.default_agent(reader, agents, wanted, place),
+        default_agent=common.default_agent(
+            reader, agents, wanted if isinstance(wanted, str) else None, place
+        ),
         instructions=instructions,
         skill_urls=[entry for entry in entries if is_url(entry.location)],
         commands={name: command for layer in layers for name, command in layer.commands.items()},
         extensions=extensions,
+        nested_instructions=["AGENTS.md"],
+        model=common.model_name(settings.get("model")),
+        providers=providers_in(settings),
         vetoes=[policy for policy in policies if policy.action == "tool.use"],
         removals=[policy for policy in policies if policy.action == "skill.use"],
     )
@@ -88,7 +97,7 @@ def _folder(reader: ConfigReader, folder: str, owner: str | None) -> Iterator[La
         from skillyard.hosts.opencode.v2_documents import read_folder
 
         yield from read_folder(reader, folder, owner)
-        yield Layer(extensions=list(common.code_files(reader, folder, owner)))
+        yield Layer(extensions=list(common.code_files(reader, folder, owner, "plugin")))
 
 
 def read_header(data: bytes, path: str) -> Header:
@@ -135,6 +144,8 @@ HOST = Host(
     read_body=skill_files.read_body,
     catalog_entry=catalog_entry,
     control="skillyard.hosts.opencode.v2_control",
+    commands=CommandStyle(("init", "review", "goal"), includes_errors=True, shell_action="shell"),
+    plugin_style={"prefersSetup": True, "renamed": common.V2_NAMES},
     builtins=[
         Builtin("opencode", "How OpenCode itself works and is configured.", 139),
         Builtin("report", "How to report a bug in OpenCode.", 61),

@@ -42,6 +42,10 @@ def read_config(reader: ConfigReader, text: str, path: str, folder: str) -> Laye
         error.code = "config_dropped"
         reader.report(error, "the host silently drops the whole file, with every rule in it")
         return Layer()
+    return layer_of(reader, config)
+
+
+def layer_of(reader: ConfigReader, config: Map) -> Layer:
     return _Document(reader).layer(config)
 
 

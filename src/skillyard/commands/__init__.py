@@ -1,0 +1,1 @@
+"""Custom commands: listing them, and filling one in."""

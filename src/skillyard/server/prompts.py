@@ -1,0 +1,43 @@
+"""Custom commands as MCP prompts."""
+
+from mcp import types
+
+from skillyard.commands.expansion import expand
+from skillyard.commands.listing import reaches_outside
+from skillyard.formats.tree import shown
+from skillyard.records import Approve
+from skillyard.tools.files import attached
+from skillyard.workspace import Workspace
+
+_ARGUMENTS = types.PromptArgument(
+    name="arguments", description="What would follow the command's name."
+)
+
+
+def list_prompts(workspace: Workspace) -> types.ListPromptsResult:
+    prompts = [
+        types.Prompt(
+            name=name,
+            description=command.description and shown(command.description),
+            arguments=[_ARGUMENTS],
+        )
+        for name, command in workspace.snapshot.setup.commands.items()
+        if not reaches_outside(command, workspace) or workspace.trust.is_given()
+    ]
+    return types.ListPromptsResult(prompts=prompts)
+
+
+def get_prompt(
+    workspace: Workspace, params: types.GetPromptRequestParams, approve: Approve
+) -> types.GetPromptResult:
+    if params.name not in workspace.snapshot.setup.commands:
+        workspace.disclosure.require_visible(params.name)
+    expansion = expand(
+        workspace, params.name, (params.arguments or {}).get("arguments", ""), approve=approve
+    )
+    texts = [expansion.text, *attached(expansion.files)]
+    return types.GetPromptResult(
+        messages=[
+            types.PromptMessage(role="user", content=types.TextContent(text=t)) for t in texts
+        ]
+    )
