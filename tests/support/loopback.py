@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
@@ -17,6 +18,7 @@ class Loopback(ThreadingHTTPServer):
         self.script = []
         self.requests = []
         self.fetched = []
+        self.arrivals = []
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -35,6 +37,7 @@ class Loopback(ThreadingHTTPServer):
 
     def reply(self, request):
         self.requests.append(request)
+        self.arrivals.append(time.perf_counter())
         return self.script.pop(0) if self.script else "done"
 
     def sent(self, role, request=-1):

@@ -61,7 +61,8 @@ class Site:
         for program in programs:
             if not (found := shutil.which(program)):
                 pytest.skip(f"{program} is not installed")
-            self.link(f"/programs/{os.path.basename(found)}", found)
+            if not self.path(name := f"/programs/{os.path.basename(found)}").exists():
+                self.link(name, found)
         self.env["PATH"] = f"{self.root / 'programs'}{os.pathsep}{self.env['PATH']}"
 
     def git(self, *arguments, cwd=None):

@@ -1,7 +1,7 @@
 // Loads OpenCode plugins and calls their hooks for Skillyard. One JSON request a line.
 import { readFileSync, statSync } from "node:fs"
 import * as modules from "node:module"
-import { basename, extname, join } from "node:path"
+import { basename, extname, isAbsolute, join } from "node:path"
 import { createInterface } from "node:readline"
 import { pathToFileURL } from "node:url"
 import { contextV1, contextV2 } from "./contexts.mjs"
@@ -43,7 +43,8 @@ async function schemaOf(args = {}, entry) {
   if (!Object.values(args).some((arg) => arg?._zod || arg?._def)) {
     return { type: "object", properties: args, required: Object.keys(args) }
   }
-  const { z } = await import(pathToFileURL(modules.createRequire(helpers ?? entry).resolve("zod")))
+  const zod = modules.createRequire(helpers ?? entry).resolve("zod")
+  const { z } = await import(isAbsolute(zod) ? pathToFileURL(zod) : zod)
   return z.toJSONSchema(z.object(args), { io: "input" })
 }
 
