@@ -27,11 +27,15 @@ from skillyard.workspace import Workspace
 
 if TYPE_CHECKING:
     from skillyard.agent.running import run
+    from skillyard.audit.auditing import run_audit
+    from skillyard.checks.linting import check
     from skillyard.commands.expansion import expand
     from skillyard.commands.listing import list_commands
     from skillyard.connecting import connect
+    from skillyard.evals.testing import run_tests
     from skillyard.plugins.hooks import hookimpl
     from skillyard.plugins.loading import running_plugins
+    from skillyard.scaffolding import new
     from skillyard.switching import disable, enable
     from skillyard.tools import Toolbox
 
@@ -42,6 +46,10 @@ _FEATURES = {
     "commands.listing": ["list_commands"],
     "plugins.hooks": ["hookimpl"],
     "plugins.loading": ["running_plugins"],
+    "audit.auditing": ["run_audit"],
+    "checks.linting": ["check"],
+    "evals.testing": ["run_tests"],
+    "scaffolding": ["new"],
     "connecting": ["connect"],
     "switching": ["disable", "enable"],
     "tools": ["Toolbox"],
@@ -68,13 +76,17 @@ __all__ = [
     "UntrustedError",
     "UsageError",
     "Workspace",
+    "check",
     "connect",
     "disable",
     "enable",
     "expand",
     "hookimpl",
     "list_commands",
+    "new",
     "run",
+    "run_audit",
+    "run_tests",
     "running_plugins",
 ]
 

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from skillyard.errors import SkillyardError, UsageError
@@ -99,6 +99,17 @@ class Environment(NamedTuple):
         """An absolute path for an entry that may be relative or start with `~/`."""
         path = os.path.join(self.home, entry[2:]) if entry.startswith("~/") else entry
         return os.path.normpath(os.path.join(base or self.cwd, path))
+
+    def existing(self, entries: Iterable[str | os.PathLike[str]]) -> list[str]:
+        paths = list(dict.fromkeys(self.resolve(os.fspath(entry)) for entry in entries))
+        for path in paths:
+            if not os.path.lexists(path):
+                raise UsageError(f"{path} does not exist", code="path_missing")
+        return paths
+
+    def skills_folder(self, globally: bool) -> str:
+        """Where new skills go: the folder that most hosts read."""
+        return os.path.join(self.home if globally else self.project, ".agents", "skills")
 
     def owner_at(self, folder: str) -> str | None:
         """Who vouches for the files in a folder on the walk: that folder, or None for the user."""

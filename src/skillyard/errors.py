@@ -33,6 +33,7 @@ class Diagnostic(NamedTuple):
     line: int | None = None
     column: int | None = None
     help: str | None = None
+    evidence: str | None = None
 
     @property
     def place(self) -> Place:

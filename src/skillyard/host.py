@@ -9,6 +9,7 @@ from skillyard.records import Effect, Rule, Scope
 if TYPE_CHECKING:
     from skillyard.config.reader import ConfigReader
     from skillyard.environment import Environment
+    from skillyard.transcript import Transcript
 
 SKILL_FILE = "SKILL.md"
 BUILT_IN = "<built-in>"
@@ -140,6 +141,7 @@ class Setup(NamedTuple):
     nested_instructions: Sequence[str] = ()
     model: str | None = None
     providers: Mapping[str, Provider] = {}
+    command_folders: Sequence[str] = ()
 
 
 class Draft(NamedTuple):
@@ -155,6 +157,18 @@ class Link(NamedTuple):
 
     command: Sequence[str]
     tools: Sequence[Mapping[str, Any]]
+
+
+class Errand(NamedTuple):
+    """One prompt for the real host. If it `is_read_only`, it ends at the choice of a skill."""
+
+    program: str
+    prompt: str
+    agent: str
+    model: str | None
+    seconds: float
+    is_read_only: bool
+    approves: bool
 
 
 class Switch(Protocol):
@@ -177,6 +191,9 @@ class Switch(Protocol):
     def connection(self, environment: "Environment", link: Link | None) -> Draft:
         """The file that connects the host, as it should be with this link or with none."""
 
+    def drive(self, errand: Errand, setup: Setup, environment: "Environment") -> "Transcript":
+        """Run the real host, headless. Tools and arguments are given OpenCode v1's names."""
+
     def redacted(self, text: str) -> str:
         """The text without anything that may be a secret."""
 
@@ -192,7 +209,8 @@ class Switch(Protocol):
 class Host(NamedTuple):
     """`read_header` gets a file's bytes and path, and raises FileError if the host drops it.
 
-    `control` names the module that defines its `SWITCH`.
+    `control` names the module that defines its `SWITCH`. `own_skills` is its folder for a
+    project's skills, and `body_limit` the lines and bytes at which it cuts a skill.
     """
 
     id: str
@@ -202,6 +220,9 @@ class Host(NamedTuple):
     read_body: Callable[[bytes], str]
     catalog_entry: Callable[[str, str, str, str], str]
     control: str
+    own_skills: str
+    body_limit: tuple[int, int] | None = None
+    shares_config_with: Sequence[str] = ()
     commands: CommandStyle = CommandStyle()
     plugin_style: Mapping[str, Any] = {}
     builtins: Sequence[Builtin] = ()

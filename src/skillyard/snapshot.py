@@ -77,6 +77,7 @@ class Snapshot:
             raise ConfigError(message, code="config_unread", help=first.help, diagnostics=unread)
 
     def reach(self) -> list[Reach]:
+        from skillyard.eval_files import shell_checks
         from skillyard.trust.reach import project_reach
 
         setup, outside = self.unchecked_setup, self.registry.outside.values()
@@ -85,4 +86,10 @@ class Snapshot:
             *setup.instructions([]),
             *(Source(file.location, file.root.owner) for file in outside),
         ]
-        return project_reach(setup, self.reader.references, sources, self.environment)
+        checks = [
+            check
+            for file in self.registry.files
+            if file.root.owner
+            for check in shell_checks(file.location)
+        ]
+        return project_reach(setup, [*self.reader.references, *checks], sources, self.environment)

@@ -107,6 +107,21 @@ class Client:
         )
 
 
+def complete(endpoint: Endpoint, system: str, question: str) -> str:
+    """One answer, with no tools."""
+    request = messages.ModelRequest(
+        [messages.SystemPromptPart(system), messages.UserPromptPart(question)]
+    )
+    with asyncio.Runner() as loop:
+        settings = ModelSettings(extra_headers=endpoint.headers)
+        return (
+            Client(endpoint, loop)
+            .request([request], [], settings, limits.RUN_SECONDS, lambda text: None)
+            .text
+            or ""
+        )
+
+
 def _model_for(endpoint: Endpoint) -> Model:
     # Each provider's library is slow to import, so only the one in use is.
     if endpoint.api == "anthropic":

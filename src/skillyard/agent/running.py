@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
 from skillyard import limits, markup
@@ -15,15 +15,14 @@ from skillyard.tools import Toolbox
 from skillyard.tools.bash import BASH
 from skillyard.tools.files import EDIT, READ, WRITE, attached
 from skillyard.tools.finding import GLOB, GREP
-from skillyard.tools.tool import Tool
 from skillyard.transcript import Event, Transcript
 from skillyard.workspace import Workspace
 
-ALL_TOOLS = (READ, GLOB, GREP, EDIT, WRITE, BASH)
+_TOOLS = (READ, GLOB, GREP, EDIT, WRITE, BASH)
 
 
 class Watcher(NamedTuple):
-    """Functions that hear of a run as it goes. If `event` returns True, the run ends there."""
+    """Functions that hear of a run as it goes. If `event` returns True, that step is the last."""
 
     text: Callable[[str], None] = lambda text: None
     event: Callable[[Event], bool | None] = lambda event: None
@@ -41,17 +40,19 @@ def run(
     max_steps: int = limits.RUN_STEPS,
     timeout: float = limits.RUN_SECONDS,
     watcher: Watcher = _NOBODY,
-    tools: Sequence[Tool] = ALL_TOOLS,
+    read_only: bool = False,
+    as_text: bool = False,
 ) -> Transcript:
     """Give a prompt, or `/command arguments`, to the workspace's agent.
 
+    `read_only` leaves out every tool that could change something. `as_text` takes no command.
     Once the project is trusted nothing is raised: a failure is the transcript's `error`.
     """
     workspace.trust.require("an agent would act in the project")
-    session = _Run(workspace, watcher, tools, max_steps, time.monotonic() + timeout)
+    session = _Run(workspace, watcher, read_only, max_steps, time.monotonic() + timeout)
     try:
         with running_plugins(workspace, watcher.log) as session.chain, asyncio.Runner() as loop:
-            session.start(prompt, model, loop)
+            session.start(prompt, model, loop, as_text)
     except SkillyardError as error:
         return session.transcript(error)
     refused = [event for event in session.events if event.error == "approval_required"]
@@ -68,11 +69,11 @@ class _Run:
         self,
         workspace: Workspace,
         watcher: Watcher,
-        tools: Sequence[Tool],
+        read_only: bool,
         steps: int,
         deadline: float,
     ) -> None:
-        self._workspace, self._watcher, self._tools = workspace, watcher, tools
+        self._workspace, self._watcher, self._is_read_only = workspace, watcher, read_only
         self._most_steps, self._steps, self._deadline = steps, 0, deadline
         self.chain, self._model = Chain(), ""
         self.events: list[Event] = []
@@ -87,14 +88,14 @@ class _Run:
             self._model or None, tuple(self.events), tuple(notes), error, *self._tokens
         )
 
-    def start(self, prompt: str, model: str | None, loop: asyncio.Runner) -> None:
+    def start(self, prompt: str, model: str | None, loop: asyncio.Runner, as_text: bool) -> None:
         workspace = self._workspace
         self._notes += workspace.disclosure.prompt().diagnostics
         name, _, arguments = prompt.replace("\n", " ", "\n" in prompt.partition(" ")[0]).partition(
             " "
         )
         is_path = "/" in name[1:] and name[1:] not in workspace.snapshot.setup.commands
-        if not name.startswith("/") or is_path:
+        if as_text or is_path or not name.startswith("/"):
             self._converse(self._toolbox(workspace), [_text(prompt)], model, loop)
             return
         command = expand(workspace, name, arguments)
@@ -118,12 +119,7 @@ class _Run:
         )
 
     def _toolbox(self, workspace: Workspace) -> Toolbox:
-        toolbox = Toolbox(
-            workspace,
-            management=not all(t.is_read_only for t in self._tools),
-            plugins=self.chain,
-            more=self._tools,
-        )
+        toolbox = Toolbox(workspace, plugins=self.chain, more=_TOOLS, read_only=self._is_read_only)
         toolbox.memory.deadline = self._deadline
         self.chain.emit(
             "session.created", sessionID=toolbox.memory.id, info={"id": toolbox.memory.id}
@@ -147,10 +143,12 @@ class _Run:
         try:
             while not conversation.is_done:
                 self._take_a_step()
+                is_enough = False
                 for event in conversation.step():
                     self.events.append(event)
-                    if self._watcher.event(event):
-                        return False
+                    is_enough |= bool(self._watcher.event(event))
+                if is_enough:
+                    return False
         finally:
             self._tokens = [
                 self._tokens[0] + conversation.input_tokens,

@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from _thread import allocate_lock
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TextIO
 
@@ -55,6 +56,7 @@ def _cut(text: str, room: int) -> str:
 
 class Console:
     def __init__(self) -> None:
+        self._asking = allocate_lock()
         self._abbreviations: list[tuple[str, str]] = []
         sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()
         for stream in (sys.stdout, sys.stderr):
@@ -91,10 +93,18 @@ class Console:
         sys.stdout.write(printable_block(text))
         sys.stdout.flush()
 
+    def progress(self, done: int, total: int) -> None:
+        """A bar on a terminal, wiped when the work is done."""
+        if sys.stderr.isatty() and (done == total or done % (total // 200 + 1) == 0):
+            bar = f"[{'#' * (30 * done // total):30}] {done:,}/{total:,}" if done < total else ""
+            sys.stderr.write(f"\r{bar:50}\r")
+            sys.stderr.flush()
+
     def confirm(self, question: str) -> bool:
-        sys.stderr.write(f"{self.short(question)} [y/N] ")
-        sys.stderr.flush()
-        return sys.stdin.readline().strip().lower() in ("y", "yes")
+        with self._asking:
+            sys.stderr.write(f"{self.short(question)} [y/N] ")
+            sys.stderr.flush()
+            return sys.stdin.readline().strip().lower() in ("y", "yes")
 
     def table(
         self,

@@ -18,6 +18,12 @@ def add_yes(parser: ArgumentParser, help: str = "do not ask first") -> None:
     parser.add_argument("-y", "--yes", action="store_true", help=help)
 
 
+def add_global(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "-g", "--global", dest="globally", action="store_true", help="for you, in every project"
+    )
+
+
 def add_write_options(parser: ArgumentParser) -> None:
     parser.add_argument("--dry-run", action="store_true", help="show it, and write nothing")
     add_yes(parser)

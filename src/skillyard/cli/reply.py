@@ -9,6 +9,7 @@ from skillyard.cli.console import Console, Line, Styled
 from skillyard.envelope import envelope
 from skillyard.errors import Diagnostic, SkillyardError
 
+_ALREADY_SHOWN = ("findings", "tests_failed")
 SEVERITY_STYLES = {"error": "red", "warning": "yellow", "info": "cyan"}
 EFFECT_STYLES = {"allow": "green", "ask": "yellow", "deny": "red"}
 
@@ -38,7 +39,7 @@ def deliver(reply: Reply, console: Console, as_json: bool) -> None:
     for note in notes:
         if note.severity != "info" and not (reply.error and note.message in str(reply.error)):
             console.tell(diagnostic_lines(note))
-    if error := reply.error:
+    if (error := reply.error) and error.code not in _ALREADY_SHOWN:
         console.tell([[Styled("error: ", "red"), str(error)], *help_lines(error.help)])
 
 

@@ -24,6 +24,12 @@ GROUPS = {
         "connect": "give the host a `skill_management` tool",
         "call": "call one of the model's tools from a script",
     },
+    "Write": {
+        "new": "start a skill or a command",
+        "check": "lint skills, commands and rules",
+        "audit": "review someone else's skill, command or plugin, offline",
+        "test": "check that a skill triggers, stays quiet nearby, and works",
+    },
     "Shell": {
         "completion": "print the tab-completion script for a shell",
     },

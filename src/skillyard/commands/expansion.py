@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from skillyard import limits
 from skillyard.access import Access, enforce_all
-from skillyard.commands.listing import bare_shell_notes, list_commands, reaches_outside
+from skillyard.checks.commands import bare_shell_notes
+from skillyard.commands.listing import list_commands, reaches_outside
 from skillyard.errors import (
     ApprovalError,
     DeniedError,

@@ -1,10 +1,7 @@
 """The commands that a host offers."""
 
-import re
 from typing import Literal, NamedTuple
 
-from skillyard.errors import Diagnostic
-from skillyard.formats.template import BARE_SHELL_LINE
 from skillyard.formats.tree import shown
 from skillyard.host import Command
 from skillyard.workspace import Workspace
@@ -60,16 +57,3 @@ def reaches_outside(command: Command, workspace: Workspace) -> bool:
     is_substituted = shown(command.template) != command.template
     is_linked = workspace.environment.leaves(command.owner, command.place.path or "")
     return bool(command.owner) and (is_substituted or is_linked)
-
-
-def bare_shell_notes(command: Command) -> list[Diagnostic]:
-    return [
-        Diagnostic(
-            "bare_shell",
-            "warning",
-            f"`!{script.strip()}` stays text: the host runs only the form with backticks",
-            *command.place,
-            f"write !`{script.strip()}`",
-        )
-        for script in re.findall(BARE_SHELL_LINE, shown(command.template))
-    ]

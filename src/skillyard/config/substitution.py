@@ -41,6 +41,13 @@ class Expansion:
         has_references = "{env:" in written or "{file:" in written
         self.text = re.sub(_EITHER, self._replace, written) if has_references else written
 
+    @classmethod
+    def none(cls, text: str) -> "Expansion":
+        """For a file in which `{env:}` and `{file:}` are ordinary text."""
+        plain = cls("", {}, lambda name, offset: "")
+        plain.written = plain.text = text
+        return plain
+
     def written_offset(self, offset: int) -> int:
         index = bisect_right(self.spans, offset, key=lambda span: span.start) - 1
         if index < 0:

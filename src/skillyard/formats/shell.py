@@ -74,8 +74,8 @@ class Script(NamedTuple):
     is_whole: bool
 
 
-def parse(text: str, layer: int = 0) -> Script:
-    """Every command, including those in substitutions and in `sh -c` or `eval` strings."""
+def parse(text: str, layers: int = _MOST_LAYERS) -> Script:
+    """Every command, including those in substitutions and in `layers` of `sh -c` or `eval`."""
     parser, query = _tools()
     root = parser.parse(text.encode(errors="replace")).root_node
     commands, writes, is_whole = [], [], not root.has_error
@@ -85,12 +85,16 @@ def parse(text: str, layer: int = 0) -> Script:
         if node.type == "file_redirect":
             writes += [(target, node) for target in _written_by(node)]
         elif node.type != "variable_assignment" or _stands_alone(node):
-            commands.append(Simple(source(node), tuple(map(literal, _words(node))), node))
-    for inner in filter(None, [command.inner_script for command in commands]):
-        nested = parse(inner, layer + 1) if layer < _MOST_LAYERS else Script([], [], False)
+            commands.append(simple(node))
+    for inner in filter(None, [command.inner_script for command in commands if layers]):
+        nested = parse(inner, layers - 1) if layers > 1 else Script([], [], False)
         commands, writes = commands + nested.commands, writes + nested.writes
         is_whole &= nested.is_whole
     return Script(commands, writes, is_whole)
+
+
+def simple(node: Node) -> Simple:
+    return Simple(source(node), tuple(map(literal, word_nodes(node))), node)
 
 
 def source(node: Node) -> str:
@@ -120,7 +124,7 @@ def _tools() -> tuple[Parser, Query]:
     return Parser(language), Query(language, _STATEMENTS)
 
 
-def _words(node: Node) -> list[Node]:
+def word_nodes(node: Node) -> list[Node]:
     if node.type != "command":
         return [] if node.type == "variable_assignment" else node.children
     return [*node.children_by_field_name("name"), *node.children_by_field_name("argument")]

@@ -7,13 +7,16 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import redirect_stdout
 from functools import partial
-from threading import Thread
+from threading import Lock, Thread
 from types import ModuleType
 from typing import Any
 
 from skillyard import limits
 from skillyard.plugins.failures import HookRaisedError, PluginError
 from skillyard.system.files import read_bytes
+
+# Redirections that overlap would leave standard output pointing the wrong way.
+_one_at_a_time = Lock()
 
 
 def load_file(path: str) -> ModuleType:
@@ -28,7 +31,7 @@ def supervised(plugin: str, what: str, function: Callable[..., Any], *arguments:
     """Call it on a thread that can be abandoned, with its prints kept out of our results."""
     outcome: Future[Any] = Future()
     worker = Thread(target=_settle, args=(outcome, partial(function, *arguments)), daemon=True)
-    with redirect_stdout(sys.stderr):
+    with _one_at_a_time, redirect_stdout(sys.stderr):
         worker.start()
         worker.join(limits.HOOK_SECONDS)
     if not outcome.done():

@@ -25,7 +25,7 @@ def explain_missing(
     id: str, host: Host, setup: Setup, registry: Registry, environment: Environment
 ) -> list[Diagnostic]:
     """A reason for each file that answers to `id` and is not registered under it."""
-    files = [*registry.winners.values(), *(f for fs in registry.rivals.values() for f in fs)]
+    files = registry.files
     registered = {file.location: file for file in files}
     reported = {problem.path: problem for problem in reversed(registry.diagnostics)}
     reasons = [

@@ -54,6 +54,14 @@ class Registry:
     def diagnostics(self) -> list[Diagnostic]:
         return [*dict.fromkeys(self._problems), *self.conflicts(self.rivals)]
 
+    @property
+    def files(self) -> list[SkillFile]:
+        """Every copy, the winners last."""
+        return [
+            *(rival for rivals in self.rivals.values() for rival in rivals),
+            *self.winners.values(),
+        ]
+
     def conflicts(self, ids: Iterable[str]) -> list[Diagnostic]:
         shared = (id for id in ids if id in self.rivals)
         return [self._conflict(id) for id in shared if self.copies(id) != "identical"]
@@ -92,10 +100,7 @@ class Registry:
     @cached_property
     def homes(self) -> dict[str, str]:
         """The id that owns each real folder or flat file, over every copy."""
-        files = [
-            *(rival for rivals in self.rivals.values() for rival in rivals),
-            *self.winners.values(),
-        ]
+        files = self.files
         roots = {root.path: os.path.realpath(root.path) for root in {file.root for file in files}}
         homes = {}
         for file in files:

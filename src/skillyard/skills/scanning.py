@@ -32,7 +32,7 @@ def scan_root(root: Root, host: Host, cache: Cache) -> Scanned:
                 headers[path] = _read_header(path, host, stamps)[:]
             except FileError as error:
                 problems.append(error.diagnostic(path))
-        problems += [_walk_problem(error) for error in walk.problems]
+        problems += [walk_problem(error) for error in walk.problems]
         return headers, [problem[:] for problem in problems], walk.links
 
     return cache.remembered(f"skills {host.id} {root.path} {root.scan}", compute)
@@ -124,5 +124,5 @@ def _opens_like_a_skill(path: str) -> bool:
     return head.startswith("---") and "\ndescription:" in head
 
 
-def _walk_problem(error: FileError) -> Diagnostic:
+def walk_problem(error: FileError) -> Diagnostic:
     return error.diagnostic(severity="warning" if error.code.startswith("link_") else "error")

@@ -28,14 +28,25 @@ class Finished(NamedTuple):
         return self.stopped or " ".join(last_lines)[:500] or f"it exited with status {self.status}"
 
 
+_running: set["subprocess.Popen[bytes]"] = set()
+
+
 @contextmanager
 def started(
-    command: Sequence[str], cwd: str, variables: Mapping[str, str]
+    command: Sequence[str], cwd: str, variables: Mapping[str, str], given: str = ""
 ) -> Iterator[tuple["subprocess.Popen[bytes]", Callable[[], str]]]:
     """A running program, and a function that gives what it has printed. It ends with the block."""
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
+        tempfile.TemporaryFile() as input,
+    ):
+        input.write(given.encode(errors="replace"))
+        input.seek(0)
         log = os.path.join(folder, "output")
-        with open(log, "wb") as output, _child(command, cwd, variables, output, output) as process:
+        with (
+            open(log, "ab") as output,
+            _child(command, cwd, variables, output, output, input) as process,
+        ):
             yield process, lambda: read_text(log)
 
 
@@ -59,20 +70,33 @@ def run(
 
 @contextmanager
 def _child(
-    command: Sequence[str], cwd: str, variables: Mapping[str, str], out: IO[bytes], err: IO[bytes]
+    command: Sequence[str],
+    cwd: str,
+    variables: Mapping[str, str],
+    out: IO[bytes],
+    err: IO[bytes],
+    input: IO[bytes] | None = None,
 ) -> Iterator["subprocess.Popen[bytes]"]:
     process = subprocess.Popen(
         command,
         cwd=cwd,
         env=variables,
-        stdin=subprocess.DEVNULL,
+        stdin=input or subprocess.DEVNULL,
         stdout=out,
         stderr=err,
         start_new_session=True,
     )
+    _running.add(process)
     try:
         yield process
     finally:
+        stop(process)
+        _running.discard(process)
+
+
+def stop_all() -> None:
+    """For an interrupt, which reaches only the main thread."""
+    for process in list(_running):
         stop(process)
 
 

@@ -45,6 +45,7 @@ class Toolbox:
         management: bool = True,
         plugins: Chain | None = None,
         more: Sequence[Tool] = (),
+        read_only: bool = False,
     ) -> None:
         self.workspace, self.plugins, self.memory = (
             workspace or Workspace(),
@@ -53,7 +54,7 @@ class Toolbox:
         )
         added = (_custom(*item) for plugin in self.plugins.plugins for item in plugin.tools.items())
         tools = [SKILL, SKILL_FILE, *([MANAGEMENT] if management else []), *more, *added]
-        self._tools = {tool.name: tool for tool in tools}
+        self._tools = {tool.name: tool for tool in tools if tool.is_read_only or not read_only}
         self._lock = RLock()
         # A model that may edit files must not be able to write itself looser rules for them.
         self._first_reading = self.workspace.snapshot

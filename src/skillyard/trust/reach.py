@@ -47,7 +47,7 @@ def _extension(item: Extension, environment: Environment) -> Reach:
     words = list(_command_words(item.settings))
     named = (os.path.join(environment.cwd, word) for word in words if "\0" not in word)
     scripts = [path for path in named if os.path.isfile(path) and environment.owner_of(path)]
-    code = [_code_digests(path) for path in (item.name, *scripts) if os.path.isabs(path)]
+    code = [code_digests(path) for path in (item.name, *scripts) if os.path.isabs(path)]
     # Later words may be tokens, so only the program is shown.
     name = without_secrets(item.name) + (f" (runs {shown(words[0])})" if words else "")
     return _reach(item.kind, name, item.place.path, [item.settings, code])
@@ -60,7 +60,7 @@ def _command_words(settings: object) -> Iterator[str]:
         yield from _command_words(value)
 
 
-def _code_digests(start: str) -> dict[str, str]:
+def code_digests(start: str) -> dict[str, str]:
     """A digest for a file or folder of code, and for each file that it imports by path."""
     digests: dict[str, str] = {}
     pending = files_below(start) if os.path.isdir(start) else [start]

@@ -8,10 +8,11 @@ example:
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
+from skillyard.checks.commands import bare_shell_notes
 from skillyard.cli.console import Console, Line, Styled
 from skillyard.cli.opening import add_plugins_option, context_of, heading, open_with_plugins
 from skillyard.cli.reply import Reply, plural
-from skillyard.commands.listing import CommandInfo, bare_shell_notes, list_commands
+from skillyard.commands.listing import CommandInfo, list_commands
 
 
 def configure(parser: ArgumentParser) -> None:

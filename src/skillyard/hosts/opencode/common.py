@@ -141,6 +141,12 @@ def command_of(reader: ConfigReader, fields: Map) -> Command:
     )
 
 
+def command_folders(environment: Environment, global_folder: str) -> list[str]:
+    """Where a new command goes: in the project, or for the user."""
+    folders = (os.path.join(environment.project, ".opencode"), global_folder)
+    return [os.path.join(folder, "commands") for folder in folders]
+
+
 def model_name(model: object) -> str | None:
     if isinstance(model, Map):
         return f"{model.get('providerID')}/{model.get('model')}"

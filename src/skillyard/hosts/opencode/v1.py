@@ -41,6 +41,7 @@ def configure(reader: ConfigReader, dialect: Dialect) -> Setup:
         extensions=layers.extensions,
         nested_instructions=layout.instruction_names,
         model=common.model_name(config.get("model")),
+        command_folders=common.command_folders(reader.environment, layout.global_folders[-1]),
         providers=providers_in(config),
     )
 
@@ -73,6 +74,8 @@ HOST = Host(
     read_body=skill_files.read_body,
     catalog_entry=catalog_entry,
     control="skillyard.hosts.opencode.v1_control",
+    own_skills=".opencode/skills",
+    body_limit=(2_000, 51_200),
     commands=CommandStyle(
         ("init", "review"),
         includes_skills=True,

@@ -8,12 +8,13 @@ from contextlib import contextmanager, suppress
 from skillyard.config.reader import ConfigReader
 from skillyard.environment import Environment
 from skillyard.errors import FileError
-from skillyard.host import Host
+from skillyard.host import Errand, Host, Setup
 from skillyard.hosts.opencode.switch import SCHEMA_LINE, OpenCodeSwitch, project_files
 from skillyard.hosts.opencode.v1 import HOST
 from skillyard.hosts.opencode.v1_layout import Dialect, Layout
 from skillyard.records import Rule
 from skillyard.system.writing import read_exactly, swap_text
+from skillyard.transcript import Transcript
 
 
 class V1Switch(OpenCodeSwitch):
@@ -38,6 +39,15 @@ class V1Switch(OpenCodeSwitch):
         with _kept_as_written(files):
             answer = ask_json(program, ["debug", "agent", agent], private(environment))
         yield [Rule(r["permission"], r["pattern"], r["action"]) for r in answer["permission"]]
+
+    def drive(self, errand: Errand, setup: Setup, environment: Environment) -> Transcript:
+        from skillyard.hosts.opencode.driving import drive, extra_rules
+
+        # Kept out of the user's history, where a test would count as a use.
+        unrecorded = environment._replace(
+            variables={**environment.variables, "OPENCODE_DB": ":memory:"}
+        )
+        return drive(errand, unrecorded, extra_rules(errand, setup, "bash"), [])
 
     def _layout(self, environment: Environment) -> Layout:
         return Layout(ConfigReader(environment), self._dialect)

@@ -56,6 +56,7 @@ def configure(reader: ConfigReader) -> Setup:
         extensions=extensions,
         nested_instructions=["AGENTS.md"],
         model=common.model_name(settings.get("model")),
+        command_folders=common.command_folders(reader.environment, layout.global_folder),
         providers=providers_in(settings),
         vetoes=[policy for policy in policies if policy.action == "tool.use"],
         removals=[policy for policy in policies if policy.action == "skill.use"],
@@ -144,6 +145,9 @@ HOST = Host(
     read_body=skill_files.read_body,
     catalog_entry=catalog_entry,
     control="skillyard.hosts.opencode.v2_control",
+    own_skills=".opencode/skills",
+    body_limit=(2_000, 51_200),
+    shares_config_with=["opencode-v1"],
     commands=CommandStyle(("init", "review", "goal"), includes_errors=True, shell_action="shell"),
     plugin_style={"prefersSetup": True, "renamed": common.V2_NAMES},
     builtins=[

@@ -8,7 +8,7 @@ from contextlib import suppress
 from skillyard.config.owned_rules import Slot
 from skillyard.environment import Environment
 from skillyard.errors import SkillyardError
-from skillyard.host import Draft
+from skillyard.host import Draft, Errand, Setup
 from skillyard.hosts.installed import installed
 from skillyard.hosts.opencode.switch import (
     OpenCodeSwitch,
@@ -19,6 +19,7 @@ from skillyard.hosts.opencode.switch import (
 )
 from skillyard.hosts.opencode.v2_layout import JSON_NAMES, Layout
 from skillyard.records import Effect, Rule
+from skillyard.transcript import Transcript
 
 _V1_SPELLINGS = {"permission", "tools", "agent", "mode", "command", "provider", "plugin"}
 _SECONDS_TO_NOTICE, _SECONDS_TO_LOAD = 3, 20
@@ -47,6 +48,11 @@ class V2Switch(OpenCodeSwitch):
             return shared + native if _may_have_v1(environment) else native
         is_v1_shaped = any(keys_of(other) & _V1_SPELLINGS for other in drafts)
         return shared if is_v1_shaped or _may_have_v1(environment) else native
+
+    def drive(self, errand: Errand, setup: Setup, environment: Environment) -> Transcript:
+        from skillyard.hosts.opencode.driving import drive, extra_rules
+
+        return drive(errand, environment, extra_rules(errand, setup, "shell"), ["--standalone"])
 
     def read_back(
         self, program: str, environment: Environment, agent: str, files: Sequence[str]

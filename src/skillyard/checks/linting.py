@@ -1,0 +1,159 @@
+"""Runs every check over the whole set-up, or over the given paths."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from skillyard.checks.commands import check_command
+from skillyard.checks.fixes import FIXABLE, Fix, plan_fix
+from skillyard.checks.rules import check_rules
+from skillyard.checks.skill import check_skill
+from skillyard.errors import Diagnostic, FileError, Place
+from skillyard.formats import frontmatter
+from skillyard.host import Command, Scan
+from skillyard.hosts import get_host
+from skillyard.rulebook import SPECIFICATION, unsilenced
+from skillyard.skills.scanning import find_skill_files, walk_problem
+from skillyard.snapshot import Snapshot
+from skillyard.system.files import is_within, read_text
+from skillyard.system.walk import CLUTTER, Walk, files_below
+from skillyard.workspace import Workspace
+
+_COMMAND_FOLDERS = {"command", "commands"}
+
+
+class Checked(NamedTuple):
+    """`fixed` are the files that were fixed or, in a dry run, would be."""
+
+    diagnostics: tuple[Diagnostic, ...]
+    skills: int
+    fixable: int
+    fixed: tuple[str, ...] = ()
+    diff: str = ""
+
+
+def check(
+    workspace: Workspace,
+    *paths: str | os.PathLike[str],
+    strict: bool = False,
+    ignore: Iterable[str] = (),
+    fix: bool = False,
+    dry_run: bool = False,
+) -> Checked:
+    """Lint the set-up, or these files and folders. With `fix`, make the safe edits first."""
+    targets, ignore = workspace.environment.existing(paths), list(ignore)
+    found, count = _findings(workspace.snapshot, targets)
+    wanted = filter(unsilenced(ignore, workspace.environment), dict.fromkeys(found))
+    found = sorted(wanted, key=lambda finding: (finding.path or "", finding.line or 0))
+    if strict:
+        found = [f._replace(severity="error") if f.code in SPECIFICATION else f for f in found]
+    fixes = list(_fixes(workspace, found, targets))
+    result = Checked(tuple(found), count, len(fixes))
+    if fix and fixes and not dry_run:
+        for edit in fixes:
+            edit.apply()
+        workspace.refresh()
+        moved = {edit.path: edit.new_path for edit in fixes}
+        result = check(workspace, *(moved.get(t, t) for t in targets), strict=strict, ignore=ignore)
+    return (
+        result._replace(fixed=tuple(f.new_path for f in fixes), diff="".join(f.diff for f in fixes))
+        if fix
+        else result
+    )
+
+
+def _findings(snapshot: Snapshot, targets: Sequence[str]) -> tuple[list[Diagnostic], int]:
+    found = list(_in_set_up(snapshot))
+    skills = [file.location for file in snapshot.registry.files]
+    if targets:
+        found = [f for f in found if any(is_within(f.path or "", target) for target in targets)]
+        skills = [path for target in targets for path in _skills_at(target, snapshot, found)]
+        known = {command.place.path for command in snapshot.unchecked_setup.commands.values()}
+        known |= {finding.path for finding in found}
+        found += (
+            f
+            for target in targets
+            for path in _commands_at(target)
+            if path not in known
+            for f in _command_file(path)
+        )
+    found += (finding for path in skills for finding in check_skill(path, snapshot.host))
+    return found, len(skills)
+
+
+def _in_set_up(snapshot: Snapshot) -> Iterator[Diagnostic]:
+    yield from [
+        *snapshot.reader.fatal,
+        *snapshot.reader.diagnostics,
+        *snapshot.registry.diagnostics,
+    ]
+    for note in snapshot.instructions[1]:
+        if note.code != "instruction_skipped":
+            yield note._replace(severity="warning") if note.severity == "info" else note
+    yield from check_rules(snapshot)
+    for command in snapshot.unchecked_setup.commands.values():
+        yield from check_command(command)
+    for other in snapshot.host.shares_config_with:
+        stops = Snapshot(get_host(other), snapshot.environment).reader.fatal
+        yield from (
+            fault._replace(severity="warning") for fault in stops if fault.code == "v2_permissions"
+        )
+
+
+def _skills_at(target: str, snapshot: Snapshot, found: list[Diagnostic]) -> list[str]:
+    """Every skill at or below a path, wherever it is. Near misses are added to `found`."""
+    folder, name = (target, None) if os.path.isdir(target) else os.path.split(target)
+    is_root = any(
+        root.path == folder and root.scan.flat_files for root in snapshot.unchecked_setup.roots
+    )
+    walk = Walk(folder)
+    paths, misses = find_skill_files(
+        walk, Scan(depth=0 if name else 1_000, skipped=tuple(CLUTTER), flat_files=is_root)
+    )
+    elsewhere = {*_COMMAND_FOLDERS, "agent", "agents", "mode", "modes"}
+    misses = [
+        m
+        for m in misses
+        if m.severity == "error"
+        or (m.code == "file_name" and elsewhere.isdisjoint((m.path or "").split(os.sep)))
+    ]
+    found += (
+        f for f in [*misses, *map(walk_problem, walk.problems)] if is_within(f.path or "", target)
+    )
+    return [path for path in paths if is_within(path, target)]
+
+
+def _commands_at(target: str) -> list[str]:
+    def is_command(path: str) -> bool:
+        folders = path.split(os.sep)[:-1]
+        return (
+            path.endswith(".md")
+            and not _COMMAND_FOLDERS.isdisjoint(folders[-2:])
+            and not {"skill", "skills"} & set(folders[-5:])
+        )
+
+    return list(filter(is_command, files_below(target) if os.path.isdir(target) else [target]))
+
+
+def _command_file(path: str) -> list[Diagnostic]:
+    try:
+        body = frontmatter.parse(read_text(path), path).body.strip()
+    except FileError as error:
+        return [error.diagnostic(path)]
+    return list(check_command(Command(body, Place(path, 1), None)))
+
+
+def _fixes(workspace: Workspace, found: list[Diagnostic], targets: Sequence[str]) -> Iterator[Fix]:
+    environment = workspace.environment
+    for path in dict.fromkeys(f.path for f in found if f.path and f.code in FIXABLE):
+        # A link must not turn a fix into a write somewhere that the user did not point at.
+        is_named = any(
+            is_within(os.path.realpath(path), os.path.realpath(target)) for target in targets
+        )
+        owner = next((t for t in targets if is_within(path, t)), None) or environment.owner_of(
+            path, "."
+        )
+        if is_named or not environment.leaves(owner, path):
+            with suppress(FileError):
+                yield from filter(None, [plan_fix(path, workspace.host)])
