@@ -36,6 +36,11 @@ if TYPE_CHECKING:
     from skillyard.plugins.hooks import hookimpl
     from skillyard.plugins.loading import running_plugins
     from skillyard.scaffolding import new
+    from skillyard.sharing.adding import add
+    from skillyard.sharing.installing import install
+    from skillyard.sharing.publishing import publish
+    from skillyard.sharing.syncing import sync
+    from skillyard.sharing.updating import remove, rollback, update
     from skillyard.switching import disable, enable
     from skillyard.tools import Toolbox
 
@@ -49,6 +54,11 @@ _FEATURES = {
     "audit.auditing": ["run_audit"],
     "checks.linting": ["check"],
     "evals.testing": ["run_tests"],
+    "sharing.adding": ["add"],
+    "sharing.installing": ["install"],
+    "sharing.publishing": ["publish"],
+    "sharing.syncing": ["sync"],
+    "sharing.updating": ["remove", "rollback", "update"],
     "scaffolding": ["new"],
     "connecting": ["connect"],
     "switching": ["disable", "enable"],
@@ -76,18 +86,25 @@ __all__ = [
     "UntrustedError",
     "UsageError",
     "Workspace",
+    "add",
     "check",
     "connect",
     "disable",
     "enable",
     "expand",
     "hookimpl",
+    "install",
     "list_commands",
     "new",
+    "publish",
+    "remove",
+    "rollback",
     "run",
     "run_audit",
     "run_tests",
     "running_plugins",
+    "sync",
+    "update",
 ]
 
 

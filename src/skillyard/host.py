@@ -37,6 +37,7 @@ class Root(NamedTuple):
     owner: str | None
     named_by: Place | None = None
     off: str | None = None
+    is_download: bool = False
 
     @property
     def scope(self) -> Scope:
@@ -77,6 +78,18 @@ class Source(NamedTuple):
     location: str
     owner: str | None
     named_by: Place = NOWHERE
+
+
+class Catalog(NamedTuple):
+    """An index of skills behind a URL.
+
+    `kept_copy` gets an entry's name and version, and gives the host's own cached folder if the
+    host would use that and not download it again.
+    """
+
+    source: Source
+    scan: Scan
+    kept_copy: Callable[[str, str | None], str | None]
 
 
 class Command(NamedTuple):
@@ -133,7 +146,7 @@ class Setup(NamedTuple):
     agents: Mapping[str, Agent]
     default_agent: str
     instructions: Callable[[list[Diagnostic]], list[Source]]
-    skill_urls: Sequence[Source] = ()
+    catalogs: Sequence[Catalog] = ()
     commands: Mapping[str, Command] = {}
     extensions: Sequence[Extension] = ()
     vetoes: Sequence[Rule] = ()

@@ -29,14 +29,19 @@ class InstructionFile(NamedTuple):
         )
 
 
-def read_instructions(host: Host, setup: Setup) -> tuple[list[InstructionFile], list[Diagnostic]]:
+def read_instructions(
+    host: Host, setup: Setup, fetch: Callable[[list[Source], list[Diagnostic]], dict[str, str]]
+) -> tuple[list[InstructionFile], list[Diagnostic]]:
     """The files in the order that the model gets them, and what was passed over."""
     notes: list[Diagnostic] = []
     files: dict[str, InstructionFile] = {}
-    for source in setup.instructions(notes):
+    sources = setup.instructions(notes)
+    urls = list({source.location: source for source in sources if is_url(source.location)}.values())
+    fetched = fetch(urls, notes) if urls else {}
+    for source in sources:
         if is_url(source.location):
-            problem = f"{without_secrets(source.location)} was not read: URLs are not fetched"
-            notes.append(Diagnostic("url_not_read", "warning", problem, *source.named_by))
+            if text := fetched.get(source.location):
+                files.setdefault(source.location, InstructionFile(source, text))
         elif source.location not in files and (file := _read(source, host, notes)):
             files[source.location] = file
     return list(files.values()), notes

@@ -1,7 +1,8 @@
 """One reading of a host's files. Each part is read when it is first needed, and only once."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from skillyard.config.reader import Amend, ConfigReader
 from skillyard.environment import Environment
@@ -13,6 +14,9 @@ from skillyard.records import Reach
 from skillyard.skills.listing import Listing
 from skillyard.skills.registry import Registry
 
+if TYPE_CHECKING:
+    from skillyard.remote import Remote
+
 
 class Snapshot:
     def __init__(
@@ -21,7 +25,9 @@ class Snapshot:
         environment: Environment,
         planned: Mapping[str, str | None] | None = None,
         amend: Amend | None = None,
+        is_trusted: Callable[[], bool] = lambda: False,
     ) -> None:
+        self.is_trusted = is_trusted
         self.host, self.environment = host, environment
         self.reader = ConfigReader(environment, planned, amend)
         self.unchecked_setup = host.configure(self.reader)
@@ -37,12 +43,28 @@ class Snapshot:
         return self.unchecked_setup
 
     @cached_property
-    def registry(self) -> Registry:
+    def local_registry(self) -> Registry:
+        """The skills on this machine. Trust is judged by these, before any URL is fetched."""
         return Registry(self.host, self.unchecked_setup, self.environment)
 
     @cached_property
+    def registry(self) -> Registry:
+        if not (setup := self.unchecked_setup).catalogs:
+            return self.local_registry
+        notes: list[Diagnostic] = []
+        roots = [*setup.roots, *self._remote(notes).roots(setup.catalogs)]
+        return Registry(self.host, setup._replace(roots=roots), self.environment, notes)
+
+    @cached_property
     def instructions(self) -> tuple[list[InstructionFile], list[Diagnostic]]:
-        return read_instructions(self.host, self.unchecked_setup)
+        return read_instructions(
+            self.host, self.unchecked_setup, lambda urls, notes: self._remote(notes).texts(urls)
+        )
+
+    def _remote(self, notes: list[Diagnostic]) -> "Remote":
+        from skillyard.remote import Remote
+
+        return Remote(self.environment, self.is_trusted, notes)
 
     def rules_are_current(self) -> bool:
         return self.reader.stamps.still_hold()
@@ -78,18 +100,20 @@ class Snapshot:
 
     def reach(self) -> list[Reach]:
         from skillyard.eval_files import shell_checks
+        from skillyard.lockfile import foreign_sources
         from skillyard.trust.reach import project_reach
 
-        setup, outside = self.unchecked_setup, self.registry.outside.values()
+        setup, outside = self.unchecked_setup, self.local_registry.outside.values()
         sources = [
-            *setup.skill_urls,
+            *(catalog.source for catalog in setup.catalogs),
             *setup.instructions([]),
             *(Source(file.location, file.root.owner) for file in outside),
         ]
         checks = [
             check
-            for file in self.registry.files
+            for file in self.local_registry.files
             if file.root.owner
             for check in shell_checks(file.location)
         ]
-        return project_reach(setup, [*self.reader.references, *checks], sources, self.environment)
+        named = [*self.reader.references, *checks, *foreign_sources(self.environment)]
+        return project_reach(setup, named, sources, self.environment)

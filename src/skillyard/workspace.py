@@ -99,7 +99,9 @@ class Workspace:
 
     @cached_property
     def snapshot(self) -> Snapshot:
-        return Snapshot(self.host, self.environment, amend=self._amend)
+        return Snapshot(
+            self.host, self.environment, amend=self._amend, is_trusted=lambda: self.trust.obtain()
+        )
 
     @cached_property
     def trust(self) -> "Trust":

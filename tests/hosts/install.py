@@ -14,6 +14,7 @@ PINNED = {
     "opencode-v2": ("@opencode/cli@2.2.5", f"@opencode/cli-{_PLATFORM}/bin/opencode"),
     "bun": (f"@oven/bun-{_PLATFORM}@1.5.0", f"@oven/bun-{_PLATFORM}/bin/bun"),
     "helpers": ("@opencode-ai/plugin@1.19.6", "@opencode-ai/plugin"),
+    "skills": ("skills@1.7.4", "skills/bin/cli.mjs"),
     "js-yaml": ("js-yaml@3.14.1", "js-yaml"),
 }
 

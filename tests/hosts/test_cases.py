@@ -1,4 +1,3 @@
-import json
 import os
 
 import pytest
@@ -9,7 +8,7 @@ from tests.hosts.generator import random_case
 from tests.hosts.record import record
 
 CASES = recorded_cases()
-MIRRORED = [c for c in CASES if "differs" not in c and "{url}" not in json.dumps(c)]
+MIRRORED = [c for c in CASES if "differs" not in c]
 SEEDS = range(*map(int, os.environ.get("SEEDS", "0-25").split("-")))
 
 

@@ -3,8 +3,10 @@
 import json
 import threading
 import time
+import zlib
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 
 class Loopback(ThreadingHTTPServer):
@@ -19,6 +21,9 @@ class Loopback(ThreadingHTTPServer):
         self.requests = []
         self.fetched = []
         self.arrivals = []
+        self.statuses = []
+        self.raw = {}
+        self.latency = 0
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -65,9 +70,26 @@ def chat_events(reply, turn):
 
 
 class _Handler(SimpleHTTPRequestHandler):
+    etag = None
+
     def do_GET(self):
         self.server.fetched.append(self.path)
-        super().do_GET()
+        self.server.headers = self.headers
+        time.sleep(self.server.latency)
+        path = Path(self.translate_path(self.path))
+        self.etag = f'"{zlib.crc32(path.read_bytes())}"' if path.is_file() else None
+        if self.path in self.server.raw:
+            self.wfile.write(self.server.raw[self.path])
+        elif self.etag and self.headers["If-None-Match"] == self.etag:
+            self._send(304, "text/plain", "")
+        else:
+            super().do_GET()
+
+    def send_response(self, status, message=None):
+        self.server.statuses.append(status)
+        super().send_response(status, message)
+        if self.etag:
+            self.send_header("ETag", self.etag)
 
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))

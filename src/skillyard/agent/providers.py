@@ -3,9 +3,9 @@
 import json
 from contextlib import suppress
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
 from skillyard.errors import SkillyardError, UsageError, did_you_mean
+from skillyard.formats.urls import is_loopback
 from skillyard.host import Provider
 from skillyard.system.files import read_text
 from skillyard.workspace import Workspace
@@ -56,7 +56,7 @@ def find_endpoint(workspace: Workspace, wanted: str | None) -> Endpoint:
     if not url:
         help = did_you_mean(id, [*setup.providers, *_USUAL]) or "give it a `baseURL` in the config"
         raise UsageError(f"the provider `{id}` is not known", code="provider_unknown", help=help)
-    is_local = urlsplit(url).hostname in ("127.0.0.1", "localhost", "::1")
+    is_local = is_loopback(url)
     if workspace.environment.is_offline and not is_local:
         raise SkillyardError(
             f"`{name}` is not on this machine, and --offline is set", code="offline"

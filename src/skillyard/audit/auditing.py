@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from skillyard import limits
@@ -73,20 +73,35 @@ def audit_item(
     for path in _files(root, apart, scene, problems):
         count += 1
         try:
-            _read_file(
-                scene, path, os.path.relpath(path, root) if path != root else os.path.basename(path)
-            )
+            _read_file(scene, root, path, read_bytes(path))
         except FileError as error:
             # What was not read was not reviewed, and must not pass for clean.
             problems.append(error.diagnostic(path))
-        except RecursionError:
-            scene.flag("unreviewable", "is nested too deeply to review")
-    found = sorted(
+    return _summed_up(
+        os.path.basename(root),
+        root,
+        count,
+        scene,
         filter(is_wanted, [*scene.findings.values(), *problems]),
-        key=lambda f: (f.path or "", f.line or 0),
     )
+
+
+def audit_files(
+    name: str, root: str, files: Mapping[str, bytes], is_wanted: Callable[[Diagnostic], bool]
+) -> Audited:
+    """Review files that are not on the disk yet, by the paths that they would have."""
+    scene = Scene()
+    for path, data in files.items():
+        _read_file(scene, root, path, data)
+    return _summed_up(name, root, len(files), scene, filter(is_wanted, scene.findings.values()))
+
+
+def _summed_up(
+    name: str, root: str, count: int, scene: Scene, findings: Iterable[Diagnostic]
+) -> Audited:
+    found = sorted(findings, key=lambda f: (f.path or "", f.line or 0))
     inventory = {str(kind): sorted(values) for kind, values in scene.inventory.items() if values}
-    return Audited(os.path.basename(root), root, count, inventory, tuple(found))
+    return Audited(name, root, count, inventory, tuple(found))
 
 
 def _installed(workspace: Workspace) -> list[tuple[str, frozenset[str]]]:
@@ -159,8 +174,8 @@ def _files(
             yield link
 
 
-def _read_file(scene: Scene, path: str, name: str) -> None:
-    data = read_bytes(path)
+def _read_file(scene: Scene, root: str, path: str, data: bytes) -> None:
+    name = path[len(root) + 1 :] or os.path.basename(path)
     # UTF-16 is read as text too, or it would be a way to hide a script.
     text = data.decode(
         "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig", "replace"
@@ -191,8 +206,11 @@ def _read_file(scene: Scene, path: str, name: str) -> None:
             "warning" if language in ("json", "csv", "svg") else "error",
         )
     if text := text[: limits.AUDIT_CHARS]:
-        _read_text(scene, text, language, name, is_script=bool(shebang))
-        read_raw(scene, text, _read_decoded)
+        try:
+            read_raw(scene, text, _read_decoded)
+            _read_text(scene, text, language, name, is_script=bool(shebang))
+        except RecursionError:
+            scene.flag("unreviewable", "is nested too deeply to review")
 
 
 def _read_text(scene: Scene, text: str, language: str, name: str, *, is_script: bool) -> None:

@@ -30,6 +30,15 @@ GROUPS = {
         "audit": "review someone else's skill, command or plugin, offline",
         "test": "check that a skill triggers, stays quiet nearby, and works",
     },
+    "Share": {
+        "add": "install skills or a team's set-up, reviewed and pinned",
+        "install": "reproduce skillyard.lock exactly, or report drift",
+        "update": "move to newer versions, after the diff and the audit",
+        "rollback": "put back the version before, offline",
+        "remove": "delete what was installed, and keep your edits",
+        "sync": "keep real copies of .agents/skills in .claude/skills",
+        "publish": "write a static site with an index and a page",
+    },
     "Shell": {
         "completion": "print the tab-completion script for a shell",
     },

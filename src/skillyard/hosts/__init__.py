@@ -1,7 +1,9 @@
 """The table of hosts. Each module named here defines `HOST`."""
 
+import os
 from importlib import import_module
 
+from skillyard.environment import Environment
 from skillyard.errors import UsageError, did_you_mean
 from skillyard.host import Host, Switch
 
@@ -10,6 +12,8 @@ HOSTS = {
     "opencode-v2": "opencode.v2",
     "v3code": "opencode.v3code",
 }
+# Claude Code reads no `.agents` folder, so `sync` keeps copies here.
+MIRROR_FOLDER = (".claude", "skills")
 
 
 def get_host(id: str) -> Host:
@@ -23,3 +27,10 @@ def get_host(id: str) -> Host:
 def switch_of(host: Host) -> Switch:
     switch: Switch = import_module(host.control).SWITCH
     return switch
+
+
+def team_folder(environment: Environment, globally: bool) -> str:
+    """Where shared commands, agents and plugins go. It is the same for every host."""
+    if globally:
+        return environment.xdg_folder("CONFIG", "opencode")
+    return os.path.join(environment.project, ".opencode")

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from skillyard.environment import Environment
 from skillyard.errors import Diagnostic
-from skillyard.formats.urls import without_secrets
 from skillyard.host import SKILL_FILE, Host, Root, Setup
 from skillyard.permissions import Ruleset, describe
 from skillyard.records import Copies
@@ -27,11 +26,17 @@ class SkillFile(NamedTuple):
 class Registry:
     """`winners` has one file an id. `rivals` has the other files of that id, weakest first."""
 
-    def __init__(self, host: Host, setup: Setup, environment: Environment) -> None:
+    def __init__(
+        self,
+        host: Host,
+        setup: Setup,
+        environment: Environment,
+        problems: Iterable[Diagnostic] = (),
+    ) -> None:
         self.winners: dict[str, SkillFile] = {}
         self.rivals: dict[str, list[SkillFile]] = {}
         self._host, self._environment = host, environment
-        self._problems: list[Diagnostic] = []
+        self._problems = list(problems)
         self._cache = environment.cache
         self._missing_roots: list[str] = []
         self._links: set[str] = set()
@@ -44,11 +49,6 @@ class Registry:
                 self._missing_roots.append(root.path)
         for id in [id for id in self.winners if self.is_removed(id)] if self._removals else []:
             self._remove(id)
-        for url in setup.skill_urls:
-            problem = (
-                f"skills from {without_secrets(url.location)} were not read: URLs are not fetched"
-            )
-            self._problems.append(Diagnostic("url_not_read", "warning", problem, *url.named_by))
 
     @cached_property
     def diagnostics(self) -> list[Diagnostic]:

@@ -31,8 +31,12 @@ def read_stored(path: str, section: str, version: int, entry: Shape) -> dict[str
         raise FileError("stored_damaged", f"this file is damaged: {error}", place, help) from None
 
 
+def stored_bytes(section: str, version: int, content: dict[str, Any]) -> bytes:
+    text = json.dumps({"version": version, section: content}, indent=2, sort_keys=True)
+    return f"{text}\n".encode()
+
+
 def write_stored(
     path: str, section: str, version: int, content: dict[str, Any], mode: int | None = PRIVATE
 ) -> None:
-    text = json.dumps({"version": version, section: content}, indent=2, sort_keys=True)
-    replace_file(path, f"{text}\n".encode(), mode)
+    replace_file(path, stored_bytes(section, version, content), mode)

@@ -9,8 +9,9 @@ from skillyard.environment import Environment
 from skillyard.errors import Diagnostic, Place
 from skillyard.formats.tree import Map, Seq, shown
 from skillyard.formats.urls import without_secrets
-from skillyard.host import Agent, Command, Extension, Root, Scan, Source
+from skillyard.host import Agent, Catalog, Command, Extension, Root, Scan, Source
 from skillyard.instructions import passed_over
+from skillyard.system.files import read_text
 
 OUR_PLUGIN = os.path.join("plugins", "skillyard.js")
 V2_NAMES = {
@@ -41,6 +42,16 @@ def system_folder(environment: Environment) -> str:
 
 def sources(reader: ConfigReader, entries: list[tuple[str, Place]]) -> list[Source]:
     return [Source(entry, reader.owner(place), place) for entry, place in entries]
+
+
+def catalog(url: Source, scan: Scan, cache: str) -> Catalog:
+    def kept_copy(name: str, version: str | None) -> str | None:
+        folder = os.path.join(cache, name)
+        marker = os.path.join(folder, ".opencode-version")
+        is_kept = version is None or (os.path.isfile(marker) and read_text(marker) == version)
+        return folder if is_kept else None
+
+    return Catalog(url, scan, kept_copy)
 
 
 def named_root(reader: ConfigReader, entry: Source, scan: Scan) -> Root:

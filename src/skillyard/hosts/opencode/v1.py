@@ -33,7 +33,12 @@ def configure(reader: ConfigReader, dialect: Dialect) -> Setup:
         agents=agents,
         default_agent=common.default_agent(reader, agents, *wanted),
         instructions=instructions,
-        skill_urls=common.sources(reader, skills.listed("urls")),
+        catalogs=[
+            common.catalog(
+                url, OWN, reader.environment.xdg_folder("CACHE", dialect.names[-1], "skills")
+            )
+            for url in common.sources(reader, skills.listed("urls"))
+        ],
         commands={
             shown(name): common.command_of(reader, fields)
             for name, fields in config.section("command").items()

@@ -8,7 +8,7 @@ from skillyard.config.reader import ConfigReader
 from skillyard.errors import Diagnostic, FileError
 from skillyard.formats.tree import Map, merged
 from skillyard.formats.urls import is_url
-from skillyard.host import SKILL_FILE, Builtin, CommandStyle, Header, Host, Setup, Source
+from skillyard.host import SKILL_FILE, Builtin, Catalog, CommandStyle, Header, Host, Setup, Source
 from skillyard.hosts.opencode import common, skill_files
 from skillyard.hosts.opencode.providers import providers_in
 from skillyard.hosts.opencode.v2_layer import Layer, combine_agents
@@ -51,7 +51,7 @@ def configure(reader: ConfigReader) -> Setup:
             reader, agents, wanted if isinstance(wanted, str) else None, place
         ),
         instructions=instructions,
-        skill_urls=[entry for entry in entries if is_url(entry.location)],
+        catalogs=[_catalog(entry, reader) for entry in entries if is_url(entry.location)],
         commands={name: command for layer in layers for name, command in layer.commands.items()},
         extensions=extensions,
         nested_instructions=["AGENTS.md"],
@@ -60,6 +60,15 @@ def configure(reader: ConfigReader) -> Setup:
         providers=providers_in(settings),
         vetoes=[policy for policy in policies if policy.action == "tool.use"],
         removals=[policy for policy in policies if policy.action == "skill.use"],
+    )
+
+
+def _catalog(url: Source, reader: ConfigReader) -> Catalog:
+    from hashlib import sha1
+
+    key = sha1(f"{url.location.removesuffix('/')}/".encode(errors="replace")).hexdigest()
+    return common.catalog(
+        url, SCAN, reader.environment.xdg_folder("CACHE", "opencode", "skills", key)
     )
 
 

@@ -1,0 +1,43 @@
+"""Install skills, or a team's whole set-up, as real files pinned in
+skillyard.lock. It shows the contents and the audit first, and runs nothing.
+
+examples:
+  skillyard add acme/skills@release-notes
+  skillyard add git@git.example.com:team/setup.git#v2 --owner dana
+  skillyard add https://skills.example.com --global
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from skillyard.cli.console import Console
+from skillyard.cli.reply import Reply
+from skillyard.cli.shared import add_sharing_options, share
+from skillyard.sharing.adding import add
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("source", metavar="SOURCE", help="a folder, owner/repo, git URL or index")
+    parser.add_argument(
+        "--skill",
+        metavar="NAME",
+        action="append",
+        default=[],
+        help="only this skill; may be repeated",
+    )
+    parser.add_argument(
+        "--skills-only", action="store_true", help="no commands, agents, plugins or AGENTS.md"
+    )
+    parser.add_argument("--owner", metavar="WHO", help="who reviews its updates")
+    add_sharing_options(parser, is_reviewed=True)
+
+
+def run(arguments: Namespace, console: Console) -> Reply:
+    return share(
+        add,
+        arguments,
+        console,
+        arguments.source,
+        skills=arguments.skill,
+        skills_only=arguments.skills_only,
+        owner=arguments.owner,
+    )

@@ -1,0 +1,24 @@
+"""Make the files exactly what skillyard.lock pins, or fail. With no such lock it
+adopts skills-lock.json.
+
+examples:
+  skillyard install
+  skillyard install --check
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from skillyard.cli.console import Console
+from skillyard.cli.reply import Reply
+from skillyard.cli.shared import add_sharing_options, share
+from skillyard.sharing.installing import install
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--check", action="store_true", help="only report drift, and fail on it")
+    parser.add_argument("--adopt", action="store_true", help="take over skills-lock.json's skills")
+    add_sharing_options(parser, is_reviewed=True)
+
+
+def run(arguments: Namespace, console: Console) -> Reply:
+    return share(install, arguments, console, check=arguments.check, adopt=arguments.adopt)

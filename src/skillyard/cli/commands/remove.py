@@ -1,0 +1,22 @@
+"""Delete the files that were installed, and no others. A file that you edited is
+kept in Skillyard's trash.
+
+example:
+  skillyard remove release-notes
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from skillyard.cli.console import Console
+from skillyard.cli.reply import Reply
+from skillyard.cli.shared import add_names, add_sharing_options, share
+from skillyard.sharing.updating import remove
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_names(parser, "+")
+    add_sharing_options(parser)
+
+
+def run(arguments: Namespace, console: Console) -> Reply:
+    return share(remove, arguments, console, *arguments.names)

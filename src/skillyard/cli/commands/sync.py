@@ -1,0 +1,23 @@
+"""Keep real copies of .agents/skills in .claude/skills. An edit made in a copy is
+reported, and never overwritten.
+
+examples:
+  skillyard sync
+  skillyard sync --check
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from skillyard.cli.console import Console
+from skillyard.cli.reply import Reply
+from skillyard.cli.shared import add_sharing_options, share
+from skillyard.sharing.syncing import sync
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--check", action="store_true", help="only report drift, and fail on it")
+    add_sharing_options(parser)
+
+
+def run(arguments: Namespace, console: Console) -> Reply:
+    return share(sync, arguments, console, check=arguments.check)

@@ -1,0 +1,23 @@
+"""Move installed items to what their sources have now, after showing the diff and
+any new audit findings. Pinned commits stay, and your edits are merged or kept.
+
+examples:
+  skillyard update --dry-run
+  skillyard update release-notes
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from skillyard.cli.console import Console
+from skillyard.cli.reply import Reply
+from skillyard.cli.shared import add_names, add_sharing_options, share
+from skillyard.sharing.updating import update
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_names(parser, "*")
+    add_sharing_options(parser, is_reviewed=True)
+
+
+def run(arguments: Namespace, console: Console) -> Reply:
+    return share(update, arguments, console, *arguments.names)

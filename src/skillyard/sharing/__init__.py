@@ -1,0 +1,1 @@
+"""Installing, pinning, mirroring and publishing skills and whole set-ups."""

@@ -1,0 +1,54 @@
+import pytest
+
+from tests.support.site import skill_text
+
+BODY = "one\n\ntwo\n\nthree\n\nfour"
+
+
+class Upstream:
+    """A real git repository of skills."""
+
+    def __init__(self, site):
+        self.site, self.path = site, site.repository("/upstream")
+        self.url = self.path.as_uri()
+
+    def commit(self, files):
+        for name, text in files.items():
+            if text is None:
+                (self.path / name).unlink()
+            else:
+                path = self.site.write(f"/upstream/{name}", text)
+                path.chmod(0o755 if name.endswith(".sh") else 0o644)
+        self.site.git("add", "-A", cwd=self.path)
+        self.site.git("commit", "-qm", "change", cwd=self.path)
+        return self.site.git("rev-parse", "HEAD", cwd=self.path)
+
+    def revise(self, old, new):
+        return self.commit({"skills/a/SKILL.md": skill_text("a", body=BODY.replace(old, new))})
+
+
+@pytest.fixture
+def upstream(site):
+    upstream = Upstream(site)
+    upstream.first = upstream.commit(
+        {
+            "skills/a/SKILL.md": skill_text("a", body=BODY),
+            "skills/a/run.sh": "echo hi\n",
+            "skills/b/SKILL.md": skill_text("b"),
+        }
+    )
+    return upstream
+
+
+@pytest.fixture
+def added(site, upstream):
+    assert site.json("add", upstream.url, "--yes")["changed"]
+    return site.path(".agents/skills/a/SKILL.md")
+
+
+def refused(site, *arguments):
+    """The error's code, after checking that no file has changed."""
+    before = site.contents()
+    answer = site.json(*arguments)
+    assert site.contents() == before
+    return answer["error"]["code"]
