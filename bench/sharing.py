@@ -1,6 +1,7 @@
 """`add` from git and from a slow index, beside `skills add`; then the other sharing commands."""
 
 import shutil
+import subprocess
 
 from bench.measure import Job, in_process, side_by_side
 from skillyard import install
@@ -29,9 +30,11 @@ def measure(library, server, names, runs):
     publishing = ["publish", upstream, "--out", library.root / "www", "--accept-risk"]
     job = Job(site.command(*publishing), lambda: shutil.rmtree(library.root / "www", True))
     yield from side_by_side({"publish": job}, site, site.env, runs).items()
+    probe = [shutil.which("node"), installed("skills"), "--version"]  # It needs Node 22.
+    has_rival = probe[0] and not subprocess.run(probe, env=site.env, capture_output=True).returncode
     jobs, server.latency = {}, LATENCY_SECONDS
     for kind, source in {"git": upstream.as_uri(), "an index": server.url}.items():
-        if installed("skills").exists() and len(names) <= MOST_FOR_RIVAL:
+        if has_rival and len(names) <= MOST_FOR_RIVAL:
             rival = [
                 shutil.which("node"),
                 installed("skills"),

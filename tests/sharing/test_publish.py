@@ -75,7 +75,7 @@ def test_real_opencode_loads_it(site, server, published, host, folder):
 
 @pytest.mark.hosts
 def test_the_skills_cli_loads_it_and_its_lock_is_adopted(site, server, published):
-    command = [shutil.which("node"), installed("skills"), "add", server.url, "-y", "-a", "opencode"]
+    command = [installed("bun"), installed("skills"), "add", server.url, "-y", "-a", "opencode"]
     env = {**host_environment(site, server), "DISABLE_TELEMETRY": "1"}
     subprocess.run(command, cwd=site.cwd, env=env, check=True, stdin=subprocess.DEVNULL)
     assert set(site.skills()) == {"a", "b"}

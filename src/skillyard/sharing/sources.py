@@ -35,7 +35,7 @@ def parse_source(typed: str, environment: Environment) -> Origin:
     if os.path.exists(environment.resolve(typed)):
         return _located(typed, None, environment)
     source, skill = typed, None
-    if named := re.fullmatch(r"(.*/[^/@]*|.*#[^@]*)@([^/@:#]+)", typed):
+    if named := re.fullmatch(r"(.*[^/]/[^/@]*|.*#[^@]*)@([^/@:#]+)", typed):
         source, skill = named.groups()
     source, _, ref = source.partition("#")
     return _located(source, ref or None, environment)._replace(skill=skill)
