@@ -32,6 +32,8 @@ if TYPE_CHECKING:
     from skillyard.commands.expansion import expand
     from skillyard.commands.listing import list_commands
     from skillyard.connecting import connect
+    from skillyard.context.costs import cost
+    from skillyard.context.searching import search
     from skillyard.evals.testing import run_tests
     from skillyard.plugins.hooks import hookimpl
     from skillyard.plugins.loading import running_plugins
@@ -59,6 +61,8 @@ _FEATURES = {
     "sharing.publishing": ["publish"],
     "sharing.syncing": ["sync"],
     "sharing.updating": ["remove", "rollback", "update"],
+    "context.costs": ["cost"],
+    "context.searching": ["search"],
     "scaffolding": ["new"],
     "connecting": ["connect"],
     "switching": ["disable", "enable"],
@@ -89,6 +93,7 @@ __all__ = [
     "add",
     "check",
     "connect",
+    "cost",
     "disable",
     "enable",
     "expand",
@@ -103,6 +108,7 @@ __all__ = [
     "run_audit",
     "run_tests",
     "running_plugins",
+    "search",
     "sync",
     "update",
 ]

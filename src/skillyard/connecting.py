@@ -10,6 +10,7 @@ from skillyard.host import Link
 from skillyard.hosts import switch_of
 from skillyard.switching.ledger import Ledger
 from skillyard.tools.management import MANAGEMENT
+from skillyard.tools.skills import SKILL_SEARCH
 from skillyard.workspace import Workspace
 
 
@@ -20,10 +21,16 @@ class Connected(NamedTuple):
     diff: str
 
 
-def connect(workspace: Workspace, *, remove: bool = False, dry_run: bool = False) -> Connected:
-    """Give the host the `skill_management` tool, or with `remove` take it away."""
+def connect(
+    workspace: Workspace, *, search: bool = False, remove: bool = False, dry_run: bool = False
+) -> Connected:
+    """Give the host the `skill_management` tool, or with `remove` take it away.
+
+    With `search`, the host's catalog gives way to `skill_search`.
+    """
+    tools = [MANAGEMENT.definition, *[SKILL_SEARCH.definition] * search]
     # Without -P, a project's own `skillyard.py` would be imported in place of this package.
-    link = Link([sys.executable, "-P", "-m", "skillyard"], [MANAGEMENT.definition])
+    link = Link([sys.executable, "-P", "-m", "skillyard"], tools, search)
     ledger = Ledger(workspace.environment)
     with ledger.reading() if dry_run else ledger.writing():
         new = switch_of(workspace.host).connection(workspace.environment, None if remove else link)

@@ -30,6 +30,12 @@ class Disclosure:
             return skills, []
         return [skill for skill in skills if skill.id not in outside], _withheld(withheld)
 
+    def offers(self, id: str) -> bool:
+        """Whether a registered skill is in that catalog."""
+        registry = self._snapshot.registry
+        is_shown = registry.winners[id].hidden is None and self._gate.decide(id).effect != "deny"
+        return is_shown and (id not in registry.outside or self._trust.obtain())
+
     def prompt(self, catalog: Callable[[list[Skill]], str] = markup.catalog) -> Prompt:
         snapshot = self._snapshot
         files, notes = snapshot.instructions

@@ -170,6 +170,7 @@ class Link(NamedTuple):
 
     command: Sequence[str]
     tools: Sequence[Mapping[str, Any]]
+    is_searching: bool = False
 
 
 class Errand(NamedTuple):
@@ -182,6 +183,21 @@ class Errand(NamedTuple):
     seconds: float
     is_read_only: bool
     approves: bool
+
+
+class Load(NamedTuple):
+    """One past load. `skill` is an id or a skill's folder, and `time` is in seconds."""
+
+    skill: str
+    cwd: str
+    time: float
+
+
+class History(NamedTuple):
+    """`folders` are those that the host has had a conversation in."""
+
+    folders: set[str]
+    loads: list[Load]
 
 
 class Switch(Protocol):
@@ -207,6 +223,9 @@ class Switch(Protocol):
     def drive(self, errand: Errand, setup: Setup, environment: "Environment") -> "Transcript":
         """Run the real host, headless. Tools and arguments are given OpenCode v1's names."""
 
+    def history(self, environment: "Environment") -> History:
+        """Past conversations, read without changing anything."""
+
     def redacted(self, text: str) -> str:
         """The text without anything that may be a secret."""
 
@@ -224,6 +243,7 @@ class Host(NamedTuple):
 
     `control` names the module that defines its `SWITCH`. `own_skills` is its folder for a
     project's skills, and `body_limit` the lines and bytes at which it cuts a skill.
+    `catalog_frame` counts the characters around the catalog's entries.
     """
 
     id: str
@@ -234,6 +254,7 @@ class Host(NamedTuple):
     catalog_entry: Callable[[str, str, str, str], str]
     control: str
     own_skills: str
+    catalog_frame: int
     body_limit: tuple[int, int] | None = None
     shares_config_with: Sequence[str] = ()
     commands: CommandStyle = CommandStyle()

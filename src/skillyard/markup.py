@@ -23,14 +23,17 @@ def as_value(text: str) -> str:
     return escape(text, quote=False)
 
 
-def catalog(skills: Iterable[Skill]) -> str:
-    entries = "".join(
+def entry(id: str, description: str) -> str:
+    return (
         "  <skill>\n"
-        f"    <name>{as_value(skill.id)}</name>\n"
-        f"    <description>{as_value((skill.description or '').strip())}</description>\n"
+        f"    <name>{as_value(id)}</name>\n"
+        f"    <description>{as_value(description.strip())}</description>\n"
         "  </skill>\n"
-        for skill in skills
     )
+
+
+def catalog(skills: Iterable[Skill]) -> str:
+    entries = "".join(entry(skill.id, skill.description or "") for skill in skills)
     return f"{_GUIDANCE}\n<available_skills>\n{entries}</available_skills>" if entries else ""
 
 

@@ -92,6 +92,13 @@ class Workspace:
         vars(other).update(vars(self), _agent=agent)
         return other
 
+    def as_host(self, host: str) -> "Workspace":
+        """The same folder, as another host and its default agent see it."""
+        other = object.__new__(Workspace)
+        vars(other).update(vars(self), host=get_host(host), _agent=None)
+        other.amend(None)
+        return other
+
     def amend(self, hooks: Amend | None) -> None:
         """Apply running plugins' `config` hooks from now on, or with None stop doing so."""
         self._amend = hooks

@@ -10,6 +10,7 @@ from pydantic_ai.settings import ModelSettings
 
 from skillyard import markup
 from skillyard.agent.model import Client
+from skillyard.context.offering import budgeted_prompt
 from skillyard.plugins.chain import Data
 from skillyard.tools import Toolbox
 from skillyard.transcript import Event
@@ -79,7 +80,7 @@ class Conversation:
         own = workspace.snapshot.agent(self._agent).prompt or _OWN_PROMPT
         folder = markup.as_value(workspace.environment.cwd)
         facts = f"Working folder: {folder}\nPlatform: {sys.platform}"
-        return "\n\n".join(filter(None, [own, facts, workspace.prompt()]))
+        return "\n\n".join(filter(None, [own, facts, budgeted_prompt(workspace)]))
 
     def _tools(self) -> list[dict[str, Any]]:
         definitions = self._toolbox.definitions()

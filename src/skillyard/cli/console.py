@@ -8,11 +8,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TextIO
 
 from skillyard.environment import Environment, process_variables
+from skillyard.formats.printable import printable, printable_block
 
 _STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
-_UNSAFE = [*range(0x20), *range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A)]
-_IN_LINES = {code: ascii(chr(code))[1:-1] for code in _UNSAFE}
-_IN_BLOCKS = {code: text for code, text in _IN_LINES.items() if chr(code) not in "\t\n"}
 
 
 class Styled(NamedTuple):
@@ -27,14 +25,6 @@ class Block(NamedTuple):
 
 
 Line = str | Styled | Block | list[str | Styled]
-
-
-def printable(text: str) -> str:
-    return text if text.isprintable() else text.translate(_IN_LINES)
-
-
-def printable_block(text: str) -> str:
-    return text.replace("\r\n", "\n").translate(_IN_BLOCKS)
 
 
 def width_of(text: str) -> int:

@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from skillyard import __version__
-from skillyard.cli.console import Block, Console, Line, Styled, printable, width_of
+from skillyard.cli.console import Block, Console, Line, Styled, width_of
 from skillyard.cli.reply import SEVERITY_STYLES, Reply, help_lines, plural
 from skillyard.errors import Diagnostic, FileError, SkillyardError
+from skillyard.formats.printable import printable
 from skillyard.formats.secrets import masked
 from skillyard.rulebook import SUMMARIES
 from skillyard.system.files import is_within, read_text

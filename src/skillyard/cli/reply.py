@@ -25,9 +25,12 @@ class Reply(NamedTuple):
     diagnostics: Sequence[Diagnostic] = ()
     error: SkillyardError | None = None
     shows_diagnostics: bool = False
+    is_delivered: bool = False
 
 
 def deliver(reply: Reply, console: Console, as_json: bool) -> None:
+    if reply.is_delivered:
+        return
     if as_json:
         answer = envelope(reply.fields, reply.diagnostics, reply.error)
         sys.stdout.write(json.dumps(answer, check_circular=False))

@@ -9,15 +9,18 @@ GROUPS = {
         "inspect": "explain one skill: the deciding rule, or why it is missing",
         "instructions": "show the instruction files, in the order the model gets them",
         "commands": "show the custom commands, and where each comes from",
+        "cost": "show what each request carries, what is unused, and what to cut",
     },
     "Control": {
         "disable": "turn skills off with one rule, and check that the host agrees",
         "enable": "take that rule out again, leaving the config as it was",
         "trust": "let this project run its code and reach outside itself",
+        "ui": "browse, filter and switch skills in the terminal",
     },
     "Use": {
         "load": "print a skill as the model gets it, if the rules allow",
         "prompt": "print the instructions and the catalog as a system prompt",
+        "search": "find the skills that fit a task",
         "expand": "print a custom command with its arguments filled in",
         "run": "give a prompt or a command to a small headless agent",
         "serve": "offer the skills to any MCP client",

@@ -92,7 +92,7 @@ def _judged(
 
 
 def _has_chosen(event: Event) -> bool:
-    return event.type == "tool" and event.tool not in ("read", "glob", "grep")
+    return event.type == "tool" and event.tool not in ("read", "glob", "grep", "skill_search")
 
 
 def _by_builtin(workspace: Workspace, case: Case, options: Options) -> Transcript:

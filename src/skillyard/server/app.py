@@ -16,7 +16,8 @@ from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler
 from mcp.shared import subscriptions as events
 from mcp.shared.exceptions import MCPError
 
-from skillyard import __version__, markup
+from skillyard import __version__
+from skillyard.context.offering import budgeted_catalog
 from skillyard.errors import ApprovalError, SkillyardError
 from skillyard.plugins.failures import PluginError
 from skillyard.records import Approve
@@ -74,7 +75,7 @@ class SkillServer(Server[Any]):
 
     def _list_tools(self) -> types.ListToolsResult:
         # A client shows the model no prompt of ours, so the catalog travels with the tool.
-        catalog = markup.catalog(self._workspace.disclosure.catalog()[0])
+        catalog = budgeted_catalog(self._workspace, self._workspace.disclosure.catalog()[0])
         tools = [
             types.Tool(
                 name=tool.name,

@@ -24,6 +24,12 @@ class Listing:
         skills += map(self._from_builtin, self._builtins.values())
         return sorted(skills, key=lambda skill: locale_key(skill.id))
 
+    def entries(self) -> dict[str, str]:
+        """The host's own text for each listed skill that is a file."""
+        skills = (skill for skill in self.all() if skill.listed and not skill.builtin)
+        entry = self._host.catalog_entry
+        return {s.id: entry(s.id, s.name, s.description or "", s.location) for s in skills}
+
     def get(self, id: str) -> Skill | None:
         if file := self._registry.winners.get(id):
             return self._from_file(file)

@@ -71,6 +71,11 @@ class Registry:
         is_unchanged = all(stamps.still_hold() for stamps in self._cache.used)
         return is_unchanged and not any(map(os.path.isdir, self._missing_roots))
 
+    def stamps(self, locations: Iterable[str]) -> dict[str, int]:
+        """The stamp that each file had when its header was read."""
+        seen = {path: stamp for used in self._cache.used for path, stamp in used.present.items()}
+        return {location: seen.get(location, 0) for location in locations}
+
     def is_removed(self, id: str) -> bool:
         return self._removals is not None and self._removals.decide(id).effect == "deny"
 

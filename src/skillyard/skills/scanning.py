@@ -36,7 +36,8 @@ def scan_root(root: Root, host: Host, cache: Cache) -> Scanned:
         return headers, [problem[:] for problem in problems], walk.links
 
     if root.is_download:  # There is one for each skill, and they would crowd out the cache.
-        return compute(Stamps(), None)
+        cache.used.append(stamps := Stamps())
+        return compute(stamps, None)
     return cache.remembered(f"skills {host.id} {root.path} {root.scan}", compute)
 
 

@@ -10,12 +10,13 @@ from typing import Any, NamedTuple
 
 from skillyard import limits
 from skillyard.access import Access
+from skillyard.context.offering import budgeted_prompt
 from skillyard.errors import ApprovalError, SkillyardError, UsageError, did_you_mean
 from skillyard.plugins.chain import Chain, CustomTool
 from skillyard.plugins.failures import HookRaisedError, PluginError
 from skillyard.records import Approve, Request
 from skillyard.tools.management import MANAGEMENT
-from skillyard.tools.skills import SKILL, SKILL_FILE
+from skillyard.tools.skills import SKILL, SKILL_FILE, SKILL_SEARCH
 from skillyard.tools.tool import Call, Memory, Tool
 from skillyard.workspace import Workspace
 
@@ -53,7 +54,14 @@ class Toolbox:
             Memory(),
         )
         added = (_custom(*item) for plugin in self.plugins.plugins for item in plugin.tools.items())
-        tools = [SKILL, SKILL_FILE, *([MANAGEMENT] if management else []), *more, *added]
+        tools = [
+            SKILL,
+            SKILL_FILE,
+            SKILL_SEARCH,
+            *([MANAGEMENT] if management else []),
+            *more,
+            *added,
+        ]
         self._tools = {tool.name: tool for tool in tools if tool.is_read_only or not read_only}
         self._lock = RLock()
         # A model that may edit files must not be able to write itself looser rules for them.
@@ -71,7 +79,7 @@ class Toolbox:
         """The instructions and the catalog, as the files are now."""
         with self._lock:
             self.workspace.refresh()
-            return self.workspace.prompt()
+            return budgeted_prompt(self.workspace)
 
     def tools(self) -> list[Tool]:
         """Those that the agent's rules leave it."""

@@ -1,8 +1,11 @@
-"""The tools that load a skill and read its files."""
+"""The tools that find a skill, load it, and read its files."""
 
 from skillyard import limits
+from skillyard.context.offering import TOOL, found_skills
 from skillyard.errors import FileError
 from skillyard.tools.tool import Call, Tool, number, text
+
+_MOST_MATCHES = 20
 
 
 def _load(call: Call) -> str:
@@ -25,6 +28,19 @@ def _read_file(call: Call) -> str:
     return content[start:end] + (f"\n(More follows: use offset={end}.)" if content[end:] else "")
 
 
+def _search(call: Call) -> str:
+    limit = min(max(call.arguments.get("limit", 5), 1), _MOST_MATCHES)
+    found = found_skills(call.workspace, call.arguments["query"], limit)
+    return f"Best first. Load one with `skill`.\n{found}" if found else "No skill matches."
+
+
+SKILL_SEARCH = Tool(
+    TOOL,
+    "Find skills for a task, among all that you may load.",
+    {"query": text("The task, in a few words."), "limit": number("How many; 5 by default.")},
+    ("query",),
+    _search,
+)
 SKILL = Tool(
     "skill",
     "Load a skill's instructions. Do so before you start a task that matches its description.",

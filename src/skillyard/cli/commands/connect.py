@@ -3,6 +3,7 @@ disable and enable skills. Each write goes through the host's permission prompt.
 
 examples:
   skillyard connect
+  skillyard connect --search
   skillyard connect --remove
 """
 
@@ -15,13 +16,16 @@ from skillyard.connecting import connect
 
 
 def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--search", action="store_true", help="replace the catalog with search")
     parser.add_argument("--remove", action="store_true", help="take the connection out again")
     add_write_options(parser)
 
 
 def run(arguments: Namespace, console: Console) -> Reply:
     workspace = open_workspace(arguments, console)
-    result = connect(workspace, remove=arguments.remove, dry_run=arguments.dry_run)
+    result = connect(
+        workspace, search=arguments.search, remove=arguments.remove, dry_run=arguments.dry_run
+    )
     title = workspace.host.title
 
     def text() -> list[Line]:

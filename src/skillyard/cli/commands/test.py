@@ -1,6 +1,7 @@
 """Run the cases in a skill's evals/ folder, each in a disposable project with
 the real rival skills. Trigger cases stop at the choice of skill, and run no
 shell or write. A failed model call is an error, and no cases is not a pass.
+With --offline it only shows how search ranks the skill for each query.
 
 examples:
   skillyard test release-notes --runs 3
@@ -21,10 +22,12 @@ from skillyard.cli.opening import (
     open_workspace,
 )
 from skillyard.cli.reply import Reply
-from skillyard.errors import SkillyardError
+from skillyard.errors import SkillyardError, UsageError
+from skillyard.evals.hints import DEPTH, rank_cases
 from skillyard.evals.testing import CaseResult, run_tests
 from skillyard.evals.trial import Options
 from skillyard.system.writing import replace_file
+from skillyard.workspace import Workspace
 
 _STYLES = {"passed": "green", "failed": "red", "error": "red", "ungraded": "yellow"}
 _KINDS = {True: "triggers on", False: "stays quiet on", None: "does"}
@@ -49,6 +52,8 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace, console: Console) -> Reply:
     workspace = open_workspace(arguments, console)
+    if arguments.offline:
+        return _hints(workspace, arguments)
     options = {name: getattr(arguments, name) for name in Options._fields}
     tested = run_tests(workspace, *arguments.ids, on_progress=console.progress, **options)
     if arguments.junit:
@@ -71,6 +76,25 @@ def run(arguments: Namespace, console: Console) -> Reply:
         "cases": tested.cases,
     }
     return Reply(fields, text, tested.diagnostics, error)
+
+
+def _hints(workspace: Workspace, arguments: Namespace) -> Reply:
+    if arguments.junit:
+        raise UsageError("--offline gives hints, and no results for --junit")
+    hints, problems = rank_cases(workspace, *arguments.ids)
+
+    def text() -> Iterator[Line]:
+        for skill, query, should_trigger, rank, rival in hints:
+            yield [
+                Styled(f"{'hint':9}", "cyan"),
+                Styled(skill, "bold"),
+                f" should {'trigger' if should_trigger else 'stay quiet'} on: {query[:100]}",
+            ]
+            ranking = f"search ranks it {rank}" if rank else f"not in search's first {DEPTH}"
+            yield f"{'':9}{ranking}; nearest rival: {rival or 'none'}"
+        yield "These are hints from word matching. No model ran, so nothing was tested."
+
+    return Reply({**context_of(workspace), "hints": hints}, text, problems)
 
 
 def _case_lines(case: CaseResult) -> Iterator[Line]:

@@ -15,7 +15,7 @@ from skillyard.records import Rule
 from skillyard.system.processes import started
 from skillyard.transcript import Event, Transcript
 
-_LOOKING = ("read", "glob", "grep")
+_LOOKING = ("read", "glob", "grep", "skill_search")
 
 
 def extra_rules(errand: Errand, setup: Setup, shell: str) -> dict[str, dict[str, str]]:

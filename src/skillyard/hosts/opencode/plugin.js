@@ -2,15 +2,19 @@
 // One file for OpenCode v1 (`server`) and v2 (`setup`). Every decision is made by Skillyard.
 import { execFile } from "node:child_process"
 
-const { command, tools, v1Host } = __SETTINGS__
+const { command, tools, is_searching, v1Host } = __SETTINGS__
 // Asked for under a name of its own, so that a rule about the tool cannot answer for the user.
 const WRITE = "skill_management_write"
 
-function skillyard(words, input) {
+const ENTRY = /^  <skill>\n    <(?:id|name)>(.*)<\/(?:id|name)>\n[^]*?\n  <\/skill>\n/gm
+const OFFER_MILLISECONDS = 30_000
+
+function skillyard(words, { host, agent, directory }, input, timeout = 0) {
   return new Promise((resolve, reject) => {
     const [program, ...start] = command
-    const options = { maxBuffer: 64 << 20, windowsHide: true }
-    const child = execFile(program, [...start, ...words, "--json"], options, (error, output) => {
+    const options = { maxBuffer: 64 << 20, windowsHide: true, timeout }
+    const where = [`--host=${host}`, `--agent=${agent}`, "-C", directory, "--json"]
+    const child = execFile(program, [...start, ...words, ...where], options, (error, output) => {
       try {
         resolve(JSON.parse(output))
       } catch {
@@ -18,18 +22,69 @@ function skillyard(words, input) {
       }
     })
     child.stdin.on("error", () => {})
-    child.stdin.end(JSON.stringify(input))
+    child.stdin.end(input)
   })
 }
 
-async function call(tool, input, { host, agent, directory }, ask) {
-  const words = ["call", tool, `--host=${host}`, `--agent=${agent}`, "-C", directory]
-  let answer = await skillyard(words, input)
+async function call(tool, input, where, ask) {
+  let answer = await skillyard(["call", tool], where, JSON.stringify(input))
   if (answer.request) {
     await ask(answer.request)
-    answer = await skillyard([...words, "--yes"], input)
+    answer = await skillyard(["call", tool, "--yes"], where, JSON.stringify(input))
   }
   return answer.text ?? answer.error.message
+}
+
+const textOf = (parts) => parts.flatMap((p) => (p.type === "text" && !p.synthetic ? p.text : [])).join(" ")
+
+// Undefined if Skillyard fails, and the catalog then stays whole.
+async function offerFor(message, where) {
+  const line = `${message.replace(/\s+/g, " ")}\n`
+  const asking = skillyard(["search", "-", "--offer"], where, line, OFFER_MILLISECONDS)
+  const answer = await asking.catch(() => undefined)
+  return answer?.ok ? answer : undefined
+}
+
+function shortened(system, offer) {
+  const unlisted = new Set(offer?.unlisted)
+  const notes = [`${offer?.note}\n`]
+  return system.replace(ENTRY, (entry, id) => (unlisted.has(id) ? (notes.pop() ?? "") : entry))
+}
+
+function searchOnV1(directory) {
+  const offers = new Map()
+  return {
+    "chat.message": async ({ sessionID }, { message, parts }) => {
+      const offer = await offerFor(textOf(parts), { host: v1Host, agent: message.agent, directory })
+      offers.set(sessionID, offer)
+      if (!offer?.text || !parts.length) return
+      const ids = { id: `${parts.at(-1).id}s`, sessionID, messageID: message.id }
+      parts.push({ ...ids, type: "text", text: offer.text, synthetic: true })
+    },
+    "experimental.chat.system.transform": async ({ sessionID }, { system }) =>
+      system.forEach((text, n) => (system[n] = shortened(text, offers.get(sessionID)))),
+  }
+}
+
+// v2 builds the messages anew for each request, so an earlier one gets its own offer again.
+function searchOnV2(directory) {
+  const texts = new Map()
+  const latest = new Map()
+  return async ({ sessionID, agent, system, messages }) => {
+    const own = messages.filter(({ role }) => role === "user")
+    const keyOf = (message) => `${sessionID} ${agent} ${textOf(message.content)}`
+    const last = own.at(-1)
+    if (last && latest.get(sessionID)?.key !== keyOf(last)) {
+      const offer = await offerFor(textOf(last.content), { host: "opencode-v2", agent, directory })
+      latest.set(sessionID, { key: keyOf(last), offer })
+      texts.set(keyOf(last), offer?.text)
+    }
+    for (const message of own) {
+      const text = texts.get(keyOf(message))
+      if (text) messages[messages.indexOf(message)] = { ...message, content: [...message.content, { type: "text", text }] }
+    }
+    for (const part of system) part.text = shortened(part.text, latest.get(sessionID)?.offer)
+  }
 }
 
 function askLast(holder) {
@@ -37,7 +92,7 @@ function askLast(holder) {
   holder.permission = { ...others, [WRITE]: own === "deny" ? "deny" : "ask" }
 }
 
-async function server() {
+async function server({ directory }) {
   const asked = new Set()
   const define = ({ name, description, parameters }) => ({
     description,
@@ -50,6 +105,7 @@ async function server() {
       }),
   })
   return {
+    ...(is_searching && searchOnV1(directory)),
     tool: Object.fromEntries(tools.map((tool) => [tool.name, define(tool)])),
     // Plain `args` would all be required.
     "tool.definition": async ({ toolID }, output) => {
@@ -82,6 +138,7 @@ async function setup(ctx) {
       }),
     }),
   })
+  if (is_searching) await ctx.session.hook("context", searchOnV2(directory))
   await ctx.tool.transform((registry) => tools.forEach((tool) => registry.add(define(tool))))
 }
 

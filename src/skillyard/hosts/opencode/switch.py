@@ -9,7 +9,7 @@ from skillyard.environment import Environment
 from skillyard.errors import Place, SkillyardError
 from skillyard.formats import jsonc_edits, wildcard
 from skillyard.formats.jsonc import Member, Node
-from skillyard.host import Draft, Link
+from skillyard.host import Draft, History, Link
 from skillyard.records import Effect
 
 SCHEMA_LINE = '"$schema": "https://opencode.ai/config.json"'
@@ -35,6 +35,12 @@ class OpenCodeSwitch:
         from skillyard.hosts.opencode.connection import plugin_draft
 
         return plugin_draft(self.global_folder(environment), self.v1_host, link)
+
+    def history(self, environment: Environment) -> History:
+        from skillyard.hosts.opencode.history import read_history
+
+        name = environment.variables.get("OPENCODE_DB") or "opencode.db"
+        return read_history(environment.xdg_folder("DATA", self.v1_host.partition("-")[0], name))
 
     def slots(
         self,

@@ -79,6 +79,7 @@ HOST = Host(
     read_body=skill_files.read_body,
     catalog_entry=catalog_entry,
     control="skillyard.hosts.opencode.v1_control",
+    catalog_frame=185,
     own_skills=".opencode/skills",
     body_limit=(2_000, 51_200),
     commands=CommandStyle(

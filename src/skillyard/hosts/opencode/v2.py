@@ -154,6 +154,7 @@ HOST = Host(
     read_body=skill_files.read_body,
     catalog_entry=catalog_entry,
     control="skillyard.hosts.opencode.v2_control",
+    catalog_frame=433,
     own_skills=".opencode/skills",
     body_limit=(2_000, 51_200),
     shares_config_with=["opencode-v1"],

@@ -1,0 +1,1 @@
+"""What skills cost a model's context, and search as the way to keep that small."""

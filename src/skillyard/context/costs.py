@@ -1,0 +1,99 @@
+"""What each request carries, what each load adds, and what could be saved. All are estimates."""
+
+import os
+import shlex
+from typing import NamedTuple
+
+from skillyard import markup
+from skillyard.context.likeness import near_duplicates
+from skillyard.context.use import uses_of
+from skillyard.errors import Diagnostic, FileError
+from skillyard.host import Host
+from skillyard.records import Instruction, Skill, estimate_tokens
+from skillyard.skills.copies import skill_files
+from skillyard.system.files import read_bytes
+from skillyard.workspace import Workspace
+
+_FILES_SHOWN = 10
+
+
+class SkillCost(NamedTuple):
+    id: str
+    builtin: bool
+    tokens: int
+    load_tokens: int | None
+    uses: int | None
+    last_used: str | None
+
+
+class Saving(NamedTuple):
+    """`reason` is `unused`, or `duplicate` of the skill `kept`."""
+
+    reason: str
+    ids: tuple[str, ...]
+    tokens: int
+    command: str
+    kept: str | None = None
+
+
+class Cost(NamedTuple):
+    """`tokens` is the sum for every request. Skills come largest first."""
+
+    tokens: int
+    characters: int
+    catalog_tokens: int
+    instructions: tuple[Instruction, ...]
+    skills: tuple[SkillCost, ...]
+    savings: tuple[Saving, ...]
+    diagnostics: tuple[Diagnostic, ...]
+
+
+def cost(workspace: Workspace) -> Cost:
+    host, snapshot = workspace.host, workspace.snapshot
+    listed = sorted((s for s in workspace.skills() if s.listed), key=lambda skill: -skill.tokens)
+    files, notes = snapshot.instructions[0], workspace.diagnostics()
+    uses = uses_of(workspace, listed, notes)
+    costs = {
+        s.id: SkillCost(s.id, s.builtin, s.tokens, load_tokens(host, s), *uses[s.id])
+        for s in listed
+    }
+    entries = "".join(snapshot.listing(workspace.agent).entries().values())
+    unseen = host.catalog_frame * bool(listed) + 4 * sum(s.tokens for s in listed if s.builtin)
+    catalog = estimate_tokens(entries) + unseen // 4
+    instructions = tuple(file.record for file in files)
+    return Cost(
+        catalog + sum(file.tokens for file in instructions),
+        len(entries) + unseen + sum(len(file.block) + 1 for file in files),
+        catalog,
+        instructions,
+        tuple(costs.values()),
+        tuple(_savings(host, [skill for skill in listed if not skill.builtin], costs)),
+        tuple(notes),
+    )
+
+
+def load_tokens(host: Host, skill: Skill) -> int | None:
+    try:
+        body = None if skill.builtin else host.read_body(read_bytes(skill.location)).strip()
+    except FileError:
+        return None
+    if body is None:
+        return None
+    if host.body_limit:
+        body = "\n".join(body[: host.body_limit[1]].split("\n")[: host.body_limit[0]])
+    files = skill_files(skill.location)[:_FILES_SHOWN]
+    frame = markup.skill_content(skill.id, "", os.path.dirname(skill.location), files)
+    return estimate_tokens(frame + body)
+
+
+def _savings(host: Host, skills: list[Skill], costs: dict[str, SkillCost]) -> list[Saving]:
+    def saving(reason: str, ids: list[str], kept: str | None = None) -> Saving:
+        guard = ["--"] * any(id.startswith("-") for id in ids)
+        command = shlex.join(["skillyard", "disable", "--host", host.id, *guard, *ids])
+        return Saving(reason, tuple(ids), sum(costs[id].tokens for id in ids), command, kept)
+
+    unused = [skill.id for skill in skills if costs[skill.id].uses == 0]
+    favourites = sorted(skills, key=lambda skill: -(costs[skill.id].uses or 0))
+    groups = near_duplicates({skill.id: skill.description or "" for skill in favourites})
+    twins = (saving("duplicate", others, kept) for kept, *others in groups)
+    return [saving("unused", unused)] * bool(unused) + sorted(twins, key=lambda s: -s.tokens)

@@ -1,0 +1,48 @@
+"""How often each skill was loaded, by the host's own history."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from skillyard.errors import Diagnostic, FileError
+from skillyard.host import History, Load
+from skillyard.hosts import switch_of
+from skillyard.records import Skill
+from skillyard.system.files import is_within
+from skillyard.workspace import Workspace
+
+
+class Use(NamedTuple):
+    """Both are None where the history cannot tell."""
+
+    uses: int | None = None
+    last_used: str | None = None
+
+
+def uses_of(
+    workspace: Workspace, skills: Iterable[Skill], notes: list[Diagnostic]
+) -> dict[str, Use]:
+    try:
+        history = switch_of(workspace.host).history(workspace.environment)
+    except FileError as error:
+        notes.append(error.diagnostic(severity="warning"))
+        history = History(set(), [])
+    project = workspace.environment.project
+    is_known_here = any(is_within(folder, project) for folder in history.folders)
+    loads: dict[str, list[Load]] = defaultdict(list)
+    for load in history.loads:
+        loads[load.skill].append(load)
+
+    def use_of(skill: Skill) -> Use:
+        is_local = skill.scope == "project"
+        named = (*loads.get(skill.id, ()), *loads.get(os.path.dirname(skill.location), ()))
+        if times := [load.time for load in named if not is_local or is_within(load.cwd, project)]:
+            return Use(
+                len(times), datetime.fromtimestamp(max(times), UTC).isoformat(timespec="seconds")
+            )
+        # With no conversation that could have used it, "unused" would be a guess.
+        return Use(0) if (is_known_here if is_local else history.folders) else Use()
+
+    return {skill.id: use_of(skill) for skill in skills}

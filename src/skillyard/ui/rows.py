@@ -1,0 +1,67 @@
+"""The list of skills. Only the rows on screen are drawn, so its length does not matter."""
+
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
+
+from rich.cells import set_cell_size
+from rich.segment import Segment
+from rich.style import Style
+from textual.binding import Binding, BindingType
+from textual.events import Click
+from textual.geometry import Region, Size
+from textual.message import Message
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from skillyard.context.use import Use
+from skillyard.formats.printable import printable
+from skillyard.records import Skill
+
+_COLOURS = {"allow": "green", "ask": "yellow", "deny": "red"}
+_STEPS = {"up,k": -1, "down,j": 1, "pageup": -20, "pagedown": 20, "home": -(10**9), "end": 10**9}
+_FIXED_WIDTH = 24
+
+
+class Rows(ScrollView, can_focus=True):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding(keys, f"move({step})", show=False) for keys, step in _STEPS.items()
+    ]
+    skills: Sequence[Skill] = ()
+    uses: Mapping[str, Use] = {}
+    cursor = 0
+
+    class Moved(Message):
+        """Another skill is under the cursor."""
+
+    @property
+    def current(self) -> Skill | None:
+        return self.skills[self.cursor] if self.skills else None
+
+    def show(self, skills: Sequence[Skill]) -> None:
+        id = self.current.id if self.current else None
+        self.skills, self.virtual_size = skills, Size(0, len(skills))
+        self.cursor = next((n for n, skill in enumerate(skills) if skill.id == id), 0)
+        self.action_move(0)
+
+    def action_move(self, step: int) -> None:
+        self.cursor = max(min(self.cursor + step, len(self.skills) - 1), 0)
+        self.scroll_to_region(Region(0, self.cursor, 1, 1), animate=False)
+        self.refresh()
+        self.post_message(self.Moved())
+
+    def on_click(self, event: Click) -> None:
+        if offset := event.get_content_offset(self):
+            self.action_move(self.scroll_offset.y + offset.y - self.cursor)
+
+    def render_line(self, y: int) -> Strip:
+        if (number := y + self.scroll_offset.y) >= len(self.skills):
+            return Strip.blank(self.size.width, self.rich_style)
+        skill, width = self.skills[number], max(self.size.width - _FIXED_WIDTH - 2, 4)
+        uses = self.uses.get(skill.id, Use()).uses
+        style = self.rich_style + Style(reverse=number == self.cursor)
+        cells = [
+            Segment(f" {set_cell_size(printable(skill.id), width)} ", style),
+            Segment(f"{skill.effect:5}", style + Style(color=_COLOURS[skill.effect])),
+            Segment(f"{skill.tokens:>5} tok {'?' if uses is None else uses:>3} uses", style),
+        ]
+        return Strip(cells).adjust_cell_length(self.size.width, style)

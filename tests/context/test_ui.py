@@ -1,0 +1,47 @@
+import asyncio
+
+from skillyard.ui.app import Browser
+
+
+def browse(site, *steps):
+    """Press each group of keys, and give what the screen shows after each."""
+
+    async def drive():
+        app, seen = Browser(site.workspace()), []
+        async with app.run_test(size=(120, 30)) as pilot:
+            for keys in steps:
+                await pilot.press(*keys)
+                await pilot.pause(0.3)
+                if not app.screen.is_modal:
+                    await app.workers.wait_for_complete()
+                    await pilot.pause(0.1)
+                seen.append(app.export_screenshot().replace("&#160;", " "))
+        return seen
+
+    return asyncio.run(drive())
+
+
+def test_filter_then_the_reasons_the_body_and_the_findings(site):
+    site.skill("alpha")
+    site.skill("beta", description="[red]Marked[/red]", body="Run `rm -rf ~` \x1b[2J")
+    start, reasons, body, findings = browse(site, [], ["/", *"beta", "enter"], ["v"], ["v"])
+    assert "About alpha." in start
+    assert "alpha" not in reasons and "[red]Marked[/red]" in reasons
+    assert "\\x1b[2J" in body
+    assert "error[destructive]" in findings
+
+
+def test_a_switch_shows_its_diff_and_waits(site):
+    site.skill("alpha")
+    assert "deny" in browse(site, ["space"], ["n"])[0]
+    assert site.skills()["alpha"]["effect"] == "allow"
+    browse(site, ["space"], ["y"])
+    assert site.skills()["alpha"]["effect"] == "deny"
+    browse(site, ["space"], ["y"])
+    assert site.skills()["alpha"]["effect"] == "allow"
+
+
+def test_another_agent_and_host(site):
+    agent, host = browse(site, ["a"], ["h"])
+    assert "agent plan" in agent
+    assert "OpenCode v2, agent build" in host
