@@ -39,7 +39,7 @@ def test_near_duplicates_come_with_a_disable_line(site):
 @pytest.mark.hosts
 def test_characters_and_uses_agree_with_the_real_host(either, server):
     either.env = host_environment(either, server)
-    either.env["OPENCODE_DB"] = ""
+    either.env["OPENCODE_DB"] = "opencode.db"
     for number in range(5):
         either.skill(f"s{number}", description=f"{WORDS} {number} " * 3)
     either.write("AGENTS.md", "A rule.\n" * 40)
@@ -54,5 +54,6 @@ def test_characters_and_uses_agree_with_the_real_host(either, server):
     assert answer["characters"] == pytest.approx(sum(map(len, parts)), rel=0.01)
     assert [skill["uses"] for skill in by_id(answer).values()] == [0, 1, 0, 0, 0]
     assert answer["savings"][0]["ids"] == ["s0", "s2", "s3", "s4"]
-    before = either.contents()
-    assert (either.json("cost"), either.contents()) == (answer, before)
+    database = either.path("~/.local/share/opencode/opencode.db")
+    before = database.read_bytes()
+    assert (either.json("cost"), database.read_bytes()) == (answer, before)
