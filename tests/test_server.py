@@ -36,7 +36,12 @@ async def test_a_client_that_cannot_ask(site, transport, mode):
             (await client.list_tools()).tools,
             (await client.list_resources()).resources,
         )
-        assert [tool.name for tool in tools] == ["skill", "skill_file", "skill_search", "skill_management"]
+        assert [tool.name for tool in tools] == [
+            "skill",
+            "skill_file",
+            "skill_search",
+            "skill_management",
+        ]
         assert "About open." in tools[0].description and "secret" not in tools[0].description
         assert [resource.name for resource in resources] == ["guarded", "open"]
         assert "Body of open." in await text_of(client, "skill", name="open")

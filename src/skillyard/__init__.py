@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from skillyard.checks.linting import check
     from skillyard.commands.expansion import expand
     from skillyard.commands.listing import list_commands
+    from skillyard.comparing import compare_hosts
     from skillyard.connecting import connect
     from skillyard.context.costs import cost
     from skillyard.context.searching import search
@@ -63,6 +64,7 @@ _FEATURES = {
     "sharing.updating": ["remove", "rollback", "update"],
     "context.costs": ["cost"],
     "context.searching": ["search"],
+    "comparing": ["compare_hosts"],
     "scaffolding": ["new"],
     "connecting": ["connect"],
     "switching": ["disable", "enable"],
@@ -92,6 +94,7 @@ __all__ = [
     "Workspace",
     "add",
     "check",
+    "compare_hosts",
     "connect",
     "cost",
     "disable",

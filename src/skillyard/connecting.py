@@ -5,10 +5,12 @@ import sys
 from contextlib import suppress
 from typing import NamedTuple
 
+from skillyard.errors import SkillyardError
 from skillyard.formats.differences import diff
 from skillyard.host import Link
 from skillyard.hosts import switch_of
 from skillyard.switching.ledger import Ledger
+from skillyard.system.extras import require_extra
 from skillyard.tools.management import MANAGEMENT
 from skillyard.tools.skills import SKILL_SEARCH
 from skillyard.workspace import Workspace
@@ -30,14 +32,33 @@ def connect(
     """
     tools = [MANAGEMENT.definition, *[SKILL_SEARCH.definition] * search]
     # Without -P, a project's own `skillyard.py` would be imported in place of this package.
-    link = Link([sys.executable, "-P", "-m", "skillyard"], tools, search)
-    ledger = Ledger(workspace.environment)
+    command, switch = [sys.executable, "-P", "-m", "skillyard"], switch_of(workspace.host)
+    server = [*command, "serve", "--no-catalog", "--host", workspace.host.id]
+    link, ledger = Link(command, tools, server, search), Ledger(workspace.environment)
+    path = switch.connection_file(workspace.environment)
+    if not workspace.host.plugin_style and not remove:
+        _require_server(workspace, path, search=search)
     with ledger.reading() if dry_run else ledger.writing():
-        new = switch_of(workspace.host).connection(workspace.environment, None if remove else link)
-        old = ledger.draft(new.path)
-        differs = old.text != new.text
-        if differs and not dry_run:
-            ledger.write([(old, new._replace(note=old.note))])
+        new = switch.connection(old := ledger.draft(path), None if remove else link)
+        if (differs := old.text != new.text) and not dry_run:
+            ledger.write([(old, new)])
+            ledger.settle()
             with suppress(OSError):
-                os.rmdir(os.path.dirname(new.path))  # Succeeds only if our file was its last.
-    return Connected(differs and not dry_run, differs, new.path, diff(new.path, old.text, new.text))
+                os.rmdir(os.path.dirname(path))  # Succeeds only if our file was its last.
+    return Connected(
+        differs and not dry_run,
+        differs,
+        new.path,
+        diff(path, switch.redacted(old), switch.redacted(new)),
+    )
+
+
+def _require_server(workspace: Workspace, path: str, *, search: bool) -> None:
+    """A host that takes no plugin gets the MCP server."""
+    if search:
+        message = f"{workspace.host.title} has no way to replace its catalog"
+        raise SkillyardError(
+            message, code="unsupported", help="plain `connect` adds `skill_search`"
+        )
+    require_extra("mcp", "mcp")
+    workspace.snapshot.require_editable(path)

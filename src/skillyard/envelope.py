@@ -28,6 +28,8 @@ def plain(value: Any) -> Any:
         return dict(zip(Skill._fields, value, strict=False))
     if hasattr(value, "_fields"):
         return dict(zip(map(_camel_case, value._fields), map(plain, value), strict=True))
+    if type(value) is dict:
+        return {key: plain(item) for key, item in value.items()}
     return list(map(plain, value)) if isinstance(value, list | tuple) else value
 
 

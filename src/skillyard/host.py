@@ -1,10 +1,10 @@
 """What a host is: a few facts, and functions that read its files as it would."""
 
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
-from skillyard.errors import NOWHERE, Diagnostic, Place
-from skillyard.records import Effect, Rule, Scope
+from skillyard.errors import NOWHERE, Diagnostic, FileError, Place
+from skillyard.records import Effect, Rule, Scope, Skill
 
 if TYPE_CHECKING:
     from skillyard.config.reader import ConfigReader
@@ -16,13 +16,22 @@ BUILT_IN = "<built-in>"
 
 
 class Scan(NamedTuple):
-    """How a host searches one root for skills."""
+    """How a host searches one root for skills.
+
+    With `every_file`, each Markdown file at any depth is one, named by its path. A folder with a
+    subfolder named in `companions` is passed to the host's `read_companions`.
+    """
 
     depth: int = 1_000
     dot_folders: bool = True
     skipped: tuple[str, ...] = ()
     nested: bool = True
     flat_files: bool = False
+    least_depth: int = 0
+    linked_files: bool = True
+    most_folders: int | None = None
+    every_file: bool = False
+    companions: tuple[str, ...] = ()
 
 
 class Root(NamedTuple):
@@ -45,12 +54,16 @@ class Root(NamedTuple):
 
 
 class Header(NamedTuple):
-    """What a host makes of a skill file. `hidden` says why it stays out of the catalog."""
+    """What a host makes of a skill file.
+
+    `hidden` says why it stays out of the catalog, and `fault` what the host misreads in it.
+    """
 
     id: str
     name: str
     description: str | None
     hidden: str | None = None
+    fault: FileError | None = None
 
 
 class Builtin(NamedTuple):
@@ -73,11 +86,12 @@ class Agent(NamedTuple):
 
 
 class Source(NamedTuple):
-    """An instruction file or a URL, with who vouches for it."""
+    """An instruction file or a URL, and who vouches for it. `text` is set if it is altered."""
 
     location: str
     owner: str | None
     named_by: Place = NOWHERE
+    text: str | None = None
 
 
 class Catalog(NamedTuple):
@@ -140,6 +154,10 @@ class Setup(NamedTuple):
 
     `roots` come weakest first. A deny among `vetoes` refuses a load but leaves the skill listed,
     and one among `removals` takes it out of the registry.
+
+    Given a skill's id and file, `spellings` gives the subjects under which rules see it, and
+    `hides` a reason to leave it out of the catalog. `fit` applies the catalog's budget.
+    `builtins` replaces the host's usual ones.
     """
 
     roots: Sequence[Root]
@@ -155,6 +173,10 @@ class Setup(NamedTuple):
     model: str | None = None
     providers: Mapping[str, Provider] = {}
     command_folders: Sequence[str] = ()
+    spellings: Callable[[str, str], Sequence[str]] | None = None
+    hides: Callable[[str, str, Root], str | None] | None = None
+    fit: Callable[[list[Skill]], list[Skill]] | None = None
+    builtins: Sequence[Builtin] | None = None
 
 
 class Draft(NamedTuple):
@@ -170,6 +192,7 @@ class Link(NamedTuple):
 
     command: Sequence[str]
     tools: Sequence[Mapping[str, Any]]
+    server: Sequence[str]
     is_searching: bool = False
 
 
@@ -185,12 +208,22 @@ class Errand(NamedTuple):
     approves: bool
 
 
+class Question(NamedTuple):
+    """What the real host is asked: `files` are its configs, and `skills` has a name for each id."""
+
+    program: str
+    agent: str
+    files: Sequence[str]
+    skills: Mapping[str, str]
+
+
 class Load(NamedTuple):
     """One past load. `skill` is an id or a skill's folder, and `time` is in seconds."""
 
     skill: str
     cwd: str
     time: float
+    times: int = 1
 
 
 class History(NamedTuple):
@@ -217,8 +250,11 @@ class Switch(Protocol):
     def removals(self, draft: Draft, id: str) -> list[tuple[Place, Draft]]:
         """Each rule for `id` that may be ours, with the draft that lacks it."""
 
-    def connection(self, environment: "Environment", link: Link | None) -> Draft:
-        """The file that connects the host, as it should be with this link or with none."""
+    def connection_file(self, environment: "Environment") -> str:
+        """The file that connects the host."""
+
+    def connection(self, draft: Draft, link: Link | None) -> Draft:
+        """That file as it should be, with this link or with none."""
 
     def drive(self, errand: Errand, setup: Setup, environment: "Environment") -> "Transcript":
         """Run the real host, headless. Tools and arguments are given OpenCode v1's names."""
@@ -226,16 +262,13 @@ class Switch(Protocol):
     def history(self, environment: "Environment") -> History:
         """Past conversations, read without changing anything."""
 
-    def redacted(self, text: str) -> str:
+    def redacted(self, draft: Draft) -> str | None:
         """The text without anything that may be a secret."""
 
     def read_back(
-        self, program: str, environment: "Environment", agent: str, files: Sequence[str]
+        self, question: Question, environment: "Environment"
     ) -> Generator[Sequence[Rule]]:
-        """The agent's rules as the real host has them, and again for as long as they may change.
-
-        `files` are the config files that it will read.
-        """
+        """The agent's rules as the real host has them, and again for as long as they may change."""
 
 
 class Host(NamedTuple):
@@ -244,6 +277,9 @@ class Host(NamedTuple):
     `control` names the module that defines its `SWITCH`. `own_skills` is its folder for a
     project's skills, and `body_limit` the lines and bytes at which it cuts a skill.
     `catalog_frame` counts the characters around the catalog's entries.
+
+    `read_companions` gives the headers that other files add or change, and notes those files.
+    With `merges_links`, two paths to one file are one skill.
     """
 
     id: str
@@ -260,5 +296,13 @@ class Host(NamedTuple):
     commands: CommandStyle = CommandStyle()
     plugin_style: Mapping[str, Any] = {}
     builtins: Sequence[Builtin] = ()
-    collisions_race: bool = False
+    collisions: Literal["shadowed", "race", "race_in_root", "listed"] = "shadowed"
+    merges_links: bool = False
+    can_ask: bool = True
+    read_companions: (
+        Callable[
+            [Root, list[str], Mapping[str, Header], Callable[[str], object]], dict[str, Header]
+        ]
+        | None
+    ) = None
     sends_empty_instructions: bool = False

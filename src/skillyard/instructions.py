@@ -85,7 +85,7 @@ def passed_over(paths: Iterable[str], reason: str, help: str | None = None) -> l
 
 def _read(source: Source, host: Host, notes: list[Diagnostic]) -> InstructionFile | None:
     try:
-        text = read_text(source.location)
+        text = read_text(source.location) if source.text is None else source.text
     except FileError as error:
         notes.append(error.diagnostic())
         return None

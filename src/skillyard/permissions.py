@@ -1,6 +1,6 @@
 """The one place where rules become a verdict: the last rule that matches wins."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from skillyard.errors import ApprovalError, DeniedError
 from skillyard.formats import wildcard
@@ -53,15 +53,30 @@ class Ruleset:
 class Gate:
     """An agent's rules for one action, and the policies that can overrule them."""
 
-    def __init__(self, rules: Iterable[Rule], vetoes: Iterable[Rule], action: str) -> None:
+    def __init__(
+        self,
+        rules: Iterable[Rule],
+        vetoes: Iterable[Rule],
+        action: str,
+        spell: Callable[[str, str | None], Sequence[str]] | None = None,
+    ) -> None:
+        """`spell` gives the subjects under which rules see a skill, or one file of it."""
+        self._spell = spell
         self._rules = Ruleset(rules, action)
         vetoes = list(vetoes)
         self._vetoes = Ruleset(vetoes, "tool.use") if vetoes else None
         self._action = action
 
-    def offers(self, subject: str) -> bool:
+    def offers(self, subject: str, file: str | None = None) -> bool:
         """Whether the model is told of `subject`. A veto refuses it without hiding it."""
-        return self._rules.decide(subject).effect != "deny"
+        return self.by_rules(subject, file).effect != "deny"
+
+    def by_rules(self, subject: str, file: str | None = None) -> Decision:
+        return (
+            self._rules.decide(*self._spell(subject, file))
+            if self._spell
+            else self._rules.decide(subject)
+        )
 
     @property
     def allows_everything(self) -> bool:
@@ -71,8 +86,9 @@ class Gate:
     def denies_everything(self) -> bool:
         return self._rules.uniform_effect() == "deny"
 
-    def decide(self, subject: str, *other_spellings: str) -> Decision:
-        decision = self._rules.decide(subject, *other_spellings)
+    def decide(self, subject: str, *other_spellings: str, file: str | None = None) -> Decision:
+        subjects = self._spell(subject, file) if self._spell else (subject, *other_spellings)
+        decision = self._rules.decide(*subjects)
         if self._vetoes and decision.effect != "deny":
             veto = self._vetoes.decide(f"{self._action}:{subject}")
             if veto.effect == "deny":

@@ -7,7 +7,7 @@ from skillyard.errors import Diagnostic, Place
 
 Effect = Literal["allow", "ask", "deny"]
 Scope = Literal["project", "user", "builtin"]
-Copies = Literal["identical", "shadowed", "race"]
+Copies = Literal["identical", "shadowed", "race", "listed"]
 
 
 def estimate_tokens(text: str) -> int:
@@ -49,6 +49,7 @@ class Skill(NamedTuple):
 
     `tokens` is what its catalog entry costs on every request, and 0 when it is not listed.
     `hidden` says why a skill that is not denied is still not listed.
+    `cut` says what the host leaves out of its entry.
     """
 
     id: str
@@ -63,6 +64,10 @@ class Skill(NamedTuple):
     rivals: tuple[str, ...]
     copies: Copies | None
     hidden: str | None
+    cut: str | None = None
+
+    def shortened(self, entry: str, reason: str) -> "Skill":
+        return self._replace(tokens=estimate_tokens(entry), cut=reason)
 
 
 class AgentVerdict(NamedTuple):

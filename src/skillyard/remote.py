@@ -97,7 +97,7 @@ class Remote:
             help = f"give the entry a new `version`, or delete {kept}"
             self._warn("url_host_stale", problem, catalog.source, help)
             folder = kept
-        return Root(folder, catalog.scan, *catalog.source[1:], is_download=True)
+        return Root(folder, catalog.scan, *catalog.source[1:3], is_download=True)
 
     def _refreshed(
         self, source: Source, index: str, listed: Listed, main: str, *, is_up: bool

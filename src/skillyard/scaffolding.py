@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from skillyard.checks.skill import NAME, tidy_name
+from skillyard.commands.listing import require_commands
 from skillyard.errors import Diagnostic, SkillyardError, UsageError
 from skillyard.formats.differences import diff
 from skillyard.formats.yaml_scalars import typed
@@ -155,10 +156,7 @@ def _command_files(
     workspace: Workspace, name: str, description: str | None, globally: bool
 ) -> dict[str, str]:
     setup = workspace.snapshot.setup
-    if not setup.command_folders:
-        raise SkillyardError(
-            f"Skillyard does not mirror {workspace.host.title}'s commands", code="unsupported"
-        )
+    require_commands(workspace)
     path = os.path.join(setup.command_folders[globally], f"{name}.md")
     _require_free(name, "the host itself" if name in workspace.host.commands.builtins else None)
     _require_free(

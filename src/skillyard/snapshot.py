@@ -1,6 +1,6 @@
 """One reading of a host's files. Each part is read when it is first needed, and only once."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -32,6 +32,7 @@ class Snapshot:
         self.reader = ConfigReader(environment, planned, amend)
         self.unchecked_setup = host.configure(self.reader)
         self._gates: dict[tuple[str, str], Gate] = {}
+        self._listings: dict[str, Listing] = {}
 
     @property
     def setup(self) -> Setup:
@@ -84,12 +85,22 @@ class Snapshot:
 
     def gate(self, agent: str, action: str = "skill") -> Gate:
         if (agent, action) not in self._gates:
-            self._gates[agent, action] = Gate(self.agent(agent).rules, self.setup.vetoes, action)
+            spell = self._spell if action == "skill" and self.setup.spellings else None
+            self._gates[agent, action] = Gate(
+                self.agent(agent).rules, self.setup.vetoes, action, spell
+            )
         return self._gates[agent, action]
 
+    def _spell(self, id: str, location: str | None) -> Sequence[str]:
+        assert self.unchecked_setup.spellings
+        file = None if location else self.local_registry.winners.get(id)
+        return self.unchecked_setup.spellings(id, file.location if file else location or id)
+
     def listing(self, agent: str) -> Listing:
-        gate = self.gate(agent)
-        return Listing(self.host, self.registry, gate)
+        if agent not in self._listings:
+            gate = self.gate(agent)
+            self._listings[agent] = Listing(self.host, self.setup, self.registry, gate)
+        return self._listings[agent]
 
     def require_every_rule(self) -> None:
         """Refuse to act while a file that may hold a deny is unread."""
@@ -97,6 +108,14 @@ class Snapshot:
             first = unread[0]
             message = f"the rules in {first.place} are unknown: {first.message}"
             raise ConfigError(message, code="config_unread", help=first.help, diagnostics=unread)
+
+    def require_editable(self, path: str) -> None:
+        """A file that the host drops or refuses is never written to."""
+        dropped = (fault for fault in self.reader.diagnostics if fault.code == "config_dropped")
+        for fault in (fault for fault in (*self.reader.fatal, *dropped) if fault.path == path):
+            raise ConfigError(
+                f"{fault.place}: {fault.message}", help=fault.help, diagnostics=[fault]
+            )
 
     def reach(self) -> list[Reach]:
         from skillyard.eval_files import shell_checks

@@ -1,10 +1,13 @@
 """Holds the command against what a case expects."""
 
+import html
 import re
 from os.path import realpath
 
 from tests.hosts.case import laid_out
 from tests.hosts.drivers.v2 import SUBAGENT_LINE
+
+HEADLESS = ("claude-code", "codex", "gemini")
 
 
 def assert_conforms(case):
@@ -23,7 +26,23 @@ def check_config_error(site, wanted):
     assert site.json("list").get("error", {}).get("code") == "config_invalid"
 
 
+def check_shown_skills(site, wanted):
+    """These hosts' cases hold only what the model is shown, in the form in which it is shown."""
+    shown = [s for s in site.json("list")["skills"] if s["listed"] and not s["builtin"]]
+    assert sorted({skill["id"] for skill in shown}) == sorted(wanted)
+    for id, skill in wanted.items():
+        copies = [s for s in shown if s["id"] == id]
+        if places := list(filter(None, [skill["location"], *skill.get("also", [])])):
+            assert sorted(realpath(s["location"]) for s in copies) == sorted(map(realpath, places))
+        if skill["description"] and not copies[0]["cut"] and "\ufffd" not in skill["description"]:
+            assert html.unescape(skill["description"]) in [s["description"] for s in copies]
+        if site.host == "claude-code":
+            assert (skill["description"] is None) == ("left out" in (copies[0]["cut"] or "")), id
+
+
 def check_skills(site, wanted):
+    if site.host in HEADLESS:
+        return check_shown_skills(site, wanted)
     found = site.skills()
     assert sorted(found) == sorted(wanted)
     for id, skill in wanted.items():
@@ -31,6 +50,7 @@ def check_skills(site, wanted):
         is_download = "/.cache/" in places[0]
         assert is_download or realpath(found[id]["location"]) in map(realpath, places)
         assert found[id]["description"] == skill.get("description", found[id]["description"])
+    return None
 
 
 def check_effects(site, wanted):
@@ -40,7 +60,13 @@ def check_effects(site, wanted):
 
 def check_catalog(site, wanted):
     for agent, ids in wanted.items():
-        assert [id for id, s in _skills_for(site, agent).items() if s["listed"]] == ids, agent
+        if site.host in HEADLESS:
+            skills = site.json("list")["skills"]
+            assert sorted(s["id"] for s in skills if s["listed"] and not s["builtin"]) == sorted(
+                ids
+            )
+        else:
+            assert [id for id, s in _skills_for(site, agent).items() if s["listed"]] == ids, agent
 
 
 def check_instructions(site, wanted):

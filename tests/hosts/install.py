@@ -12,6 +12,12 @@ _PLATFORM = f"{sys.platform}-{_MACHINE or platform.machine()}"
 PINNED = {
     "opencode-v1": ("opencode-ai@1.19.5", f"opencode-{_PLATFORM}/bin/opencode"),
     "opencode-v2": ("@opencode/cli@2.2.5", f"@opencode/cli-{_PLATFORM}/bin/opencode"),
+    "claude-code": (
+        f"@anthropic-ai/claude-code-{_PLATFORM}@2.1.358",
+        f"@anthropic-ai/claude-code-{_PLATFORM}/claude",
+    ),
+    "codex": ("@openai/codex@0.177.4", ".bin/codex"),
+    "gemini": ("@google/gemini-cli@0.72.0", ".bin/gemini"),
     "bun": (f"@oven/bun-{_PLATFORM}@1.5.0", f"@oven/bun-{_PLATFORM}/bin/bun"),
     "helpers": ("@opencode-ai/plugin@1.19.6", "@opencode-ai/plugin"),
     "skills": ("skills@1.7.4", "skills/bin/cli.mjs"),

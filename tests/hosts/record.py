@@ -9,11 +9,12 @@ import sys
 from pathlib import Path
 
 from tests.hosts.case import laid_out, replaced
+from tests.hosts.drivers.headless import ClaudeCode, Codex, Gemini
 from tests.hosts.drivers.opencode import HostError
 from tests.hosts.drivers.v1 import V1
 from tests.hosts.drivers.v2 import V2
 
-DRIVERS = {"opencode-v1": V1, "opencode-v2": V2}
+DRIVERS = {"opencode-v1": V1, "opencode-v2": V2, **{d.id: d for d in (ClaudeCode, Codex, Gemini)}}
 _REJECTED = (
     r"Config(Json|Invalid|Frontmatter)Error|Configuration is invalid|not valid JSON|SchemaError"
 )

@@ -8,6 +8,8 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+from tests.support.model_apis import EVENTS, as_stream
+
 
 class Loopback(ThreadingHTTPServer):
     """`script` holds the model's next replies: text, a list of tool calls, or an HTTP status."""
@@ -55,20 +57,6 @@ def text_of(message):
     return content if isinstance(content, str) else "\n".join(p.get("text", "") for p in content)
 
 
-def chat_events(reply, turn):
-    delta = {"role": "assistant", "content": reply}
-    if not isinstance(reply, str):
-        delta = {"role": "assistant", "tool_calls": []}
-        for index, (name, arguments) in enumerate(reply):
-            function = {"name": name, "arguments": json.dumps(arguments)}
-            call = {"index": index, "id": f"call_{turn}_{index}", "type": "function"}
-            delta["tool_calls"].append({**call, "function": function})
-    finish = "stop" if isinstance(reply, str) else "tool_calls"
-    chunk = {"id": "mock", "object": "chat.completion.chunk", "created": 1, "model": "mock"}
-    choices = [{"delta": delta}, {"delta": {}, "finish_reason": finish}]
-    return [*(json.dumps({**chunk, "choices": [{"index": 0, **c}]}) for c in choices), "[DONE]"]
-
-
 class _Handler(SimpleHTTPRequestHandler):
     etag = None
 
@@ -94,12 +82,14 @@ class _Handler(SimpleHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.headers = self.headers
-        reply = self.server.reply(request)
+        route = self.path.partition("?")[0]
+        events = next((events for end, events in EVENTS.items() if route.endswith(end)), None)
+        reply = self.server.reply(request) if events else 404
         if isinstance(reply, int):
             self._send(reply, "application/json", '{"error": {"message": "bad: a-secret-key"}}')
         else:
-            events = chat_events(reply, len(self.server.requests))
-            self._send(200, "text/event-stream", "".join(f"data: {e}\n\n" for e in events))
+            stream = as_stream(events(reply, len(self.server.requests)))
+            self._send(200, "text/event-stream", stream)
 
     def _send(self, status, content_type, text):
         self.send_response(status)

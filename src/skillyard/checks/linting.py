@@ -9,6 +9,7 @@ from skillyard.checks.commands import check_command
 from skillyard.checks.fixes import FIXABLE, Fix, plan_fix
 from skillyard.checks.rules import check_rules
 from skillyard.checks.skill import check_skill
+from skillyard.comparing import every_host
 from skillyard.errors import Diagnostic, FileError, Place
 from skillyard.formats import frontmatter
 from skillyard.host import Command, Scan
@@ -40,10 +41,13 @@ def check(
     ignore: Iterable[str] = (),
     fix: bool = False,
     dry_run: bool = False,
+    all_hosts: bool = False,
 ) -> Checked:
     """Lint the set-up, or these files and folders. With `fix`, make the safe edits first."""
     targets, ignore = workspace.environment.existing(paths), list(ignore)
-    found, count = _findings(workspace.snapshot, targets)
+    found, count = (
+        _in_any_host(workspace, targets) if all_hosts else _findings(workspace.snapshot, targets)
+    )
     wanted = filter(unsilenced(ignore, workspace.environment), dict.fromkeys(found))
     found = sorted(wanted, key=lambda finding: (finding.path or "", finding.line or 0))
     if strict:
@@ -55,7 +59,13 @@ def check(
             edit.apply()
         workspace.refresh()
         moved = {edit.path: edit.new_path for edit in fixes}
-        result = check(workspace, *(moved.get(t, t) for t in targets), strict=strict, ignore=ignore)
+        result = check(
+            workspace,
+            *(moved.get(t, t) for t in targets),
+            strict=strict,
+            ignore=ignore,
+            all_hosts=all_hosts,
+        )
     return (
         result._replace(fixed=tuple(f.new_path for f in fixes), diff="".join(f.diff for f in fixes))
         if fix
@@ -63,9 +73,26 @@ def check(
     )
 
 
+def _in_any_host(workspace: Workspace, targets: Sequence[str]) -> tuple[list[Diagnostic], int]:
+    """Each finding once, with the hosts that it holds for unless it holds for all."""
+    workspaces, count = every_host(workspace), 0
+    hosts: dict[Diagnostic, list[str]] = {}
+    for other in workspaces:
+        found, skills = _findings(other.snapshot, targets)
+        count = max(count, skills)
+        for finding in dict.fromkeys(found):
+            hosts.setdefault(finding, []).append(other.host.title)
+    return [
+        f._replace(message=f"{', '.join(titles)}: {f.message}")
+        if len(titles) < len(workspaces)
+        else f
+        for f, titles in hosts.items()
+    ], count
+
+
 def _findings(snapshot: Snapshot, targets: Sequence[str]) -> tuple[list[Diagnostic], int]:
     found = list(_in_set_up(snapshot))
-    skills = [file.location for file in snapshot.registry.files]
+    skills = [file.location for file in snapshot.registry.files if not file.root.scan.every_file]
     if targets:
         found = [f for f in found if any(is_within(f.path or "", target) for target in targets)]
         skills = [path for target in targets for path in _skills_at(target, snapshot, found)]
@@ -92,6 +119,7 @@ def _in_set_up(snapshot: Snapshot) -> Iterator[Diagnostic]:
         if note.code != "instruction_skipped":
             yield note._replace(severity="warning") if note.severity == "info" else note
     yield from check_rules(snapshot)
+    yield from _over_budget(snapshot)
     for command in snapshot.unchecked_setup.commands.values():
         yield from check_command(command)
     for other in snapshot.host.shares_config_with:
@@ -99,6 +127,17 @@ def _in_set_up(snapshot: Snapshot) -> Iterator[Diagnostic]:
         yield from (
             fault._replace(severity="warning") for fault in stops if fault.code == "v2_permissions"
         )
+
+
+def _over_budget(snapshot: Snapshot) -> Iterator[Diagnostic]:
+    if snapshot.reader.fatal or not snapshot.setup.fit:
+        return
+    files = {file.location: file for file in snapshot.registry.files}
+    for skill in snapshot.listing(snapshot.setup.default_agent).all():
+        is_dropped = skill.location in files and skill.hidden != files[skill.location].hidden
+        if not skill.builtin and (reason := skill.hidden if is_dropped else skill.cut):
+            help = "shorten descriptions, or disable what `skillyard cost` finds unused"
+            yield Diagnostic("catalog_cut", "warning", reason, skill.location, help=help)
 
 
 def _skills_at(target: str, snapshot: Snapshot, found: list[Diagnostic]) -> list[str]:

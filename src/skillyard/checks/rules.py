@@ -53,11 +53,13 @@ def _contests(
         tuple(r for r in agent.rules if r.path)
         for agent in snapshot.unchecked_setup.agents.values()
     }
+    spell, files = snapshot.unchecked_setup.spellings, snapshot.registry.files
+    spelled = [*([id] for id in ids), *(spell(f.id, f.location) for f in files if spell)]
     for rules in lists:
         ruleset = Ruleset(rules, "skill")
         # A pattern stands in for the skills that it may match one day.
         patterns = (rule.pattern for rule in rules if not wildcard.is_literal(rule.pattern))
-        installed = set(map(ruleset.decide, ids))
+        installed = {ruleset.decide(*subjects) for subjects in spelled}
         matched |= {rule.place for d in installed if d.rule for rule in (d.rule, *d.overridden)}
         for effect, winner, overridden in {*installed, *map(ruleset.decide, patterns)}:
             if winner:

@@ -26,6 +26,8 @@ def check_skill(path: str, host: Host) -> list[Diagnostic]:
         header = host.read_header(data, path)
     except FileError as error:
         return [error.diagnostic(path)]
+    if header.fault:
+        return [header.fault.diagnostic(path)]
     text = data.decode(errors="replace").removeprefix("\ufeff")
     try:
         document = frontmatter.parse(text, path)

@@ -18,6 +18,10 @@ def add_yes(parser: ArgumentParser, help: str = "do not ask first") -> None:
     parser.add_argument("-y", "--yes", action="store_true", help=help)
 
 
+def add_all_hosts(parser: ArgumentParser, help: str) -> None:
+    parser.add_argument("--all-hosts", action="store_true", help=help)
+
+
 def add_global(parser: ArgumentParser) -> None:
     parser.add_argument(
         "-g", "--global", dest="globally", action="store_true", help="for you, in every project"

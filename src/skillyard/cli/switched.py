@@ -4,7 +4,13 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from skillyard.cli.console import Console, Line, Styled
-from skillyard.cli.opening import add_skill_id, add_write_options, context_of, heading
+from skillyard.cli.opening import (
+    add_all_hosts,
+    add_skill_id,
+    add_write_options,
+    context_of,
+    heading,
+)
 from skillyard.cli.reply import EFFECT_STYLES, Reply
 from skillyard.permissions import describe
 from skillyard.switching import Switched
@@ -15,6 +21,7 @@ def add_switch_options(parser: ArgumentParser) -> None:
     add_skill_id(parser, "ids", nargs="+")
     parser.add_argument("--project", action="store_true", help="edit the project's config")
     parser.add_argument("--no-verify", action="store_true", help="do not ask the real host")
+    add_all_hosts(parser, "in every installed host, or in none")
     add_write_options(parser)
 
 
@@ -23,20 +30,30 @@ def switch_options(arguments: Namespace) -> dict[str, bool]:
         "dry_run": arguments.dry_run,
         "verify": not arguments.no_verify,
         "project": arguments.project,
+        "all_hosts": arguments.all_hosts,
     }
 
 
 def switched_reply(result: Switched, workspace: Workspace, console: Console) -> Reply:
     def text() -> Iterator[Line]:
         yield from console.diff(result.diff)
-        for id, before, effect, rule in result.skills:
+        hosts = {outcome.host for outcome in result.skills}
+        for id, before, effect, rule, host in result.skills:
             state = Styled(effect, EFFECT_STYLES[effect])
             change = f"{before} -> " if before != effect else "still "
-            yield [Styled(id, "bold"), f": {change}", state, f", by {describe(rule)}"]
+            yield [
+                Styled(id, "bold"),
+                f" in {host}" * (len(hosts) > 1),
+                f": {change}",
+                state,
+                f", by {describe(rule)}",
+            ]
         if not result.changed:
             yield "Dry run: nothing was written." if result.planned else "Nothing to change."
         elif result.verified_by == "host":
-            yield f"Confirmed by the real host ({heading(workspace)})."
+            yield "Confirmed by the real " + (
+                "hosts." if len(hosts) > 1 else f"host ({heading(workspace)})."
+            )
         for note in result.diagnostics:
             if note.severity == "info":
                 yield f"Note: {note.message}."

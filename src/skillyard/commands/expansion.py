@@ -7,7 +7,7 @@ from typing import NamedTuple
 from skillyard import limits
 from skillyard.access import Access, enforce_all
 from skillyard.checks.commands import bare_shell_notes
-from skillyard.commands.listing import list_commands, reaches_outside
+from skillyard.commands.listing import list_commands, reaches_outside, require_commands
 from skillyard.errors import (
     ApprovalError,
     DeniedError,
@@ -45,6 +45,7 @@ def expand(
     approve: Approve | None = None,
 ) -> Expansion:
     """Fill in a command. With `dry_run` its shell blocks are shown and not run."""
+    require_commands(workspace)
     name, approve = name.removeprefix("/"), approve or workspace.approve
     command = workspace.snapshot.setup.commands.get(name)
     if command is None:

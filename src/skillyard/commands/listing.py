@@ -2,6 +2,7 @@
 
 from typing import Literal, NamedTuple
 
+from skillyard.errors import SkillyardError
 from skillyard.formats.tree import shown
 from skillyard.host import Command
 from skillyard.workspace import Workspace
@@ -22,9 +23,16 @@ class CommandInfo(NamedTuple):
     template: str | None = None
 
 
+def require_commands(workspace: Workspace) -> None:
+    if not workspace.snapshot.setup.command_folders:
+        message = f"Skillyard does not mirror {workspace.host.title}'s custom commands"
+        raise SkillyardError(message, code="unsupported", help="use --host opencode-v1 or -v2")
+
+
 def list_commands(workspace: Workspace) -> list[CommandInfo]:
     """Configured commands replace built-in ones, and skills take the names still free."""
     style = workspace.host.commands
+    require_commands(workspace)
     found = {
         skill.id: CommandInfo(
             skill.id,

@@ -24,6 +24,7 @@ class SkillCost(NamedTuple):
     load_tokens: int | None
     uses: int | None
     last_used: str | None
+    cut: str | None
 
 
 class Saving(NamedTuple):
@@ -53,21 +54,24 @@ def cost(workspace: Workspace) -> Cost:
     listed = sorted((s for s in workspace.skills() if s.listed), key=lambda skill: -skill.tokens)
     files, notes = snapshot.instructions[0], workspace.diagnostics()
     uses = uses_of(workspace, listed, notes)
-    costs = {
-        s.id: SkillCost(s.id, s.builtin, s.tokens, load_tokens(host, s), *uses[s.id])
+    costs = [
+        SkillCost(s.id, s.builtin, s.tokens, load_tokens(host, s), *uses[s.id], s.cut)
         for s in listed
-    }
-    entries = "".join(snapshot.listing(workspace.agent).entries().values())
-    unseen = host.catalog_frame * bool(listed) + 4 * sum(s.tokens for s in listed if s.builtin)
-    catalog = estimate_tokens(entries) + unseen // 4
+    ]
+    frame, listing = host.catalog_frame * bool(listed), snapshot.listing(workspace.agent)
+    catalog = frame // 4 + sum(skill.tokens for skill in listed)
     instructions = tuple(file.record for file in files)
     return Cost(
         catalog + sum(file.tokens for file in instructions),
-        len(entries) + unseen + sum(len(file.block) + 1 for file in files),
+        frame + sum(map(listing.characters, listed)) + sum(len(file.block) + 1 for file in files),
         catalog,
         instructions,
-        tuple(costs.values()),
-        tuple(_savings(host, [skill for skill in listed if not skill.builtin], costs)),
+        tuple(costs),
+        tuple(
+            _savings(
+                host, [skill for skill in listed if not skill.builtin], {c.id: c for c in costs}
+            )
+        ),
         tuple(notes),
     )
 

@@ -26,8 +26,10 @@ def uses_of(
 ) -> dict[str, Use]:
     try:
         history = switch_of(workspace.host).history(workspace.environment)
-    except FileError as error:
-        notes.append(error.diagnostic(severity="warning"))
+    except (FileError, OSError, LookupError, TypeError, ValueError, AttributeError) as error:
+        # The format is the host's own, and may change with any release.
+        problem = f"use is unknown, because the host's history cannot be read: {error}"
+        notes.append(Diagnostic("history_unreadable", "warning", problem))
         history = History(set(), [])
     project = workspace.environment.project
     is_known_here = any(is_within(folder, project) for folder in history.folders)
@@ -38,9 +40,12 @@ def uses_of(
     def use_of(skill: Skill) -> Use:
         is_local = skill.scope == "project"
         named = (*loads.get(skill.id, ()), *loads.get(os.path.dirname(skill.location), ()))
-        if times := [load.time for load in named if not is_local or is_within(load.cwd, project)]:
+        if times := [load for load in named if not is_local or is_within(load.cwd, project)]:
             return Use(
-                len(times), datetime.fromtimestamp(max(times), UTC).isoformat(timespec="seconds")
+                sum(load.times for load in times),
+                datetime.fromtimestamp(max(load.time for load in times), UTC).isoformat(
+                    timespec="seconds"
+                ),
             )
         # With no conversation that could have used it, "unused" would be a guess.
         return Use(0) if (is_known_here if is_local else history.folders) else Use()

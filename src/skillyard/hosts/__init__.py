@@ -11,7 +11,19 @@ HOSTS = {
     "opencode-v1": "opencode.v1",
     "opencode-v2": "opencode.v2",
     "v3code": "opencode.v3code",
+    "claude-code": "claude.host",
+    "codex": "codex.host",
+    "gemini": "gemini.host",
 }
+# The program of each host that has a name to itself.
+PROGRAMS = {
+    "opencode2": "opencode-v2",
+    "v3code": "v3code",
+    "claude": "claude-code",
+    "codex": "codex",
+    "gemini": "gemini",
+}
+CHECKED_HOSTS = [id for id in HOSTS if id != "v3code"]
 # Claude Code reads no `.agents` folder, so `sync` keeps copies here.
 MIRROR_FOLDER = (".claude", "skills")
 

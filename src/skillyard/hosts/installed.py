@@ -4,11 +4,12 @@ import os
 from collections.abc import Iterator
 
 from skillyard.environment import Environment
+from skillyard.hosts import HOSTS, PROGRAMS
 from skillyard.system.cache import Stamps
 
 LAST_RESORT = "opencode-v1"
 # Both OpenCode versions install `opencode`, so that name settles nothing.
-_PROGRAMS = {"opencode": None, "opencode2": "opencode-v2", "v3code": "v3code"}
+_PROGRAMS = {"opencode": None, **PROGRAMS}
 _PATH_SIGNS = {
     "/@opencode/cli": "opencode-v2",
     "/@opencode-ai/cli": "opencode-v2",
@@ -20,6 +21,11 @@ _PATH_SIGNS = {
 def default_host(environment: Environment) -> str:
     named = environment.variables.get("SKILLYARD_HOST")
     return named or next((id for id, _ in installed(environment) if id), LAST_RESORT)
+
+
+def installed_hosts(environment: Environment) -> list[str]:
+    found = {id for id, _ in installed(environment)}
+    return [id for id in HOSTS if id in found]
 
 
 def program_of(host: str, environment: Environment) -> str | None:

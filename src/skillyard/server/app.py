@@ -43,7 +43,7 @@ class SkillServer(Server[Any]):
         super().__init__(
             "skillyard",
             version=__version__,
-            instructions=_INSTRUCTIONS,
+            instructions=_INSTRUCTIONS if SKILL in toolbox.tools() else None,
             lifespan=lambda _: self._watching(),
             # Otherwise each call over HTTP would list the tools, and so build the whole catalog.
             get_tool_input_schema=lambda name: None,

@@ -111,7 +111,11 @@ def _put_behind_ask(
     if ids := [id for id in ids if snapshot.gate(workspace.agent).decide(id).effect == "allow"]:
         from skillyard.switching import disable
 
-        disable(workspace, *ids, effect="ask", verify=False)
+        outcome = "asks before it loads" if workspace.host.can_ask else "starts switched off"
+        disable(workspace, *ids, effect="ask" if workspace.host.can_ask else "deny", verify=False)
         for id in ids:
-            problem, help = f"`{id}` asks before it loads", f"`skillyard enable {id}` ends that"
+            problem, help = (
+                f"`{id}` {outcome}",
+                f"`skillyard enable {id}` ends that",
+            )
             notes.append(Diagnostic("behind_ask", "warning", problem, help=help))

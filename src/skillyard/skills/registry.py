@@ -42,11 +42,16 @@ class Registry:
         self._links: set[str] = set()
         self._locations: set[str] = set()
         self._removals = Ruleset(setup.removals, "skill.use") if setup.removals else None
+        scanned = []
         for root in setup.roots:
             if not root.off and os.path.isdir(root.path):
-                self._add(root)
+                scanned.append(self._scan(root))
             elif not root.off:
                 self._missing_roots.append(root.path)
+        for files in self._merged(scanned) if host.merges_links else scanned:
+            self._add(files, setup)
+        if host.collisions == "listed" and self.rivals:
+            self._prefer_enabled(setup)
         for id in [id for id in self.winners if self.is_removed(id)] if self._removals else []:
             self._remove(id)
 
@@ -83,7 +88,9 @@ class Registry:
         """How the files that share an id relate."""
         if all(self.is_identical(rival) for rival in self.rivals[id]):
             return "identical"
-        return "race" if self._host.collisions_race else "shadowed"
+        if (outcome := self._host.collisions) == "race_in_root":
+            return "race" if self.rivals[id][-1].root == self.winners[id].root else "shadowed"
+        return outcome
 
     def is_identical(self, rival: SkillFile) -> bool:
         """Whether a rival and its supporting files equal the winner's."""
@@ -128,18 +135,46 @@ class Registry:
         topic = f"copies {self._host.id} {self._environment.cwd}"
         return digests([file.location for file in files], self._environment.cache, topic)
 
-    def _add(self, root: Root) -> None:
-        headers, problems, links = scan_root(root, self._host, self._cache)
+    def _scan(self, root: Root) -> list[SkillFile]:
+        headers, problems, links, amended = scan_root(root, self._host, self._cache)
         self._problems += map(Diagnostic._make, problems)
         self._links.update(links)
-        for location, header in headers.items():
-            if location in self._locations:
-                continue
-            file = SkillFile(*header, location, root)
+        known, headers = self._locations, headers | amended if amended else headers
+        files = [
+            SkillFile(*header, path, root) for path, header in headers.items() if path not in known
+        ]
+        known.update(headers)
+        return files
+
+    def _merged(self, scanned: list[list[SkillFile]]) -> list[list[SkillFile]]:
+        """Of several paths to one file, the first in the strongest root stays."""
+        roots = (files[0].root.path for files in scanned if files)
+        if not self._links and all(os.path.realpath(path) == path for path in roots):
+            return scanned
+        first: dict[str, SkillFile] = {}
+        for file in (file for files in reversed(scanned) for file in files):
+            first.setdefault(os.path.realpath(file.location), file)
+        kept = set(first.values())
+        return [[file for file in files if file in kept] for files in scanned]
+
+    def _add(self, files: list[SkillFile], setup: Setup) -> None:
+        for file in files:
+            if setup.hides and (reason := setup.hides(file.id, file.location, file.root)):
+                file = file._replace(hidden=reason)
             if file.id in self.winners:
                 self.rivals.setdefault(file.id, []).append(self.winners[file.id])
             self.winners[file.id] = file
-        self._locations.update(headers)
+
+    def _prefer_enabled(self, setup: Setup) -> None:
+        """Where every copy is listed, the one that answers to the id is one that is not off."""
+        rules = Ruleset(setup.agents[setup.default_agent].rules, "skill")
+
+        def is_on(file: SkillFile) -> bool:
+            subjects = setup.spellings(file.id, file.location) if setup.spellings else [file.id]
+            return not file.hidden and rules.decide(*subjects).effect != "deny"
+
+        for id, rivals in self.rivals.items():
+            *self.rivals[id], self.winners[id] = sorted([*rivals, self.winners[id]], key=is_on)
 
     def _remove(self, id: str) -> None:
         assert self._removals
@@ -153,6 +188,8 @@ class Registry:
         others = ", ".join(r.location for r in self.rivals[id] if not self.is_identical(r))
         if self.copies(id) == "race":
             code, outcome = "collision_race", "the host reads them in a race, so either may win"
+        elif self.copies(id) == "listed":
+            code, outcome = "collision", "the host lists them all"
         else:
             code, outcome = "collision", "this copy wins"
         problem = f"`{id}` differs from its copy at {others}; {outcome}"

@@ -54,4 +54,4 @@ def _others(rules: Sequence[Rule], action: str, id: str) -> list[Rule]:
 
 
 def is_exact(rule: Rule, id: str) -> bool:
-    return rule.pattern == id and rule.action.removesuffix(" *") == "skill"
+    return rule.pattern in (id, id.lower()) and rule.action.removesuffix(" *") == "skill"

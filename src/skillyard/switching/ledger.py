@@ -46,10 +46,13 @@ class Ledger:
             yield
 
     def draft(self, path: str) -> Draft:
-        return Draft(path, read_exactly(path), self._notes.get(os.path.realpath(path), {}))
+        written = [new.note for _, new in self._written if new.path == path]
+        note = written[-1] if written else self._notes.get(os.path.realpath(path), {})
+        return Draft(path, read_exactly(path), note)
 
     def write(self, changes: Sequence[Change]) -> None:
-        self._store([new._replace(note=_both(old.note, new.note)) for old, new in changes])
+        pending = [*self._written, *changes]
+        self._store([new._replace(note=_both(old.note, new.note)) for old, new in pending])
         for old, new in changes:
             if old.text is not None:
                 replace_file(

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from skillyard.environment import Environment
 from skillyard.errors import (
-    ConfigError,
     Diagnostic,
     FileError,
     NotFoundError,
@@ -34,6 +33,7 @@ class Outcome(NamedTuple):
     before: Effect
     effect: Effect
     rule: Rule | None
+    host: str
 
 
 class Plan:
@@ -56,19 +56,20 @@ class Plan:
         return [(old, new) for old, new in pairs if old.text != new.text]
 
     def diff(self) -> str:
-        def safe(draft: Draft) -> str | None:
-            return (
-                self.switch.redacted(draft.text) if draft.text and "{" in draft.text else draft.text
-            )
-
+        safe = self.switch.redacted
         return "".join(diff(new.path, safe(old), safe(new)) for old, new in self.changes)
 
     def outcomes(self) -> tuple[Outcome, ...]:
         after = ((id, self._decide(self._drafts, id)) for id in self.ids)
         gate = self._now.gate(self._agent)
-        return tuple(Outcome(id, gate.decide(id).effect, d.effect, d.rule) for id, d in after)
+        return tuple(
+            Outcome(id, gate.decide(id).effect, d.effect, d.rule, self._host.id) for id, d in after
+        )
 
     def disable(self, id: str, effect: Effect) -> None:
+        if effect == "ask" and not self._host.can_ask:
+            message = f"{self._host.title}'s switch is on or off, and cannot ask"
+            raise SkillyardError(message, code="unsupported", help="leave out --effect ask")
         self._require_skill(id)
         self.ids.append(id)
         current = self._decide(self._drafts, id)
@@ -184,11 +185,7 @@ class Plan:
         if self.is_for_project and self._environment.leaves(self._environment.project, draft.path):
             problem = "this file lies outside the project"
             raise FileError("outside_project", problem, Place(draft.path), "edit it yourself")
-        for fault in self._now.reader.diagnostics:
-            if fault.path == draft.path and fault.code == "config_dropped":
-                raise ConfigError(
-                    f"{fault.place}: {fault.message}", help=fault.help, diagnostics=[fault]
-                )
+        self._now.require_editable(draft.path)
         try:
             self.switch.removals(draft, "")
         except JsonError as error:
@@ -203,6 +200,12 @@ def _overridden(id: str, decision: Decision) -> SkillyardError:
     message = (
         f"nothing was written: `{id}` would stay at {decision.effect}, by {describe(decision.rule)}"
     )
+    if not decision.is_explicit:
+        message = f"nothing was written: the host's switch does not reach `{id}`"
+        help = (
+            "a plugin's skill goes with its plugin, and a project's settings need the host's trust"
+        )
+        return SkillyardError(message, code="overridden", help=help)
     place = decision.rule.place if decision.rule else Place()
     found = Diagnostic("overridden", "error", message, *place)
     help = "change that rule, or if it is the project's, add --project"

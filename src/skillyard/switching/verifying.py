@@ -4,6 +4,7 @@ import os
 from contextlib import closing
 
 from skillyard.errors import Diagnostic, SkillyardError
+from skillyard.host import Question
 from skillyard.hosts.installed import program_of
 from skillyard.permissions import Ruleset
 from skillyard.snapshot import Snapshot
@@ -28,7 +29,14 @@ def verify_plan(plan: Plan, workspace: Workspace, *, ask_host: bool) -> bool:
     if program and (is_trusted or not plan.is_for_project):
         # A host started in a project runs that project's code.
         view = written if is_trusted else Snapshot(host, environment.neutral)
-        _ask_host(plan, program, view, workspace.agent)
+        files = [written.local_registry.winners.get(id) for id in plan.ids]
+        # A skill that is hidden anyway looks the same to us, on or off.
+        names = {
+            id: file.name if file else id
+            for id, file in zip(plan.ids, files, strict=True)
+            if host.can_ask or not (file and file.hidden)
+        }
+        _ask_host(plan, Question(program, workspace.agent, view.reader.paths, names), view)
         return True
     reason = "the project is not trusted" if program else f"{host.title} is not on PATH"
     checked = "only the files were checked" + (f": {reason}" if ask_host else "")
@@ -36,16 +44,19 @@ def verify_plan(plan: Plan, workspace: Workspace, *, ask_host: bool) -> bool:
     return False
 
 
-def _ask_host(plan: Plan, program: str, view: Snapshot, agent: str) -> None:
-    agent = agent if agent in view.setup.agents else view.setup.default_agent
-    ours = Ruleset(view.agent(agent).rules, "skill")
+def _ask_host(plan: Plan, question: Question, view: Snapshot) -> None:
+    if question.agent not in view.setup.agents:
+        question = question._replace(agent=view.setup.default_agent)
+    ours = {id: view.gate(question.agent).by_rules(id).effect for id in question.skills}
+    if not view.host.can_ask:
+        ours = {id: "deny" if effect == "deny" else "allow" for id, effect in ours.items()}
     os.makedirs(view.environment.cwd, exist_ok=True)
     behind = plan.ids
     try:
-        answers = plan.switch.read_back(program, view.environment, agent, view.reader.paths)
+        answers = plan.switch.read_back(question, view.environment)
         with closing(answers):
             for theirs in (Ruleset(rules, "skill") for rules in answers):
-                behind = [i for i in plan.ids if theirs.decide(i).effect != ours.decide(i).effect]
+                behind = [id for id, effect in ours.items() if theirs.decide(id).effect != effect]
                 if not behind:
                     return
     except (SkillyardError, OSError, KeyError, TypeError) as error:

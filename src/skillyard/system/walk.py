@@ -30,12 +30,12 @@ class Walk:
     ) -> None:
         self.problems: list[FileError] = []
         self.links: list[str] = []
-        self._root, self._stamps, self._follow, self._limit = root, stamps, follow_links, limit
+        self.root, self._stamps, self._follow, self._limit = root, stamps, follow_links, limit
         self._visits = {os.path.realpath(root): 1}
         self._repeats: set[str] = set()
 
     def __iter__(self) -> Iterator[tuple[str, int, list[str], list[Entry]]]:
-        level, depth, count = [self._root], 0, 0
+        level, depth, count = [self.root], 0, 0
         while level:
             below: list[str] = []
             for folder in level[: self._limit - count]:
@@ -45,7 +45,7 @@ class Walk:
                     below += [entry.path for entry in subfolders]
             if (count := count + len(level)) > self._limit:
                 problem = f"only the first {self._limit:,} folders here were searched"
-                self.problems.append(LimitError(problem, Place(self._root)))
+                self.problems.append(LimitError(problem, Place(self.root)))
                 return
             level, depth = sorted(below), depth + 1
 
@@ -85,7 +85,7 @@ class Walk:
     def _admit(self, link: Entry, subfolders: list[Entry]) -> None:
         target = os.path.realpath(link)
         visits = self._visits.get(target, 0)
-        way_here = ancestors(os.path.dirname(link), self._root)
+        way_here = ancestors(os.path.dirname(link), self.root)
         if visits and any(is_within(os.path.realpath(folder), target) for folder in way_here):
             problem = "this link leads back to a folder above it"
             self.problems.append(FileError("link_loop", problem, Place(link.path), "delete it"))

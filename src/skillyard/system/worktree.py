@@ -18,6 +18,15 @@ def find_worktree(start: str) -> str | None:
     return None
 
 
+def main_checkout(worktree: str | None) -> str | None:
+    """The checkout that a linked worktree belongs to."""
+    with suppress(FileError):
+        if worktree and os.path.isfile(marker := os.path.join(worktree, ".git")):
+            common = _pointed_to(os.path.join(_pointed_to(marker, "gitdir:"), "commondir"))
+            return os.path.dirname(os.path.realpath(common))
+    return None
+
+
 def _is_repository(marker: str) -> bool:
     with suppress(FileError):
         if os.path.isfile(marker):

@@ -44,6 +44,7 @@ class Toolbox:
         workspace: Workspace | None = None,
         *,
         management: bool = True,
+        loading: bool = True,
         plugins: Chain | None = None,
         more: Sequence[Tool] = (),
         read_only: bool = False,
@@ -55,10 +56,9 @@ class Toolbox:
         )
         added = (_custom(*item) for plugin in self.plugins.plugins for item in plugin.tools.items())
         tools = [
-            SKILL,
-            SKILL_FILE,
+            *[SKILL, SKILL_FILE] * loading,
             SKILL_SEARCH,
-            *([MANAGEMENT] if management else []),
+            *[MANAGEMENT] * management,
             *more,
             *added,
         ]

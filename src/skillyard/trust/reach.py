@@ -31,7 +31,7 @@ def project_reach(
         *(_extension(item, environment) for item in (*setup.extensions, *references) if item.owner),
         *_in_commands(setup, environment),
     ]
-    for location, owner, named_by in sources:
+    for location, owner, named_by, _ in sources:
         if owner and "://" in location:
             found.append(_reach("url", without_secrets(location), named_by.path, location))
         elif environment.leaves(owner, location):

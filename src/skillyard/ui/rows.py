@@ -19,7 +19,7 @@ from skillyard.records import Skill
 
 _COLOURS = {"allow": "green", "ask": "yellow", "deny": "red"}
 _STEPS = {"up,k": -1, "down,j": 1, "pageup": -20, "pagedown": 20, "home": -(10**9), "end": 10**9}
-_FIXED_WIDTH = 24
+_FIXED_WIDTH = 25
 
 
 class Rows(ScrollView, can_focus=True):

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from skillyard.checks.linting import check
 from skillyard.cli.console import Console, Line
 from skillyard.cli.findings import add_finding_options, finding_lines, findings_reply, tally
-from skillyard.cli.opening import add_write_options, open_workspace
+from skillyard.cli.opening import add_all_hosts, add_write_options, open_workspace
 from skillyard.cli.reply import Reply, plural
 
 
@@ -23,12 +23,16 @@ def configure(parser: ArgumentParser) -> None:
         "--strict", action="store_true", help="departures from the specification fail"
     )
     parser.add_argument("--fix", action="store_true", help="make the safe edits")
+    add_all_hosts(parser, "what would break in any installed host")
     add_write_options(parser)
 
 
 def run(arguments: Namespace, console: Console) -> Reply:
     workspace = open_workspace(arguments, console)
-    options = {name: getattr(arguments, name) for name in ("strict", "ignore", "fix", "dry_run")}
+    options = {
+        name: getattr(arguments, name)
+        for name in ("strict", "ignore", "fix", "dry_run", "all_hosts")
+    }
     result = check(workspace, *arguments.paths, **options)
 
     def text() -> Iterator[Line]:
@@ -43,7 +47,8 @@ def run(arguments: Namespace, console: Console) -> Reply:
             if result.fixable and not arguments.fix
             else ""
         )
-        checked = f"{workspace.host.title}, {plural(result.skills, 'skill')}"
+        title = "All hosts" if arguments.all_hosts else workspace.host.title
+        checked = f"{title}, {plural(result.skills, 'skill')}"
         yield f"{checked}: {tally(result.diagnostics)}.{hint}"
 
     fields = {"host": workspace.host.id, **result._asdict()}

@@ -73,6 +73,8 @@ def _use(skill: SkillCost) -> str:
 
 
 def _advice(result: Cost, limit: int) -> Iterator[Line]:
+    if cut := sum(bool(skill.cut) for skill in result.skills):
+        yield f"The host cuts {plural(cut, 'description')}; `skillyard list` says which."
     for saving in result.savings[: max(limit // 4, 1)]:
         what = (
             f"nearly the same description as `{saving.kept}`"

@@ -19,6 +19,7 @@ from skillyard.cli.opening import (
     open_with_plugins,
 )
 from skillyard.cli.reply import EFFECT_STYLES, Reply, diagnostic_lines
+from skillyard.comparing import differences
 from skillyard.permissions import describe
 from skillyard.records import Inspection, Skill
 
@@ -33,6 +34,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, console: Console) -> Reply:
     workspace = open_with_plugins(arguments, console)
     found = workspace.inspect(arguments.id)
+    found = found._replace(diagnostics=(*found.diagnostics, *differences(workspace, found.id)))
 
     def text() -> Iterator[Line]:
         effect = found.skill.effect if found.skill else "not loaded"
@@ -57,12 +59,16 @@ def _facts(found: Inspection, skill: Skill) -> Iterator[tuple[str, str]]:
     if found.named_by:
         yield "Named by", str(found.named_by)
     for copy in found.copies:
-        relation = "may win the race" if skill.copies == "race" else "shadowed"
+        relation = {"race": "may win the race", "listed": "listed too"}.get(
+            skill.copies or "", "shadowed"
+        )
         yield (
             "Other copy",
             f"{copy.location} ({'identical' if copy.identical else f'differs; {relation}'})",
         )
-    listed = f"yes, about {skill.tokens:,} tokens on every request"
+    listed = f"yes, about {skill.tokens:,} tokens on every request" + f"; {skill.cut}" * bool(
+        skill.cut
+    )
     yield "Listed", listed if skill.listed else f"no: {skill.hidden or 'it is denied'}"
     yield "Loadable", _LOADABLE[skill.effect]
     if found.explicit:

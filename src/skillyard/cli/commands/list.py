@@ -4,13 +4,20 @@ it adds to every request. Then show each file that the host drops, with the fix.
 examples:
   skillyard list --agent plan
   skillyard list --host opencode-v2 --json
+  skillyard list --all-hosts
 """
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from skillyard.cli.console import Console, Line, Styled
-from skillyard.cli.opening import add_plugins_option, context_of, heading, open_with_plugins
+from skillyard.cli.opening import (
+    add_all_hosts,
+    add_plugins_option,
+    context_of,
+    heading,
+    open_with_plugins,
+)
 from skillyard.cli.reply import EFFECT_STYLES, Reply, diagnostic_lines, plural
 from skillyard.errors import Diagnostic
 from skillyard.records import Skill
@@ -20,16 +27,22 @@ _COLUMNS = [Styled(title, "bold") for title in ("SKILL", "STATE", "SCOPE", "TOKE
 _COPIES = {
     "identical": "{} identical copies",
     "shadowed": "{} copies differ; this one wins",
+    "listed": "{} copies differ, and the host lists them all",
     "race": "{} copies differ, and the host picks one in a race",
 }
 
 
 def configure(parser: ArgumentParser) -> None:
+    add_all_hosts(parser, "a table of skills by installed host")
     add_plugins_option(parser)
 
 
 def run(arguments: Namespace, console: Console) -> Reply:
     workspace = open_with_plugins(arguments, console)
+    if arguments.all_hosts:
+        from skillyard.cli.compared import compared_reply
+
+        return compared_reply(workspace, console)
     skills, diagnostics = workspace.skills(), workspace.diagnostics()
     return Reply(
         {**context_of(workspace), "skills": skills},
@@ -51,7 +64,8 @@ def _text(
     if built_in := [skill for skill in skills if skill.builtin and skill.listed]:
         names, tokens = ", ".join(s.id for s in built_in), sum(s.tokens for s in built_in)
         yield Styled(f"Built into the host: {names} (about {tokens} more tokens)", "dim")
-    dropped = set(workspace.snapshot.registry.diagnostics)
+    loaded = {skill.location for skill in own} if diagnostics else ()
+    dropped = {f for f in workspace.snapshot.registry.diagnostics if f.path not in loaded}
     for found in diagnostics:
         is_dropped = found.severity == "error" and found in dropped
         yield from diagnostic_lines(found, "Not loaded" if is_dropped else None)
@@ -86,5 +100,7 @@ def _notes(workspace: Workspace, skill: Skill) -> Iterator[str]:
         yield f"{rule.path}:{rule.line}" if rule and rule.path else "the host's default"
     if skill.hidden:
         yield f"not listed: {skill.hidden}"
+    if skill.cut:
+        yield skill.cut
     if skill.copies:
         yield _COPIES[skill.copies].format(len(skill.rivals) + 1)

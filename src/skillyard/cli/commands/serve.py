@@ -18,6 +18,8 @@ from skillyard.cli.reply import Reply, diagnostic_lines
 def configure(parser: ArgumentParser) -> None:
     help = "serve over HTTP instead of stdio; with no port, a free one"
     parser.add_argument("--http", metavar="PORT", nargs="?", type=int, const=0, help=help)
+    help = "for a host that loads the skills itself"
+    parser.add_argument("--no-catalog", action="store_true", help=help)
 
 
 def run(arguments: Namespace, console: Console) -> Reply:
@@ -39,7 +41,7 @@ def run(arguments: Namespace, console: Console) -> Reply:
 
     with running_plugins(workspace, lambda line: console.tell([line])) as plugins:
         console.tell(line for found in plugins.diagnostics for line in diagnostic_lines(found))
-        toolbox = Toolbox(workspace, plugins=plugins)
+        toolbox = Toolbox(workspace, plugins=plugins, loading=not arguments.no_catalog)
         if arguments.http is None:
             serve_stdio(toolbox)
         else:

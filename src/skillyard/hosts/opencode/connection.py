@@ -5,16 +5,13 @@ import os
 
 from skillyard.errors import FileError, Place
 from skillyard.host import Draft, Link
-from skillyard.hosts.opencode.common import OUR_PLUGIN
 from skillyard.system.files import read_text
-from skillyard.system.writing import read_exactly
 
 
-def plugin_draft(global_folder: str, v1_host: str, link: Link | None) -> Draft:
+def plugin_draft(draft: Draft, v1_host: str, link: Link | None) -> Draft:
     """The plugin as it should be; absent when there is no `link`."""
-    path = os.path.join(global_folder, OUR_PLUGIN)
+    path, current, _ = draft
     template = read_text(os.path.join(os.path.dirname(__file__), "plugin.js"))
-    current = read_exactly(path)
     if current is not None and not current.startswith(template.partition(",")[0]):
         problem = "Skillyard did not write this file, so it is left as it is"
         raise FileError("not_ours", problem, Place(path), "rename it, then try again")

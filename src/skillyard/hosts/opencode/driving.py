@@ -1,21 +1,15 @@
 """Gives the real OpenCode one prompt, headless, and reads what it did."""
 
 import json
-import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from typing import Any
 
-from skillyard import limits
 from skillyard.environment import Environment
-from skillyard.errors import SkillyardError
 from skillyard.formats import wildcard
 from skillyard.host import Errand, Setup
+from skillyard.hosts.headless import LOOKING, Rows, watch
 from skillyard.records import Rule
-from skillyard.system.processes import started
 from skillyard.transcript import Event, Transcript
-
-_LOOKING = ("read", "glob", "grep", "skill_search")
 
 
 def extra_rules(errand: Errand, setup: Setup, shell: str) -> dict[str, dict[str, str]]:
@@ -37,7 +31,7 @@ def extra_rules(errand: Errand, setup: Setup, shell: str) -> dict[str, dict[str,
     if errand.is_read_only:
         looking = {
             f"{action} *": repeated(action, lambda rule: True, "deny")
-            for action in ("skill", *_LOOKING)
+            for action in ("skill", *LOOKING)
         }
         return {"**": {"*": "deny"}, **looking}
     return {
@@ -51,7 +45,6 @@ def drive(errand: Errand, environment: Environment, rules: Any, options: list[st
     config.setdefault("agent", {}).setdefault(errand.agent, {})["permission"] = rules
     variables = {
         **environment.variables,
-        "PWD": environment.cwd,
         "OPENCODE_CONFIG_CONTENT": json.dumps(config),
     }
     command = [
@@ -66,30 +59,11 @@ def drive(errand: Errand, environment: Environment, rules: Any, options: list[st
         *([f"--model={errand.model}"] if errand.model else []),
         *(["--auto"] if errand.approves else []),
     ]
-    deadline = time.monotonic() + errand.seconds
-    with started(command, environment.cwd, variables, given=errand.prompt) as (process, output):
-        while True:
-            has_ended, lines = process.poll() is not None, list(_json_lines(output()))
-            events = tuple(filter(None, (_event(errand, line) for line in lines)))
-            steps = sum(line.get("type") == "step_finish" for line in lines)
-            has_chosen = (
-                any(event.tool not in (None, *_LOOKING) for event in events)
-                or steps >= limits.TRIGGER_STEPS
-            )
-            if errand.is_read_only and has_chosen:
-                return Transcript(errand.model, events)
-            if has_ended or time.monotonic() > deadline:
-                return Transcript(
-                    errand.model, events, error=_failure(process.poll(), lines, events)
-                )
-            time.sleep(0.05)
 
+    def events(rows: Rows) -> Iterator[Event]:
+        return filter(None, (_event(errand, row) for row in rows))
 
-def _json_lines(output: str) -> Iterator[dict[str, Any]]:
-    for line in output.split("\n"):
-        with suppress(ValueError):
-            if line.startswith("{"):
-                yield json.loads(line)
+    return watch(errand, command, environment._replace(variables=variables), events, _failure)
 
 
 def _event(errand: Errand, line: dict[str, Any]) -> Event | None:
@@ -121,24 +95,7 @@ def _event(errand: Errand, line: dict[str, Any]) -> Event | None:
     return Event("tool", errand.agent, text, tool, arguments, error)
 
 
-def _failure(
-    status: int | None, lines: list[dict[str, Any]], events: tuple[Event, ...]
-) -> SkillyardError | None:
-    for error in (line["error"] for line in lines if line.get("type") == "error"):
-        message = error.get("message") or error.get("data", {}).get("message") or error.get("name")
-        return SkillyardError(f"the host failed: {str(message)[:300]}", code="host_failed")
-    if status is None:
-        return SkillyardError(
-            "the host reached the time limit", code="time_limit", help="raise --timeout"
-        )
-    if status or not events:
-        return SkillyardError(
-            f"the host exited with status {status}, without an answer", code="host_failed"
-        )
-    if refused := [event.tool for event in events if event.error == "approval_required"]:
-        return SkillyardError(
-            f"`{refused[0]}` needs approval",
-            code="approval_required",
-            help="add --yes, or an allow rule",
-        )
+def _failure(rows: Rows) -> object:
+    for error in (row["error"] for row in rows if row.get("type") == "error"):
+        return error.get("message") or error.get("data", {}).get("message") or error.get("name")
     return None

@@ -57,6 +57,5 @@ def read_history(path: str) -> History:
                     found = (row for row in db.execute(query) if row[0] and row[2])
                     history.loads.extend(Load(id, cwd, time / 1000) for id, cwd, time in found)
     except sqlite3.Error as error:
-        problem = f"use is unknown, because this cannot be read: {error}"
-        raise FileError("history_unreadable", problem, Place(path)) from None
+        raise FileError("history_unreadable", str(error), Place(path)) from None
     return history

@@ -37,23 +37,3 @@ def require_mapping(document: frontmatter.Document) -> Map:
             "frontmatter_shape", problem, Place(None, 2), "put a plain space after each colon"
         )
     return document.fields
-
-
-def why_no_frontmatter(data: bytes) -> FileError:
-    """The likeliest reason that a file gave no fields."""
-    text = data[:4096].decode("utf-8-sig", "replace")
-    first_line = text.partition("\n")[0].strip()
-    help = "start the file with `---`, then `name:` and `description:` lines, then `---`"
-    code, problem = "frontmatter_missing", "there is no frontmatter"
-    if "\0" in text:
-        code, problem, help = "encoding", "the file is UTF-16 or binary", "save it as UTF-8"
-    elif "\r" in first_line:
-        code, problem, help = "encoding", "lines end in a bare CR", "save it with LF or CRLF"
-    elif text.startswith("---") and first_line != "---":
-        code, problem = "frontmatter_fence", "the opening `---` is not alone on its line"
-    elif text.startswith("---"):
-        problem = "the frontmatter is empty"
-    elif "---" in text and "name:" in text.partition("---")[2][:200]:
-        code, problem = "frontmatter_fence", "something comes before the opening `---`"
-        help = "make `---` the very first characters of the file"
-    return FileError(code, problem, Place(None, 1), help)

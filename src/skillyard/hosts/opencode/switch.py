@@ -10,6 +10,7 @@ from skillyard.errors import Place, SkillyardError
 from skillyard.formats import jsonc_edits, wildcard
 from skillyard.formats.jsonc import Member, Node
 from skillyard.host import Draft, History, Link
+from skillyard.hosts.opencode.common import OUR_PLUGIN
 from skillyard.records import Effect
 
 SCHEMA_LINE = '"$schema": "https://opencode.ai/config.json"'
@@ -31,10 +32,13 @@ class OpenCodeSwitch:
     def global_folder(self, environment: Environment) -> str:
         raise NotImplementedError
 
-    def connection(self, environment: Environment, link: Link | None) -> Draft:
+    def connection_file(self, environment: Environment) -> str:
+        return os.path.join(self.global_folder(environment), OUR_PLUGIN)
+
+    def connection(self, draft: Draft, link: Link | None) -> Draft:
         from skillyard.hosts.opencode.connection import plugin_draft
 
-        return plugin_draft(self.global_folder(environment), self.v1_host, link)
+        return plugin_draft(draft, self.v1_host, link)
 
     def history(self, environment: Environment) -> History:
         from skillyard.hosts.opencode.history import read_history
@@ -70,8 +74,10 @@ class OpenCodeSwitch:
     def removals(self, draft: Draft, id: str) -> list[tuple[Place, Draft]]:
         return owned_rules.take(draft, id, [native_slot(id, "deny"), *v1_slots(id, "deny")])
 
-    def redacted(self, text: str) -> str:
-        return jsonc_edits.redacted(text, ["$schema", *RULE_KEYS], owned_rules.MARKER)
+    def redacted(self, draft: Draft) -> str | None:
+        if not draft.text or "{" not in draft.text or draft.path.endswith(OUR_PLUGIN):
+            return draft.text
+        return jsonc_edits.redacted(draft.text, ["$schema", *RULE_KEYS], owned_rules.MARKER)
 
 
 def keys_of(draft: Draft) -> set[str]:

@@ -4,6 +4,7 @@ from functools import partial
 
 from skillyard.config.reader import ConfigReader
 from skillyard.errors import Diagnostic, FileError, Place
+from skillyard.formats.loose_yaml import no_frontmatter
 from skillyard.formats.tree import shown
 from skillyard.host import Builtin, CommandStyle, Header, Host, Setup, Source
 from skillyard.hosts.opencode import common, skill_files
@@ -58,7 +59,7 @@ def read_header(data: bytes, path: str) -> Header:
     if name is None:
         if fields:
             raise FileError("name_missing", "there is no `name`", Place(path, 1), "add `name: ...`")
-        raise skill_files.why_no_frontmatter(data)
+        raise no_frontmatter(data)
     return Header(
         name, name, description, skill_files.NO_DESCRIPTION if description is None else None
     )
@@ -91,5 +92,5 @@ HOST = Host(
     ),
     plugin_style={"prefersSetup": False, "renamed": common.V2_NAMES},
     builtins=[Builtin("customize-opencode", "How to edit OpenCode's own configuration.", 130)],
-    collisions_race=True,
+    collisions="race",
 )

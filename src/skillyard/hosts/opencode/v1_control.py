@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from skillyard.config.reader import ConfigReader
 from skillyard.environment import Environment
 from skillyard.errors import FileError
-from skillyard.host import Errand, Host, Setup
+from skillyard.host import Errand, Host, Question, Setup
 from skillyard.hosts.opencode.switch import SCHEMA_LINE, OpenCodeSwitch, project_files
 from skillyard.hosts.opencode.v1 import HOST
 from skillyard.hosts.opencode.v1_layout import Dialect, Layout
@@ -31,11 +31,10 @@ class V1Switch(OpenCodeSwitch):
             return project_files(environment, layout.json_files(""))
         return [path for folder in layout.global_folders for path in layout.global_files(folder)]
 
-    def read_back(
-        self, program: str, environment: Environment, agent: str, files: Sequence[str]
-    ) -> Generator[Sequence[Rule]]:
+    def read_back(self, question: Question, environment: Environment) -> Generator[Sequence[Rule]]:
         from skillyard.hosts.opencode.asking import ask_json, private
 
+        program, agent, files, _ = question
         with _kept_as_written(files):
             answer = ask_json(program, ["debug", "agent", agent], private(environment))
         yield [Rule(r["permission"], r["pattern"], r["action"]) for r in answer["permission"]]

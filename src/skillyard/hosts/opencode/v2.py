@@ -6,6 +6,7 @@ from functools import reduce
 
 from skillyard.config.reader import ConfigReader
 from skillyard.errors import Diagnostic, FileError
+from skillyard.formats.loose_yaml import no_frontmatter
 from skillyard.formats.tree import Map, merged
 from skillyard.formats.urls import is_url
 from skillyard.host import SKILL_FILE, Builtin, Catalog, CommandStyle, Header, Host, Setup, Source
@@ -121,9 +122,7 @@ def read_header(data: bytes, path: str) -> Header:
     if description is not None:
         hidden = _opted_out(fields)
     else:
-        hidden = (
-            skill_files.NO_DESCRIPTION if fields else skill_files.why_no_frontmatter(data).message
-        )
+        hidden = skill_files.NO_DESCRIPTION if fields else no_frontmatter(data).message
     return Header(id, id if name is None else name, description, hidden)
 
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from skillyard.config.owned_rules import Slot
 from skillyard.environment import Environment
 from skillyard.errors import SkillyardError
-from skillyard.host import Draft, Errand, Setup
+from skillyard.host import Draft, Errand, Question, Setup
 from skillyard.hosts.installed import installed
 from skillyard.hosts.opencode.switch import (
     OpenCodeSwitch,
@@ -54,11 +54,10 @@ class V2Switch(OpenCodeSwitch):
 
         return drive(errand, environment, extra_rules(errand, setup, "shell"), ["--standalone"])
 
-    def read_back(
-        self, program: str, environment: Environment, agent: str, files: Sequence[str]
-    ) -> Generator[Sequence[Rule]]:
+    def read_back(self, question: Question, environment: Environment) -> Generator[Sequence[Rule]]:
         from skillyard.hosts.opencode.asking import ask, private, private_server
 
+        program, agent, *_ = question
         # Any other question would start the service and leave it running.
         if "://" in ask(program, ["service", "status"], environment):
             yield from _polled(program, environment, agent, _SECONDS_TO_NOTICE)
