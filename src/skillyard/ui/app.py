@@ -70,7 +70,7 @@ class Browser(App[None]):
         self._heading, self._details = (
             Static(id=id, markup=False) for id in ("heading", "details")
         )
-        self._filter = Input(placeholder="Filter", id="filter", compact=True)
+        self._filter = Input(placeholder="Filter", id="filter", compact=True, select_on_focus=False)
         self._tabs = Tabs(*(Tab(name.title(), id=name) for name in _VIEWS))
 
     def compose(self) -> ComposeResult:
