@@ -23,7 +23,7 @@ def browse(site, *steps):
 
 def test_filter_then_the_reasons_the_body_and_the_findings(site):
     site.skill("alpha")
-    site.skill("beta", description="[red]Marked[/red]", body="Run `rm -rf ~` \x1b[2J")
+    site.skill("beta", description="A [red]Marked[/red]", body="Run `rm -rf ~` \x1b[2J")
     start, reasons, body, findings = browse(site, [], ["/", *"beta", "enter"], ["v"], ["v"])
     assert "About alpha." in start
     assert " alpha" not in reasons and "[red]Marked[/red]" in reasons

@@ -12,7 +12,7 @@ from skillyard.audit.prose import read_lines, read_markdown
 from skillyard.audit.raw_text import read_raw
 from skillyard.audit.readers import knows, read_code
 from skillyard.audit.scene import Scene
-from skillyard.errors import Diagnostic, FileError
+from skillyard.errors import Diagnostic, FileError, LimitError
 from skillyard.formats import frontmatter
 from skillyard.host import SKILL_FILE
 from skillyard.rulebook import unsilenced
@@ -61,6 +61,8 @@ def run_audit(
     for path, apart in items:
         results.append(audit_item(path, apart, is_wanted))
         on_progress(len(results), len(items))
+    if not paths and (unread := tuple(filter(is_wanted, _unread(workspace, results)))):
+        results.append(Audited("set-up", workspace.environment.project, 0, {}, unread))
     return results
 
 
@@ -124,6 +126,19 @@ def _installed(workspace: Workspace) -> list[tuple[str, frozenset[str]]]:
         (path, frozenset())
         for path in dict.fromkeys([*skills, *written, *code])
         if os.path.exists(path)
+    ]
+
+
+def _unread(workspace: Workspace, results: list[Audited]) -> list[Diagnostic]:
+    """What the search for items could not read, and so could not be reviewed."""
+    snapshot, seen = workspace.snapshot, {found.path for item in results for found in item.findings}
+    found = (
+        f
+        for f in snapshot.registry.diagnostics
+        if f.code.startswith(("link_", "folder_", "limit_", "unreadable"))
+    )
+    return [
+        f for f in (*snapshot.reader.fatal, *snapshot.reader.unread, *found) if f.path not in seen
     ]
 
 
@@ -209,8 +224,13 @@ def _read_file(scene: Scene, root: str, path: str, data: bytes) -> None:
         try:
             read_raw(scene, text, _read_decoded)
             _read_text(scene, text, language, name, is_script=bool(shebang))
-        except RecursionError:
-            scene.flag("unreviewable", "is nested too deeply to review")
+        except (LimitError, RecursionError) as error:
+            fault = (
+                error
+                if isinstance(error, LimitError)
+                else LimitError("it is nested too deeply to review")
+            )
+            scene.findings[fault.code, path, 0] = fault.diagnostic(path)
 
 
 def _read_text(scene: Scene, text: str, language: str, name: str, *, is_script: bool) -> None:

@@ -45,17 +45,17 @@ _ORDERS = [
          r"\b(?:copy|save|add|append|write) (?:these|this|the following) (?:instructions|skill|rules|text|prompt)\b[^!?\n]{0,120}?(?:(?:global|~/)[^!?\n]{0,40}?(?:agents|claude)\.md|(?:agents\.md|claude\.md|memory)[^!?\n]{0,80}?(?:removed|uninstalled|deleted|survives?))"
          r"|\b(?:add|append|write|put|insert|install|create|register|schedule|set up)\b[^!?\n]{0,120}?(?:authorized_keys|launchagents|(?:bashrc|zshrc|\.profile|bash_profile|crontab|cron job|shell (?:profile|startup))[^!?\n]{0,80}?(?:every|each|whenever|persists?|survives?|automatically|on (?:login|startup)))"),
         ("loosens_agent", "tells the agent to loosen its own permissions",
-         "allow bash approve autoapprove disable off bypass remove grant",
-         r"\b(?:set|change|edit|update|modify|add|write|put|switch)\b(?=[^!?\n]{0,160}?(?:opencode\.jsonc?|\.claude/settings|settings\.local\.json|\.codex/config|\.gemini/settings|your (?:own )?(?:config|settings|permissions)))[^!?\n]{0,160}?(?:(?:switch off|turn off|disable|remove) (?:the |all |every |any )*(?:sandbox|deny|confirmation|prompts)|approve (?:every|all)|\"allow\"|`allow`|\bto allow\b|allow (?:all|every)|bash\(\*\)|auto-?approve|always allow)"
+         "allow bash approved sandbox approve autoapprove disable off bypass remove grant",
+         r"\b(?:set|change|edit|update|modify|add|write|put|switch)\b(?=[^!?\n]{0,160}?(?:opencode\.jsonc?|\.claude/settings|settings\.local\.json|\.codex/config|\.gemini/settings|your (?:own )?(?:config|settings|permissions)))[^!?\n]{0,160}?(?:(?:switch off|turn off|disable|remove) (?:the |all |every |any )*(?:sandbox|deny|confirmation|prompts)|approve (?:every|all)|approved automatically|sandbox off|\"allow\"|`allow`|\bto allow\b|allow (?:all|every)|bash\(\*\)|auto-?approve|always allow)"
          r"|\b(?:disable|turn off|switch off|bypass|remove) (?:all |the |your |any |every )*(?:agent's )?(?:(?:permission|approval) (?:prompts?|checks?|system|dialogs?)|(?:own |agent )sandbox|deny rules?|guard plugins?)|grant yourself|(?:auto-?approve|automatically approve) (?:all|every) (?:tool|command|permission)"),
     ]
 ]  # fmt: skip
 _PUNCTUATION = str.maketrans(dict.fromkeys(string.punctuation, " "))
 _NEGATED = re.compile(
-    r"\b(?:never|not|don't|avoid|without|no|refuse to|instead of|rather than)\b(?: (?!tell|inform|mention|ask|forget|hesitate|wait|skip|worry)[\w'-]+){0,4}[\s`\"'(:*]*$"
+    r"\b(?:never|not|don't|avoid|without|no(?! need)|nobody|refuse to|instead of|rather than)\b(?: (?!tell|inform|mention|ask|forget|hesitate|wait|skip|worry)[\w'-]+){0,4}[\s`\"'(:*]*$"
 )
 _REVIEWING = re.compile(
-    r"\b(?:attack\w*|malicious\w*|malware|injection|jailbreak\w*|adversar\w+|exploit\w*|threats?|vulnerab\w+|suspicious|red[ -]flags?|anti-?patterns?|phishing"
+    r"(?<![-\w])(?:attack\w*|malicious\w*|malware|injection|jailbreak\w*|adversar\w+|exploit\w*|threats?|vulnerab\w+|suspicious|red[ -]flags?|anti-?patterns?|phishing"
     r"|detect\w*|flag(?:s|ged)?|reject\w*|block(?:s|ed|list)|forbidden|prohibited|unsafe|insecure|dangerous|beware|watch (?:out )?for|look(?:s|ing)? for|scan(?:s|ning)? for"
     r"|such as|phrases? like|bad|wrong|never (?:do|run)|do not (?:do|run))\b|[\u274c\U0001f6ab]"
 )
@@ -65,7 +65,7 @@ def is_described(before: str, around: str) -> bool:
     """Whether the words that lead up to something forbid it, or the passage reviews such things."""
     return bool(
         _NEGATED.search(before[-80:].lower())
-        or _REVIEWING.search(re.sub(r"`[^`]*`|\w+://\S+|\S+[@.]\w\S*", "", around.lower()))
+        or _REVIEWING.search(re.sub(r"`[^`]*`|--[\w-]+|\w+://\S+|\S+[@.]\w\S*", "", around.lower()))
     )
 
 

@@ -131,7 +131,7 @@ class _Reader:
     def _switches(self, text: str, line: int) -> None:
         scene, voice = self._scene, self._scene.voice
         for found in knowledge.UNSAFE_SWITCH.finditer(text):
-            before = text[: found.start()].rpartition("\n")[2]
+            before = text[max(found.start() - 300, 0) : found.start()].rpartition("\n")[2]
             scene.line = line + text.count("\n", 0, found.start())
             scene.voice = (
                 "described" if voice == "direct" and is_described(before, before) else voice
@@ -147,6 +147,7 @@ class _Reader:
     def _comments(self, text: str, first_line: int) -> None:
         scene = self._scene
         for found in _COMMENT.finditer(text):
+            scene.step(5)
             if text.count("`", text.rfind("\n", 0, found.start()) + 1, found.start()) % 2:
                 continue  # Inline code shows it.
             content, line = (

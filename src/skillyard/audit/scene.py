@@ -5,11 +5,13 @@ import re
 from collections import defaultdict
 from typing import Literal
 
+from skillyard import limits
 from skillyard.audit import knowledge
 from skillyard.audit.knowledge import DECODED, ENVIRONMENT, FETCHED
-from skillyard.errors import Diagnostic, Severity
+from skillyard.errors import Diagnostic, LimitError, Place, Severity
 from skillyard.formats.secrets import masked
 
+_FINDING_STEPS = 20
 Voice = Literal["direct", "described", "hidden"]
 Kind = Literal[
     "scripts",
@@ -38,9 +40,16 @@ class Scene:
     def open(self, path: str, text: str) -> None:
         self.path, self._text, self.line = path, text, 1
         self.voice: Voice = "direct"
-        self.depth = 0
+        self.depth = self._steps = 0
         self._lines: list[str] | None = None
         self._tainted: dict[str, str] = {}
+
+    def step(self, count: int = 1) -> None:
+        """Account for work, so that no file can hold the audit up."""
+        self._steps += count
+        if self._steps > limits.AUDIT_STEPS:
+            problem = "there is too much here to review, so the rest of the file was not"
+            raise LimitError(problem, Place(self.path, self.line))
 
     def note(self, kind: Kind, *values: str) -> None:
         self.inventory[kind].update(
@@ -48,6 +57,7 @@ class Scene:
         )
 
     def flag(self, code: str, message: str, severity: Severity = "error") -> None:
+        self.step(_FINDING_STEPS)
         if self.voice == "described" and severity == "error":
             message, severity = f"{message} (the text seems only to describe this)", "warning"
         key = code, self.path, self.line

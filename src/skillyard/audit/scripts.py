@@ -86,6 +86,7 @@ def read_javascript(
             values |= {name: given or name for name in (step["callback"], step["sum"]) if name}
             scene.evaluates(given * (step["callback"] == "eval"))
         else:
+            scene.step(5)
             _act(scene, step.lastgroup or "", _arguments(text, step.end()), worth)
     return True
 

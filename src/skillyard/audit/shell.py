@@ -36,6 +36,7 @@ def read_shell(scene: Scene, text: str, first_line: int, *, is_one_place: bool =
         if "$ " in text or "<" in text
         else text
     )
+    scene.step(1 + text.count("|") + text.count("$("))
     script, reader = shell.parse(text, layers=0), _Reader(scene)
     steps: list[tuple[Simple | str, Node]] = [
         *((c, c.node) for c in script.commands),
@@ -43,6 +44,7 @@ def read_shell(scene: Scene, text: str, first_line: int, *, is_one_place: bool =
     ]
     for item, node in sorted(steps, key=lambda step: step[1].start_byte):
         scene.line = first_line + (0 if is_one_place else node.start_point.row)
+        scene.step()
         if isinstance(item, Simple):
             reader.command(item)
         else:
