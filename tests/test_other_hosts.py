@@ -77,6 +77,13 @@ def test_a_file_that_the_host_rejects_is_named_and_never_written(site, host, nam
     assert path.read_text() == text
 
 
+def test_a_table_after_ours_stays_out_of_the_diff(site):
+    site.host = "codex"
+    site.json("disable", "a")
+    site.write(CODEX, site.path(CODEX).read_text() + f'  [mcp_servers.x]\ncommand = "{SECRET}"\n')
+    assert SECRET not in site.json("enable", "a")["diff"]
+
+
 @given(
     st.permutations(["a", 'q"\\', "é"]), st.sampled_from([None, "", "x = 1", "[t]\r\nx = 1\r\n"])
 )

@@ -93,7 +93,8 @@ def differences(workspace: Workspace, id: str) -> list[Diagnostic]:
 
 
 def named(workspace: Workspace, found: Iterable[Diagnostic]) -> list[Diagnostic]:
-    return [f._replace(message=f"{workspace.host.title}: {f.message}") for f in found]
+    title = workspace.host.title
+    return [f if title in f.message else f._replace(message=f"{title}: {f.message}") for f in found]
 
 
 def _state(skill: Skill) -> str:
@@ -123,7 +124,11 @@ class _View:
         if skill.effect == "allow":
             return Cell(_state(skill), skill.id, skill.hidden)
         rule = self._workspace.snapshot.gate(self._workspace.agent).decide(skill.id).rule
-        fix = shlex.join(["skillyard", "enable", skill.id, "--host", self.id])
+        command = shlex.join(["skillyard", "enable", skill.id, "--host", self.id])
+        is_exact = rule and rule.pattern.lower() == skill.id.lower()
+        fix = (
+            f"edit that rule, or if `disable` added it: {command}" if is_exact else "edit that rule"
+        )
         return Cell(skill.effect, skill.id, describe(rule), fix)
 
     def _mirror_of(self, wanted: Skill) -> Skill | None:

@@ -50,7 +50,9 @@ def _missing(snapshot: Snapshot, agent: str, id: str) -> Inspection:
     reasons = explain_missing(id, snapshot.host, setup, registry, snapshot.environment)
     if not reasons:
         known = (skill.id for skill in snapshot.listing(agent).all())
-        unread = [found for found in registry.diagnostics if found.code.startswith("url_")]
+        unread = [
+            found for found in registry.diagnostics if found.code.startswith(("url_", "untrusted"))
+        ]
         raise NotFoundError(
             f"there is no skill `{id}`, in the host's folders or near them",
             help=did_you_mean(id, known) or "`skillyard list` shows the ids",

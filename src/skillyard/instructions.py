@@ -66,7 +66,10 @@ def entry_sources(
             continue
         if not paths:
             problem = f"`{shown(entry.location)}` matches no file"
-            help = "a relative entry starts at the working folder, not at the config file"
+            is_relative = not (os.path.isabs(entry.location) or entry.location.startswith("~"))
+            help = (
+                "it starts at the working folder, not at the config file" if is_relative else None
+            )
             notes.append(
                 Diagnostic("instruction_unmatched", "info", problem, *entry.named_by, help)
             )

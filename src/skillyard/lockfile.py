@@ -1,15 +1,15 @@
 """`skillyard.lock`: what is installed, from where, and the hash of every file."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Literal, NamedTuple
 
 from skillyard.environment import Environment
 from skillyard.errors import FileError, Place, SkillyardError
 from skillyard.formats.bundle import require_safe
-from skillyard.formats.shapes import BOOLEAN, TEXT, TEXTS, map_of, matching, one_of, record
+from skillyard.formats.shapes import TEXT, TEXTS, map_of, matching, one_of
+from skillyard.formats.urls import without_credentials
 from skillyard.host import Extension
-from skillyard.system.files import is_within
 from skillyard.system.stored import read_stored, stored_bytes, write_stored
 
 NAME = "skillyard.lock"
@@ -66,8 +66,11 @@ def read_lock(path: str) -> dict[str, Entry]:
         require_safe(f"{key}/{name}" for key, entry in entries.items() for name in entry.files)
         for key, entry in entries.items():
             kind, is_skill = key.partition("/")[0], "/" not in key
-            if not (entry.files and (is_skill or (kind in KINDS and len(entry.files) == 1))):
+            name = "AGENTS.md" if kind == "instructions" else key.rpartition("/")[2]
+            if not (entry.files and (is_skill or (kind in KINDS and [*entry.files] == [name]))):
                 raise SkillyardError(f"`{key}` is not an item that Skillyard installs")
+            if entry.source != without_credentials(entry.source) or "\0" in entry.source:
+                raise SkillyardError(f"the source of `{key}` holds a password or a query")
     except SkillyardError as error:
         problem, help = f"this file is damaged: {error}", "restore it from version control"
         raise FileError("stored_damaged", problem, Place(path), help) from None
@@ -78,26 +81,34 @@ def lock_bytes(entries: Mapping[str, Entry]) -> bytes:
     return stored_bytes("items", _VERSION, {key: entry.fields for key, entry in entries.items()})
 
 
+def locate(entry: Entry, environment: Environment, lock: str) -> str:
+    """A URL, or an absolute path."""
+    is_path = entry.type == "folder" or entry.source.startswith((".", "~"))
+    return environment.resolve(entry.source, os.path.dirname(lock)) if is_path else entry.source
+
+
 class OwnSources:
-    """The sources that this user has typed in. Fetching one again needs no trust in a project."""
+    """What this user has added to this project. Fetching that again needs no trust."""
 
     def __init__(self, environment: Environment) -> None:
-        self._project = environment.project
+        self._environment, self._lock = environment, lock_path(environment, globally=False)
         self._path = os.path.join(environment.own_folder("STATE"), "sources.json")
-        self._known = read_stored(self._path, "sources", _VERSION, record(typed=BOOLEAN))
+        self._projects = read_stored(self._path, "projects", _VERSION, TEXTS)
+        self._known = set(self._projects.get(environment.project, ()))
 
-    def covers(self, type: SourceType, source: str) -> bool:
-        location = self._located(type, source)
-        return location in self._known or (type == "folder" and is_within(location, self._project))
+    def covers(self, entry: Entry) -> bool:
+        environment, location = self._environment, locate(entry, self._environment, self._lock)
+        is_inside = entry.type == "folder" and not environment.leaves(environment.project, location)
+        return is_inside or self._key(entry) in self._known
 
-    def remember(self, type: SourceType, source: str) -> None:
-        if (location := self._located(type, source)) not in self._known:
-            self._known[location] = {"typed": True}
-            write_stored(self._path, "sources", _VERSION, self._known)
+    def remember(self, entries: Iterable[Entry]) -> None:
+        self._known.update(map(self._key, entries))
+        projects = {**self._projects, self._environment.project: sorted(self._known)}
+        write_stored(self._path, "projects", _VERSION, projects)
 
-    def _located(self, type: SourceType, source: str) -> str:
-        is_path = type == "folder" or source.startswith(".")
-        return os.path.realpath(os.path.join(self._project, source)) if is_path else source
+    def _key(self, entry: Entry) -> str:
+        location = locate(entry, self._environment, self._lock)
+        return f"{os.path.realpath(location) if os.path.isabs(location) else location} {entry.path}"
 
 
 def foreign_sources(environment: Environment) -> Iterator[Extension]:
@@ -107,6 +118,7 @@ def foreign_sources(environment: Environment) -> Iterator[Extension]:
     except FileError:
         return  # Nothing can be fetched through it.
     own = OwnSources(environment)
-    for type, source in dict.fromkeys(entry[:2] for entry in entries.values()):
-        if not own.covers(type, source):
-            yield Extension("locked source", f"{type} {source}", Place(path), environment.project)
+    for entry in (entry for entry in entries.values() if not own.covers(entry)):
+        yield Extension(
+            "locked source", f"{entry.type} {entry.source}", Place(path), environment.project
+        )

@@ -144,6 +144,8 @@ class Request(NamedTuple):
 
 
 Approve = Callable[[Request], bool]
+# Told how many steps are done, and of how many.
+Progress = Callable[[int, int], None]
 
 
 class Reach(NamedTuple):

@@ -81,6 +81,12 @@ def new(
         raise SkillyardError(message, code="name_form", help=f"try `{tidy_name(name)}`")
     if command and ask:
         raise UsageError("--ask is for skills; a command runs only when you type it")
+    if ask and not workspace.host.can_ask:
+        raise SkillyardError(
+            f"{workspace.host.title} cannot ask before a load",
+            code="unsupported",
+            help="leave out --ask",
+        )
     files = (_command_files if command else _skill_files)(workspace, name, description, globally)
     first = next(iter(files))
     if not globally and workspace.environment.leaves(workspace.environment.owner_of(first), first):
@@ -103,7 +109,7 @@ def _write(
             swap_text(path, None, text)
             written.append(path)
         workspace.refresh()
-        notes = disable(workspace, id, effect="ask").diagnostics if ask else ()
+        gated = disable(workspace, id, effect="ask") if ask else None
     except BaseException:
         for path in [*written, *sorted(folders, reverse=True)]:
             with suppress(OSError):
@@ -111,7 +117,14 @@ def _write(
         raise
     if is_command:
         return created._replace(changed=True, discovered=id in workspace.snapshot.setup.commands)
-    skill = workspace.snapshot.listing(workspace.agent).get(id)
+    skill, notes = (
+        workspace.snapshot.listing(workspace.agent).get(id),
+        gated.diagnostics if gated else (),
+    )
+    if gated:
+        created = created._replace(
+            files=created.files + gated.files, diff=created.diff + gated.diff
+        )
     notes += () if skill else workspace.inspect(id).diagnostics
     return created._replace(
         changed=True,

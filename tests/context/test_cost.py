@@ -28,6 +28,16 @@ def test_the_budget(site):
     assert [site.run("cost", "--budget", n).returncode for n in (tokens, tokens - 1)] == [0, 1]
 
 
+def test_connect_search_shows_as_a_saving(site):
+    site.skill("a", description=WORDS * 9)
+    before = site.json("cost")["tokens"]
+    site.json("connect", "--search")
+    assert (by_id(answer := site.json("cost"))["a"]["tokens"], answer["tokens"] < before) == (
+        0,
+        True,
+    )
+
+
 def test_near_duplicates_come_with_a_disable_line(site):
     site.skill("a", description=f"{WORDS} please")
     site.skill("b", description=WORDS)

@@ -14,7 +14,7 @@ TEAM = {
     ".opencode/commands/ship.md": "---\ndescription: Ship\n---\nShip $1\n",
     "agents/critic.md": "---\ndescription: Critic\n---\nBe strict.\n",
     "plugins/log.js": "export const Log = async () => ({})\n",
-    "AGENTS.md": "Team rule.\n",
+    "AGENTS.md": "Team rule. See <!-- skillyard:begin upstream --> above.\n",
 }
 
 
@@ -33,6 +33,7 @@ def locked(site):
         ("https://git.test/g/r/-/tree/v1/d", Origin("git", "https://git.test/g/r.git", "v1", "d")),
         ("git@git.test:o/r.git#v1", Origin("git", "git@git.test:o/r.git", "v1")),
         ("https://az.test/o/p/_git/r", Origin("git", "https://az.test/o/p/_git/r")),
+        ("https://skills.test@pdf", Origin("index", "https://skills.test", skill="pdf")),
         ("https://me@skills.test", Origin("index", "https://me@skills.test")),
     ],
 )
@@ -157,6 +158,7 @@ def test_a_link_within_the_source_becomes_a_real_file(site, upstream):
     [
         ("--upload-pack=touch x", "source_invalid"),
         ("ext::sh -c x", "source_invalid"),
+        ("http://me:pass/word@127.0.0.1/x.json", "source_invalid"),
         ("../upstream#--all", "unsafe_source"),
         ("../upstream#gone", "git_failed"),
         ("http://plain.invalid/r.git", "plain_http"),

@@ -193,3 +193,44 @@ def test_an_archive_gives_back_its_files_and_ignores_their_order(files):
     assert unpack(pack(files), "it") == files
     assert pack(dict(reversed(files.items()))) == pack(files)
     assert list(hashes(files)) == sorted(files)
+
+
+@pytest.mark.parametrize("source", ["~/private", "./.git", "../upstream"])
+def test_an_untrusted_lock_reads_nothing_outside(site, upstream, source):
+    site.json("add", "../upstream@a", "--yes")
+    site.write("~/private/key", "secret")
+    edit(site.path("skillyard.lock"), '"../upstream"', f'"{source}"')
+    edit(site.path("skillyard.lock"), '"skills/a"', '""')
+    assert refused(site, "update", "--yes") == "untrusted"
+
+
+def test_update_after_a_pull_keeps_the_colleagues_change(site, upstream, added):
+    first = site.contents("/repo/.agents") | {
+        p: p.read_bytes() for p in site.home.rglob("installed/*")
+    }
+    upstream.revise("one", "theirs")
+    site.json("update", "--yes")
+    for path, data in first.items():
+        path.write_bytes(data)
+    upstream.commit({"skills/a/new.md": "new"})
+    site.json("update", "--yes")
+    assert "theirs" in added.read_text()
+
+
+def test_a_file_may_become_a_folder_and_back(site, upstream, added):
+    before = site.contents("/repo")
+    upstream.commit({"skills/a/run.sh": None, "skills/a/run.sh/x.md": "x"})
+    site.json("update", "--yes")
+    assert site.json("install", "--check")["ok"]
+    mine = site.write(".agents/skills/a/run.sh/mine.md")
+    assert refused(site, "rollback", "a") == "name_taken"
+    mine.unlink()
+    site.json("rollback", "a")
+    assert site.contents("/repo") == before
+
+
+def test_a_file_that_you_deleted_stays_deleted(site, upstream, added):
+    added.with_name("run.sh").unlink()
+    upstream.revise("one", "newer")
+    assert site.json("update", "--yes")["changed"]
+    assert not added.with_name("run.sh").exists()

@@ -90,3 +90,11 @@ def test_the_page_filters_in_chromium_and_markup_stays_text(site, server, publis
     assert "<title>Skills</title>" in page
     assert "&lt;b&gt;bold&lt;/b&gt; $cards" in page
     assert (page.count("<li hidden"), f"<i>{server.url}</i>" in page) == (1, True)
+
+
+@pytest.mark.parametrize("link", ["skills", "site"])
+def test_an_untrusted_link_is_not_followed(site, link):
+    site.skill("a", root="~/elsewhere")
+    site.link(link, site.path("~/elsewhere"))
+    site.skill("b", root="skills")
+    assert refused(site, "publish", "skills", "--out", "site") == "untrusted"

@@ -50,3 +50,12 @@ def test_a_link_is_replaced_and_not_written_through(site, copy, link):
     site.json("sync")
     assert (site.path(link).is_symlink(), site.contents("/elsewhere")) == (False, before)
     assert copy.read_text() == site.path(".agents/skills/a/SKILL.md").read_text()
+
+
+def test_the_real_skill_behind_a_link_is_not_taken_for_a_copy(site):
+    real = site.skill("mine", root=".claude/skills")
+    link = site.link(".agents/skills/mine", real.parent)
+    site.json("sync")
+    link.unlink()
+    site.json("sync")
+    assert real.exists()

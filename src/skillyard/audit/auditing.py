@@ -15,6 +15,7 @@ from skillyard.audit.scene import Scene
 from skillyard.errors import Diagnostic, FileError, LimitError
 from skillyard.formats import frontmatter
 from skillyard.host import SKILL_FILE
+from skillyard.records import Progress
 from skillyard.rulebook import unsilenced
 from skillyard.system.files import is_within, read_bytes
 from skillyard.system.walk import Walk
@@ -47,7 +48,7 @@ def run_audit(
     workspace: Workspace,
     *paths: str | os.PathLike[str],
     ignore: Iterable[str] = (),
-    on_progress: Callable[[int, int], None] = lambda done, total: None,
+    on_progress: Progress = lambda done, total: None,
 ) -> list[Audited]:
     """Review these files and folders, or else everything that the host would load."""
     targets = workspace.environment.existing(paths)

@@ -10,6 +10,7 @@ from typing import NamedTuple, TextIO
 from skillyard.environment import Environment, process_variables
 from skillyard.formats.printable import printable, printable_block
 
+_LEAST_ROOM = 20
 _STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
 
 
@@ -111,16 +112,24 @@ class Console:
         texts = [[self.short(cell.text) for cell in row] for row in cells]
         # One very long name should not push every other row off the screen.
         widths = [min(max(map(width_of, column)), 44) for column in zip(*texts, strict=True)]
+        indent = sum(widths[:-1]) + 2 * len(widths[:-1])
         if fit:
-            room = max(self.columns - sum(widths[:-1]) - 2 * len(widths), 30)
-            texts = [[*row[:-1], _cut(row[-1], room)] for row in texts]
+            texts = [[*row[:-1], _cut(row[-1], max(self.columns - indent, 12))] for row in texts]
+        # A pipe gets each row on one line.
+        room = self.columns - indent if sys.stdout.isatty() else 0
         lines: list[Line] = []
         for row, row_texts in zip(cells, texts, strict=True):
             line: list[str | Styled] = []
+            more: list[str] = []
+            if room >= _LEAST_ROOM and len(row_texts[-1]) > room:
+                from textwrap import wrap
+
+                row_texts[-1], *more = wrap(row_texts[-1], room, break_on_hyphens=False) or [""]
             for index, text in enumerate(row_texts):
                 cell, gap = Styled(text, row[index].style), " " * (widths[index] - width_of(text))
                 line += [gap, cell, "  "] if index in right else [cell, f"{gap}  "]
             lines.append(line)
+            lines += (Styled(" " * indent + text, row[-1].style) for text in more)
         return lines
 
     def diff(self, text: str) -> list[Line]:

@@ -105,6 +105,8 @@ def _lines_of(path: str) -> list[str]:
 def _without_values(line: str, message: str) -> str:
     """A config's line, with every word hidden that is neither a key nor in the message."""
 
+    line = line.partition(" // ")[0]
+
     def hide(found: re.Match[str]) -> str:
         is_public = found[1] or found[0].strip('"') in f"{message} allow ask deny true false null"
         return found[0] if is_public else re.sub(r'[^"]', "*", found[0])

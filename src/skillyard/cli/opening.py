@@ -14,7 +14,7 @@ def add_skill_id(parser: ArgumentParser, name: str = "id", **options: Any) -> No
     parser.add_argument(name, metavar="ID", help="a skill's id, as `list` shows it", **options)
 
 
-def add_yes(parser: ArgumentParser, help: str = "do not ask first") -> None:
+def add_yes(parser: ArgumentParser, help: str = "answer yes, if there is a question") -> None:
     parser.add_argument("-y", "--yes", action="store_true", help=help)
 
 

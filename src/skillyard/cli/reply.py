@@ -49,6 +49,8 @@ def deliver(reply: Reply, console: Console, as_json: bool) -> None:
 def diagnostic_lines(found: Diagnostic, label: str | None = None) -> Iterator[Line]:
     heading = Styled(f"{label or found.severity}: ", SEVERITY_STYLES[found.severity])
     yield [heading, f"{found.place}: " if found.path else "", found.message]
+    if found.evidence:
+        yield Styled(f"  | {found.evidence}", "dim")
     yield from help_lines(found.help)
 
 

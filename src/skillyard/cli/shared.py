@@ -12,6 +12,7 @@ from skillyard.cli.reply import Reply, plural
 from skillyard.errors import SkillyardError
 from skillyard.sharing.records import Options, Shared, Step
 
+_FEW = 5
 _STYLES = {"conflict": "red", "drifted": "red", "unchanged": "dim", "pinned": "dim"}
 
 
@@ -39,7 +40,7 @@ def share(
 
     def review(steps: list[Step]) -> bool:
         reviewed.extend(steps)
-        console.tell([*_details(steps, console), *_summary(steps, console)])
+        console.tell([*_details(steps, console), *_summary(steps, console, is_done=False)])
         return console.confirm("Go ahead?")
 
     options = {name: value for name, value in vars(arguments).items() if name in Options._fields}
@@ -49,10 +50,15 @@ def share(
     }
     result = feature(open_workspace(arguments, console), *given, **options, **own)
 
+    is_done = not (arguments.dry_run or getattr(arguments, "check", False))
+
     def text() -> Iterator[Line]:
         if not reviewed:
-            yield from [*_details(result.items, console), *_summary(result.items, console)]
-        counts = Counter(step.action for step in result.items)
+            yield from [
+                *_details(result.items, console),
+                *_summary(result.items, console, is_done=is_done),
+            ]
+        counts = Counter(_verb(step, is_done=is_done) for step in result.items)
         tally = ", ".join(f"{count} {action}" for action, count in counts.items())
         yield f"{tally or 'Nothing to do'}." + " Dry run: nothing was written." * arguments.dry_run
 
@@ -61,19 +67,23 @@ def share(
     return Reply(result._asdict(), text, result.diagnostics, error)
 
 
+def _verb(step: Step, *, is_done: bool) -> str:
+    return step.action if is_done or step.action in _STYLES else f"to be {step.action}"
+
+
 def _details(steps: Sequence[Step], console: Console) -> Iterator[Line]:
     for step in steps:
         yield from console.diff(step.diff)
-        if step.audit and (step.audit.inventory or step.audit.findings):
+        if step.audit and (step.audit.inventory or step.audit.findings or len(steps) <= _FEW):
             yield from audited_lines(step.audit, console)
     if any(step.audit for step in steps):
         yield Styled(CAVEAT, "dim")
 
 
-def _summary(steps: Sequence[Step], console: Console) -> list[Line]:
+def _summary(steps: Sequence[Step], console: Console, *, is_done: bool) -> list[Line]:
     rows = [
         (
-            Styled(step.action, _STYLES.get(step.action, "green")),
+            Styled(_verb(step, is_done=is_done), _STYLES.get(step.action, "green")),
             step.name,
             (step.resolved or "").removeprefix("sha256:")[:8],
             f"owner {step.owner}; " * bool(step.owner) + ", ".join(step.files),
@@ -81,4 +91,4 @@ def _summary(steps: Sequence[Step], console: Console) -> list[Line]:
         for step in steps
         if step.action != "unchanged"
     ]
-    return console.table(rows) if rows else []
+    return console.table(rows, fit=True) if rows else []

@@ -6,12 +6,15 @@ from typing import NamedTuple
 
 from skillyard import markup
 from skillyard.context.likeness import near_duplicates
+from skillyard.context.offering import NOTE, unlisted_ids
 from skillyard.context.use import uses_of
 from skillyard.errors import Diagnostic, FileError
 from skillyard.host import Host
+from skillyard.hosts import switch_of
 from skillyard.records import Instruction, Skill, estimate_tokens
 from skillyard.skills.copies import skill_files
 from skillyard.system.files import read_bytes
+from skillyard.system.writing import read_exactly
 from skillyard.workspace import Workspace
 
 _FILES_SHOWN = 10
@@ -52,27 +55,48 @@ class Cost(NamedTuple):
 def cost(workspace: Workspace) -> Cost:
     host, snapshot = workspace.host, workspace.snapshot
     listed = sorted((s for s in workspace.skills() if s.listed), key=lambda skill: -skill.tokens)
+    if is_searching := _is_searching(workspace):
+        unlisted = set(unlisted_ids(workspace))
+        listed = sorted(
+            (s._replace(tokens=0) if s.id in unlisted else s for s in listed),
+            key=lambda s: -s.tokens,
+        )
     files, notes = snapshot.instructions[0], workspace.diagnostics()
     uses = uses_of(workspace, listed, notes)
     costs = [
         SkillCost(s.id, s.builtin, s.tokens, load_tokens(host, s), *uses[s.id], s.cut)
         for s in listed
     ]
-    frame, listing = host.catalog_frame * bool(listed), snapshot.listing(workspace.agent)
+    frame, listing = (
+        host.catalog_frame * bool(listed) + len(NOTE) * is_searching,
+        snapshot.listing(workspace.agent),
+    )
     catalog = frame // 4 + sum(skill.tokens for skill in listed)
     instructions = tuple(file.record for file in files)
     return Cost(
         catalog + sum(file.tokens for file in instructions),
-        frame + sum(map(listing.characters, listed)) + sum(len(file.block) + 1 for file in files),
+        frame
+        + sum(listing.characters(s) for s in listed if s.tokens)
+        + sum(len(file.block) + 1 for file in files),
         catalog,
         instructions,
         tuple(costs),
         tuple(
             _savings(
-                host, [skill for skill in listed if not skill.builtin], {c.id: c for c in costs}
+                host,
+                [skill for skill in listed if skill.tokens and not skill.builtin],
+                {c.id: c for c in costs},
             )
         ),
         tuple(notes),
+    )
+
+
+def _is_searching(workspace: Workspace) -> bool:
+    """Whether `connect --search` is in place."""
+    path = switch_of(workspace.host).connection_file(workspace.environment)
+    return bool(workspace.host.plugin_style) and '"is_searching": true' in (
+        read_exactly(path) or ""
     )
 
 

@@ -13,6 +13,7 @@ import tantivy
 from tantivy import Filter, Occur, Query
 
 from skillyard import limits
+from skillyard.records import Progress
 from skillyard.system.locking import locked
 from skillyard.system.writing import PRIVATE, replace_file
 
@@ -51,7 +52,7 @@ class Index:
         folder: str,
         stamps: Mapping[str, int],
         read: Read,
-        on_progress: Callable[[int, int], None],
+        on_progress: Progress,
     ) -> None:
         builder = tantivy.SchemaBuilder()
         builder.add_bytes_field("path", stored=True, indexed=True)
@@ -89,7 +90,7 @@ class Index:
         return Query.boolean_query([(Occur.Should, part) for part in parts])
 
     def _updated(
-        self, stamps: Mapping[str, int], read: Read, on_progress: Callable[[int, int], None]
+        self, stamps: Mapping[str, int], read: Read, on_progress: Progress
     ) -> tantivy.Searcher:
         record, known = os.path.join(self._folder, "stamps"), dict[str, int]()
         with suppress(OSError, EOFError), open(record, "rb") as file:

@@ -11,7 +11,7 @@ from skillyard.workspace import Workspace
 TOOL = "skill_search"
 _OFFERED = 3
 _DESCRIPTION_CHARS = 600
-_NOTE = (
+NOTE = (
     "The skill library is too large to list here. Before you start a task that a skill may cover, "
     f"call `{TOOL}` with a few words about it, then load the best match with the `skill` tool."
 )
@@ -32,7 +32,7 @@ def budgeted_catalog(workspace: Workspace, skills: list[Skill]) -> str:
     if not is_searchable or sum(skill.tokens for skill in skills) <= preferences.catalog_tokens:
         return markup.catalog(skills)
     pinned = markup.catalog(skill for skill in skills if skill.id in preferences.pin)
-    return f"{pinned}\n{_NOTE}".lstrip()
+    return f"{pinned}\n{NOTE}".lstrip()
 
 
 def budgeted_prompt(workspace: Workspace) -> str:
@@ -44,13 +44,16 @@ def found_skills(workspace: Workspace, query: str, limit: int) -> str:
     return "".join(markup.entry(m.id, (m.description or "")[:_DESCRIPTION_CHARS]) for m in found)
 
 
-def offer(workspace: Workspace, message: str) -> Offer:
+def unlisted_ids(workspace: Workspace) -> list[str]:
     """A skill that search cannot find keeps its entry, as a pinned one does."""
     if workspace.snapshot.gate(workspace.agent, TOOL).denies_everything:
-        return Offer(_NOTE, [], "")
-    kept = read_preferences(workspace.environment).pin
-    offers = workspace.disclosure.offers
-    unlisted = [id for id in workspace.snapshot.registry.winners if id not in kept and offers(id)]
-    found = found_skills(workspace, message, _OFFERED)
+        return []
+    kept, offers = read_preferences(workspace.environment).pin, workspace.disclosure.offers
+    return [id for id in workspace.snapshot.registry.winners if id not in kept and offers(id)]
+
+
+def offer(workspace: Workspace, message: str) -> Offer:
+    unlisted = unlisted_ids(workspace)
+    found = found_skills(workspace, message, _OFFERED) if unlisted else ""
     lead = "These skills may fit this message. Load one only if it does."
-    return Offer(_NOTE, unlisted, found and f"<system-reminder>\n{lead}\n{found}</system-reminder>")
+    return Offer(NOTE, unlisted, found and f"<system-reminder>\n{lead}\n{found}</system-reminder>")

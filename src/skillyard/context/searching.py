@@ -1,13 +1,14 @@
 """Ranks the skills that an agent may load."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 from zlib import crc32
 
 from skillyard.errors import FileError, UsageError
+from skillyard.records import Progress
 from skillyard.snapshot import Snapshot
 from skillyard.system.files import read_bytes
 from skillyard.workspace import Workspace
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
 
 _FORMAT = 1
 _OPEN: "WeakKeyDictionary[Snapshot, tuple[Index, dict[str, str]]]" = WeakKeyDictionary()
-Progress = Callable[[int, int], None]
 
 
 class Match(NamedTuple):

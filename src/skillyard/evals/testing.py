@@ -2,14 +2,14 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from multiprocessing.pool import ThreadPool
 from typing import Any, Literal, NamedTuple
 
 from skillyard.errors import Diagnostic, NotFoundError, SkillyardError, UsageError, did_you_mean
 from skillyard.eval_files import Case, read_cases
 from skillyard.evals.trial import Options, Trial, try_case
-from skillyard.records import Skill
+from skillyard.records import Progress, Skill
 from skillyard.system.processes import stop_all
 from skillyard.workspace import Workspace
 
@@ -73,7 +73,7 @@ def find_cases(
 def run_tests(
     workspace: Workspace,
     *ids: str,
-    on_progress: Callable[[int, int], None] = lambda done, total: None,
+    on_progress: Progress = lambda done, total: None,
     **settings: Any,
 ) -> Tested:
     """Run each case in a disposable project. `settings` are the fields of `Options`."""

@@ -4,7 +4,7 @@ import io
 import re
 import stat
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -63,6 +63,13 @@ def require_safe(paths: Iterable[str]) -> None:
                 raise refusal(f"`{spelled[0]}` is both a file and a folder")
 
 
+def require_names(names: Collection[str]) -> None:
+    """Each must be one folder's name."""
+    for name in (name for name in names if "/" in name):
+        raise refusal(f"`{name}` is not a safe name for a folder")
+    require_safe(names)
+
+
 def require_size(what: str, count: int, size: int) -> None:
     if count > limits.SKILL_FILES or size > limits.SKILL_BYTES:
         most = f"{limits.SKILL_FILES:,} files or {limits.SKILL_BYTES // 2**20} MiB"
@@ -88,13 +95,15 @@ def pack(files: Mapping[str, File], *, compress: bool = True) -> bytes:
 
 def unpack(data: bytes, what: str) -> Bundle:
     """A `.zip` or `.tar.gz`. Nothing is written, and a bomb is stopped at the limit."""
+    import lzma
     import tarfile
     import zipfile
     import zlib
 
+    broken = tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError
     try:
         members = list((_zip_members if data.startswith(b"PK") else _tar_members)(data, what))
-    except (tarfile.TarError, zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError) as e:
+    except (*broken, OSError, EOFError, RuntimeError, ValueError) as e:
         raise refusal(f"{what} is not a whole .tar.gz or .zip archive: {e}") from None
     files = {name.removeprefix("./"): file for name, file in members}
     require_safe(files)
@@ -123,10 +132,13 @@ def _zip_members(data: bytes, what: str) -> Iterator[tuple[str, File]]:
     import zipfile
 
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        members = [member for member in archive.infolist() if not member.is_dir()]
+        members = [member for member in archive.infolist() if member.filename[-1:] not in "/\\"]
         require_size(what, len(members), sum(member.file_size for member in members))
         for member in members:
             if stat.S_ISLNK(mode := member.external_attr >> 16):
                 raise refusal(f"`{member.filename}` in {what} is a link")
             with archive.open(member) as stream:
-                yield member.filename, File(stream.read(member.file_size), bool(mode & 0o100))
+                yield (
+                    member.filename.replace("\\", "/"),
+                    File(stream.read(member.file_size), bool(mode & 0o100)),
+                )

@@ -6,7 +6,7 @@ from urllib.parse import quote, urljoin
 
 from skillyard import limits
 from skillyard.errors import NOWHERE, SkillyardError
-from skillyard.formats.bundle import refusal, require_safe, require_size
+from skillyard.formats.bundle import require_names, require_safe, require_size
 from skillyard.formats.shapes import OBJECT, TEXT, TEXTS, Shape, faults, list_of, record
 from skillyard.formats.tree import from_plain
 
@@ -27,13 +27,15 @@ class Listed(NamedTuple):
     digest: str | None
 
     def require_safe(self) -> None:
-        if "/" in self.name:
-            raise refusal(f"`{self.name}` is not a safe name for a folder")
+        require_names([self.name])
         require_size(f"`{self.name}`", len(self.files), 0)
-        require_safe([f"{self.name}/{name}" for name in self.files] or [self.name])
+        require_safe(self.files)
 
-    def address(self, index: str, file: str) -> str:
-        return urljoin(index, quote(f"{self.name}/{file}"))
+    def address(self, index: str, file: str = "") -> str:
+        try:
+            return urljoin(index, self.url or quote(f"{self.name}/{file}"))
+        except ValueError:
+            raise _invalid(f"the `url` of `{self.name}` is not a URL") from None
 
 
 def parse_index(data: bytes, entry: Shape | None = None) -> list[Listed]:

@@ -15,7 +15,11 @@ def without_secrets(entry: str) -> str:
     """A path or URL that is safe to print: no user, password or query, and nothing substituted."""
     text = shown(entry)
     return (
-        re.sub(r"(?<=://)[^/]*@|(?<=\?).+", lambda m: "..." + "@" * m[0].endswith("@"), text)
+        re.sub(
+            r"(?<=://)(?:[^/]*@|[^/:]*:(?!\d+/).*@)|(?<=\?).+",
+            lambda m: "..." + "@" * m[0].endswith("@"),
+            text,
+        )
         if "://" in text
         else text
     )

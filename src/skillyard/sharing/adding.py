@@ -31,7 +31,7 @@ def add(
 ) -> Shared:
     """Install what `source` offers, or only these `skills`. `settings` are `Options`' fields."""
     origin = parse_source(source, workspace.environment)
-    named = {*skills, *filter(None, [origin.skill])}
+    named = {*([skills] if isinstance(skills, str) else skills), *filter(None, [origin.skill])}
     with installation(workspace, Options(**settings)) as work:
         opened = work.fetcher.open(origin)
         if opened.tree:
@@ -46,8 +46,9 @@ def add(
         for done, (key, (entry, files)) in enumerate(sorted(versions.items()), start=1):
             _add_one(work, key, as_installed(key, Version(entry._replace(owner=owner), files)))
             work.options.on_progress(done, len(versions))
-        if (result := work.finish()).changed:
-            work.own.remember(entry.type, work.fetcher.origin_of(entry).location)
+        result = work.finish()
+        if not (work.options.globally or work.options.dry_run):
+            work.own.remember(version.entry for version in versions.values())
         return result
 
 

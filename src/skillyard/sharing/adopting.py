@@ -7,10 +7,10 @@ from hashlib import sha256
 
 from skillyard import limits
 from skillyard.errors import Diagnostic, NotFoundError
-from skillyard.formats.bundle import Bundle, hashes
+from skillyard.formats.bundle import Bundle, hashes, require_names
 from skillyard.formats.collation import locale_key
 from skillyard.formats.shapes import TEXT, record
-from skillyard.sharing.discovery import find_skills, require_names
+from skillyard.sharing.discovery import find_skills
 from skillyard.sharing.fetching import Version
 from skillyard.sharing.installation import Installation
 from skillyard.sharing.sources import parse_source

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from skillyard import limits
 from skillyard.errors import FileError, NotFoundError, SkillyardError, did_you_mean
 from skillyard.formats import frontmatter
-from skillyard.formats.bundle import Bundle, File, refusal, require_safe
+from skillyard.formats.bundle import Bundle, require_names, require_safe
+from skillyard.formats.tree import Map
 from skillyard.host import SKILL_FILE
 from skillyard.sharing.trees import Tree
 from skillyard.system.walk import CLUTTER
@@ -33,24 +34,22 @@ def find_skills(tree: Tree, folder: str, fallback: str, named: Collection[str] =
         raise SkillyardError(message, code="limit_exceeded")
     mains = tree.bundles([posixpath.join(top, SKILL_FILE) for top in tops])
     offered: dict[str, list[str]] = {}
+    seen = []
     for top, main in zip(tops, mains, strict=True):
-        declared, is_internal = _declared(main.get(SKILL_FILE))
-        name = declared or posixpath.basename(top) or fallback
+        declared, is_internal = _declared(fields_of(main))
+        seen.append(name := declared or posixpath.basename(top) or fallback)
         if name in named or not (named or is_internal):
             offered.setdefault(name, []).append(top)
-    for name in set(named) - offered.keys():
-        help = did_you_mean(name, map(posixpath.basename, tops))
-        raise NotFoundError(f"the source has no skill `{name}`", help=help)
+    require_offered(named, seen)
     require_names(offered)
     # A repository often mirrors its skills for each host. The plainest place is the original.
     chosen = [min(tops, key=lambda top: (top.count("/"), top)) for tops in offered.values()]
     return list(map(Item, offered, chosen, tree.bundles(chosen)))
 
 
-def require_names(names: Collection[str]) -> None:
-    for name in (name for name in names if "/" in name):
-        raise refusal(f"`{name}` is not a safe name for a folder")
-    require_safe(names)
+def require_offered(named: Collection[str], offered: Collection[str]) -> None:
+    for name in (name for name in named if name not in offered):
+        raise NotFoundError(f"the source has no skill `{name}`", help=did_you_mean(name, offered))
 
 
 def find_parts(tree: Tree, folder: str, own_folder: str) -> list[Item]:
@@ -86,12 +85,16 @@ def _parents(path: str) -> Iterable[str]:
     return ("/".join(parts[:depth]) for depth in range(len(parts)))
 
 
-def _declared(main: File | None) -> tuple[str | None, bool]:
-    """The skill's own name, and whether it is marked as internal."""
+def fields_of(files: Bundle) -> Map:
+    """A skill's frontmatter. Empty if it is broken, which the host's own check then reports."""
     try:
-        fields = frontmatter.parse(main.data.decode("utf-8-sig", "replace") if main else "").fields
-    except FileError:
-        return None, False
+        return frontmatter.parse(files[SKILL_FILE].data.decode("utf-8-sig", "replace")).fields
+    except (FileError, KeyError):
+        return Map()
+
+
+def _declared(fields: Map) -> tuple[str | None, bool]:
+    """The skill's own name, and whether it is marked as internal."""
     name, metadata = fields.get("name"), fields.get("metadata")
     is_internal = (metadata if isinstance(metadata, dict) else fields).get("internal") is True
     return re.sub(r"[\s:]+", "-", name.strip()) if isinstance(name, str) else None, is_internal

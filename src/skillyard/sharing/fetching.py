@@ -3,21 +3,29 @@
 import os
 import posixpath
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from functools import cached_property
 from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
-from urllib.parse import urljoin
 
 from skillyard.environment import Environment
-from skillyard.errors import Diagnostic, NotFoundError, SkillyardError, did_you_mean
-from skillyard.formats.bundle import Bundle, File, digest_of, hashes, unpack, version_of
+from skillyard.errors import Diagnostic, NotFoundError, SkillyardError
+from skillyard.formats.bundle import (
+    Bundle,
+    File,
+    digest_of,
+    hashes,
+    require_names,
+    unpack,
+    version_of,
+)
 from skillyard.formats.index import FOLDERS, Listed, parse_index
 from skillyard.formats.urls import is_url, require_encrypted, without_credentials, without_secrets
 from skillyard.host import SKILL_FILE
 from skillyard.lockfile import Entry
-from skillyard.sharing.discovery import Item, require_names
+from skillyard.records import Progress
+from skillyard.sharing.discovery import Item, require_offered
 from skillyard.sharing.git import scratch_repository
 from skillyard.sharing.sources import Origin
 from skillyard.sharing.trees import Tree, folder_tree, require_total
@@ -25,8 +33,6 @@ from skillyard.system.transaction import read_file
 
 if TYPE_CHECKING:
     from skillyard.system.download import Downloader
-
-Progress = Callable[[int, int], None]
 
 
 class Version(NamedTuple):
@@ -50,11 +56,6 @@ class Fetcher(ExitStack):
         super().__init__()
         self.notes: list[Diagnostic] = []
         self._environment, self._base, self._on_progress = environment, base, on_progress
-
-    def origin_of(self, entry: Entry) -> Origin:
-        is_path = entry.type == "folder" or entry.source.startswith(".")
-        location = self._environment.resolve(entry.source, self._base) if is_path else entry.source
-        return Origin(entry.type, location, entry.ref)
 
     def open(self, origin: Origin) -> Opened:
         if origin.type == "git":
@@ -108,9 +109,7 @@ class Fetcher(ExitStack):
         from skillyard.system.download import concurrently
 
         offered = {listed.name: listed for listed in opened.listed}
-        for name in set(named) - offered.keys():
-            help = did_you_mean(name, offered)
-            raise NotFoundError(f"the source has no skill `{name}`", help=help)
+        require_offered(named, offered)
         chosen = [
             offered[name] for name in sorted(named or offered) if self._is_usable(offered[name])
         ]
@@ -154,7 +153,7 @@ class Fetcher(ExitStack):
             data = self._downloader.read(listed.address(index, name))
             # This format has no modes.
             return {name: File(data, data.startswith(b"#!"))}
-        data = self._downloader.read(urljoin(index, listed.url))
+        data = self._downloader.read(listed.address(index))
         if digest_of(data) != listed.digest:
             message = f"the download of `{listed.name}` does not have the digest in the index"
             raise SkillyardError(message, code="digest_mismatch", help="tell its publisher")

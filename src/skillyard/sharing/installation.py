@@ -6,13 +6,14 @@ from contextlib import contextmanager
 
 from skillyard.errors import Diagnostic, NotFoundError, SkillyardError, did_you_mean
 from skillyard.formats.bundle import Bundle, File, hashes
-from skillyard.hosts import team_folder
-from skillyard.lockfile import Entry, OwnSources, lock_bytes, lock_path, read_lock
+from skillyard.hosts import MIRROR_FOLDER, team_folder
+from skillyard.lockfile import Entry, OwnSources, locate, lock_bytes, lock_path, read_lock
 from skillyard.sharing.archive import Archive
 from skillyard.sharing.fetching import Fetcher, Opened, Version
 from skillyard.sharing.records import Options, Shared, Step
 from skillyard.sharing.review import agreed, audited, bundle_diff, merged_file, settle
 from skillyard.sharing.slots import INSTRUCTIONS, Folder, Section, as_section, reconcile
+from skillyard.sharing.sources import Origin
 from skillyard.system.transaction import Transaction, transaction
 from skillyard.workspace import Workspace
 
@@ -62,9 +63,10 @@ class Installation:
             groups.setdefault((entry.type, entry.source, ref), {})[key] = entry
         for (*_, ref), group in groups.items():
             entry = next(iter(group.values()))
-            if not (self.options.globally or self.own.covers(entry.type, entry.source)):
+            if not (self.options.globally or all(map(self.own.covers, group.values()))):
                 self.workspace.trust.require(f"{self.lock} names a source to fetch")
-            yield self.fetcher.open(self.fetcher.origin_of(entry)._replace(ref=ref)), group
+            location = locate(entry, self.workspace.environment, self.lock)
+            yield self.fetcher.open(Origin(entry.type, location, ref)), group
 
     def exact(self, entries: Mapping[str, Entry]) -> dict[str, Bundle]:
         """The very files that these entries pin: from this machine if it has them."""
@@ -90,11 +92,21 @@ class Installation:
         entry = entry._replace(owner=entry.owner or (old and old.owner))
         base = self._base(key, old) if old else {}
 
+        locked, placed = old.files if old else {}, (self.archive.now(key) or old or entry).files
+        # After a `git pull` the lock may be ahead of the files, which are then no local edit.
+        behind = {n: f.hash for n, f in slot.read(placed).items() if old and f.hash == placed[n]}
+
         def merge(name: str, ours: File, theirs: File) -> File | None:
+            if placed.get(name) != locked.get(name):
+                return None  # There is no telling which version the edit was made to.
             is_untouched = old and old.files.get(name) == theirs.hash
             return ours if is_untouched else merged_file(base.get(name), ours, theirs)
 
-        changes, edited = reconcile(slot, old.files if old else {}, files, merge)
+        changes, edited = reconcile(slot, {**locked, **behind}, files, merge)
+        if old and old.files != entry.files:  # A file that you deleted or made runnable stays so.
+            same = {n for n in files if locked.get(n) == placed.get(n) == entry.files[n]}
+            same -= {*old.executable} ^ {*entry.executable}
+            changes = {name: file for name, file in changes.items() if name not in same}
         for name in edited:
             problem = f"`{key}` is left as it is: your edit here conflicts with the other version"
             help = "undo the edit or move the file away, and try again"
@@ -132,13 +144,24 @@ class Installation:
     def finish(self) -> Shared:
         if self.entries != self._locked:
             self.disk.write(os.path.realpath(self.lock), File(lock_bytes(self.entries)))
-        is_change = bool(self.disk.writes) and agreed(self.steps, self.options)
+        is_change = bool(self.disk.writes) and agreed(self.steps, self.options, self.notes)
         if not self.options.dry_run and (is_change or self._kept):
             for entry, files in self._kept:
                 self.archive.keep(entry, files)
             self.archive.save(self.disk)
             with settle(self.workspace, self.steps, self.options, self.notes) as verify:
                 self.disk.commit(verify)
+        mirror = os.path.join(self.disk.base, *MIRROR_FOLDER)
+        if is_change and any(os.path.isdir(os.path.join(mirror, step.name)) for step in self.steps):
+            self.notes.append(
+                Diagnostic(
+                    "mirror_behind",
+                    "warning",
+                    "copies are out of date",
+                    mirror,
+                    help="run `skillyard sync`",
+                )
+            )
         return Shared(is_change, tuple(self.steps), tuple(self.notes))
 
     def _at_hand(self, key: str, entry: Entry) -> Bundle | None:

@@ -10,14 +10,14 @@ from skillyard.audit.auditing import audit_files
 from skillyard.checks.linting import check
 from skillyard.checks.skill import NAME
 from skillyard.errors import Diagnostic, FileError, NotFoundError, Place, SkillyardError
-from skillyard.formats import frontmatter
 from skillyard.formats.bundle import File, digest_of, hashes, pack, require_safe, version_of
 from skillyard.formats.index import FOLDERS, SCHEMA
 from skillyard.formats.shapes import TEXT
 from skillyard.host import SKILL_FILE
 from skillyard.rulebook import unsilenced
-from skillyard.sharing.discovery import Item, find_skills
+from skillyard.sharing.discovery import Item, fields_of, find_skills
 from skillyard.sharing.git import scratch_repository
+from skillyard.sharing.installation import require_inside
 from skillyard.sharing.page import page
 from skillyard.sharing.records import Options, Shared, Step
 from skillyard.sharing.review import require_no_errors
@@ -44,8 +44,8 @@ def publish(
 ) -> Shared:
     """Check and audit the skills in `folder`, then write the site into `out`."""
     environment, options, notes = workspace.environment, Options(**settings), list[Diagnostic]()
-    root = os.path.realpath(*environment.existing([folder]))
-    site = os.path.realpath(environment.resolve(os.fspath(out)))
+    root = os.path.realpath(require_inside(workspace, *environment.existing([folder])))
+    site = os.path.realpath(require_inside(workspace, environment.resolve(os.fspath(out))))
     skills = _gather(workspace, root, site, notes)
     notes += _review(workspace, root, skills, options)
     files = dict(_site_files(skills, title))
@@ -116,11 +116,7 @@ def _review(
 
 
 def _description(skill: Item) -> str:
-    try:
-        text = skill.files[SKILL_FILE].data.decode("utf-8-sig", "replace")
-        description = frontmatter.parse(text).fields.get("description")
-    except FileError:
-        return ""
+    description = fields_of(skill.files).get("description")
     return description.strip() if isinstance(description, str) else ""
 
 

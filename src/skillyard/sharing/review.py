@@ -61,12 +61,19 @@ def require_no_errors(findings: Sequence[Diagnostic], options: Options) -> None:
         raise SkillyardError(message, code="audit_failed", help=help, diagnostics=errors)
 
 
-def agreed(steps: list[Step], options: Options) -> bool:
+def agreed(steps: list[Step], options: Options, notes: list[Diagnostic]) -> bool:
     """Whether to write. Text that is new to this project needs someone's word."""
     audits = [step.audit for step in steps if step.audit]
+    try:
+        require_no_errors([found for audit in audits for found in audit.findings], options)
+    except SkillyardError as error:
+        if not options.dry_run:
+            raise
+        notes.append(
+            Diagnostic(error.code, "error", "the audit's errors would stop this", help=error.help)
+        )
     if options.dry_run:
         return False
-    require_no_errors([found for audit in audits for found in audit.findings], options)
     if audits and not options.yes and not (options.review and options.review(steps)):
         help = None if options.review else "see it with --dry-run, then add --yes"
         raise SkillyardError(
@@ -116,6 +123,6 @@ def _put_behind_ask(
         for id in ids:
             problem, help = (
                 f"`{id}` {outcome}",
-                f"`skillyard enable {id}` ends that",
+                f"`skillyard enable {id} --host {workspace.host.id}` ends that",
             )
             notes.append(Diagnostic("behind_ask", "warning", problem, help=help))

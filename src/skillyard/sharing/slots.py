@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 
 from skillyard.errors import FileError, Place
-from skillyard.formats.bundle import Bundle, File
+from skillyard.formats.bundle import Bundle, File, refusal
 from skillyard.system.files import ancestors
 from skillyard.system.transaction import Transaction
 
@@ -71,8 +71,9 @@ class Section(Folder):
                 "encoding", "this file is not UTF-8", Place(self.path), "save it as UTF-8"
             )
         begin, end = map(re.escape, (self._begin, self._end))
-        found = re.search(rb"(?s)(\r?\n|)%s\r?\n(.*?)%s(?:\r?\n)?" % (begin, end), text)
-        if (text.count(self._begin), text.count(self._end)) != (bool(found),) * 2:
+        start = rb"(?:^|(?<=\A\xef\xbb\xbf))"
+        found = re.search(rb"(?ms)(\r?\n|)%s%s\r?\n(.*?)^%s(?:\r?\n)?" % (start, begin, end), text)
+        if len(re.findall(rb"(?m)%s(?:%s|%s)" % (start, begin, end), text)) != 2 * bool(found):
             problem = f"`{self._begin.decode()}` and its end marker are not one pair"
             raise FileError("section_damaged", problem, Place(self.path), "repair the markers")
         return text, found
@@ -80,6 +81,8 @@ class Section(Folder):
 
 def as_section(files: Bundle) -> Bundle:
     """A source's AGENTS.md, in the form in which it stands between the markers."""
+    if len(files) != 1:
+        raise refusal(f"the source's {INSTRUCTIONS} is not one file")
     (file,) = files.values()
     text = re.sub(_MARKER, b"", file.data.removeprefix(b"\xef\xbb\xbf"))
     return {INSTRUCTIONS: File(text.replace(b"\r\n", b"\n").removesuffix(b"\n") + b"\n")}

@@ -13,6 +13,8 @@ _HOSTED = re.compile(r"(?:(github|gitlab):)?(\w[\w.-]*/[\w.-]+?)(?:\.git)?(?:/(.
 _BROWSED = re.compile(
     r"(https?://(?:[^/]+/.+?(?=/-/)|github\.com/[^/]+/[^/]+))(?:/-)?/(?:tree|blob)/([^/]+)/?(.*)"
 )
+# After a bare host, `@name` is a skill only if the name could not be a host itself.
+_WITH_SKILL = re.compile(r"(.*[^/]/[^/@]*|.*#[^@]*|.*://[^@]*\.[\w:-]+(?=@[\w-]+$))@([^/@:#]+)")
 _GIT = re.compile(
     r"(?:ssh|git|file)://.+|[\w.-]+@\w[\w.-]*:.+|https?://.+(?:\.git/?|/_git/.+)"
     r"|https://(?:[^/]*@)?(?:github\.com/[^/]+/[^/]+/?|gitlab\.com/(?!.*/-/).+)"
@@ -34,8 +36,11 @@ def parse_source(typed: str, environment: Environment) -> Origin:
         raise _unknown(typed)
     if os.path.exists(environment.resolve(typed)):
         return _located(typed, None, environment)
+    if re.match(r"\w+://[^/:@]*:(?!\d+[/#?])[^@]*[/#?].*@", typed):
+        message = "the source's password has a `/`, `#` or `?`"
+        raise UsageError(message, code="source_invalid", help="percent-encode it")
     source, skill = typed, None
-    if named := re.fullmatch(r"(.*[^/]/[^/@]*|.*#[^@]*)@([^/@:#]+)", typed):
+    if named := _WITH_SKILL.fullmatch(typed):
         source, skill = named.groups()
     source, _, ref = source.partition("#")
     return _located(source, ref or None, environment)._replace(skill=skill)

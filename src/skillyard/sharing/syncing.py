@@ -36,9 +36,14 @@ def sync(workspace: Workspace, *, check: bool = False, **settings: Any) -> Share
             copy = Folder(disk, os.path.join(mirror, name))
             try:
                 original = require_inside(workspace, os.path.join(source, name))
+                if not disk.is_link(copy.path) and _is_linked_back(original, copy.path, mirror):
+                    record.pop(name, None)
+                    continue
                 wanted = folder_tree(original).bundles([""])[0] if name in names else {}
                 action = _copy(disk, copy, record.get(name), wanted, original)
             except SkillyardError as error:
+                if os.path.islink(mirror):
+                    raise  # Replacing the link would take this skill away from the host.
                 path = error.place.path if isinstance(error, FileError) else copy.path
                 notes.append(Diagnostic(error.code, "error", error.message, path, help=error.help))
                 steps.append(Step(name, "conflict", copy.path))
@@ -56,6 +61,15 @@ def sync(workspace: Workspace, *, check: bool = False, **settings: Any) -> Share
             disk.commit()
         workspace.refresh()
         return Shared(is_change, tuple(steps), tuple(notes))
+
+
+def _is_linked_back(original: str, copy: str, mirror: str) -> bool:
+    """Whether the supposed copy is the real skill, and the original only a link to it."""
+    return (
+        not os.path.islink(mirror)
+        and os.path.realpath(original) == os.path.realpath(copy)
+        and os.path.exists(copy)
+    )
 
 
 def _skills_in(folder: str) -> set[str]:
@@ -91,5 +105,7 @@ def _copy(
             problem = "this copy was edited" + ", and so was the original" * bool(is_both)
         help = f"carry what you want over to {original}, then delete the copy"
         raise FileError("edit_conflict", problem, Place(copy.locate(name)), help)
+    for name, file in copy.read([] if wanted else changes).items():
+        disk.write(os.path.join(disk.trash, os.path.basename(copy.path), *name.split("/")), file)
     copy.write(changes)
     return "unchanged" if not changes else "copied" if wanted else "removed"

@@ -101,10 +101,14 @@ def _unread(path: str, host: Host, setup: Setup, environment: Environment) -> Di
         code, problem, help = _in_root(path, root)
     else:
         code, problem = "folder_not_read", f"{host.title} does not read this folder"
-        roots = [root for root in setup.roots if not root.off and not root.named_by]
+        roots = [
+            root for root in setup.roots if not (root.off or root.named_by or root.scan.every_file)
+        ]
         near = [root for root in roots if root.owner == environment.project] or roots
         best = max(near, key=lambda root: (".agents" in root.path, root.path.endswith("s")))
         help = f"move the skill's folder into {best.path}"
+        if is_within(path, environment.skills_folder(not environment.owner_of(path))):
+            help = f"run `skillyard sync`, or {help}"
         if below := _start_folder(path, roots, environment):
             problem, help = "the host looks upward only", f"start it in {below}, or {help}"
     return Diagnostic(code, "error", problem, *Place(path), help)

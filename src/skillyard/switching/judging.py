@@ -43,7 +43,7 @@ def other_agents(before: Snapshot, after: Snapshot, id: str, wanted: str) -> Ite
     if loosened:
         problem = f"this loosens `{id}` from deny to ask for {', '.join(loosened)}"
         yield Diagnostic(
-            "agent_loosened", "warning", problem, help="use `--effect deny` to avoid it"
+            "agent_loosened", "warning", problem, help="`skillyard disable` denies it to all"
         )
 
 

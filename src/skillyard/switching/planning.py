@@ -202,9 +202,7 @@ def _overridden(id: str, decision: Decision) -> SkillyardError:
     )
     if not decision.is_explicit:
         message = f"nothing was written: the host's switch does not reach `{id}`"
-        help = (
-            "a plugin's skill goes with its plugin, and a project's settings need the host's trust"
-        )
+        help = "the host may not trust this project's settings, or the skill may be a plugin's"
         return SkillyardError(message, code="overridden", help=help)
     place = decision.rule.place if decision.rule else Place()
     found = Diagnostic("overridden", "error", message, *place)

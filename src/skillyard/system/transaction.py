@@ -14,13 +14,14 @@ from skillyard.formats.shapes import TEXTS, list_of, record
 from skillyard.system.files import ancestors, read_with_status
 from skillyard.system.locking import locked
 from skillyard.system.stored import read_stored, write_stored
+from skillyard.system.walk import Walk
 
 _VERSION = 1
 _JOURNAL = record("folders", "moves", folders=TEXTS, moves=list_of(TEXTS))
 
 
 def read_file(path: str) -> File | None:
-    if not os.path.lexists(path):
+    if not os.path.lexists(path) or os.path.isdir(path):
         return None
     data, status = read_with_status(path, limits.SKILL_BYTES)
     return File(data, bool(status.st_mode & 0o100))
@@ -101,13 +102,39 @@ class Transaction:
     def _units(self) -> dict[str, dict[str, File]]:
         """What one rename puts in place: a file, or the topmost folder that is not there yet."""
         units: dict[str, dict[str, File]] = {}
+        going = {path for path, file in self.writes.items() if file is None}
+        going |= {path for path in self.writes if self._is_emptied_folder(path)}
         for path, file in self.writes.items():
             way = ancestors(path)
-            links = (step for step in way if step in self._unlinked)
+            links = (step for step in reversed(way) if step in going)
             absent = (step for step in reversed(way) if not os.path.lexists(step))
             files = units.setdefault(next(links, None) or next(absent, path), {})
             files |= {path: file} if file else {}
+        for folder in {os.path.dirname(unit) for unit in units}:
+            if not os.path.isdir(folder):
+                raise FileError(
+                    "name_taken",
+                    "this stands where a folder must go",
+                    Place(folder),
+                    "move it away",
+                )
         return units
+
+    def _is_emptied_folder(self, path: str) -> bool:
+        """Whether a file is to take the place of a folder, all of whose files are to go."""
+        if not os.path.isdir(path) or not self._unlinked.isdisjoint(ancestors(path)):
+            return False
+        walk = Walk(path, follow_links=False)
+        inside = [os.path.join(folder, name) for folder, _, names, _ in walk for name in names]
+        if (
+            walk.links
+            or os.path.islink(path)
+            or any(self.writes.get(file, True) for file in inside)
+        ):
+            raise FileError(
+                "name_taken", "this stands where a file must go", Place(path), "move it away"
+            )
+        return True
 
     def _staging_for(self, unit: str) -> str:
         """Away from the folders that hosts search, unless a rename could not cross over."""

@@ -45,7 +45,7 @@ class Confirm(ModalScreen[bool]):
 class Browser(App[None]):
     CSS = """
     #heading { padding: 0 1; text-style: bold; }
-    Rows { width: 48%; height: 100%; overflow-x: hidden; }
+    Rows { width: 48%; min-width: 48; height: 100%; overflow-x: hidden; }
     #pane { padding: 0 1; border-left: solid $panel; }
     Confirm { align: center middle; }
     Confirm VerticalScroll { width: 90%; height: auto; max-height: 80%; border: round $accent; }

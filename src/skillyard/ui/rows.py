@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
-from rich.cells import set_cell_size
+from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 from rich.style import Style
 from textual.binding import Binding, BindingType
@@ -59,8 +59,10 @@ class Rows(ScrollView, can_focus=True):
         skill, width = self.skills[number], max(self.size.width - _FIXED_WIDTH - 2, 4)
         uses = self.uses.get(skill.id, Use()).uses
         style = self.rich_style + Style(reverse=number == self.cursor)
+        name = printable(skill.id)
+        name = name if cell_len(name) <= width else f"{set_cell_size(name, width - 1)}…"
         cells = [
-            Segment(f" {set_cell_size(printable(skill.id), width)} ", style),
+            Segment(f" {set_cell_size(name, width)} ", style),
             Segment(f"{skill.effect:5}", style + Style(color=_COLOURS[skill.effect])),
             Segment(f"{skill.tokens:>5} tok {'?' if uses is None else uses:>3} uses", style),
         ]

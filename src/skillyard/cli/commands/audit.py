@@ -1,6 +1,6 @@
 """Review skills, commands or plugins offline, running none of them: first what
-each holds and touches, then findings with their evidence. No finding proves
-nothing, so read what you install.
+each holds and touches, then findings with their evidence. It can miss things,
+so read what you install.
 
 example:
   skillyard audit ~/Downloads/pdf-tools

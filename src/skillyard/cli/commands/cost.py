@@ -40,7 +40,7 @@ def run(arguments: Namespace, console: Console) -> Reply:
         own = result.tokens - result.catalog_tokens
         yield f"Catalog {result.catalog_tokens:,}, instructions {own:,}. All are estimates."
         yield from ["", *_chart(result, arguments.limit, console), ""]
-        yield from _advice(result, arguments.limit)
+        yield from _advice(result, arguments.limit, can_search=bool(workspace.host.plugin_style))
 
     return Reply({**context_of(workspace), **result._asdict()}, text, result.diagnostics, error)
 
@@ -51,6 +51,8 @@ def _chart(result: Cost, limit: int, console: Console) -> Iterator[Line]:
         (s.tokens, s.id, f"{s.load_tokens:,}" if s.load_tokens else "", _use(s))
         for s in result.skills
     ]
+    if frame := result.catalog_tokens - sum(skill.tokens for skill in result.skills):
+        rows.append((frame, "(the catalog's own text)", "", ""))
     rows.sort(key=lambda row: -row[0])
     table: list[tuple[str | Styled, ...]] = [
         (
@@ -72,7 +74,7 @@ def _use(skill: SkillCost) -> str:
     return "unknown" if skill.uses is None else "unused"
 
 
-def _advice(result: Cost, limit: int) -> Iterator[Line]:
+def _advice(result: Cost, limit: int, *, can_search: bool) -> Iterator[Line]:
     if cut := sum(bool(skill.cut) for skill in result.skills):
         yield f"The host cuts {plural(cut, 'description')}; `skillyard list` says which."
     for saving in result.savings[: max(limit // 4, 1)]:
@@ -86,10 +88,10 @@ def _advice(result: Cost, limit: int) -> Iterator[Line]:
         yield Styled(
             f"  {saving.command if is_short else 'raise --limit to see the `disable` line'}", "cyan"
         )
-    if result.catalog_tokens > _WORTH_SEARCH:
+    if result.catalog_tokens > _WORTH_SEARCH and can_search:
         yield "`skillyard connect --search` keeps the skills and drops their catalog."
     elif not result.savings:
         is_unknown = any(skill.uses is None for skill in result.skills)
         yield "Nothing to cut" + (
-            ", though the history does not cover every skill." if is_unknown else "."
+            " is known. The host has no history for some skills." if is_unknown else "."
         )

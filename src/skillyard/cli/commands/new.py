@@ -19,7 +19,9 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", help="lower-case letters, digits and hyphens")
     parser.add_argument("--description", metavar="TEXT", help="when to use it")
     parser.add_argument("--command", action="store_true", help="make a custom command instead")
-    parser.add_argument("--ask", action="store_true", help="ask before it loads, until `enable`")
+    parser.add_argument(
+        "--ask", action="store_true", help="ask before it loads, by a rule in your global config"
+    )
     add_global(parser)
     add_write_options(parser)
 
@@ -36,7 +38,7 @@ def run(arguments: Namespace, console: Console) -> Reply:
         if not created.changed:
             yield from [*console.diff(created.diff), "Dry run: nothing was written."]
             return
-        yield from (f"Created {path}" for path in created.files)
+        yield from (f"Wrote {path}" for path in created.files)
         what = f"/{created.id}" if arguments.command else f"`{created.id}` ({created.effect})"
         yield f"{heading(workspace)}: " + (
             f"discovers {what}." if created.discovered else "does not discover it."

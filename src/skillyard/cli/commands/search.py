@@ -50,8 +50,8 @@ def _lines(results: list[Match], console: Console) -> Iterator[Line]:
         (
             Styled(f"{m.score:.1f}", "dim"),
             Styled(m.id, "bold"),
-            " ".join((m.description or "").split())[:200],
+            " ".join((m.description or "").split()),
         )
         for m in results
     ]
-    yield from console.table(rows, right=[0]) if rows else ["No skill matches."]
+    yield from console.table(rows, right=[0], fit=True) if rows else ["No skill matches."]

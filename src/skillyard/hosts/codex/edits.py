@@ -57,6 +57,8 @@ def take(draft: Draft, id: str, table: str) -> list[tuple[Place, Draft]]:
     joint = "\n" * bool(
         _MARKER in found[0] and before and after and "\n" not in (before[-1], after.lstrip("\r")[0])
     )
+    if before.rstrip().endswith("[") and _MARKER not in found[0]:
+        after = re.sub(r"^\s*,", "", after)
     is_ours = bool(draft.note.get("scaffolds"))
     left = before + joint + after
     note = {**draft.note, "rules": rules} if rules else {}
@@ -66,9 +68,10 @@ def take(draft: Draft, id: str, table: str) -> list[tuple[Place, Draft]]:
 
 def redacted(text: str) -> str:
     """Only the lines of our own tables, and the rules' names, are shown."""
-    lines, is_public = [], False
+    lines, is_ours = [], False
     for line in text.splitlines():
-        is_public = line.endswith(_MARKER) if line.startswith("[") else is_public
+        is_ours = line.endswith(_MARKER) if line.lstrip().startswith("[") else is_ours
+        is_public = is_ours and re.match(r"\[|(?:name|command|args|env_vars) = ", line)
         inline = "".join(re.findall(r'\{ name = "[^"]*", enabled = false \}', line))
         lines.append(line if is_public or re.fullmatch(_PUBLIC, line) else f"...{inline}")
     return "".join(f"{line}\n" for line in lines)

@@ -114,7 +114,9 @@ def note_unknowns(reader: ConfigReader, extensions: list[Extension]) -> None:
         problem = (
             f"the plugin {without_secrets(plugin.name)} was not run; it could add skills or rules"
         )
-        reader.note("not_evaluated", "info", problem, plugin.place, "add --plugins to run it")
+        reader.note(
+            "not_evaluated", "info", problem, plugin.place, "`skillyard list --plugins` runs it"
+        )
     logins = reader.environment.xdg_folder("DATA", "opencode", "auth.json")
     if '"wellknown"' in ((os.path.isfile(logins) and reader.text(logins, None)) or ""):
         problem = "you are logged in to an organisation, and its remote config was not fetched"

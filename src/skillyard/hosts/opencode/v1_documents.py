@@ -52,6 +52,7 @@ def _v2_permissions(config: Map) -> list[FileError]:
     agents = (a for key in ("agents", "agent", "mode") for a in config.section(key).values())
     problem = "`permissions` is OpenCode v2's spelling, which v1 refuses"
     help = 'write `"permission": {"skill": {...}}`, which both versions read'
+    help += "; if `disable` wrote it, `enable --host opencode-v2` takes it out"
     return [
         FileError("v2_permissions", problem, holder.place("permissions"), help)
         for holder in (config, *agents)
