@@ -4,6 +4,8 @@ import os
 import posixpath
 import re
 from collections.abc import Collection, Sequence
+from importlib import import_module
+from threading import Thread
 from typing import Any
 
 from skillyard.errors import Diagnostic, FileError, NotFoundError, Place
@@ -33,6 +35,8 @@ def add(
     origin = parse_source(source, workspace.environment)
     named = {*([skills] if isinstance(skills, str) else skills), *filter(None, [origin.skill])}
     with installation(workspace, Options(**settings)) as work:
+        # Loading the audit takes as long as a small fetch, which mostly waits.
+        Thread(target=import_module, args=["skillyard.audit.auditing"]).start()
         opened = work.fetcher.open(origin)
         if opened.tree:
             items = _items(work, opened, opened.tree, named, skills_only=skills_only)

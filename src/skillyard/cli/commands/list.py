@@ -76,9 +76,8 @@ def _summary(skills: list[Skill]) -> str:
     if not skills:
         return "no skills found"
     listed, tokens = sum(s.listed for s in skills), sum(s.tokens for s in skills)
-    counted = (
-        f"{listed:,} of {plural(len(skills), 'skill')} {'reaches' if listed == 1 else 'reach'}"
-    )
+    verb = "reaches" if 1 in (listed, len(skills)) else "reach"
+    counted = f"{listed:,} of {plural(len(skills), 'skill')} {verb}"
     return f"{counted} the model, about {tokens:,} tokens on every request"
 
 
