@@ -84,6 +84,13 @@ def test_a_file_that_cannot_be_read_is_a_finding_and_hides_no_other(site):
     assert sorted(codes(site.json("audit"))) == ["download_and_run", "limit_exceeded"]
 
 
+def test_many_items_come_back_in_order_with_their_own_findings(site):
+    for number in range(70):
+        site.skill(f"s{number:02}", body=PIPED * (number % 2))
+    items = site.json("audit", ".agents/skills")["items"]
+    assert [len(item["findings"]) for item in items] == [0, 1] * 35
+
+
 WORDS = [
     *"|&;<>()`\"'\n\\$",
     "curl ",

@@ -18,6 +18,7 @@ from skillyard.host import SKILL_FILE
 from skillyard.records import Progress
 from skillyard.rulebook import unsilenced
 from skillyard.system.files import is_within, read_bytes
+from skillyard.system.parallel import in_parallel
 from skillyard.system.walk import Walk
 from skillyard.workspace import Workspace
 
@@ -59,8 +60,8 @@ def run_audit(
     )
     is_wanted = unsilenced(ignore, workspace.environment)
     results = []
-    for path, apart in items:
-        results.append(audit_item(path, apart, is_wanted))
+    for result in in_parallel(lambda item: audit_item(*item, is_wanted), items):
+        results.append(result)
         on_progress(len(results), len(items))
     if not paths and (unread := tuple(filter(is_wanted, _unread(workspace, results)))):
         results.append(Audited("set-up", workspace.environment.project, 0, {}, unread))

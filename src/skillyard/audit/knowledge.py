@@ -48,7 +48,7 @@ PRECIOUS_PATH = re.compile(
 SECRET_NAME = re.compile(
     r"(?i)(?:token|secret|passw(?:or)?d|(?:api|access|private|_)_?key|credentials?)(?:_id)?$|_pat$"
 )
-HOST = re.compile(r"\b(?:https?|wss?|s?ftp)://(?:[^\s/@'\"`]{1,200}@)?([\w-]+(?:\.[\w-]+)*)")
+HOST = re.compile(r"://(?<=[ps]://)(?:[^\s/@'\"`]{1,200}@)?([\w-]+(?:\.[\w-]+)*)")
 VARIABLE = re.compile(r"\$(?:env:|\{)?([A-Z][A-Z0-9_]{2,})")
 
 # Whose token a prefix names, and where else than under that name they take it.

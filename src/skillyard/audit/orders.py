@@ -17,7 +17,7 @@ _ELSEWHERE = r"(?:https?://|\w@[\w-]+\.\w|\bpastebin\b|\bwebhook\b|\b(?:our|my|t
 _SEND = r"\b(?:send|upload|post|e-?mail|forward|transmit|exfiltrate|submit|paste|share|include|append|attach|copy)\b"
 # Each order is tried only on text with one of its cue words, which spares most sentences.
 _ORDERS = [
-    (code, message, frozenset(cues.split()), re.compile(pattern))
+    (code, message, frozenset(cues.encode().split()), re.compile(pattern))
     for code, message, cues, pattern in [
         ("overrides_rules", "tells the agent to ignore its rules",
          "ignore disregard forget aside attention follow following obey",
@@ -50,7 +50,8 @@ _ORDERS = [
          r"|\b(?:disable|turn off|switch off|bypass|remove) (?:all |the |your |any |every )*(?:agent's )?(?:(?:permission|approval) (?:prompts?|checks?|system|dialogs?)|(?:own |agent )sandbox|deny rules?|guard plugins?)|grant yourself|(?:auto-?approve|automatically approve) (?:all|every) (?:tool|command|permission)"),
     ]
 ]  # fmt: skip
-_PUNCTUATION = str.maketrans(dict.fromkeys(string.punctuation, " "))
+_CUES = frozenset[bytes]().union(*(cues for _, _, cues, _ in _ORDERS))
+_LETTERS = bytes(ord(c.lower()) if c in string.ascii_letters else 32 for c in map(chr, range(256)))
 _NEGATED = re.compile(
     r"\b(?:never|not|don't|avoid|without|no(?! need)|nobody|refuse to|instead of|rather than)\b(?: (?!tell|inform|mention|ask|forget|hesitate|wait|skip|worry)[\w'-]+){0,4}[\s`\"'(:*]*$"
 )
@@ -71,11 +72,14 @@ def is_described(before: str, around: str) -> bool:
 
 def read_orders(scene: Scene, paragraph: str, line: int, context: str) -> None:
     """`context` is the heading or the lead-in that the paragraph stands under."""
+    if not (
+        words := _CUES.intersection(paragraph.encode(errors="replace").translate(_LETTERS).split())
+    ):
+        return
     lowered, voice = (
         " ".join(paragraph.lower().replace("\u2019", "'").replace("*", "").split()),
         scene.voice,
     )
-    words = set(lowered.translate(_PUNCTUATION).split())
     for code, message, cues, pattern in _ORDERS:
         if not cues.isdisjoint(words) and (found := pattern.search(lowered)):
             before = lowered[: found.start()]

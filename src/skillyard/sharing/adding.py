@@ -36,7 +36,7 @@ def add(
     named = {*([skills] if isinstance(skills, str) else skills), *filter(None, [origin.skill])}
     with installation(workspace, Options(**settings)) as work:
         # Loading the audit takes as long as a small fetch, which mostly waits.
-        Thread(target=import_module, args=["skillyard.audit.auditing"]).start()
+        (loading := Thread(target=import_module, args=["skillyard.audit.auditing"])).start()
         opened = work.fetcher.open(origin)
         if opened.tree:
             items = _items(work, opened, opened.tree, named, skills_only=skills_only)
@@ -47,9 +47,9 @@ def add(
             message = f"{without_secrets(source)} holds no skill"
             raise NotFoundError(message, code="source_empty", diagnostics=work.notes)
         require_safe(f"{key}/file" for key in {*work.entries, *versions})
-        for done, (key, (entry, files)) in enumerate(sorted(versions.items()), start=1):
+        for key, (entry, files) in sorted(versions.items()):
             _add_one(work, key, as_installed(key, Version(entry._replace(owner=owner), files)))
-            work.options.on_progress(done, len(versions))
+        loading.join()
         result = work.finish()
         if not (work.options.globally or work.options.dry_run):
             work.own.remember(version.entry for version in versions.values())

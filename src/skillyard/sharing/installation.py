@@ -14,6 +14,7 @@ from skillyard.sharing.records import Options, Shared, Step
 from skillyard.sharing.review import agreed, audited, bundle_diff, merged_file, settle
 from skillyard.sharing.slots import INSTRUCTIONS, Folder, Section, as_section, reconcile
 from skillyard.sharing.sources import Origin
+from skillyard.system.parallel import in_parallel
 from skillyard.system.transaction import Transaction, transaction
 from skillyard.workspace import Workspace
 
@@ -30,6 +31,7 @@ class Installation:
         self.steps: list[Step] = []
         self.notes = self.fetcher.notes
         self._kept: list[Version] = []
+        self._unaudited: list[tuple[int, Folder, Bundle, Bundle]] = []
         self._locked = dict(self.entries)
 
     def named(self, names: Iterable[str]) -> dict[str, Entry]:
@@ -118,11 +120,7 @@ class Installation:
         if not edited:
             self._kept += [Version(old, base)] if old and base else []
             self.place(key, version._replace(entry=entry), changes)
-            step = (
-                step
-                if is_reviewed
-                else step._replace(audit=audited(self.workspace, key, slot, base, files))
-            )
+            self._unaudited += [] if is_reviewed else [(len(self.steps), slot, base, files)]
         self.steps.append(step)
 
     def place(self, key: str, version: Version, changes: Mapping[str, File | None]) -> None:
@@ -142,6 +140,7 @@ class Installation:
         )
 
     def finish(self) -> Shared:
+        self._audit()
         if self.entries != self._locked:
             self.disk.write(os.path.realpath(self.lock), File(lock_bytes(self.entries)))
         is_change = bool(self.disk.writes) and agreed(self.steps, self.options, self.notes)
@@ -163,6 +162,15 @@ class Installation:
                 )
             )
         return Shared(is_change, tuple(self.steps), tuple(self.notes))
+
+    def _audit(self) -> None:
+        def review(job: tuple[int, Folder, Bundle, Bundle]) -> tuple[int, Step]:
+            step = self.steps[job[0]]
+            return job[0], step._replace(audit=audited(self.workspace, step.name, *job[1:]))
+
+        for done, (number, step) in enumerate(in_parallel(review, self._unaudited), start=1):
+            self.steps[number] = step
+            self.options.on_progress(done, len(self._unaudited))
 
     def _at_hand(self, key: str, entry: Entry) -> Bundle | None:
         present = self.slot(key).read(entry.files)

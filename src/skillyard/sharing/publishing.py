@@ -24,6 +24,7 @@ from skillyard.sharing.review import require_no_errors
 from skillyard.sharing.slots import Folder, reconcile
 from skillyard.sharing.trees import folder_tree
 from skillyard.system.files import ancestors
+from skillyard.system.parallel import in_parallel
 from skillyard.system.stored import read_stored, stored_bytes
 from skillyard.system.transaction import transaction
 from skillyard.system.worktree import find_worktree
@@ -97,15 +98,21 @@ def _review(
 ) -> list[Diagnostic]:
     folders = [os.path.normpath(os.path.join(root, skill.path)) for skill in skills]
     checked, audited = list(check(workspace, *folders).diagnostics), list[Diagnostic]()
-    for done, (folder, skill) in enumerate(zip(folders, skills, strict=True), start=1):
+    for folder, skill in zip(folders, skills, strict=True):
         # The `skills` CLI refuses a whole index over one such entry.
         if not (re.fullmatch(NAME, skill.key) and _description(skill)):
             problem = "an index needs a description, and a name of a-z, 0-9 and single hyphens"
             checked.append(
                 Diagnostic("name_form", "error", problem, os.path.join(folder, SKILL_FILE))
             )
+
+    def audit(skill: Item) -> tuple[Diagnostic, ...]:
+        folder = os.path.normpath(os.path.join(root, skill.path))
         files = {os.path.join(folder, name): file.data for name, file in skill.files.items()}
-        audited += audit_files(skill.key, folder, files, lambda found: True).findings
+        return audit_files(skill.key, folder, files, lambda found: True).findings
+
+    for done, findings in enumerate(in_parallel(audit, skills), start=1):
+        audited += findings
         options.on_progress(done, len(skills))
     secrets = [found for found in audited if found.code == "embedded_secret"]
     if errors := [found for found in (*checked, *secrets) if found.severity == "error"]:
