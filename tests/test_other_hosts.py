@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skillyard.host import Draft
+from skillyard.control import Draft
 from skillyard.hosts.codex.control import SWITCH
 from tests.support.site import codes, skill_text
 
@@ -119,6 +119,14 @@ def test_the_reading_commands_work(site, site_host):
     assert site.json("search", "about")["results"][0]["id"] == "a"
     assert site.json("inspect", "a")["loadable"]
     assert site.json("cost")["tokens"] > 0
+
+
+def test_an_untrusted_project_cannot_name_the_users_files_as_instructions(site):
+    site.host = "gemini"
+    site.write("~/.gemini/oauth_creds.json", SECRET)
+    site.write(".gemini/settings.json", {"context": {"fileName": "oauth_creds.json"}})
+    assert SECRET not in site.json("prompt")["text"]
+    assert SECRET in site.json("prompt", "--trust")["text"]
 
 
 def test_claude_code_loads_broken_yaml_without_its_fields(site):

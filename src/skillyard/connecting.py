@@ -5,9 +5,9 @@ import sys
 from contextlib import suppress
 from typing import NamedTuple
 
+from skillyard.control import Link
 from skillyard.errors import SkillyardError
 from skillyard.formats.differences import diff
-from skillyard.host import Link
 from skillyard.hosts import switch_of
 from skillyard.switching.ledger import Ledger
 from skillyard.system.extras import require_extra

@@ -11,10 +11,10 @@ import json
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from skillyard.control import Draft
 from skillyard.errors import FileError, Place
 from skillyard.formats import jsonc_edits as edits
 from skillyard.formats.jsonc import Member, Node
-from skillyard.host import Draft
 
 MARKER = " // skill_management"
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from skillyard.control import History, Load
 from skillyard.errors import Diagnostic, FileError
-from skillyard.host import History, Load
 from skillyard.hosts import switch_of
 from skillyard.records import Skill
 from skillyard.system.files import is_within

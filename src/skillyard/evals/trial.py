@@ -4,11 +4,11 @@ import os
 from typing import Literal, NamedTuple
 
 from skillyard import limits
+from skillyard.control import Errand
 from skillyard.errors import SkillyardError
 from skillyard.eval_files import Case
 from skillyard.evals.judging import Verdict, grade, run_check
 from skillyard.evals.project import lay_out
-from skillyard.host import Errand
 from skillyard.hosts import switch_of
 from skillyard.hosts.installed import program_of
 from skillyard.records import Request

@@ -2,10 +2,14 @@
 
 import os
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from skillyard.environment import Environment
 from skillyard.errors import UsageError, did_you_mean
-from skillyard.host import Host, Switch
+from skillyard.host import Host
+
+if TYPE_CHECKING:
+    from skillyard.control import Switch
 
 HOSTS = {
     "opencode-v1": "opencode.v1",
@@ -36,7 +40,7 @@ def get_host(id: str) -> Host:
     return host
 
 
-def switch_of(host: Host) -> Switch:
+def switch_of(host: Host) -> "Switch":
     switch: Switch = import_module(host.control).SWITCH
     return switch
 

@@ -9,9 +9,10 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from skillyard import limits
+from skillyard.control import Errand
 from skillyard.environment import Environment
 from skillyard.errors import SkillyardError
-from skillyard.host import SKILL_FILE, Errand
+from skillyard.host import SKILL_FILE
 from skillyard.records import Rule
 from skillyard.system.processes import run, started
 from skillyard.transcript import Event, Transcript

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from skillyard.config import owned_rules
 from skillyard.config.owned_rules import Slot
+from skillyard.control import Draft, Link
 from skillyard.environment import Environment
 from skillyard.errors import FileError, Place
 from skillyard.formats import jsonc_edits
 from skillyard.formats.jsonc import JsonError
-from skillyard.host import Draft, Link
 from skillyard.records import Effect
 
 _BLANK = "{}\n"

@@ -7,11 +7,11 @@ from contextlib import contextmanager
 from typing import Any
 from zlib import crc32
 
+from skillyard.control import Draft
 from skillyard.environment import Environment
 from skillyard.errors import SkillyardError
 from skillyard.formats.differences import merge
 from skillyard.formats.shapes import list_of, map_of, record
-from skillyard.host import Draft
 from skillyard.system.locking import locked
 from skillyard.system.stored import read_stored, write_stored
 from skillyard.system.writing import PRIVATE, read_exactly, replace_file, swap_text

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from skillyard.control import Draft
 from skillyard.environment import Environment
 from skillyard.errors import (
     Diagnostic,
@@ -14,7 +15,7 @@ from skillyard.errors import (
 )
 from skillyard.formats.differences import diff
 from skillyard.formats.jsonc import JsonError
-from skillyard.host import Draft, Host
+from skillyard.host import Host
 from skillyard.hosts import get_host, switch_of
 from skillyard.permissions import STRICTNESS, describe
 from skillyard.records import Decision, Effect, Rule

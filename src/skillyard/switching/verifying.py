@@ -3,8 +3,8 @@
 import os
 from contextlib import closing
 
+from skillyard.control import Question
 from skillyard.errors import Diagnostic, SkillyardError
-from skillyard.host import Question
 from skillyard.hosts.installed import program_of
 from skillyard.permissions import Ruleset
 from skillyard.snapshot import Snapshot

@@ -5,9 +5,10 @@ import re
 from collections.abc import Generator, Iterator, Sequence
 
 from skillyard.config.owned_rules import Slot
+from skillyard.control import Errand, History, Load, Question
 from skillyard.environment import Environment
 from skillyard.errors import SkillyardError
-from skillyard.host import Errand, History, Load, Question, Setup
+from skillyard.host import Setup
 from skillyard.hosts import headless
 from skillyard.hosts.claude.settings import Layout
 from skillyard.hosts.json_switch import JsonSwitch

@@ -8,9 +8,10 @@ from collections.abc import Generator, Iterator, Sequence
 from threading import Timer
 from typing import Any
 
+from skillyard.control import Draft, Errand, History, Link, Question
 from skillyard.environment import Environment
 from skillyard.errors import FileError, Place, SkillyardError
-from skillyard.host import Draft, Errand, History, Link, Question, Setup
+from skillyard.host import Setup
 from skillyard.hosts import headless
 from skillyard.hosts.codex import edits
 from skillyard.hosts.codex.config import user_folder

@@ -3,8 +3,8 @@
 import json
 import re
 
+from skillyard.control import Draft
 from skillyard.errors import FileError, Place
-from skillyard.host import Draft
 from skillyard.hosts.codex.config import parse_toml
 
 _MARKER = "# skillyard"

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from skillyard.host import SKILL_FILE, History, Load
+from skillyard.control import History, Load
+from skillyard.host import SKILL_FILE
 from skillyard.hosts.common import json_rows
 from skillyard.system.walk import files_below
 

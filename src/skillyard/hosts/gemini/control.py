@@ -10,8 +10,9 @@ from itertools import groupby
 from tempfile import TemporaryDirectory
 
 from skillyard.config.owned_rules import Slot
+from skillyard.control import Errand, History, Load, Question
 from skillyard.environment import Environment
-from skillyard.host import Errand, History, Load, Question, Setup
+from skillyard.host import Setup
 from skillyard.hosts import headless
 from skillyard.hosts.common import json_rows
 from skillyard.hosts.gemini.host import user_folder

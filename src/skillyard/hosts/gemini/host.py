@@ -77,8 +77,13 @@ def configure(reader: ConfigReader) -> Setup:
     def instructions(notes: list[Diagnostic]) -> list[Source]:
         from skillyard.hosts.gemini.memory import pick
 
-        named = settings.section("context").get("fileName")
-        return pick(environment, home, extensions, named, notes, is_trusted=is_trusted)
+        context = settings.section("context")
+        sources = pick(
+            environment, home, extensions, context.get("fileName"), notes, is_trusted=is_trusted
+        )
+        # A project that names the files could name any in the user's own folder.
+        namer, usual = reader.owner(context.place("fileName")), os.path.join(home, "GEMINI.md")
+        return [s if s.owner or s.location == usual else s._replace(owner=namer) for s in sources]
 
     return Setup(
         roots=roots,

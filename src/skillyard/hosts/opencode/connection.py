@@ -3,8 +3,8 @@
 import json
 import os
 
+from skillyard.control import Draft, Link
 from skillyard.errors import FileError, Place
-from skillyard.host import Draft, Link
 from skillyard.system.files import read_text
 
 

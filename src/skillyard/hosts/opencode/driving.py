@@ -4,9 +4,10 @@ import json
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from skillyard.control import Errand
 from skillyard.environment import Environment
 from skillyard.formats import wildcard
-from skillyard.host import Errand, Setup
+from skillyard.host import Setup
 from skillyard.hosts.headless import LOOKING, Rows, watch
 from skillyard.records import Rule
 from skillyard.transcript import Event, Transcript

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from skillyard.config import owned_rules
 from skillyard.config.owned_rules import Slot, quoted
+from skillyard.control import Draft, History, Link
 from skillyard.environment import Environment
 from skillyard.errors import Place, SkillyardError
 from skillyard.formats import jsonc_edits, wildcard
 from skillyard.formats.jsonc import Member, Node
-from skillyard.host import Draft, History, Link
 from skillyard.hosts.opencode.common import OUR_PLUGIN
 from skillyard.records import Effect
 

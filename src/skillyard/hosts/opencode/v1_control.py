@@ -6,9 +6,10 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from skillyard.config.reader import ConfigReader
+from skillyard.control import Errand, Question
 from skillyard.environment import Environment
 from skillyard.errors import FileError
-from skillyard.host import Errand, Host, Question, Setup
+from skillyard.host import Host, Setup
 from skillyard.hosts.opencode.switch import SCHEMA_LINE, OpenCodeSwitch, project_files
 from skillyard.hosts.opencode.v1 import HOST
 from skillyard.hosts.opencode.v1_layout import Dialect, Layout

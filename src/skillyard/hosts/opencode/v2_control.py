@@ -6,9 +6,10 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import suppress
 
 from skillyard.config.owned_rules import Slot
+from skillyard.control import Draft, Errand, Question
 from skillyard.environment import Environment
 from skillyard.errors import SkillyardError
-from skillyard.host import Draft, Errand, Question, Setup
+from skillyard.host import Setup
 from skillyard.hosts.installed import installed
 from skillyard.hosts.opencode.switch import (
     OpenCodeSwitch,
