@@ -13,7 +13,7 @@ def test_the_wheel_holds_every_source_file_and_runs_outside_the_checkout(site):
     with zipfile.ZipFile(wheel) as archive:
         archive.extractall(site.root / "installed")
         packed = set(archive.namelist())
-    files = (path for path in (ROOT / "src").rglob("*.*") if path.suffix != ".pyc")
+    files = (path for path in (ROOT / "src").rglob("*.*") if path.parent.name != "__pycache__")
     assert {path.relative_to(ROOT / "src").as_posix() for path in files} <= packed
     site.skill("a")
     site.env["PYTHONPATH"] = str(site.root / "installed")
