@@ -119,6 +119,12 @@ def test_a_set_up_that_would_stop_the_host_is_undone(site, upstream):
     assert site.json("add", upstream.url, "--yes", "--skills-only")["changed"]
 
 
+def test_a_new_agents_md_does_not_hide_the_projects_own_instructions(site, upstream):
+    upstream.commit(TEAM)
+    site.write("CLAUDE.md", "Mine.")
+    assert refused(site, "add", upstream.url, "--yes") == "instructions_hidden"
+
+
 def test_a_collections_own_instructions_stay_behind(site, upstream):
     upstream.commit({"AGENTS.md": "For contributors."})
     assert codes(site.json("add", upstream.url, "--yes")) == ["instructions_left_out"]

@@ -88,6 +88,10 @@ def settle(
 ) -> Iterator[Callable[[], None]]:
     """Gives the last check of an install, which runs while it can still be undone."""
     faults = set(workspace.snapshot.reader.fatal)
+    has_section = any(
+        step.action == "added" and step.name.startswith("instructions/") for step in steps
+    )
+    sent = _instruction_files(workspace) if has_section else set()
 
     def verify() -> None:
         workspace.refresh()
@@ -95,6 +99,10 @@ def settle(
             message = f"{workspace.host.title} would not start with this, so nothing was changed"
             help = "--skills-only leaves out commands, agents and plugins"
             raise SkillyardError(message, code="config_invalid", help=help, diagnostics=fatal)
+        for path in sent - _instruction_files(workspace) if sent else ():
+            message = f"a new AGENTS.md would hide {path} from {workspace.host.title}"
+            help = "move its text into AGENTS.md first, or add --skills-only"
+            raise SkillyardError(message, code="instructions_hidden", help=help)
         placed = {os.path.join(step.path, SKILL_FILE): step for step in steps if step.audit}
         if placed:
             found = workspace.snapshot.local_registry.diagnostics
@@ -105,6 +113,10 @@ def settle(
         yield verify
     finally:
         workspace.refresh()
+
+
+def _instruction_files(workspace: Workspace) -> set[str]:
+    return {source.location for source in workspace.snapshot.unchecked_setup.instructions([])}
 
 
 def _put_behind_ask(
