@@ -69,9 +69,11 @@ def compare_hosts(workspace: Workspace) -> Comparison:
 def differences(workspace: Workspace, id: str) -> list[Diagnostic]:
     """Where another installed host answers otherwise about this skill."""
     notes, skill = [], workspace.snapshot.listing(workspace.agent).get(id)
+    if skill and skill.builtin:
+        return []
     for host in (h for h in installed_hosts(workspace.environment) if h != workspace.host.id):
         other = workspace.as_host(host)
-        if other.snapshot.reader.fatal or (skill and skill.builtin):
+        if other.snapshot.reader.fatal:
             continue
         view = _View(other, other.skills())
         if not (known := skill or view.by_id.get(id)):

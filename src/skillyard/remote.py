@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from skillyard import limits
 from skillyard.environment import Environment
 from skillyard.errors import Diagnostic, SkillyardError
-from skillyard.formats.bundle import File, require_size, version_of
+from skillyard.formats.bundle import File, require_size, short_version
 from skillyard.formats.index import LOOSE, Listed, parse_index
 from skillyard.formats.tree import shown
 from skillyard.formats.urls import without_secrets
@@ -121,7 +121,7 @@ class Remote:
                 self._warn("url_failed", str(failure), source)
             files |= {} if data is None else {name: File(data)}
             require_size(f"`{listed.name}`", 0, sum(len(file.data) for file in files.values()))
-        content = version_of(files)[7:23]
+        content = short_version(files)
         if not (is_kept and content == state["content"]):
             shutil.rmtree(os.path.join(home, content), ignore_errors=True)
             for name, file in files.items():

@@ -88,9 +88,8 @@ def new(
             help="leave out --ask",
         )
     files = (_command_files if command else _skill_files)(workspace, name, description, globally)
-    first = next(iter(files))
-    if not globally and workspace.environment.leaves(workspace.environment.owner_of(first), first):
-        workspace.trust.require(f"{first} lies outside the project, through a link")
+    if not globally:
+        workspace.require_inside(next(iter(files)))
     created = Created(
         name, tuple(files), "".join(diff(path, None, text) for path, text in files.items())
     )

@@ -27,7 +27,7 @@ class Snapshot:
         amend: Amend | None = None,
         is_trusted: Callable[[], bool] = lambda: False,
     ) -> None:
-        self.is_trusted = is_trusted
+        self._is_trusted = is_trusted
         self.host, self.environment = host, environment
         self.reader = ConfigReader(environment, planned, amend)
         self.unchecked_setup = host.configure(self.reader)
@@ -65,7 +65,7 @@ class Snapshot:
     def _remote(self, notes: list[Diagnostic]) -> "Remote":
         from skillyard.remote import Remote
 
-        return Remote(self.environment, self.is_trusted, notes)
+        return Remote(self.environment, self._is_trusted, notes)
 
     def rules_are_current(self) -> bool:
         return self.reader.stamps.still_hold()

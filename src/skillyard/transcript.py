@@ -5,6 +5,9 @@ from typing import Any, Literal, NamedTuple
 
 from skillyard.errors import Diagnostic, SkillyardError
 
+# The tools that only look. A trigger test goes on past them.
+LOOKING = ("read", "glob", "grep", "skill_search")
+
 
 class Event(NamedTuple):
     """What the model said, or a tool call with its result. `error` is a code."""

@@ -81,6 +81,12 @@ class Workspace:
         """A skill's body, base folder and file list, if the rules allow it."""
         return self.disclosure.load(id, self.approve).text
 
+    def require_inside(self, path: str) -> str:
+        """`path`, unless an untrusted project sends it elsewhere through a link."""
+        if self.environment.leaves(self.environment.owner_of(path), path):
+            self.trust.require(f"{path} lies outside the project, through a link")
+        return path
+
     def refresh(self) -> None:
         """Forget what has been read, so that the next answer comes from the files as they are."""
         for name in ("snapshot", "trust"):

@@ -54,40 +54,30 @@ class Cost(NamedTuple):
 
 def cost(workspace: Workspace) -> Cost:
     host, snapshot = workspace.host, workspace.snapshot
-    listed = sorted((s for s in workspace.skills() if s.listed), key=lambda skill: -skill.tokens)
-    if is_searching := _is_searching(workspace):
+    listed, is_searching = [s for s in workspace.skills() if s.listed], _is_searching(workspace)
+    if is_searching:
         unlisted = set(unlisted_ids(workspace))
-        listed = sorted(
-            (s._replace(tokens=0) if s.id in unlisted else s for s in listed),
-            key=lambda s: -s.tokens,
-        )
+        listed = [s._replace(tokens=0) if s.id in unlisted else s for s in listed]
+    listed.sort(key=lambda skill: -skill.tokens)
+    carried = [skill for skill in listed if skill.tokens]
     files, notes = snapshot.instructions[0], workspace.diagnostics()
     uses = uses_of(workspace, listed, notes)
     costs = [
         SkillCost(s.id, s.builtin, s.tokens, load_tokens(host, s), *uses[s.id], s.cut)
         for s in listed
     ]
-    frame, listing = (
-        host.catalog_frame * bool(listed) + len(NOTE) * is_searching,
-        snapshot.listing(workspace.agent),
-    )
-    catalog = frame // 4 + sum(skill.tokens for skill in listed)
+    frame = host.catalog_frame * bool(listed) + len(NOTE) * is_searching
+    entries = sum(map(snapshot.listing(workspace.agent).characters, carried))
+    catalog = frame // 4 + sum(skill.tokens for skill in carried)
     instructions = tuple(file.record for file in files)
+    savings = _savings(host, [s for s in carried if not s.builtin], {c.id: c for c in costs})
     return Cost(
         catalog + sum(file.tokens for file in instructions),
-        frame
-        + sum(listing.characters(s) for s in listed if s.tokens)
-        + sum(len(file.block) + 1 for file in files),
+        frame + entries + sum(len(file.block) + 1 for file in files),
         catalog,
         instructions,
         tuple(costs),
-        tuple(
-            _savings(
-                host,
-                [skill for skill in listed if skill.tokens and not skill.builtin],
-                {c.id: c for c in costs},
-            )
-        ),
+        tuple(savings),
         tuple(notes),
     )
 

@@ -12,7 +12,7 @@ from skillyard.evals.project import lay_out
 from skillyard.hosts import switch_of
 from skillyard.hosts.installed import program_of
 from skillyard.records import Request
-from skillyard.transcript import Event, Transcript
+from skillyard.transcript import LOOKING, Event, Transcript
 from skillyard.workspace import Workspace
 
 
@@ -92,7 +92,7 @@ def _judged(
 
 
 def _has_chosen(event: Event) -> bool:
-    return event.type == "tool" and event.tool not in ("read", "glob", "grep", "skill_search")
+    return event.type == "tool" and event.tool not in LOOKING
 
 
 def _by_builtin(workspace: Workspace, case: Case, options: Options) -> Transcript:

@@ -43,6 +43,10 @@ def version_of(files: Mapping[str, File]) -> str:
     return digest_of("".join(f"{name}\0{hash}\n" for name, hash in hashes(files).items()).encode())
 
 
+def short_version(files: Mapping[str, File]) -> str:
+    return version_of(files).removeprefix("sha256:")[:16]
+
+
 def refusal(message: str) -> SkillyardError:
     return SkillyardError(message, code="unsafe_source")
 

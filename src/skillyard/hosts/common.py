@@ -14,6 +14,9 @@ from skillyard.records import Effect, Rule
 from skillyard.system.files import read_bytes
 
 AGENT = "default"
+RESTART_NOTE = "start a new conversation for this to take effect"
+# No skill has this id, so the note on the MCP server cannot clash with one on a rule.
+SERVER_NOTE = "/server"
 # Their rules for tools are not mirrored, so Skillyard's own runner asks for all but reading.
 _FREE = ("skill", "skill_search", "skill_management", "read", "glob", "grep")
 _USUAL = [*(Rule(action, "*", "allow") for action in _FREE), Rule("read", "*.env*", "ask")]

@@ -15,9 +15,8 @@ from skillyard.errors import SkillyardError
 from skillyard.host import SKILL_FILE
 from skillyard.records import Rule
 from skillyard.system.processes import run, started
-from skillyard.transcript import Event, Transcript
+from skillyard.transcript import LOOKING, Event, Transcript
 
-LOOKING = ("read", "glob", "grep", "skill_search")
 ANSWER_SECONDS = 120
 Rows = list[dict[str, Any]]
 

@@ -10,17 +10,16 @@ from skillyard.environment import Environment
 from skillyard.errors import FileError, Place
 from skillyard.formats import jsonc_edits
 from skillyard.formats.jsonc import JsonError
+from skillyard.hosts.common import RESTART_NOTE, SERVER_NOTE
 from skillyard.records import Effect
 
 _BLANK = "{}\n"
 _SERVER = "skillyard"
-# No skill has this id, so the note on the server cannot clash with one on a rule.
-_SERVER_NOTE = "/server"
 
 
 class JsonSwitch:
     readers: Sequence[str] = ()
-    restart_note: str | None = "start a new conversation for this to take effect"
+    restart_note: str | None = RESTART_NOTE
     public_keys: Sequence[str] = ()
 
     def slot(self, id: str) -> Slot:
@@ -52,10 +51,10 @@ class JsonSwitch:
         )
         try:
             bare = next(
-                (without for _, without in owned_rules.take(draft, _SERVER_NOTE, [slot])), draft
+                (without for _, without in owned_rules.take(draft, SERVER_NOTE, [slot])), draft
             )
             return (
-                owned_rules.put(bare, _SERVER_NOTE, slot, _BLANK, may_mark=False) if link else bare
+                owned_rules.put(bare, SERVER_NOTE, slot, _BLANK, may_mark=False) if link else bare
             )
         except JsonError as error:
             problem = f"this file cannot be edited safely: {error}"

@@ -184,14 +184,7 @@ class Installation:
             return {}
 
     def _inside(self, path: str) -> str:
-        return path if self.options.globally else require_inside(self.workspace, path)
-
-
-def require_inside(workspace: Workspace, path: str) -> str:
-    """An untrusted project does not get to send a write elsewhere, through a link."""
-    if workspace.environment.leaves(workspace.environment.owner_of(path), path):
-        workspace.trust.require(f"{path} lies outside the project, through a link")
-    return path
+        return path if self.options.globally else self.workspace.require_inside(path)
 
 
 def as_installed(key: str, version: Version) -> Version:

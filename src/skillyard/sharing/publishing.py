@@ -10,14 +10,21 @@ from skillyard.audit.auditing import audit_files
 from skillyard.checks.linting import check
 from skillyard.checks.skill import NAME
 from skillyard.errors import Diagnostic, FileError, NotFoundError, Place, SkillyardError
-from skillyard.formats.bundle import File, digest_of, hashes, pack, require_safe, version_of
+from skillyard.formats.bundle import (
+    File,
+    digest_of,
+    hashes,
+    pack,
+    require_safe,
+    short_version,
+    version_of,
+)
 from skillyard.formats.index import FOLDERS, SCHEMA
 from skillyard.formats.shapes import TEXT
 from skillyard.host import SKILL_FILE
 from skillyard.rulebook import unsilenced
 from skillyard.sharing.discovery import Item, fields_of, find_skills
 from skillyard.sharing.git import scratch_repository
-from skillyard.sharing.installation import require_inside
 from skillyard.sharing.page import page
 from skillyard.sharing.records import Options, Shared, Step
 from skillyard.sharing.review import require_no_errors
@@ -45,8 +52,8 @@ def publish(
 ) -> Shared:
     """Check and audit the skills in `folder`, then write the site into `out`."""
     environment, options, notes = workspace.environment, Options(**settings), list[Diagnostic]()
-    root = os.path.realpath(require_inside(workspace, *environment.existing([folder])))
-    site = os.path.realpath(require_inside(workspace, environment.resolve(os.fspath(out))))
+    root = os.path.realpath(workspace.require_inside(*environment.existing([folder])))
+    site = os.path.realpath(workspace.require_inside(environment.resolve(os.fspath(out))))
     skills = _gather(workspace, root, site, notes)
     notes += _review(workspace, root, skills, options)
     files = dict(_site_files(skills, title))
@@ -134,9 +141,7 @@ def _site_files(skills: Sequence[Item], title: str) -> Iterator[tuple[str, File]
         # That limit counts UTF-16 units.
         short = _description(skill).encode("utf-16-le", "replace")[: _DESCRIPTION_CHARS * 2]
         entry = {"name": name, "description": short.decode("utf-16-le", "ignore")}
-        loose.append(
-            {**entry, "files": sorted(skill.files), "version": version_of(skill.files)[7:23]}
-        )
+        loose.append({**entry, "files": sorted(skill.files), "version": short_version(skill.files)})
         packed.append(
             {**loose[-1], "type": "archive", "url": f"{name}.tar.gz", "digest": digest_of(archive)}
         )

@@ -9,7 +9,7 @@ from skillyard.formats.bundle import Bundle, File, hashes, require_safe
 from skillyard.formats.shapes import TEXT, map_of
 from skillyard.host import SKILL_FILE
 from skillyard.hosts import MIRROR_FOLDER
-from skillyard.sharing.installation import changing, require_inside
+from skillyard.sharing.installation import changing
 from skillyard.sharing.records import Options, Shared, Step
 from skillyard.sharing.slots import Folder, reconcile
 from skillyard.sharing.trees import folder_tree
@@ -27,15 +27,15 @@ def sync(workspace: Workspace, *, check: bool = False, **settings: Any) -> Share
     options = Options(**settings)
     options = options._replace(dry_run=options.dry_run or check)
     with changing(workspace, options) as disk:
-        source = require_inside(workspace, workspace.environment.skills_folder(options.globally))
+        source = workspace.require_inside(workspace.environment.skills_folder(options.globally))
         mirror = os.path.join(disk.base, *MIRROR_FOLDER)
-        require_inside(workspace, os.path.dirname(mirror))
+        workspace.require_inside(os.path.dirname(mirror))
         names, record = _skills_in(source), _open_mirror(disk, source, mirror)
         before, steps, notes = dict(record), [], []
         for name in sorted({*names, *record}):
             copy = Folder(disk, os.path.join(mirror, name))
             try:
-                original = require_inside(workspace, os.path.join(source, name))
+                original = workspace.require_inside(os.path.join(source, name))
                 if not disk.is_link(copy.path) and _is_linked_back(original, copy.path, mirror):
                     record.pop(name, None)
                     continue

@@ -1,7 +1,6 @@
 """Switching, asking and driving the real Claude Code."""
 
 import os
-import re
 from collections.abc import Generator, Iterator, Sequence
 
 from skillyard.config.owned_rules import Slot
@@ -10,7 +9,7 @@ from skillyard.environment import Environment
 from skillyard.errors import SkillyardError
 from skillyard.host import Setup
 from skillyard.hosts import headless
-from skillyard.hosts.claude.settings import Layout
+from skillyard.hosts.claude.settings import Layout, slug
 from skillyard.hosts.json_switch import JsonSwitch
 from skillyard.records import Rule
 from skillyard.transcript import Event, Transcript
@@ -73,8 +72,8 @@ class ClaudeSwitch(JsonSwitch):
         layout = Layout(environment)
         projects = os.path.join(layout.user_folder, "projects")
         slugs = os.listdir(projects) if os.path.isdir(projects) else []
-        here = re.sub(r"[^a-zA-Z0-9]", "-", environment.project)
-        folders = {environment.project if slug.startswith(here) else slug for slug in slugs}
+        here = slug(environment.project)
+        folders = {environment.project if name.startswith(here) else name for name in slugs}
         # These counts outlive the transcripts, but do not say in which project a load was.
         loads = [
             Load(id, environment.project, use["lastUsedAt"] / 1000, use["usageCount"])

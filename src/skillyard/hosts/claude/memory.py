@@ -8,7 +8,7 @@ from contextlib import suppress
 from skillyard.errors import Diagnostic, FileError
 from skillyard.formats import frontmatter, wildcard
 from skillyard.host import Source
-from skillyard.hosts.claude.settings import Layout
+from skillyard.hosts.claude.settings import Layout, slug
 from skillyard.hosts.claude.skill_files import is_scoped
 from skillyard.hosts.common import outside_code
 from skillyard.instructions import passed_over
@@ -45,8 +45,8 @@ def pick(layout: Layout, excludes: Sequence[str], notes: list[Diagnostic]) -> li
     shared = [os.path.join(folder, _SHARED[0]) for folder in walk]
     left = (path for path in shared if has_own and path not in picker.found)
     notes += passed_over(left, "there is a CLAUDE.md", "write `@AGENTS.md` in that file")
-    slug = re.sub(r"[^a-zA-Z0-9]", "-", layout.main_checkout or environment.project)
-    memory = os.path.join(layout.user_folder, "projects", slug, "memory", "MEMORY.md")
+    name = slug(layout.main_checkout or environment.project)
+    memory = os.path.join(layout.user_folder, "projects", name, "memory", "MEMORY.md")
     if text := picker.text(memory):
         picker.found[memory] = Source(memory, None, text="\n".join(text.split("\n")[:200]))
     return list(picker.found.values())

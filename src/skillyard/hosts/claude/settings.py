@@ -1,6 +1,7 @@
 """Claude Code's folders and settings. One fault makes it drop a whole file, in silence."""
 
 import os
+import re
 import sys
 from functools import cached_property, reduce
 from typing import Any
@@ -44,6 +45,11 @@ SHAPE = shapes.record(
     skillOverrides=shapes.map_of(shapes.one_of("on", "name-only", "user-invocable-only", "off")),
     permissions=shapes.record(allow=_LIST, ask=_LIST, deny=_LIST, additionalDirectories=TEXTS),
 )
+
+
+def slug(folder: str) -> str:
+    """A project's name among the host's own folders."""
+    return re.sub(r"[^a-zA-Z0-9]", "-", folder)
 
 
 class Layout:

@@ -15,18 +15,18 @@ from skillyard.host import Setup
 from skillyard.hosts import headless
 from skillyard.hosts.codex import edits
 from skillyard.hosts.codex.config import user_folder
+from skillyard.hosts.common import RESTART_NOTE, SERVER_NOTE
 from skillyard.records import Effect, Rule
 from skillyard.system.processes import stop
 from skillyard.transcript import Event, Transcript
 
-_SERVER_NOTE = "/server"
 _NAME_LINE = r"""(?m)^name:[ \t]*["']?(.+?)["']?\s*$"""
 _ONLY_LOOKS = r"""(?:\S*sh -l?c )?["']?(?:ls|cat|rg|grep|find|head|sed|pwd)\b"""
 
 
 class CodexSwitch:
     readers: Sequence[str] = ()
-    restart_note: str | None = "start a new conversation for this to take effect"
+    restart_note: str | None = RESTART_NOTE
 
     def files(self, environment: Environment, *, project: bool) -> list[str]:
         if project:
@@ -53,12 +53,12 @@ class CodexSwitch:
         return os.path.join(user_folder(environment), "config.toml")
 
     def connection(self, draft: Draft, link: Link | None) -> Draft:
-        bare = next((without for _, without in edits.take(draft, _SERVER_NOTE, "")), draft)
+        bare = next((without for _, without in edits.take(draft, SERVER_NOTE, "")), draft)
         if not link:
             return bare
         settings = {"command": link.server[0], "args": link.server[1:], "env_vars": ["CODEX_HOME"]}
         lines = (f"{key} = {edits.quoted(value)}" for key, value in settings.items())
-        return edits.put(bare, _SERVER_NOTE, edits.block("[mcp_servers.skillyard]", *lines))
+        return edits.put(bare, SERVER_NOTE, edits.block("[mcp_servers.skillyard]", *lines))
 
     def read_back(self, question: Question, environment: Environment) -> Generator[Sequence[Rule]]:
         with headless.stand_ins(environment, ".agents/skills", question.skills):

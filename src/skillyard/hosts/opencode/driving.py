@@ -8,9 +8,9 @@ from skillyard.control import Errand
 from skillyard.environment import Environment
 from skillyard.formats import wildcard
 from skillyard.host import Setup
-from skillyard.hosts.headless import LOOKING, Rows, watch
+from skillyard.hosts.headless import Rows, watch
 from skillyard.records import Rule
-from skillyard.transcript import Event, Transcript
+from skillyard.transcript import LOOKING, Event, Transcript
 
 
 def extra_rules(errand: Errand, setup: Setup, shell: str) -> dict[str, dict[str, str]]:
