@@ -4,7 +4,7 @@ from pathlib import Path
 
 from skillyard.cli.parsing import Parser
 from skillyard.cli.table import GROUPS, command_module
-from skillyard.rulebook import RULES
+from skillyard.features.rulebook import RULES
 
 DOCS = Path(__file__).parents[1] / "docs"
 INTRODUCTION = """\

@@ -4,7 +4,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from skillyard.errors import (
-    ApprovalError,
     ConfigError,
     DeniedError,
     Diagnostic,
@@ -13,62 +12,57 @@ from skillyard.errors import (
     UntrustedError,
     UsageError,
 )
-from skillyard.records import (
-    Inspection,
-    Instruction,
-    LoadedSkill,
-    Prompt,
-    Reach,
-    Request,
-    Rule,
-    Skill,
-)
+from skillyard.records.approval import ApprovalError, Request
+from skillyard.records.prompts import Instruction, Prompt
+from skillyard.records.rules import Rule
+from skillyard.records.skills import Inspection, LoadedSkill, Skill
+from skillyard.records.trust import Reach
 from skillyard.workspace import Workspace
 
 if TYPE_CHECKING:
-    from skillyard.agent.running import run
-    from skillyard.audit.auditing import run_audit
-    from skillyard.checks.linting import check
-    from skillyard.commands.expansion import expand
-    from skillyard.commands.listing import list_commands
-    from skillyard.comparing import compare_hosts
-    from skillyard.connecting import connect
-    from skillyard.context.costs import cost
-    from skillyard.context.searching import search
-    from skillyard.evals.testing import run_tests
-    from skillyard.plugins.hooks import hookimpl
-    from skillyard.plugins.loading import running_plugins
-    from skillyard.scaffolding import new
-    from skillyard.sharing.adding import add
-    from skillyard.sharing.installing import install
-    from skillyard.sharing.publishing import publish
-    from skillyard.sharing.syncing import sync
-    from skillyard.sharing.updating import remove, rollback, update
-    from skillyard.switching import disable, enable
-    from skillyard.tools import Toolbox
+    from skillyard.features.audit.auditing import run_audit
+    from skillyard.features.check.linting import check
+    from skillyard.features.commands.expansion import expand
+    from skillyard.features.commands.listing import list_commands
+    from skillyard.features.compare import compare_hosts
+    from skillyard.features.cost.estimate import cost
+    from skillyard.features.new import new
+    from skillyard.features.search.searching import search
+    from skillyard.features.share.adding import add
+    from skillyard.features.share.installing import install
+    from skillyard.features.share.publishing import publish
+    from skillyard.features.share.syncing import sync
+    from skillyard.features.share.updating import remove, rollback, update
+    from skillyard.features.switch.switching import disable, enable
+    from skillyard.runtime.agent.running import run
+    from skillyard.runtime.connect import connect
+    from skillyard.runtime.evals.testing import run_tests
+    from skillyard.runtime.plugins.hooks import hookimpl
+    from skillyard.runtime.plugins.loading import running_plugins
+    from skillyard.runtime.tools.toolbox import Toolbox
 
 # Features are imported on first use, so that the command line pays only for the one it runs.
 _FEATURES = {
-    "agent.running": ["run"],
-    "commands.expansion": ["expand"],
-    "commands.listing": ["list_commands"],
-    "plugins.hooks": ["hookimpl"],
-    "plugins.loading": ["running_plugins"],
-    "audit.auditing": ["run_audit"],
-    "checks.linting": ["check"],
-    "evals.testing": ["run_tests"],
-    "sharing.adding": ["add"],
-    "sharing.installing": ["install"],
-    "sharing.publishing": ["publish"],
-    "sharing.syncing": ["sync"],
-    "sharing.updating": ["remove", "rollback", "update"],
-    "context.costs": ["cost"],
-    "context.searching": ["search"],
-    "comparing": ["compare_hosts"],
-    "scaffolding": ["new"],
-    "connecting": ["connect"],
-    "switching": ["disable", "enable"],
-    "tools": ["Toolbox"],
+    "runtime.agent.running": ["run"],
+    "features.commands.expansion": ["expand"],
+    "features.commands.listing": ["list_commands"],
+    "runtime.plugins.hooks": ["hookimpl"],
+    "runtime.plugins.loading": ["running_plugins"],
+    "features.audit.auditing": ["run_audit"],
+    "features.check.linting": ["check"],
+    "runtime.evals.testing": ["run_tests"],
+    "features.share.adding": ["add"],
+    "features.share.installing": ["install"],
+    "features.share.publishing": ["publish"],
+    "features.share.syncing": ["sync"],
+    "features.share.updating": ["remove", "rollback", "update"],
+    "features.cost.estimate": ["cost"],
+    "features.search.searching": ["search"],
+    "features.compare": ["compare_hosts"],
+    "features.new": ["new"],
+    "runtime.connect": ["connect"],
+    "features.switch.switching": ["disable", "enable"],
+    "runtime.tools.toolbox": ["Toolbox"],
 }
 
 __version__ = "0.1.0"

@@ -1,10 +1,7 @@
 """What can go wrong: findings about files, and the exceptions that carry them."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Literal, NamedTuple
-
-if TYPE_CHECKING:
-    from skillyard.records import Request
+from typing import Literal, NamedTuple
 
 Severity = Literal["error", "warning", "info"]
 
@@ -82,17 +79,6 @@ class DeniedError(SkillyardError):
     """A rule forbids it, or it needed an approval that was not given."""
 
     code = "denied"
-
-
-class ApprovalError(DeniedError):
-    """A rule says to ask, and there was nobody to ask."""
-
-    code = "approval_required"
-
-    def __init__(self, request: "Request") -> None:
-        message = f"{request.action} `{request.subject}` needs approval: {request.reason}"
-        super().__init__(message, help="add --yes, or give the library an `approve` function")
-        self.request = request
 
 
 class UntrustedError(SkillyardError):

@@ -5,17 +5,20 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from skillyard.config.reader import Amend
-from skillyard.environment import Environment
+from skillyard.core.config.reader import Amend
+from skillyard.core.view import View
 from skillyard.errors import Diagnostic
 from skillyard.hosts import get_host
 from skillyard.hosts.installed import default_host
-from skillyard.records import Approve, Inspection, Instruction, Reach, Skill
-from skillyard.snapshot import Snapshot
+from skillyard.records.approval import Approve
+from skillyard.records.prompts import Instruction
+from skillyard.records.skills import Inspection, Skill
+from skillyard.records.trust import Reach
+from skillyard.system.environment import Environment
 
 if TYPE_CHECKING:
-    from skillyard.disclosure import Disclosure
-    from skillyard.trust.consent import Consent, Trust
+    from skillyard.core.disclosure import Disclosure
+    from skillyard.core.trust.consent import Consent, Trust
 
 
 class Workspace:
@@ -51,27 +54,27 @@ class Workspace:
 
     @property
     def agent(self) -> str:
-        return self._agent or self.snapshot.setup.default_agent
+        return self._agent or self.view.setup.default_agent
 
     def skills(self) -> list[Skill]:
         """Every skill that the host registers, denied ones too, in the catalog's order."""
-        return self.snapshot.listing(self.agent).all()
+        return self.view.listing(self.agent).all()
 
     def diagnostics(self) -> list[Diagnostic]:
         """Every fault in the config, every file that the host drops, and every conflict."""
-        reader = self.snapshot.reader
-        return [*reader.fatal, *reader.diagnostics, *self.snapshot.registry.diagnostics]
+        reader = self.view.reader
+        return [*reader.fatal, *reader.diagnostics, *self.view.registry.diagnostics]
 
     def inspect(self, id: str) -> Inspection:
         """Explain a skill, or why a file of that name is not loaded."""
-        from skillyard.inspection import inspect
+        from skillyard.core.inspection import inspect
 
-        return inspect(self.snapshot, self.agent, id)
+        return inspect(self.view, self.agent, id)
 
     def instructions(self) -> list[Instruction]:
         """The instruction files, in the order that the host sends them."""
-        self.snapshot.agent(self.agent)
-        return [file.record for file in self.snapshot.instructions[0]]
+        self.view.agent(self.agent)
+        return [file.record for file in self.view.instructions[0]]
 
     def prompt(self) -> str:
         """The instructions, then the name and description of each permitted skill."""
@@ -83,13 +86,13 @@ class Workspace:
 
     def require_inside(self, path: str) -> str:
         """`path`, unless an untrusted project sends it elsewhere through a link."""
-        if self.environment.leaves(self.environment.owner_of(path), path):
+        if self.environment.leaves(self.environment.project_folder_of(path), path):
             self.trust.require(f"{path} lies outside the project, through a link")
         return path
 
     def refresh(self) -> None:
         """Forget what has been read, so that the next answer comes from the files as they are."""
-        for name in ("snapshot", "trust"):
+        for name in ("view", "trust"):
             vars(self).pop(name, None)
 
     def as_agent(self, agent: str) -> "Workspace":
@@ -111,24 +114,24 @@ class Workspace:
         self.refresh()
 
     @cached_property
-    def snapshot(self) -> Snapshot:
-        return Snapshot(
+    def view(self) -> View:
+        return View(
             self.host, self.environment, amend=self._amend, is_trusted=lambda: self.trust.obtain()
         )
 
     @cached_property
     def trust(self) -> "Trust":
-        from skillyard.trust.consent import Trust
+        from skillyard.core.trust.consent import Trust
 
         def reach() -> list[Reach]:
             # Trust in a plugin covers what it adds, so the files alone are what was agreed to.
-            return (Snapshot(self.host, self.environment) if self._amend else self.snapshot).reach()
+            return (View(self.host, self.environment) if self._amend else self.view).reach()
 
         return Trust(self.environment, self.host.id, self._consent, reach)
 
     @property
     def disclosure(self) -> "Disclosure":
         """`prompt` and `load` with their details, as records."""
-        from skillyard.disclosure import Disclosure
+        from skillyard.core.disclosure import Disclosure
 
-        return Disclosure(self.snapshot, self.agent, self.trust)
+        return Disclosure(self.view, self.agent, self.trust)

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skillyard.config.document import Lines, parse_document
-from skillyard.config.substitution import Expansion
+from skillyard.core.config.document import Lines, parse_document
+from skillyard.core.config.substitution import Expansion
 from skillyard.errors import FileError
 from skillyard.formats.tree import shown
 

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from skillyard.hosts.claude.settings import SHAPE
+from skillyard.hosts.claude_code.config import SHAPE
 from tests.hosts.drivers.headless import ClaudeCode, Codex, Gemini, all_text
 from tests.support.site import Site
 

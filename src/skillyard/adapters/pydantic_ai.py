@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from skillyard.runtime.tools.toolbox import Toolbox
 from skillyard.system.extras import require_extra
-from skillyard.tools import Toolbox
 from skillyard.workspace import Workspace
 
 require_extra("agent", "pydantic_ai")

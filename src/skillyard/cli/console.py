@@ -7,8 +7,8 @@ from _thread import allocate_lock
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TextIO
 
-from skillyard.environment import Environment, process_variables
 from skillyard.formats.printable import printable, printable_block
+from skillyard.system.environment import Environment, process_variables
 
 _LEAST_ROOM = 20
 _STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}

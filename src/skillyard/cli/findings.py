@@ -15,13 +15,14 @@ from skillyard import __version__
 from skillyard.cli.console import Block, Console, Line, Styled, width_of
 from skillyard.cli.reply import SEVERITY_STYLES, Reply, help_lines, plural
 from skillyard.errors import Diagnostic, FileError, SkillyardError
+from skillyard.features.rulebook import SUMMARIES
 from skillyard.formats.printable import printable
 from skillyard.formats.secrets import masked
-from skillyard.rulebook import SUMMARIES
-from skillyard.system.files import is_within, read_text
+from skillyard.system.files import read_text
+from skillyard.system.paths import is_within
 
 if TYPE_CHECKING:
-    from skillyard.audit.auditing import Audited
+    from skillyard.features.audit.auditing import Audited
 
 CAVEAT = "An audit finds known patterns, and cannot prove their absence."
 

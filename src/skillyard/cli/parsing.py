@@ -8,9 +8,9 @@ from typing import Any, NoReturn
 
 from skillyard import __version__
 from skillyard.cli.table import GROUPS, SUMMARIES, command_module
-from skillyard.environment import process_variables
 from skillyard.errors import UsageError, did_you_mean
 from skillyard.hosts import HOSTS
+from skillyard.system.environment import process_variables
 
 _DESCRIPTION = "Show, control, test and share what a coding agent knows."
 _TAKES_A_VALUE = ("--host", "--agent", "-C")

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from skillyard.cli.console import Console, Line, Styled
-from skillyard.envelope import envelope
 from skillyard.errors import Diagnostic, SkillyardError
+from skillyard.records.envelope import envelope
 
 _ALREADY_SHOWN = ("findings", "tests_failed")
 SEVERITY_STYLES = {"error": "red", "warning": "yellow", "info": "cyan"}

@@ -4,18 +4,18 @@ import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from skillyard.environment import Environment
+from skillyard.core.host import Host
 from skillyard.errors import UsageError, did_you_mean
-from skillyard.host import Host
+from skillyard.system.environment import Environment
 
 if TYPE_CHECKING:
-    from skillyard.control import Switch
+    from skillyard.records.control import Switch
 
 HOSTS = {
-    "opencode-v1": "opencode.v1",
-    "opencode-v2": "opencode.v2",
-    "v3code": "opencode.v3code",
-    "claude-code": "claude.host",
+    "opencode-v1": "opencode_v1.host",
+    "opencode-v2": "opencode_v2.host",
+    "v3code": "v3code.host",
+    "claude-code": "claude_code.host",
     "codex": "codex.host",
     "gemini": "gemini.host",
 }

@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterator
 
-from skillyard.environment import Environment
 from skillyard.hosts import HOSTS, PROGRAMS
 from skillyard.system.cache import Stamps
+from skillyard.system.environment import Environment
 
 LAST_RESORT = "opencode-v1"
 # Both OpenCode versions install `opencode`, so that name settles nothing.
@@ -42,7 +42,7 @@ def installed(environment: Environment) -> Iterator[tuple[str | None, str]]:
 
 
 def _is_projects(path: str, environment: Environment) -> bool:
-    return bool(environment.worktree and environment.owner_of(os.path.realpath(path)))
+    return bool(environment.worktree and environment.project_folder_of(os.path.realpath(path)))
 
 
 def _opencode_version(path: str, environment: Environment) -> str | None:

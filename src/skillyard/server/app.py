@@ -17,16 +17,16 @@ from mcp.shared import subscriptions as events
 from mcp.shared.exceptions import MCPError
 
 from skillyard import __version__
-from skillyard.context.offering import budgeted_catalog
-from skillyard.errors import ApprovalError, SkillyardError
-from skillyard.plugins.failures import PluginError
-from skillyard.records import Approve
+from skillyard.core.view import View
+from skillyard.errors import SkillyardError
+from skillyard.features.search.offering import budgeted_catalog
+from skillyard.records.approval import ApprovalError, Approve
+from skillyard.runtime.plugins.failures import PluginError
+from skillyard.runtime.tools.skills import SKILL
+from skillyard.runtime.tools.toolbox import Toolbox, ToolResult
 from skillyard.server.approval import Context, with_approval
 from skillyard.server.prompts import get_prompt, list_prompts
 from skillyard.server.resources import SkillResources, parts_of
-from skillyard.snapshot import Snapshot
-from skillyard.tools import Toolbox, ToolResult
-from skillyard.tools.skills import SKILL
 
 _INSTRUCTIONS = "The `skill` tool lists skills. Load one before you start a task that it covers."
 _LEAST_PAUSE = 0.3
@@ -144,13 +144,13 @@ class SkillServer(Server[Any]):
                 await self._announce()
             await anyio.sleep(max(_LEAST_PAUSE, min(20 * (time.monotonic() - started), 3)))
 
-    def _read_afresh(self) -> Snapshot:
+    def _read_afresh(self) -> View:
         with self._toolbox.current():
             for _ in range(2):  # A first scan leaves its folders unstamped.
                 self._workspace.refresh()
-                if self._workspace.snapshot.is_current():
+                if self._workspace.view.is_current():
                     break
-            return self._workspace.snapshot
+            return self._workspace.view
 
     async def _announce(self) -> None:
         for event in (

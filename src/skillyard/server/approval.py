@@ -8,8 +8,7 @@ from anyio import to_thread
 from mcp import types
 from mcp.server.context import ServerRequestContext
 
-from skillyard.errors import ApprovalError
-from skillyard.records import Approve, Request
+from skillyard.records.approval import ApprovalError, Approve, Request
 
 Result = TypeVar("Result")
 Context = ServerRequestContext[Any, Any]

@@ -2,11 +2,11 @@
 
 from mcp import types
 
-from skillyard.commands.expansion import expand
-from skillyard.commands.listing import reaches_outside
+from skillyard.features.commands.expansion import expand
+from skillyard.features.commands.listing import reaches_outside
 from skillyard.formats.tree import shown
-from skillyard.records import Approve
-from skillyard.tools.files import attached
+from skillyard.records.approval import Approve
+from skillyard.runtime.tools.files import attached
 from skillyard.workspace import Workspace
 
 _ARGUMENTS = types.PromptArgument(
@@ -21,7 +21,7 @@ def list_prompts(workspace: Workspace) -> types.ListPromptsResult:
             description=command.description and shown(command.description),
             arguments=[_ARGUMENTS],
         )
-        for name, command in workspace.snapshot.setup.commands.items()
+        for name, command in workspace.view.setup.commands.items()
         if not reaches_outside(command, workspace) or workspace.trust.is_given()
     ]
     return types.ListPromptsResult(prompts=prompts)
@@ -30,7 +30,7 @@ def list_prompts(workspace: Workspace) -> types.ListPromptsResult:
 def get_prompt(
     workspace: Workspace, params: types.GetPromptRequestParams, approve: Approve
 ) -> types.GetPromptResult:
-    if params.name not in workspace.snapshot.setup.commands:
+    if params.name not in workspace.view.setup.commands:
         workspace.disclosure.require_visible(params.name)
     expansion = expand(
         workspace, params.name, (params.arguments or {}).get("arguments", ""), approve=approve

@@ -11,11 +11,12 @@ from mcp import types
 from mcp.extensions.skills import types as extension
 from mcp.shared.exceptions import MCPError
 
+from skillyard.core.host import SKILL_FILE
 from skillyard.errors import SkillyardError
 from skillyard.formats import frontmatter
 from skillyard.formats.tree import to_plain
-from skillyard.host import SKILL_FILE
-from skillyard.records import Approve, Skill
+from skillyard.records.approval import Approve
+from skillyard.records.skills import Skill
 from skillyard.system.files import read_bytes, read_text
 from skillyard.workspace import Workspace
 
@@ -52,7 +53,7 @@ class SkillResources:
     def read(self, uri: str, id: str, name: str, approve: Approve) -> types.ReadResourceResult:
         disclosure = self._workspace.disclosure
         disclosure.require_visible(id)
-        file = self._workspace.snapshot.registry.winners.get(id)
+        file = self._workspace.view.registry.winners.get(id)
         data = disclosure.read_file(
             id, file.location if file and name == SKILL_FILE else name, approve
         )

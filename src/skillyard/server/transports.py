@@ -10,8 +10,8 @@ from mcp.server.stdio import stdio_server
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from skillyard.runtime.tools.toolbox import Toolbox
 from skillyard.server.app import SkillServer
-from skillyard.tools import Toolbox
 
 _LOOPBACK = "127.0.0.1"
 

@@ -11,8 +11,9 @@ from skillyard import limits
 from skillyard.errors import FileError, Place
 from skillyard.formats.bundle import File
 from skillyard.formats.shapes import TEXTS, list_of, record
-from skillyard.system.files import ancestors, read_with_status
+from skillyard.system.files import read_with_status
 from skillyard.system.locking import locked
+from skillyard.system.paths import ancestors
 from skillyard.system.stored import read_stored, write_stored
 from skillyard.system.walk import Walk
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from skillyard import limits
 from skillyard.errors import FileError, LimitError, Place
 from skillyard.system.cache import Stamps
-from skillyard.system.files import ancestors, is_within
+from skillyard.system.paths import ancestors, is_within
 
 Entry = os.DirEntry[str]
 CLUTTER = frozenset({".git", "node_modules", ".venv", "venv", "__pycache__"})

@@ -4,7 +4,8 @@ import os
 from contextlib import suppress
 
 from skillyard.errors import FileError
-from skillyard.system.files import ancestors, read_text
+from skillyard.system.files import read_text
+from skillyard.system.paths import ancestors
 
 
 def find_worktree(start: str) -> str | None:

@@ -13,12 +13,12 @@ from textual.timer import Timer
 from textual.widgets import Footer, Input, Static, Tab, Tabs
 from textual.worker import WorkerFailed
 
-from skillyard.context.use import Use, uses_of
 from skillyard.errors import SkillyardError
+from skillyard.features.cost.use import Use, uses_of
+from skillyard.features.switch.switching import disable, enable
 from skillyard.formats.printable import printable, printable_block
 from skillyard.hosts import HOSTS
-from skillyard.records import Skill
-from skillyard.switching import disable, enable
+from skillyard.records.skills import Skill
 from skillyard.ui import details
 from skillyard.ui.rows import Rows
 from skillyard.workspace import Workspace
@@ -86,9 +86,7 @@ class Browser(App[None]):
         self._tabs.action_next_tab()
 
     def action_next_agent(self) -> None:
-        agents = [
-            n for n, agent in self.workspace.snapshot.setup.agents.items() if not agent.hidden
-        ]
+        agents = [n for n, agent in self.workspace.view.setup.agents.items() if not agent.hidden]
         self._open(self.workspace.as_agent(_after(self.workspace.agent, agents)))
 
     def action_next_host(self) -> None:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from skillyard.audit.auditing import run_audit
-from skillyard.checks.linting import check
-from skillyard.context.costs import load_tokens
-from skillyard.context.use import Use
-from skillyard.permissions import describe
-from skillyard.records import Skill
+from skillyard.core.permissions import describe
+from skillyard.features.audit.auditing import run_audit
+from skillyard.features.check.linting import check
+from skillyard.features.cost.estimate import load_tokens
+from skillyard.features.cost.use import Use
+from skillyard.records.skills import Skill
 from skillyard.system.files import read_bytes
 from skillyard.workspace import Workspace
 
@@ -15,7 +15,7 @@ _BODY_CHARS = 50_000
 
 
 def reasons(workspace: Workspace, skill: Skill, use: Use) -> Iterator[str]:
-    decision = workspace.snapshot.gate(workspace.agent).decide(skill.id)
+    decision = workspace.view.gate(workspace.agent).decide(skill.id)
     yield f"{skill.description or 'No description.'}\n"
     yield f"State   {skill.effect}, by {describe(decision.rule)}"
     yield from (f"Beats   {describe(rule)}" for rule in decision.overridden)

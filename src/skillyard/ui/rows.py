@@ -13,9 +13,9 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from skillyard.context.use import Use
+from skillyard.features.cost.use import Use
 from skillyard.formats.printable import printable
-from skillyard.records import Skill
+from skillyard.records.skills import Skill
 
 _COLOURS = {"allow": "green", "ask": "yellow", "deny": "red"}
 _STEPS = {"up,k": -1, "down,j": 1, "pageup": -20, "pagedown": 20, "home": -(10**9), "end": 10**9}

@@ -11,8 +11,8 @@ from argparse import ArgumentParser, Namespace
 
 from skillyard.cli.console import Console
 from skillyard.cli.reply import Reply
-from skillyard.cli.shared import add_sharing_options, share
-from skillyard.sharing.adding import add
+from skillyard.cli.sharing import add_sharing_options, share
+from skillyard.features.share.adding import add
 
 
 def configure(parser: ArgumentParser) -> None:

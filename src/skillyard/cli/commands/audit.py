@@ -9,11 +9,11 @@ example:
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from skillyard.audit.auditing import run_audit
 from skillyard.cli.console import Console, Line
 from skillyard.cli.findings import CAVEAT, add_finding_options, audited_lines, findings_reply, tally
-from skillyard.cli.opening import open_workspace
+from skillyard.cli.options import open_workspace
 from skillyard.cli.reply import Reply, plural
+from skillyard.features.audit.auditing import run_audit
 
 _MOST_INVENTORIES = 20
 

@@ -9,10 +9,10 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from skillyard.cli.console import Block, Console
-from skillyard.cli.opening import add_yes, open_workspace
+from skillyard.cli.options import add_yes, open_workspace
 from skillyard.cli.reply import Reply
 from skillyard.errors import SkillyardError
-from skillyard.tools import Toolbox
+from skillyard.runtime.tools.toolbox import Toolbox
 
 
 def configure(parser: ArgumentParser) -> None:

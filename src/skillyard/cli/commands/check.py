@@ -10,11 +10,11 @@ examples:
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from skillyard.checks.linting import check
 from skillyard.cli.console import Console, Line
 from skillyard.cli.findings import add_finding_options, finding_lines, findings_reply, tally
-from skillyard.cli.opening import add_all_hosts, add_write_options, open_workspace
+from skillyard.cli.options import add_all_hosts, add_write_options, open_workspace
 from skillyard.cli.reply import Reply, plural
+from skillyard.features.check.linting import check
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -8,11 +8,11 @@ example:
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from skillyard.checks.commands import bare_shell_notes
 from skillyard.cli.console import Console, Line, Styled
-from skillyard.cli.opening import add_plugins_option, context_of, heading, open_with_plugins
+from skillyard.cli.options import add_plugins_option, context_of, heading, open_with_plugins
 from skillyard.cli.reply import Reply, plural
-from skillyard.commands.listing import CommandInfo, list_commands
+from skillyard.features.check.commands import bare_shell_notes
+from skillyard.features.commands.listing import CommandInfo, list_commands
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -21,10 +21,8 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace, console: Console) -> Reply:
     workspace = open_with_plugins(arguments, console)
-    commands, snapshot = list_commands(workspace), workspace.snapshot
-    notes = [
-        note for command in snapshot.setup.commands.values() for note in bare_shell_notes(command)
-    ]
+    commands, view = list_commands(workspace), workspace.view
+    notes = [note for command in view.setup.commands.values() for note in bare_shell_notes(command)]
 
     def text() -> Iterator[Line]:
         yield [Styled(f"{heading(workspace)}: ", "bold"), plural(len(commands), "command")]
@@ -35,7 +33,7 @@ def run(arguments: Namespace, console: Console) -> Reply:
     return Reply(
         {**context_of(workspace), "commands": commands},
         text,
-        [*snapshot.reader.diagnostics, *notes],
+        [*view.reader.diagnostics, *notes],
     )
 
 

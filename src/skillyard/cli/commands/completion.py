@@ -46,7 +46,7 @@ def _choices(action: Namespace, parsed_args: Namespace, **_: object) -> list[str
         return list(HOSTS)
     with suppress(SkillyardError):
         workspace = Workspace(parsed_args.folder, host=parsed_args.host)
-        snapshot = workspace.snapshot
-        names = snapshot.setup.agents if action.dest == "agent" else snapshot.registry.winners
+        view = workspace.view
+        names = view.setup.agents if action.dest == "agent" else view.registry.winners
         return [name for name in names if name.isprintable()]
     return []

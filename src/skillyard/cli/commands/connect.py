@@ -10,9 +10,9 @@ examples:
 from argparse import ArgumentParser, Namespace
 
 from skillyard.cli.console import Console, Line
-from skillyard.cli.opening import add_write_options, open_workspace
+from skillyard.cli.options import add_write_options, open_workspace
 from skillyard.cli.reply import Reply
-from skillyard.connecting import connect
+from skillyard.runtime.connect import connect
 
 
 def configure(parser: ArgumentParser) -> None:

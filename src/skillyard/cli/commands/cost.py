@@ -10,10 +10,10 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from skillyard.cli.console import Console, Line, Styled
-from skillyard.cli.opening import context_of, heading, open_workspace
+from skillyard.cli.options import context_of, heading, open_workspace
 from skillyard.cli.reply import Reply, plural
-from skillyard.context.costs import Cost, SkillCost, cost
 from skillyard.errors import SkillyardError
+from skillyard.features.cost.estimate import Cost, SkillCost, cost
 
 _COLUMNS = [Styled(title, "bold") for title in ("", "TOKENS", "", "LOADED", "USES")]
 _BAR = 16

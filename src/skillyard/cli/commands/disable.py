@@ -10,10 +10,10 @@ examples:
 from argparse import ArgumentParser, Namespace
 
 from skillyard.cli.console import Console
-from skillyard.cli.opening import open_workspace
+from skillyard.cli.options import open_workspace
 from skillyard.cli.reply import Reply
-from skillyard.cli.switched import add_switch_options, switch_options, switched_reply
-from skillyard.switching import disable
+from skillyard.cli.switching import add_switch_options, switch_options, switched_reply
+from skillyard.features.switch.switching import disable
 
 
 def configure(parser: ArgumentParser) -> None:

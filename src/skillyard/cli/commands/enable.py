@@ -8,10 +8,10 @@ example:
 from argparse import ArgumentParser, Namespace
 
 from skillyard.cli.console import Console
-from skillyard.cli.opening import open_workspace
+from skillyard.cli.options import open_workspace
 from skillyard.cli.reply import Reply
-from skillyard.cli.switched import add_switch_options, switch_options, switched_reply
-from skillyard.switching import enable
+from skillyard.cli.switching import add_switch_options, switch_options, switched_reply
+from skillyard.features.switch.switching import enable
 
 
 def configure(parser: ArgumentParser) -> None:

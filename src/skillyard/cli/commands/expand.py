@@ -10,9 +10,9 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from skillyard.cli.console import Block, Console, Line, Styled
-from skillyard.cli.opening import add_yes, as_typed, open_workspace
+from skillyard.cli.options import add_yes, as_typed, open_workspace
 from skillyard.cli.reply import Reply
-from skillyard.commands.expansion import expand
+from skillyard.features.commands.expansion import expand
 
 
 def configure(parser: ArgumentParser) -> None:

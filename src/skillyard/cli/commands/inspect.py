@@ -11,7 +11,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from skillyard.cli.console import Console, Line, Styled
-from skillyard.cli.opening import (
+from skillyard.cli.options import (
     add_plugins_option,
     add_skill_id,
     context_of,
@@ -19,9 +19,9 @@ from skillyard.cli.opening import (
     open_with_plugins,
 )
 from skillyard.cli.reply import EFFECT_STYLES, Reply, diagnostic_lines
-from skillyard.comparing import differences
-from skillyard.permissions import describe
-from skillyard.records import Inspection, Skill
+from skillyard.core.permissions import describe
+from skillyard.features.compare import differences
+from skillyard.records.skills import Inspection, Skill
 
 _LOADABLE = {"allow": "yes", "ask": "yes, once the user approves", "deny": "no"}
 

@@ -10,8 +10,8 @@ from argparse import ArgumentParser, Namespace
 
 from skillyard.cli.console import Console
 from skillyard.cli.reply import Reply
-from skillyard.cli.shared import add_sharing_options, share
-from skillyard.sharing.installing import install
+from skillyard.cli.sharing import add_sharing_options, share
+from skillyard.features.share.installing import install
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -9,7 +9,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from skillyard.cli.console import Console, Line, Styled
-from skillyard.cli.opening import context_of, heading, open_workspace
+from skillyard.cli.options import context_of, heading, open_workspace
 from skillyard.cli.reply import Reply, diagnostic_lines, plural
 
 
@@ -20,7 +20,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, console: Console) -> Reply:
     workspace = open_workspace(arguments, console)
     files = workspace.instructions()
-    diagnostics = [*workspace.snapshot.reader.diagnostics, *workspace.snapshot.instructions[1]]
+    diagnostics = [*workspace.view.reader.diagnostics, *workspace.view.instructions[1]]
 
     def text() -> Iterator[Line]:
         tokens = sum(file.tokens for file in files)

@@ -11,7 +11,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from skillyard.cli.console import Console, Line, Styled
-from skillyard.cli.opening import (
+from skillyard.cli.options import (
     add_all_hosts,
     add_plugins_option,
     context_of,
@@ -20,7 +20,7 @@ from skillyard.cli.opening import (
 )
 from skillyard.cli.reply import EFFECT_STYLES, Reply, diagnostic_lines, plural
 from skillyard.errors import Diagnostic
-from skillyard.records import Skill
+from skillyard.records.skills import Skill
 from skillyard.workspace import Workspace
 
 _COLUMNS = [Styled(title, "bold") for title in ("SKILL", "STATE", "SCOPE", "TOKENS", "NOTE")]
@@ -40,7 +40,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, console: Console) -> Reply:
     workspace = open_with_plugins(arguments, console)
     if arguments.all_hosts:
-        from skillyard.cli.compared import compared_reply
+        from skillyard.cli.comparison import compared_reply
 
         return compared_reply(workspace, console)
     skills, diagnostics = workspace.skills(), workspace.diagnostics()
@@ -65,7 +65,7 @@ def _text(
         names, tokens = ", ".join(s.id for s in built_in), sum(s.tokens for s in built_in)
         yield Styled(f"Built into the host: {names} (about {tokens} more tokens)", "dim")
     loaded = {skill.location for skill in own} if diagnostics else ()
-    dropped = {f for f in workspace.snapshot.registry.diagnostics if f.path not in loaded}
+    dropped = {f for f in workspace.view.registry.diagnostics if f.path not in loaded}
     for found in diagnostics:
         is_dropped = found.severity == "error" and found in dropped
         yield from diagnostic_lines(found, "Not loaded" if is_dropped else None)
@@ -95,7 +95,7 @@ def _row(workspace: Workspace, skill: Skill) -> list[str | Styled]:
 
 def _notes(workspace: Workspace, skill: Skill) -> Iterator[str]:
     if skill.effect != "allow":
-        rule = workspace.snapshot.gate(workspace.agent).decide(skill.id).rule
+        rule = workspace.view.gate(workspace.agent).decide(skill.id).rule
         yield f"{rule.path}:{rule.line}" if rule and rule.path else "the host's default"
     if skill.hidden:
         yield f"not listed: {skill.hidden}"

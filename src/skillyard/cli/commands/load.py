@@ -8,7 +8,7 @@ example:
 from argparse import ArgumentParser, Namespace
 
 from skillyard.cli.console import Block, Console
-from skillyard.cli.opening import add_skill_id, add_yes, context_of, open_workspace
+from skillyard.cli.options import add_skill_id, add_yes, context_of, open_workspace
 from skillyard.cli.reply import Reply
 
 
@@ -20,7 +20,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, console: Console) -> Reply:
     workspace = open_workspace(arguments, console)
     skill = workspace.disclosure.load(arguments.id, workspace.approve)
-    snapshot = workspace.snapshot
-    conflicts = snapshot.registry.conflicts([skill.id])
+    view = workspace.view
+    conflicts = view.registry.conflicts([skill.id])
     fields = {**context_of(workspace), **skill._asdict()}
-    return Reply(fields, lambda: [Block(skill.text)], [*snapshot.reader.diagnostics, *conflicts])
+    return Reply(fields, lambda: [Block(skill.text)], [*view.reader.diagnostics, *conflicts])

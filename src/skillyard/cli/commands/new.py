@@ -10,9 +10,9 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from skillyard.cli.console import Console, Line
-from skillyard.cli.opening import add_global, add_write_options, context_of, heading, open_workspace
+from skillyard.cli.options import add_global, add_write_options, context_of, heading, open_workspace
 from skillyard.cli.reply import Reply
-from skillyard.scaffolding import new
+from skillyard.features.new import new
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -8,7 +8,7 @@ example:
 from argparse import ArgumentParser, Namespace
 
 from skillyard.cli.console import Block, Console
-from skillyard.cli.opening import context_of, open_workspace
+from skillyard.cli.options import context_of, open_workspace
 from skillyard.cli.reply import Reply
 
 

@@ -8,10 +8,10 @@ example:
 from argparse import ArgumentParser, Namespace
 
 from skillyard.cli.console import Console
-from skillyard.cli.opening import add_write_options
+from skillyard.cli.options import add_write_options
 from skillyard.cli.reply import Reply
-from skillyard.cli.shared import add_accept_risk, share
-from skillyard.sharing.publishing import publish
+from skillyard.cli.sharing import add_accept_risk, share
+from skillyard.features.share.publishing import publish
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -9,8 +9,8 @@ from argparse import ArgumentParser, Namespace
 
 from skillyard.cli.console import Console
 from skillyard.cli.reply import Reply
-from skillyard.cli.shared import add_names, add_sharing_options, share
-from skillyard.sharing.updating import rollback
+from skillyard.cli.sharing import add_names, add_sharing_options, share
+from skillyard.features.share.updating import rollback
 
 
 def configure(parser: ArgumentParser) -> None:

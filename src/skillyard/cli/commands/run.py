@@ -11,9 +11,9 @@ from argparse import ArgumentParser, Namespace
 
 from skillyard import limits
 from skillyard.cli.console import Console, Styled
-from skillyard.cli.opening import add_model_options, add_yes, as_typed, context_of, open_workspace
+from skillyard.cli.options import add_model_options, add_yes, as_typed, context_of, open_workspace
 from skillyard.cli.reply import Reply
-from skillyard.transcript import Event
+from skillyard.records.transcript import Event
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -27,7 +27,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, console: Console) -> Reply:
-    from skillyard.agent import running
+    from skillyard.runtime.agent import running
 
     def show(event: Event) -> None:
         if event.type == "text":

@@ -11,9 +11,9 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from skillyard.cli.console import Console, Line, Styled
-from skillyard.cli.opening import open_workspace
+from skillyard.cli.options import open_workspace
 from skillyard.cli.reply import Reply, deliver
-from skillyard.context.searching import Match, search
+from skillyard.features.search.searching import Match, search
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -30,7 +30,7 @@ def run(arguments: Namespace, console: Console) -> Reply:
 
     def answer(query: str) -> Reply:
         if arguments.offer:
-            from skillyard.context.offering import offer
+            from skillyard.features.search.offering import offer
 
             offered = offer(workspace, query)
             return Reply(offered._asdict(), offered.text.splitlines)

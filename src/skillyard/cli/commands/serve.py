@@ -11,7 +11,7 @@ examples:
 from argparse import ArgumentParser, Namespace
 
 from skillyard.cli.console import Console
-from skillyard.cli.opening import open_workspace
+from skillyard.cli.options import open_workspace
 from skillyard.cli.reply import Reply, diagnostic_lines
 
 
@@ -25,12 +25,12 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, console: Console) -> Reply:
     from secrets import token_urlsafe
 
-    from skillyard.plugins.loading import running_plugins
+    from skillyard.runtime.plugins.loading import running_plugins
+    from skillyard.runtime.tools.toolbox import Toolbox
     from skillyard.server.transports import serve_http, serve_stdio
-    from skillyard.tools import Toolbox
 
     workspace = open_workspace(arguments, console, may_ask=False)
-    workspace.snapshot.agent(workspace.agent)
+    workspace.view.agent(workspace.agent)
     chosen = workspace.environment.variables.get("SKILLYARD_TOKEN")
     token = chosen or token_urlsafe(32)
 

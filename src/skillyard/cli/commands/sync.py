@@ -10,8 +10,8 @@ from argparse import ArgumentParser, Namespace
 
 from skillyard.cli.console import Console
 from skillyard.cli.reply import Reply
-from skillyard.cli.shared import add_sharing_options, share
-from skillyard.sharing.syncing import sync
+from skillyard.cli.sharing import add_sharing_options, share
+from skillyard.features.share.syncing import sync
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -13,7 +13,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from skillyard.cli.console import Console, Line, Styled
-from skillyard.cli.opening import (
+from skillyard.cli.options import (
     add_model_options,
     add_skill_id,
     add_yes,
@@ -23,9 +23,9 @@ from skillyard.cli.opening import (
 )
 from skillyard.cli.reply import Reply
 from skillyard.errors import SkillyardError, UsageError
-from skillyard.evals.hints import DEPTH, rank_cases
-from skillyard.evals.testing import CaseResult, run_tests
-from skillyard.evals.trial import Options
+from skillyard.runtime.evals.hints import DEPTH, rank_cases
+from skillyard.runtime.evals.testing import CaseResult, run_tests
+from skillyard.runtime.evals.trial import Options
 from skillyard.system.writing import replace_file
 from skillyard.workspace import Workspace
 
@@ -57,7 +57,7 @@ def run(arguments: Namespace, console: Console) -> Reply:
     options = {name: getattr(arguments, name) for name in Options._fields}
     tested = run_tests(workspace, *arguments.ids, on_progress=console.progress, **options)
     if arguments.junit:
-        from skillyard.evals.junit import junit
+        from skillyard.runtime.evals.junit import junit
 
         replace_file(workspace.environment.resolve(arguments.junit), junit(tested))
     counts = Counter(str(case.status) for case in tested.cases)

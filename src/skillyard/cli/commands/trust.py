@@ -10,7 +10,7 @@ examples:
 from argparse import ArgumentParser, Namespace
 
 from skillyard.cli.console import Console, Line
-from skillyard.cli.opening import add_write_options, open_workspace, reach_lines
+from skillyard.cli.options import add_write_options, open_workspace, reach_lines
 from skillyard.cli.reply import Reply
 
 

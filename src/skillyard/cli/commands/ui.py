@@ -8,7 +8,7 @@ example:
 from argparse import ArgumentParser, Namespace
 
 from skillyard.cli.console import Console
-from skillyard.cli.opening import open_workspace
+from skillyard.cli.options import open_workspace
 from skillyard.cli.reply import Reply
 from skillyard.errors import UsageError
 from skillyard.system.extras import require_extra

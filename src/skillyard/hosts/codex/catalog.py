@@ -2,9 +2,10 @@
 
 import os
 
+from skillyard.core.host import Builtin
 from skillyard.formats.tree import Map
-from skillyard.host import Builtin
-from skillyard.records import Skill, estimate_tokens
+from skillyard.records.skills import Skill
+from skillyard.records.tokens import estimate_tokens
 
 _BUILT_IN = ("imagegen", "openai-docs", "skill-creator", "skill-installer")
 BUILTINS = [Builtin(id, "Built into Codex.", (25 + 2 * len(id) + 3) // 4) for id in _BUILT_IN]

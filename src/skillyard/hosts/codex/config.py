@@ -4,8 +4,7 @@ import re
 from bisect import bisect_left
 from typing import cast
 
-from skillyard.config.reader import ConfigReader
-from skillyard.environment import Environment
+from skillyard.core.config.reader import ConfigReader
 from skillyard.errors import FileError, Place
 from skillyard.formats.shapes import (
     BOOLEAN,
@@ -19,6 +18,7 @@ from skillyard.formats.shapes import (
     record,
 )
 from skillyard.formats.tree import Map, Seq, from_plain
+from skillyard.system.environment import Environment
 
 _SHAPE = record(
     model=TEXT,
@@ -44,8 +44,8 @@ def user_folder(environment: Environment) -> str:
     return environment.resolve(environment.variables.get("CODEX_HOME") or "~/.codex")
 
 
-def read_config(reader: ConfigReader, path: str, owner: str | None) -> Map:
-    if not (text := reader.text(path, owner)):
+def read_config(reader: ConfigReader, path: str, project_folder: str | None) -> Map:
+    if not (text := reader.text(path, project_folder)):
         return Map()
     try:
         config = _placed(parse_toml(text, path), text, path)

@@ -8,17 +8,16 @@ from collections.abc import Generator, Iterator, Sequence
 from threading import Timer
 from typing import Any
 
-from skillyard.control import Draft, Errand, History, Link, Question
-from skillyard.environment import Environment
 from skillyard.errors import FileError, Place, SkillyardError
-from skillyard.host import Setup
-from skillyard.hosts import headless
 from skillyard.hosts.codex import edits
 from skillyard.hosts.codex.config import user_folder
-from skillyard.hosts.common import RESTART_NOTE, SERVER_NOTE
-from skillyard.records import Effect, Rule
+from skillyard.hosts.shared import headless
+from skillyard.hosts.shared.reading import RESTART_NOTE, SERVER_NOTE
+from skillyard.records.control import Connection, Draft, History, HostRun, Question
+from skillyard.records.rules import Effect, Rule
+from skillyard.records.transcript import Event, Transcript
+from skillyard.system.environment import Environment
 from skillyard.system.processes import stop
-from skillyard.transcript import Event, Transcript
 
 _NAME_LINE = r"""(?m)^name:[ \t]*["']?(.+?)["']?\s*$"""
 _ONLY_LOOKS = r"""(?:\S*sh -l?c )?["']?(?:ls|cat|rg|grep|find|head|sed|pwd)\b"""
@@ -52,7 +51,7 @@ class CodexSwitch:
     def connection_file(self, environment: Environment) -> str:
         return os.path.join(user_folder(environment), "config.toml")
 
-    def connection(self, draft: Draft, link: Link | None) -> Draft:
+    def connection(self, draft: Draft, link: Connection | None) -> Draft:
         bare = next((without for _, without in edits.take(draft, SERVER_NOTE, "")), draft)
         if not link:
             return bare
@@ -69,18 +68,18 @@ class CodexSwitch:
             }
         yield headless.as_rules({id: id in shown for id in question.skills})
 
-    def drive(self, errand: Errand, setup: Setup, environment: Environment) -> Transcript:
+    def drive(self, host_run: HostRun, environment: Environment) -> Transcript:
         # Codex has no skill tool and loads by its shell, which its own sandbox then holds in.
-        sandbox = "workspace-write" if errand.approves else "read-only"
+        sandbox = "workspace-write" if host_run.approves else "read-only"
         command = [
-            errand.program,
+            host_run.program,
             "exec",
             "--json",
             "--skip-git-repo-check",
             "--ephemeral",
             f"--sandbox={sandbox}",
         ]
-        command += [*[f"--model={errand.model}"] * bool(errand.model), "-"]
+        command += [*[f"--model={host_run.model}"] * bool(host_run.model), "-"]
 
         def failure(rows: headless.Rows) -> object:
             return next(
@@ -88,7 +87,7 @@ class CodexSwitch:
             )
 
         return headless.watch(
-            errand, command, environment, lambda rows: _events(errand, rows), failure
+            host_run, command, environment, lambda rows: _events(host_run, rows), failure
         )
 
     def history(self, environment: Environment) -> History:
@@ -138,24 +137,24 @@ def list_skills(program: str, environment: Environment) -> list[dict[str, Any]]:
     raise SkillyardError("its app server gave no list")
 
 
-def _events(errand: Errand, rows: headless.Rows) -> Iterator[Event]:
+def _events(host_run: HostRun, rows: headless.Rows) -> Iterator[Event]:
     for item in (row["item"] for row in rows if row["type"] == "item.completed"):
         if item["type"] == "agent_message":
-            yield Event("text", errand.agent, item["text"])
+            yield Event("text", host_run.agent, item["text"])
         elif item["type"] == "file_change":
-            yield Event("tool", errand.agent, "", "edit", {"changes": item["changes"]})
+            yield Event("tool", host_run.agent, "", "edit", {"changes": item["changes"]})
         elif item["type"] == "command_execution":
             command, output = item["command"], item["aggregated_output"]
             error = "failed" if item["exit_code"] else None
             if read := re.search(r"([^/\s'\"]+)/SKILL\.md", command):
                 named = re.search(_NAME_LINE, output)
                 yield Event(
-                    "tool", errand.agent, output, "skill", {"name": (named or read)[1]}, error
+                    "tool", host_run.agent, output, "skill", {"name": (named or read)[1]}, error
                 )
-            elif errand.is_read_only and re.match(_ONLY_LOOKS, command):
-                yield Event("tool", errand.agent, output, "grep", {"command": command}, error)
+            elif host_run.is_read_only and re.match(_ONLY_LOOKS, command):
+                yield Event("tool", host_run.agent, output, "grep", {"command": command}, error)
             else:
-                yield Event("tool", errand.agent, output, "bash", {"command": command}, error)
+                yield Event("tool", host_run.agent, output, "bash", {"command": command}, error)
 
 
 SWITCH = CodexSwitch()

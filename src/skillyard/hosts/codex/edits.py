@@ -3,9 +3,9 @@
 import json
 import re
 
-from skillyard.control import Draft
 from skillyard.errors import FileError, Place
 from skillyard.hosts.codex.config import parse_toml
+from skillyard.records.control import Draft
 
 _MARKER = "# skillyard"
 _PUBLIC = r"(?:\[\[skills\.config\]\]|\[mcp_servers\.skillyard\])(?: # skillyard)?|enabled = \w+|"

@@ -3,16 +3,17 @@
 import os
 from collections.abc import Iterator
 
-from skillyard.config.reader import ConfigReader
+from skillyard.core.config.reader import ConfigReader
+from skillyard.core.host import Extension, Host, Root, Scan, Setup, Source
+from skillyard.core.instructions import passed_over
 from skillyard.errors import Diagnostic, FileError, Place
 from skillyard.formats.tree import Map, merged
-from skillyard.host import Extension, Host, Root, Scan, Setup, Source
-from skillyard.hosts import common
-from skillyard.hosts.codex import catalog, skill_files
+from skillyard.hosts.codex import catalog, skills
 from skillyard.hosts.codex.config import read_config, user_folder
-from skillyard.instructions import passed_over
-from skillyard.records import Effect
-from skillyard.system.files import ancestors, read_bytes
+from skillyard.hosts.shared import reading
+from skillyard.records.rules import Effect
+from skillyard.system.files import read_bytes
+from skillyard.system.paths import ancestors
 from skillyard.system.worktree import main_checkout
 
 _SCAN = Scan(
@@ -20,7 +21,7 @@ _SCAN = Scan(
     dot_folders=False,
     linked_files=False,
     most_folders=2_000,
-    companions=skill_files.COMPANIONS,
+    companions=skills.COMPANIONS,
 )
 _INSTRUCTIONS = ("AGENTS.override.md", "AGENTS.md")
 _MOST_BYTES = 32_768
@@ -54,13 +55,13 @@ def configure(reader: ConfigReader) -> Setup:
                 )
     skills, switches = config.section("skills"), list(_switches(reader, own, home))
     roots = [
-        Root(os.path.join(folder, "skills"), _SCAN, owner)
-        for folder, owner in [
+        Root(os.path.join(folder, "skills"), _SCAN, project_folder)
+        for folder, project_folder in [
             ("/etc/codex", None),
             (home, None),
             (os.path.join(environment.home, ".agents"), None),
             *(
-                (os.path.join(f, name), environment.owner_at(f))
+                (os.path.join(f, name), environment.project_folder_at(f))
                 for f in walk
                 for name in (".codex", ".agents")
             ),
@@ -71,11 +72,11 @@ def configure(reader: ConfigReader) -> Setup:
     has_paths = any(os.path.isabs(subject) for subject, *_ in switches)
     return Setup(
         roots=roots,
-        agents=common.one_agent(switches),
-        default_agent=common.AGENT,
+        agents=reading.one_agent(switches),
+        default_agent=reading.AGENT,
         instructions=lambda notes: _instructions(home, walk, config, trust, notes),
         extensions=extensions,
-        spellings=(lambda id, location: [id, os.path.realpath(location)]) if has_paths else None,
+        aliases=(lambda id, location: [id, os.path.realpath(location)]) if has_paths else None,
         hides=(lambda id, location, root: off) if is_off else None,
         fit=catalog.Budget(config, home).fit,
         builtins=[] if is_off or skills.section("bundled").get("enabled") is False else None,
@@ -137,9 +138,9 @@ HOST = Host(
     id="codex",
     title="Codex",
     configure=configure,
-    read_header=skill_files.read_header,
-    read_body=skill_files.read_body,
-    read_companions=skill_files.read_companions,
+    read_header=skills.read_header,
+    read_body=skills.read_body,
+    read_companions=skills.read_companions,
     catalog_entry=catalog.entry,
     catalog_frame=440,
     control="skillyard.hosts.codex.control",

@@ -9,18 +9,17 @@ from glob import glob
 from itertools import groupby
 from tempfile import TemporaryDirectory
 
-from skillyard.config.owned_rules import Slot
-from skillyard.control import Errand, History, Load, Question
-from skillyard.environment import Environment
-from skillyard.host import Setup
-from skillyard.hosts import headless
-from skillyard.hosts.common import json_rows
+from skillyard.core.config.owned_rules import Slot
 from skillyard.hosts.gemini.host import user_folder
-from skillyard.hosts.json_switch import JsonSwitch
-from skillyard.records import Rule
+from skillyard.hosts.shared import headless
+from skillyard.hosts.shared.json_editor import JsonSwitch
+from skillyard.hosts.shared.reading import json_rows
+from skillyard.records.control import History, HostRun, Load, Question
+from skillyard.records.rules import Rule
+from skillyard.records.transcript import Event, Transcript
+from skillyard.system.environment import Environment
 from skillyard.system.files import read_text
 from skillyard.system.writing import replace_file
-from skillyard.transcript import Event, Transcript
 
 _TOOLS = {
     "activate_skill": "skill",
@@ -62,10 +61,10 @@ class GeminiSwitch(JsonSwitch):
         )
         yield headless.as_rules({id: state == "Enabled" for id, state in states})
 
-    def drive(self, errand: Errand, setup: Setup, environment: Environment) -> Transcript:
+    def drive(self, host_run: HostRun, environment: Environment) -> Transcript:
         rules = _POLICY.format('"activate_skill"', "allow")
-        if errand.is_read_only or errand.approves:
-            rules += _POLICY.format(json.dumps(_ACTING), "allow" if errand.approves else "deny")
+        if host_run.is_read_only or host_run.approves:
+            rules += _POLICY.format(json.dumps(_ACTING), "allow" if host_run.approves else "deny")
 
         def failure(rows: headless.Rows) -> object:
             return next(
@@ -79,13 +78,17 @@ class GeminiSwitch(JsonSwitch):
 
         with TemporaryDirectory() as folder:
             replace_file(policy := os.path.join(folder, "test.toml"), rules.encode(), durable=False)
-            command = [errand.program, "--output-format=stream-json", "--approval-mode=default"]
+            command = [host_run.program, "--output-format=stream-json", "--approval-mode=default"]
             command += [
-                *[f"--model={errand.model}"] * bool(errand.model),
+                *[f"--model={host_run.model}"] * bool(host_run.model),
                 f"--admin-policy={policy}",
             ]
             return headless.watch(
-                errand, command, _trusting(environment), lambda rows: _events(errand, rows), failure
+                host_run,
+                command,
+                _trusting(environment),
+                lambda rows: _events(host_run, rows),
+                failure,
             )
 
     def history(self, environment: Environment) -> History:
@@ -109,11 +112,11 @@ def _trusting(environment: Environment) -> Environment:
     )
 
 
-def _events(errand: Errand, rows: headless.Rows) -> Iterator[Event]:
+def _events(host_run: HostRun, rows: headless.Rows) -> Iterator[Event]:
     calls = {row["tool_id"]: row for row in rows if row["type"] == "tool_use"}
     for is_speech, group in groupby(rows, lambda row: row.get("role") == "assistant"):
         if is_speech:
-            yield Event("text", errand.agent, "".join(row["content"] for row in group))
+            yield Event("text", host_run.agent, "".join(row["content"] for row in group))
             continue
         for row in (row for row in group if row["type"] == "tool_result"):
             call = calls[row["tool_id"]]
@@ -132,7 +135,7 @@ def _events(errand: Errand, rows: headless.Rows) -> Iterator[Event]:
                 else "failed"
             )
             tool = _TOOLS.get(call["tool_name"], call["tool_name"])
-            yield Event("tool", errand.agent, row.get("output", ""), tool, arguments, error)
+            yield Event("tool", host_run.agent, row.get("output", ""), tool, arguments, error)
 
 
 SWITCH = GeminiSwitch()

@@ -4,17 +4,18 @@ import os
 from collections.abc import Iterator
 from functools import reduce
 
-from skillyard.config.plain_json import read_manifest, read_settings
-from skillyard.config.reader import ConfigReader
-from skillyard.environment import Environment
+from skillyard.core.config.plain_json import read_manifest, read_settings
+from skillyard.core.config.reader import ConfigReader
+from skillyard.core.host import Builtin, Extension, Host, Root, Scan, Setup, Source
 from skillyard.errors import Diagnostic, FileError, Place
 from skillyard.formats import wildcard
 from skillyard.formats.tree import Map, merged
-from skillyard.host import Builtin, Extension, Host, Root, Scan, Setup, Source
-from skillyard.hosts import common
-from skillyard.hosts.gemini import skill_files
-from skillyard.records import Effect
-from skillyard.system.files import is_within, read_text
+from skillyard.hosts.gemini import skills
+from skillyard.hosts.shared import reading
+from skillyard.records.rules import Effect
+from skillyard.system.environment import Environment
+from skillyard.system.files import read_text
+from skillyard.system.paths import is_within
 
 _SCAN = Scan(depth=1, dot_folders=False, skipped=("node_modules",))
 _UNTRUSTED = "Gemini CLI does not trust this folder"
@@ -30,7 +31,7 @@ def user_folder(environment: Environment, name: str = ".gemini") -> str:
 def configure(reader: ConfigReader) -> Setup:
     environment, home = reader.environment, user_folder(reader.environment)
     variables, here = environment.variables, os.path.join(environment.cwd, ".gemini")
-    owner = environment.owner_at(environment.cwd)
+    project_folder = environment.project_folder_at(environment.cwd)
     system = variables.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH") or "/etc/gemini-cli/settings.json"
     defaults = os.path.join(os.path.dirname(system), "system-defaults.json")
     layers = [
@@ -38,7 +39,11 @@ def configure(reader: ConfigReader) -> Setup:
         for path in (defaults, os.path.join(home, "settings.json"), system)
     ]
     is_trusted = _is_trusted(reader, reduce(merged, layers), home)
-    project = _layer(reader, os.path.join(here, "settings.json"), owner) if here != home else Map()
+    project = (
+        _layer(reader, os.path.join(here, "settings.json"), project_folder)
+        if here != home
+        else Map()
+    )
     layers.insert(2, project if is_trusted else Map())
     settings, extensions = reduce(merged, layers), dict(_installed_extensions(reader, home))
     switches: list[tuple[str, Effect, Place]] = [
@@ -57,13 +62,13 @@ def configure(reader: ConfigReader) -> Setup:
             Root(
                 os.path.join(environment.cwd, n, "skills"),
                 _SCAN,
-                owner,
+                project_folder,
                 off=None if is_trusted else _UNTRUSTED,
             )
             for n in (".gemini", ".agents")
         ),
     ]
-    if not is_trusted and owner and any(os.path.isdir(root.path) for root in roots[-2:]):
+    if not is_trusted and project_folder and any(os.path.isdir(root.path) for root in roots[-2:]):
         help = "trust the folder in Gemini CLI, or set GEMINI_CLI_TRUST_WORKSPACE=true"
         reader.note(
             "root_off",
@@ -75,36 +80,42 @@ def configure(reader: ConfigReader) -> Setup:
     off = _catalog_off(settings, environment)
 
     def instructions(notes: list[Diagnostic]) -> list[Source]:
-        from skillyard.hosts.gemini.memory import pick
+        from skillyard.hosts.gemini.instructions import pick
 
         context = settings.section("context")
         sources = pick(
             environment, home, extensions, context.get("fileName"), notes, is_trusted=is_trusted
         )
         # A project that names the files could name any in the user's own folder.
-        namer, usual = reader.owner(context.place("fileName")), os.path.join(home, "GEMINI.md")
-        return [s if s.owner or s.location == usual else s._replace(owner=namer) for s in sources]
+        namer, usual = (
+            reader.project_folder(context.place("fileName")),
+            os.path.join(home, "GEMINI.md"),
+        )
+        return [
+            s if s.project_folder or s.location == usual else s._replace(project_folder=namer)
+            for s in sources
+        ]
 
     return Setup(
         roots=roots,
-        agents=common.one_agent(switches),
-        default_agent=common.AGENT,
+        agents=reading.one_agent(switches),
+        default_agent=reading.AGENT,
         instructions=instructions,
         extensions=[
-            Extension("setting", k, project.place(k), owner, project[k])
+            Extension("setting", k, project.place(k), project_folder, project[k])
             for k in _RUNS_CODE
             if k in project
         ],
         nested_instructions=["GEMINI.md"],
-        spellings=(lambda id, location: [id.lower()]) if switches else None,
+        aliases=(lambda id, location: [id.lower()]) if switches else None,
         hides=(lambda id, location, root: off) if off else None,
         builtins=[] if off else None,
     )
 
 
-def _layer(reader: ConfigReader, path: str, owner: str | None) -> Map:
+def _layer(reader: ConfigReader, path: str, project_folder: str | None) -> Map:
     try:
-        return read_settings(reader, path, owner, comments=True)
+        return read_settings(reader, path, project_folder, comments=True)
     except FileError as error:
         reader.stop(error)
         return Map()
@@ -178,8 +189,8 @@ HOST = Host(
     id="gemini",
     title="Gemini CLI",
     configure=configure,
-    read_header=skill_files.read_header,
-    read_body=skill_files.read_body,
+    read_header=skills.read_header,
+    read_body=skills.read_body,
     catalog_entry=catalog_entry,
     catalog_frame=238,
     control="skillyard.hosts.gemini.control",

@@ -1,1 +1,1 @@
-"""OpenCode v1 and v2, and V3Code, which derives from v1."""
+"""What OpenCode v1, OpenCode v2 and V3Code have in common."""

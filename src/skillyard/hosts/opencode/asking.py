@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from skillyard.environment import Environment
 from skillyard.errors import SkillyardError
+from skillyard.system.environment import Environment
 from skillyard.system.processes import run, started
 
 _SECONDS = 60

@@ -4,13 +4,13 @@ import os
 import sys
 from collections.abc import Iterator
 
-from skillyard.config.reader import ConfigReader
-from skillyard.environment import Environment
+from skillyard.core.config.reader import ConfigReader
+from skillyard.core.host import Agent, Catalog, Command, Extension, Root, Scan, Source
+from skillyard.core.instructions import passed_over
 from skillyard.errors import Diagnostic, Place
 from skillyard.formats.tree import Map, Seq, shown
 from skillyard.formats.urls import without_secrets
-from skillyard.host import Agent, Catalog, Command, Extension, Root, Scan, Source
-from skillyard.instructions import passed_over
+from skillyard.system.environment import Environment
 from skillyard.system.files import read_text
 
 OUR_PLUGIN = os.path.join("plugins", "skillyard.js")
@@ -41,7 +41,7 @@ def system_folder(environment: Environment) -> str:
 
 
 def sources(reader: ConfigReader, entries: list[tuple[str, Place]]) -> list[Source]:
-    return [Source(entry, reader.owner(place), place) for entry, place in entries]
+    return [Source(entry, reader.project_folder(place), place) for entry, place in entries]
 
 
 def catalog(url: Source, scan: Scan, cache: str) -> Catalog:
@@ -62,22 +62,25 @@ def named_root(reader: ConfigReader, entry: Source, scan: Scan) -> Root:
         help = "name a folder, from the working folder or `~/`; globs and $HOME do not work"
         reader.note("skills_path_missing", "warning", problem, entry.named_by, help)
     return Root(
-        path, scan, entry.owner or reader.environment.owner_of(path, entry.location), entry.named_by
+        path,
+        scan,
+        entry.project_folder or reader.environment.project_folder_of(path, entry.location),
+        entry.named_by,
     )
 
 
 def code_files(
-    reader: ConfigReader, folder: str, owner: str | None, *kinds: str
+    reader: ConfigReader, folder: str, project_folder: str | None, *kinds: str
 ) -> Iterator[Extension]:
     """The plugins and custom tools that a config folder holds."""
     for kind in kinds:
         for path, _ in reader.files(folder, (kind, f"{kind}s"), deep=False):
-            is_ours = path.endswith(OUR_PLUGIN) and not owner
+            is_ours = path.endswith(OUR_PLUGIN) and not project_folder
             if (
                 path.endswith((".js", ".ts", ".py") if kind == "plugin" else (".js", ".ts"))
                 and not is_ours
             ):
-                yield Extension(kind, path, Place(path), owner)
+                yield Extension(kind, path, Place(path), project_folder)
 
 
 def configured_code(reader: ConfigReader, config: Map) -> Iterator[Extension]:
@@ -88,14 +91,18 @@ def configured_code(reader: ConfigReader, config: Map) -> Iterator[Extension]:
         name, options = entry[:2] if isinstance(entry, Seq) and len(entry) > 1 else (entry, None)
         if isinstance(name, str):
             yield Extension(
-                "plugin", _located(reader, name, place), place, reader.owner(place), options
+                "plugin",
+                _located(reader, name, place),
+                place,
+                reader.project_folder(place),
+                options,
             )
     for key, kind in _RUNNING_SECTIONS.items():
         for name, settings, place in config.section(key).entries():
-            yield Extension(kind, name, place, reader.owner(place), settings)
+            yield Extension(kind, name, place, reader.project_folder(place), settings)
     if "shell" in config:
         place = config.place("shell")
-        yield Extension("shell", "shell", place, reader.owner(place), config["shell"])
+        yield Extension("shell", "shell", place, reader.project_folder(place), config["shell"])
 
 
 def _located(reader: ConfigReader, name: str, place: Place) -> str:
@@ -146,7 +153,7 @@ def command_of(reader: ConfigReader, fields: Map) -> Command:
     return Command(
         fields["template"],
         place,
-        reader.owner(place),
+        reader.project_folder(place),
         fields.get("description"),
         fields.get("agent"),
         model_name(fields.get("model")),

@@ -3,12 +3,12 @@
 import json
 import os
 
-from skillyard.control import Draft, Link
 from skillyard.errors import FileError, Place
+from skillyard.records.control import Connection, Draft
 from skillyard.system.files import read_text
 
 
-def plugin_draft(draft: Draft, v1_host: str, link: Link | None) -> Draft:
+def plugin_draft(draft: Draft, v1_host: str, link: Connection | None) -> Draft:
     """The plugin as it should be; absent when there is no `link`."""
     path, current, _ = draft
     template = read_text(os.path.join(os.path.dirname(__file__), "plugin.js"))

@@ -4,21 +4,20 @@ import json
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from skillyard.control import Errand
-from skillyard.environment import Environment
 from skillyard.formats import wildcard
-from skillyard.host import Setup
-from skillyard.hosts.headless import Rows, watch
-from skillyard.records import Rule
-from skillyard.transcript import LOOKING, Event, Transcript
+from skillyard.hosts.shared.headless import Rows, watch
+from skillyard.records.control import HostRun
+from skillyard.records.rules import Rule
+from skillyard.records.transcript import LOOKING, Event, Transcript
+from skillyard.system.environment import Environment
 
 
-def extra_rules(errand: Errand, setup: Setup, shell: str) -> dict[str, dict[str, str]]:
+def extra_rules(host_run: HostRun, shell: str) -> dict[str, dict[str, str]]:
     """Rules to put last, so that the host may do no more than Skillyard's own runner would.
 
     Each key ends in ` *`: it then means the same action, and cannot merge into an earlier key.
     """
-    rules = setup.agents[errand.agent].rules
+    rules = host_run.rules
 
     def repeated(action: str, is_kept: Callable[[Rule], bool], start: str) -> dict[str, str]:
         patterns = {"*": start}
@@ -29,7 +28,7 @@ def extra_rules(errand: Errand, setup: Setup, shell: str) -> dict[str, dict[str,
             )
         return patterns
 
-    if errand.is_read_only:
+    if host_run.is_read_only:
         looking = {
             f"{action} *": repeated(action, lambda rule: True, "deny")
             for action in ("skill", *LOOKING)
@@ -41,36 +40,38 @@ def extra_rules(errand: Errand, setup: Setup, shell: str) -> dict[str, dict[str,
     }
 
 
-def drive(errand: Errand, environment: Environment, rules: Any, options: list[str]) -> Transcript:
+def drive(
+    host_run: HostRun, environment: Environment, rules: Any, options: list[str]
+) -> Transcript:
     config = json.loads(environment.variables.get("OPENCODE_CONFIG_CONTENT") or "{}")
-    config.setdefault("agent", {}).setdefault(errand.agent, {})["permission"] = rules
+    config.setdefault("agent", {}).setdefault(host_run.agent, {})["permission"] = rules
     variables = {
         **environment.variables,
         "OPENCODE_CONFIG_CONTENT": json.dumps(config),
     }
     command = [
-        errand.program,
+        host_run.program,
         "run",
         *options,
         "--format=json",
         "--title=skillyard test",
-        f"--agent={errand.agent}",
+        f"--agent={host_run.agent}",
     ]
     command += [
-        *([f"--model={errand.model}"] if errand.model else []),
-        *(["--auto"] if errand.approves else []),
+        *([f"--model={host_run.model}"] if host_run.model else []),
+        *(["--auto"] if host_run.approves else []),
     ]
 
     def events(rows: Rows) -> Iterator[Event]:
-        return filter(None, (_event(errand, row) for row in rows))
+        return filter(None, (_event(host_run, row) for row in rows))
 
-    return watch(errand, command, environment._replace(variables=variables), events, _failure)
+    return watch(host_run, command, environment._replace(variables=variables), events, _failure)
 
 
-def _event(errand: Errand, line: dict[str, Any]) -> Event | None:
+def _event(host_run: HostRun, line: dict[str, Any]) -> Event | None:
     part = line.get("part", {})
     if line.get("type") == "text":
-        return Event("text", errand.agent, part.get("text", ""))
+        return Event("text", host_run.agent, part.get("text", ""))
     if line.get("type") != "tool_use":
         return None
     state, tool = part["state"], {"shell": "bash"}.get(part["tool"], part["tool"])
@@ -93,7 +94,7 @@ def _event(errand: Errand, line: dict[str, Any]) -> Event | None:
     error = (
         None if state["status"] == "completed" else "approval_required" if was_asked else "failed"
     )
-    return Event("tool", errand.agent, text, tool, arguments, error)
+    return Event("tool", host_run.agent, text, tool, arguments, error)
 
 
 def _failure(rows: Rows) -> object:

@@ -5,8 +5,8 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from skillyard.control import History, Load
 from skillyard.errors import FileError, Place
+from skillyard.records.control import History, Load
 
 _MARK = "Base directory for this skill: "
 _V1 = f"""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, Literal
 
 from skillyard.formats.tree import Map, overlaid
-from skillyard.records import Effect, Rule
+from skillyard.records.rules import Effect, Rule
 
 Level = Literal["builtin", "shared", "agent", "policy"]
 _EFFECTS: dict[Any, Effect] = {"allow": "allow", "deny": "deny"}

@@ -3,15 +3,15 @@
 import os
 from collections.abc import Iterator, Sequence
 
-from skillyard.config import owned_rules
-from skillyard.config.owned_rules import Slot, quoted
-from skillyard.control import Draft, History, Link
-from skillyard.environment import Environment
+from skillyard.core.config import owned_rules
+from skillyard.core.config.owned_rules import Slot, quoted
 from skillyard.errors import Place, SkillyardError
 from skillyard.formats import jsonc_edits, wildcard
 from skillyard.formats.jsonc import Member, Node
 from skillyard.hosts.opencode.common import OUR_PLUGIN
-from skillyard.records import Effect
+from skillyard.records.control import Connection, Draft, History
+from skillyard.records.rules import Effect
+from skillyard.system.environment import Environment
 
 SCHEMA_LINE = '"$schema": "https://opencode.ai/config.json"'
 _BLANK = f"{{\n  {SCHEMA_LINE}\n}}\n"
@@ -35,7 +35,7 @@ class OpenCodeSwitch:
     def connection_file(self, environment: Environment) -> str:
         return os.path.join(self.global_folder(environment), OUR_PLUGIN)
 
-    def connection(self, draft: Draft, link: Link | None) -> Draft:
+    def connection(self, draft: Draft, link: Connection | None) -> Draft:
         from skillyard.hosts.opencode.connection import plugin_draft
 
         return plugin_draft(draft, self.v1_host, link)

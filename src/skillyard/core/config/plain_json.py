@@ -1,0 +1,46 @@
+"""Settings files in JSON with no substitutions, no trailing commas, and perhaps no comments."""
+
+import re
+
+from skillyard.core.config.document import Lines, parse_document
+from skillyard.core.config.reader import ConfigReader
+from skillyard.core.config.substitution import Expansion
+from skillyard.errors import FileError, LimitError, Place
+from skillyard.formats.tree import Map
+
+_TOKENS = (
+    r'(?s)"(?:[^"\\]|\\.)*+"|(?P<comment>//[^\n]*|/\*.*?\*/)'
+    r"|(?P<comma>,(?=(?:\s|//[^\n]*+|/\*.*?\*/)*+[]}]))"
+)
+
+
+def read_settings(
+    reader: ConfigReader, path: str, project_folder: str | None, *, comments: bool
+) -> Map:
+    """Empty if the file is absent. Raises FileError if the host's parser would."""
+    text = reader.text(path, project_folder)
+    if not (text and text.strip("\ufeff \t\r\n")):
+        return Map()
+    lines = Lines(text, path)
+    try:
+        settings = parse_document(Expansion.none(text), lines)
+    except LimitError as error:
+        reader.give_up(error, path)
+        return Map()
+    for token in re.finditer(_TOKENS, text):
+        if token["comma"] or (token["comment"] and not comments):
+            what = "a trailing comma" if token["comma"] else "a comment"
+            place = lines.place(token.start())
+            raise FileError("json_invalid", f"{what} is not allowed here", place, "delete it")
+    if not isinstance(settings, Map):
+        raise FileError("field_type", "the settings are not a JSON object", Place(path, 1))
+    return settings
+
+
+def read_manifest(reader: ConfigReader, path: str) -> Map:
+    """A file that the host keeps for itself, and passes over if it is broken."""
+    try:
+        return read_settings(reader, path, None, comments=True)
+    except FileError as error:
+        reader.report(error, "the host cannot use this file", "warning")
+        return Map()

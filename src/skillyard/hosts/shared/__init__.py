@@ -1,0 +1,1 @@
+"""Helpers from which hosts build their own policies."""

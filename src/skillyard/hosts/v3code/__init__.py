@@ -1,0 +1,1 @@
+"""V3Code, as its documentation describes it."""

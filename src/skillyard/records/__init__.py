@@ -1,0 +1,1 @@
+"""The vocabulary: items, rules, and what a host can do beyond being read."""

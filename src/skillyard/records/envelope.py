@@ -1,0 +1,39 @@
+"""Records as JSON, in the one envelope that commands and tools answer with."""
+
+from collections.abc import Iterable, Mapping
+from functools import cache
+from typing import Any
+
+from skillyard.errors import Diagnostic, SkillyardError
+from skillyard.records.skills import Skill
+
+SCHEMA_VERSION = 1
+
+
+def envelope(
+    fields: Mapping[str, Any],
+    diagnostics: Iterable[Diagnostic] = (),
+    error: SkillyardError | None = None,
+) -> dict[str, Any]:
+    answer: dict[str, Any] = {"schemaVersion": SCHEMA_VERSION, "ok": error is None}
+    if error:
+        answer["error"] = {"code": error.code, "message": str(error), "help": error.help}
+    answer |= {_camel_case(name): plain(value) for name, value in fields.items()}
+    return answer | {"diagnostics": plain(list(diagnostics))}
+
+
+def plain(value: Any) -> Any:
+    """Records become objects with camelCase keys."""
+    if type(value) is Skill:  # It holds no records, and there may be thousands.
+        return dict(zip(Skill._fields, value, strict=False))
+    if hasattr(value, "_fields"):
+        return dict(zip(map(_camel_case, value._fields), map(plain, value), strict=True))
+    if type(value) is dict:
+        return {key: plain(item) for key, item in value.items()}
+    return list(map(plain, value)) if isinstance(value, list | tuple) else value
+
+
+@cache
+def _camel_case(name: str) -> str:
+    first, *rest = name.split("_")
+    return first + "".join(map(str.title, rest))

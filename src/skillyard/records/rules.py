@@ -1,0 +1,36 @@
+"""Permission rules, and the verdicts that they give."""
+
+from typing import Literal, NamedTuple
+
+from skillyard.errors import Place
+
+Effect = Literal["allow", "ask", "deny"]
+
+
+class Rule(NamedTuple):
+    """One permission rule. `path` is None for a rule built into the host."""
+
+    action: str
+    pattern: str
+    effect: Effect
+    path: str | None = None
+    line: int | None = None
+    column: int | None = None
+    level: Literal["builtin", "shared", "agent", "policy"] = "builtin"
+
+    @property
+    def place(self) -> Place:
+        return Place(self.path, self.line, self.column)
+
+
+class Decision(NamedTuple):
+    """A verdict with its cause. `rule` is None when no rule matched."""
+
+    effect: Effect
+    rule: Rule | None
+    overridden: tuple[Rule, ...] = ()
+
+    @property
+    def is_explicit(self) -> bool:
+        """Whether someone wrote the deciding rule, as opposed to the host's default."""
+        return self.rule is not None and self.rule.level != "builtin"

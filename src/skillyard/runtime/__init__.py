@@ -1,0 +1,1 @@
+"""What talks to a model: the agent, its tools, plugins and evals."""

@@ -1,0 +1,135 @@
+"""Runs one case once, through the built-in runner or the real host."""
+
+import os
+from typing import Literal, NamedTuple
+
+from skillyard import limits
+from skillyard.core.eval_files import Case
+from skillyard.errors import SkillyardError
+from skillyard.hosts import switch_of
+from skillyard.hosts.installed import program_of
+from skillyard.records.approval import Request
+from skillyard.records.control import HostRun
+from skillyard.records.transcript import LOOKING, Event, Transcript
+from skillyard.runtime.evals.judging import Verdict, grade, run_check
+from skillyard.runtime.evals.project import lay_out
+from skillyard.workspace import Workspace
+
+
+class Options(NamedTuple):
+    runner: Literal["builtin", "host"] = "builtin"
+    model: str | None = None
+    runs: int = 1
+    jobs: int = 4
+    grade: bool = False
+    timeout: float = limits.RUN_SECONDS
+
+
+class Trial(NamedTuple):
+    """`triggered` says that the model chose the skill, and `loaded` that it then got it."""
+
+    triggered: bool = False
+    loaded: bool = False
+    skill_calls: tuple[str, ...] = ()
+    files_read: tuple[str, ...] = ()
+    commands: tuple[str, ...] = ()
+    verdicts: tuple[Verdict, ...] = ()
+    error: str | None = None
+
+
+def try_case(real: Workspace, id: str, case: Case, options: Options, folder: str) -> Trial:
+    try:
+        cwd = lay_out(real.view, id, case, os.path.join(folder, "project"))
+        environment = real.environment
+        workspace = Workspace(
+            cwd,
+            host=real.host.id,
+            agent=real.agent,
+            env=environment.variables,
+            trust=True,
+            approve=real.approve,
+            offline=environment.is_offline,
+        )
+        transcript = (_by_host if options.runner == "host" else _by_builtin)(
+            workspace, case, options
+        )
+        return _judged(workspace, id, case, options, transcript)
+    except (SkillyardError, OSError) as error:
+        return Trial(error=str(error))
+
+
+def _judged(
+    workspace: Workspace, id: str, case: Case, options: Options, transcript: Transcript
+) -> Trial:
+    calls = tuple(
+        str(event.arguments.get("name")) for event in transcript.events if event.tool == "skill"
+    )
+    trial = Trial(
+        id in calls,
+        id in transcript.skills,
+        calls,
+        tuple(transcript.files_read),
+        tuple(transcript.commands),
+    )
+    # A trigger test is over once the model has had its chances, whatever it was refused.
+    is_harmless = case.should_trigger is not None and getattr(transcript.error, "code", "") in (
+        "step_limit",
+        "approval_required",
+    )
+    if transcript.error and not is_harmless:
+        return trial._replace(
+            error="; ".join(filter(None, (str(transcript.error), transcript.error.help)))
+        )
+    verdicts = [run_check(check, transcript, workspace.environment) for check in case.checks]
+    for text in case.expectations:
+        ungraded = Verdict(text, None, "add --grade to have a model judge it", "nobody")
+        verdicts.append(
+            grade(text, case.prompt, transcript, workspace, options.model)
+            if options.grade
+            else ungraded
+        )
+    return trial._replace(verdicts=tuple(verdicts))
+
+
+def _has_chosen(event: Event) -> bool:
+    return event.type == "tool" and event.tool not in LOOKING
+
+
+def _by_builtin(workspace: Workspace, case: Case, options: Options) -> Transcript:
+    from skillyard.runtime.agent.running import Watcher, run
+
+    if case.should_trigger is None:
+        return run(
+            workspace, case.prompt, model=options.model, timeout=options.timeout, as_text=True
+        )
+    workspace.approve = lambda request: request.action == "skill"
+    return run(
+        workspace,
+        case.prompt,
+        model=options.model,
+        timeout=options.timeout,
+        max_steps=limits.TRIGGER_STEPS,
+        watcher=Watcher(event=_has_chosen),
+        read_only=True,
+        as_text=True,
+    )
+
+
+def _by_host(workspace: Workspace, case: Case, options: Options) -> Transcript:
+    host, is_trigger = workspace.host, case.should_trigger is not None
+    if not (program := program_of(host.id, workspace.environment)):
+        raise SkillyardError(f"{host.title} is not on PATH", code="host_missing")
+    # A headless host cannot pass a question on, so it is put once, beforehand.
+    question = Request("host", case.name, f"{host.title} would approve whatever this case asks for")
+    approves = not is_trigger and bool(workspace.approve and workspace.approve(question))
+    host_run = HostRun(
+        program,
+        case.prompt,
+        workspace.agent,
+        options.model,
+        options.timeout,
+        is_trigger,
+        approves,
+        workspace.view.agent(workspace.agent).rules,
+    )
+    return switch_of(host).drive(host_run, workspace.environment)

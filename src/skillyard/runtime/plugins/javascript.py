@@ -1,0 +1,92 @@
+"""Runs OpenCode's JavaScript plugins in one long-lived Bun or Node process."""
+
+import json
+import os
+import subprocess
+from collections.abc import Callable
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from threading import Thread
+from typing import IO, Any
+
+from skillyard import limits
+from skillyard.runtime.plugins.failures import HookRaisedError, PluginError
+from skillyard.system.environment import Environment
+from skillyard.system.processes import stop
+
+_BRIDGE = os.path.join(os.path.dirname(__file__), "bridge", "main.mjs")
+# Plugins and their children print too, so the bridge's own lines start with this.
+_OURS = b"\x1e"
+
+
+class Bridge:
+    """`on_note` gets a level and a message for everything that a plugin logs or prints."""
+
+    def __init__(
+        self, environment: Environment, plugin: str, on_note: Callable[[str, str], None]
+    ) -> None:
+        runtimes = [*environment.programs("bun"), *environment.programs("node")]
+        if not runtimes:
+            raise PluginError(plugin, "is JavaScript, which needs Bun or Node", "install either")
+        # Bun would run the `bunfig.toml` of the folder that it starts in.
+        self._process = subprocess.Popen(
+            [runtimes[0], _BRIDGE, environment.cwd, environment.worktree or os.sep],
+            cwd=os.path.dirname(_BRIDGE),
+            env=environment.variables,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            start_new_session=True,
+        )
+        self._on_note, self._last = on_note, plugin
+        self._answers: SimpleQueue[dict[str, Any]] = SimpleQueue()
+        for stream in (self._process.stdout, self._process.stderr):
+            Thread(target=self._listen, args=(stream,), daemon=True).start()
+
+    def ask(self, plugin: str, what: str, seconds: float | None = None, **request: Any) -> Any:
+        """Raises HookRaisedError if its code threw, and PluginError if it cannot answer."""
+        self.require_alive()
+        assert self._process.stdin
+        self._last, seconds = plugin, seconds or limits.HOOK_SECONDS
+        with suppress(OSError):  # If it has died, the listener says so.
+            self._process.stdin.write(json.dumps({"plugin": plugin, **request}).encode() + b"\n")
+            self._process.stdin.flush()
+        try:
+            answer = self._answers.get(timeout=seconds)
+        except Empty:
+            self.close()
+            raise PluginError(plugin, f"hung for {seconds:g} seconds in {what}") from None
+        if "crash" in answer:
+            raise self._crashed(answer)
+        if "error" in answer:
+            raise HookRaisedError(answer["error"])
+        return answer.get("result")
+
+    def require_alive(self) -> None:
+        if not self._answers.empty():
+            raise self._crashed(self._answers.get())
+
+    def close(self) -> None:
+        stop(self._process)
+        with suppress(OSError):
+            assert self._process.stdin
+            self._process.stdin.close()
+
+    def _crashed(self, answer: dict[str, Any]) -> PluginError:
+        self._answers.put(answer)  # It stays dead for whoever asks next.
+        return PluginError(answer.get("plugin") or self._last, f"crashed: {answer.get('crash')}")
+
+    def _listen(self, stream: IO[bytes]) -> None:
+        with stream:
+            for line in stream:
+                printed, _, ours = line.partition(_OURS)
+                if printed.strip():
+                    self._on_note("log", printed.decode(errors="replace").rstrip())
+                with suppress(ValueError):
+                    message = json.loads(ours)
+                    if "note" in message:
+                        self._on_note(message["level"], message["note"])
+                    else:
+                        self._answers.put(message)
+        if stream is self._process.stdout:
+            self._answers.put({"crash": "its process ended"})

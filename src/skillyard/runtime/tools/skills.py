@@ -1,0 +1,61 @@
+"""The tools that find a skill, load it, and read its files."""
+
+from skillyard import limits
+from skillyard.errors import FileError
+from skillyard.features.search.offering import TOOL, found_skills
+from skillyard.runtime.tools.tool import Call, Tool, number, text
+
+_MOST_MATCHES = 20
+
+
+def _load(call: Call) -> str:
+    disclosure, id = call.workspace.disclosure, call.arguments["name"]
+    disclosure.require_visible(id)
+    loaded = disclosure.load(id, call.approve)
+    call.memory.skills.add(loaded.id)
+    return loaded.text
+
+
+def _read_file(call: Call) -> str:
+    disclosure, id, path = call.workspace.disclosure, call.arguments["name"], call.arguments["path"]
+    disclosure.require_visible(id)
+    approve = (lambda request: True) if id in call.memory.skills else call.approve
+    data = disclosure.read_file(id, path, approve)
+    if b"\0" in data:
+        raise FileError("binary_file", f"`{path}` is a binary file of {len(data):,} bytes")
+    start = max(call.arguments.get("offset", 0), 0)
+    content, end = data.decode("utf-8-sig", "replace"), start + limits.TOOL_OUTPUT_CHARS
+    return content[start:end] + (f"\n(More follows: use offset={end}.)" if content[end:] else "")
+
+
+def _search(call: Call) -> str:
+    limit = min(max(call.arguments.get("limit", 5), 1), _MOST_MATCHES)
+    found = found_skills(call.workspace, call.arguments["query"], limit)
+    return f"Best first. Load one with `skill`.\n{found}" if found else "No skill matches."
+
+
+SKILL_SEARCH = Tool(
+    TOOL,
+    "Find skills for a task, among all that you may load.",
+    {"query": text("The task, in a few words."), "limit": number("How many; 5 by default.")},
+    ("query",),
+    _search,
+)
+SKILL = Tool(
+    "skill",
+    "Load a skill's instructions. Do so before you start a task that matches its description.",
+    {"name": text("The skill's name, exactly as it is listed.")},
+    ("name",),
+    _load,
+)
+SKILL_FILE = Tool(
+    "skill_file",
+    "Read one of a skill's own files, when its instructions refer to it.",
+    {
+        "name": text("The skill's name."),
+        "path": text("The file's path, from the skill's base directory."),
+        "offset": number("The character to start at, in a long file."),
+    },
+    ("name", "path"),
+    _read_file,
+)

@@ -1,0 +1,24 @@
+"""Questions about a path that its text alone answers."""
+
+import os
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Whether `path` is `folder` or lies below it, going by their text alone."""
+    path, folder = os.path.normcase(path), os.path.normcase(folder)
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def ancestors(folder: str, stop: str | None = None) -> list[str]:
+    """`folder` and each of its parents, up to and including `stop`."""
+    chain = [folder]
+    while chain[-1] != stop and (parent := os.path.dirname(chain[-1])) != chain[-1]:
+        chain.append(parent)
+    return chain
+
+
+def is_env_file(path: str) -> bool:
+    """Whether this is a `.env` file, where people keep their secrets."""
+    name = os.path.basename(path).lower()
+    is_sample = name.endswith((".example", ".sample", ".template"))
+    return name.endswith(".env") or (".env." in name and not is_sample)
