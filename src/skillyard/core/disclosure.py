@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 from skillyard import limits
 from skillyard.core import markup
-from skillyard.core.host import SKILL_FILE
 from skillyard.core.permissions import describe, enforce
 from skillyard.core.skills.copies import skill_files
 from skillyard.core.skills.registry import SkillFile
@@ -14,7 +13,7 @@ from skillyard.core.view import View
 from skillyard.errors import DeniedError, Diagnostic, FileError, NotFoundError, did_you_mean
 from skillyard.records.approval import Approve, Request
 from skillyard.records.prompts import Prompt
-from skillyard.records.skills import LoadedSkill, Skill
+from skillyard.records.skills import SKILL_FILE, LoadedSkill, Skill
 from skillyard.records.tokens import estimate_tokens
 from skillyard.system.files import read_bytes
 from skillyard.system.paths import ancestors, is_env_file, is_within

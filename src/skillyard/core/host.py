@@ -4,15 +4,14 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from skillyard.errors import NOWHERE, Diagnostic, FileError, Place
+from skillyard.records.commands import Command, CommandStyle
 from skillyard.records.items import Scope
-from skillyard.records.rules import Rule
+from skillyard.records.models import Provider
+from skillyard.records.rules import Agent, Rule
 from skillyard.records.skills import Skill
 
 if TYPE_CHECKING:
     from skillyard.core.config.reader import ConfigReader
-
-SKILL_FILE = "SKILL.md"
-BUILT_IN = "<built-in>"
 
 
 class Scan(NamedTuple):
@@ -74,17 +73,6 @@ class Builtin(NamedTuple):
     tokens: int
 
 
-class Agent(NamedTuple):
-    """`replaced` holds rules that were written, and then lost when the layers were merged."""
-
-    rules: Sequence[Rule]
-    mode: str = "all"
-    hidden: bool | None = None
-    prompt: str | None = None
-    model: str | None = None
-    replaced: Sequence[Rule] = ()
-
-
 class Source(NamedTuple):
     """An instruction file or a URL, and who vouches for it. `text` is set if it is altered."""
 
@@ -104,39 +92,6 @@ class Catalog(NamedTuple):
     source: Source
     scan: Scan
     kept_copy: Callable[[str, str | None], str | None]
-
-
-class Command(NamedTuple):
-    template: str
-    place: Place
-    project_folder: str | None
-    description: str | None = None
-    agent: str | None = None
-    model: str | None = None
-    subtask: bool | None = None
-
-
-class CommandStyle(NamedTuple):
-    """How a host fills in a command. `shell_action` is the shell's name in its rules."""
-
-    builtins: tuple[str, ...] = ()
-    includes_skills: bool = False
-    position_pattern: str = r"[1-9]\d*"
-    attaches_files: bool = False
-    includes_errors: bool = False
-    trims_output: bool = False
-    shell_action: str = "bash"
-
-
-class Provider(NamedTuple):
-    """Where models are served. `api` is the protocol: `openai`, `anthropic` or `google`."""
-
-    api: str | None = None
-    url: str | None = None
-    key_names: Sequence[str] = ()
-    key: str | None = None
-    headers: Mapping[str, str] = {}
-    model_ids: Mapping[str, str] = {}
 
 
 class Extension(NamedTuple):

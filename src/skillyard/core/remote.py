@@ -9,13 +9,14 @@ from hashlib import sha256
 from typing import Any, NamedTuple
 
 from skillyard import limits
-from skillyard.core.host import SKILL_FILE, Catalog, Root, Source
+from skillyard.core.host import Catalog, Root, Source
 from skillyard.core.trust.consent import HOW_TO_TRUST
 from skillyard.errors import Diagnostic, SkillyardError
 from skillyard.formats.bundle import File, require_size, short_version
 from skillyard.formats.index import LOOSE, Listed, parse_index
 from skillyard.formats.tree import shown
 from skillyard.formats.urls import without_secrets
+from skillyard.records.skills import SKILL_FILE
 from skillyard.system.download import Downloader, concurrently
 from skillyard.system.environment import Environment
 from skillyard.system.locking import locked

@@ -5,14 +5,17 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from skillyard.core.config.reader import Amend, ConfigReader
-from skillyard.core.host import Agent, Host, Setup, Source
+from skillyard.core.host import Host, Setup, Source
 from skillyard.core.instructions import InstructionFile, read_instructions
 from skillyard.core.permissions import Gate
 from skillyard.core.skills.listing import Listing
 from skillyard.core.skills.registry import Registry
 from skillyard.errors import ConfigError, Diagnostic, UsageError, did_you_mean
+from skillyard.records.commands import Command, CommandStyle
+from skillyard.records.rules import Agent
 from skillyard.records.trust import Reach
 from skillyard.system.environment import Environment
+from skillyard.system.files import read_bytes
 
 if TYPE_CHECKING:
     from skillyard.core.remote import Remote
@@ -72,6 +75,40 @@ class View:
 
     def is_current(self) -> bool:
         return self.rules_are_current() and self.registry.is_current()
+
+    @property
+    def agents(self) -> Mapping[str, Agent]:
+        return self.setup.agents
+
+    @property
+    def commands(self) -> Mapping[str, Command]:
+        return self.setup.commands
+
+    @property
+    def command_style(self) -> CommandStyle:
+        return self.host.commands
+
+    @property
+    def shell_action(self) -> str:
+        """The shell's name in the host's rules."""
+        return self.host.commands.shell_action
+
+    @property
+    def default_model(self) -> str | None:
+        return self.setup.model
+
+    @property
+    def nested_instruction_names(self) -> Sequence[str]:
+        """The files that the host sends later, when the model reads something beside them."""
+        return self.setup.nested_instructions
+
+    @property
+    def config_diagnostics(self) -> list[Diagnostic]:
+        """The faults in the config that the host survives."""
+        return self.reader.diagnostics
+
+    def skill_body(self, location: str) -> str:
+        return self.host.read_body(read_bytes(location))
 
     def agent(self, name: str) -> Agent:
         agents = self.setup.agents

@@ -5,12 +5,11 @@ import shlex
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from skillyard.core.host import SKILL_FILE
 from skillyard.core.permissions import describe
 from skillyard.errors import ConfigError, Diagnostic
 from skillyard.hosts import CHECKED_HOSTS, MIRROR_FOLDER
 from skillyard.hosts.installed import installed_hosts
-from skillyard.records.skills import Skill
+from skillyard.records.skills import SKILL_FILE, Skill
 from skillyard.system.paths import is_within
 from skillyard.workspace import Workspace
 
@@ -47,7 +46,7 @@ def compare_hosts(workspace: Workspace) -> Comparison:
     for other in every_host(workspace):
         try:
             columns.append(_Column(other, other.skills()))
-            notes += named(other, other.view.reader.diagnostics)
+            notes += named(other, other.view.config_diagnostics)
         except ConfigError as error:
             columns.append(_Column(other, [], stopped=error.message))
             notes += named(other, error.diagnostics)

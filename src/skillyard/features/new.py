@@ -6,13 +6,13 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-from skillyard.core.host import SKILL_FILE
 from skillyard.errors import Diagnostic, SkillyardError, UsageError
 from skillyard.features.check.skill import NAME, tidy_name
 from skillyard.features.commands.listing import require_commands
 from skillyard.features.switch.switching import disable
 from skillyard.formats.differences import diff
 from skillyard.formats.yaml_scalars import typed
+from skillyard.records.skills import SKILL_FILE
 from skillyard.system.paths import ancestors
 from skillyard.system.writing import swap_text
 from skillyard.workspace import Workspace
@@ -115,7 +115,7 @@ def _write(
                 (os.rmdir if path in folders else os.unlink)(path)
         raise
     if is_command:
-        return created._replace(changed=True, discovered=id in workspace.view.setup.commands)
+        return created._replace(changed=True, discovered=id in workspace.view.commands)
     skill, notes = (
         workspace.view.listing(workspace.agent).get(id),
         gated.diagnostics if gated else (),
@@ -170,7 +170,9 @@ def _command_files(
     setup = workspace.view.setup
     require_commands(workspace)
     path = os.path.join(setup.command_folders[globally], f"{name}.md")
-    _require_free(name, "the host itself" if name in workspace.host.commands.builtins else None)
+    _require_free(
+        name, "the host itself" if name in workspace.view.command_style.builtins else None
+    )
     _require_free(
         name,
         setup.commands[name].place.path

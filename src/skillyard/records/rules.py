@@ -1,5 +1,6 @@
 """Permission rules, and the verdicts that they give."""
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from skillyard.errors import Place
@@ -34,3 +35,14 @@ class Decision(NamedTuple):
     def is_explicit(self) -> bool:
         """Whether someone wrote the deciding rule, as opposed to the host's default."""
         return self.rule is not None and self.rule.level != "builtin"
+
+
+class Agent(NamedTuple):
+    """`replaced` holds rules that were written, and then lost when the layers were merged."""
+
+    rules: Sequence[Rule]
+    mode: str = "all"
+    hidden: bool | None = None
+    prompt: str | None = None
+    model: str | None = None
+    replaced: Sequence[Rule] = ()

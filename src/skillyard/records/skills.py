@@ -81,3 +81,7 @@ class LoadedSkill(NamedTuple):
     directory: str
     files: tuple[str, ...]
     text: str
+
+
+SKILL_FILE = "SKILL.md"
+BUILT_IN = "<built-in>"

@@ -21,7 +21,7 @@ def list_prompts(workspace: Workspace) -> types.ListPromptsResult:
             description=command.description and shown(command.description),
             arguments=[_ARGUMENTS],
         )
-        for name, command in workspace.view.setup.commands.items()
+        for name, command in workspace.view.commands.items()
         if not reaches_outside(command, workspace) or workspace.trust.is_given()
     ]
     return types.ListPromptsResult(prompts=prompts)
@@ -30,7 +30,7 @@ def list_prompts(workspace: Workspace) -> types.ListPromptsResult:
 def get_prompt(
     workspace: Workspace, params: types.GetPromptRequestParams, approve: Approve
 ) -> types.GetPromptResult:
-    if params.name not in workspace.view.setup.commands:
+    if params.name not in workspace.view.commands:
         workspace.disclosure.require_visible(params.name)
     expansion = expand(
         workspace, params.name, (params.arguments or {}).get("arguments", ""), approve=approve

@@ -11,12 +11,11 @@ from mcp import types
 from mcp.extensions.skills import types as extension
 from mcp.shared.exceptions import MCPError
 
-from skillyard.core.host import SKILL_FILE
 from skillyard.errors import SkillyardError
 from skillyard.formats import frontmatter
 from skillyard.formats.tree import to_plain
 from skillyard.records.approval import Approve
-from skillyard.records.skills import Skill
+from skillyard.records.skills import SKILL_FILE, Skill
 from skillyard.system.files import read_bytes, read_text
 from skillyard.workspace import Workspace
 

@@ -86,7 +86,7 @@ class Browser(App[None]):
         self._tabs.action_next_tab()
 
     def action_next_agent(self) -> None:
-        agents = [n for n, agent in self.workspace.view.setup.agents.items() if not agent.hidden]
+        agents = [n for n, agent in self.workspace.view.agents.items() if not agent.hidden]
         self._open(self.workspace.as_agent(_after(self.workspace.agent, agents)))
 
     def action_next_host(self) -> None:

@@ -8,7 +8,6 @@ from skillyard.features.check.linting import check
 from skillyard.features.cost.estimate import load_tokens
 from skillyard.features.cost.use import Use
 from skillyard.records.skills import Skill
-from skillyard.system.files import read_bytes
 from skillyard.workspace import Workspace
 
 _BODY_CHARS = 50_000
@@ -31,7 +30,7 @@ def reasons(workspace: Workspace, skill: Skill, use: Use) -> Iterator[str]:
 
 
 def body(workspace: Workspace, skill: Skill, use: Use) -> Iterator[str]:
-    yield workspace.host.read_body(read_bytes(skill.location)).strip()[:_BODY_CHARS]
+    yield workspace.view.skill_body(skill.location).strip()[:_BODY_CHARS]
 
 
 def findings(workspace: Workspace, skill: Skill, use: Use) -> Iterator[str]:

@@ -22,7 +22,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, console: Console) -> Reply:
     workspace = open_with_plugins(arguments, console)
     commands, view = list_commands(workspace), workspace.view
-    notes = [note for command in view.setup.commands.values() for note in bare_shell_notes(command)]
+    notes = [note for command in view.commands.values() for note in bare_shell_notes(command)]
 
     def text() -> Iterator[Line]:
         yield [Styled(f"{heading(workspace)}: ", "bold"), plural(len(commands), "command")]
@@ -33,7 +33,7 @@ def run(arguments: Namespace, console: Console) -> Reply:
     return Reply(
         {**context_of(workspace), "commands": commands},
         text,
-        [*view.reader.diagnostics, *notes],
+        [*view.config_diagnostics, *notes],
     )
 
 

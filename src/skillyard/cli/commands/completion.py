@@ -47,6 +47,6 @@ def _choices(action: Namespace, parsed_args: Namespace, **_: object) -> list[str
     with suppress(SkillyardError):
         workspace = Workspace(parsed_args.folder, host=parsed_args.host)
         view = workspace.view
-        names = view.setup.agents if action.dest == "agent" else view.registry.winners
+        names = view.agents if action.dest == "agent" else view.registry.winners
         return [name for name in names if name.isprintable()]
     return []

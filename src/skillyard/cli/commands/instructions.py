@@ -20,7 +20,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, console: Console) -> Reply:
     workspace = open_workspace(arguments, console)
     files = workspace.instructions()
-    diagnostics = [*workspace.view.reader.diagnostics, *workspace.view.instructions[1]]
+    diagnostics = [*workspace.view.config_diagnostics, *workspace.view.instructions[1]]
 
     def text() -> Iterator[Line]:
         tokens = sum(file.tokens for file in files)

@@ -23,4 +23,4 @@ def run(arguments: Namespace, console: Console) -> Reply:
     view = workspace.view
     conflicts = view.registry.conflicts([skill.id])
     fields = {**context_of(workspace), **skill._asdict()}
-    return Reply(fields, lambda: [Block(skill.text)], [*view.reader.diagnostics, *conflicts])
+    return Reply(fields, lambda: [Block(skill.text)], [*view.config_diagnostics, *conflicts])

@@ -3,8 +3,8 @@
 import os
 from hashlib import sha256
 
-from skillyard.core.host import SKILL_FILE
 from skillyard.errors import FileError
+from skillyard.records.skills import SKILL_FILE
 from skillyard.system.cache import Cache, Stamps
 from skillyard.system.files import read_bytes
 from skillyard.system.walk import files_below

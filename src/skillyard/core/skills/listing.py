@@ -2,11 +2,11 @@
 
 from functools import cached_property
 
-from skillyard.core.host import BUILT_IN, Builtin, Host, Setup
+from skillyard.core.host import Builtin, Host, Setup
 from skillyard.core.permissions import Gate
 from skillyard.core.skills.registry import Registry, SkillFile
 from skillyard.formats.collation import locale_key
-from skillyard.records.skills import Skill
+from skillyard.records.skills import BUILT_IN, Skill
 from skillyard.records.tokens import estimate_tokens
 
 

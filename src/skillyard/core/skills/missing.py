@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator
 
 from skillyard import limits
-from skillyard.core.host import SKILL_FILE, Host, Root, Setup
+from skillyard.core.host import Host, Root, Setup
 from skillyard.core.skills.registry import Registry
 from skillyard.errors import Diagnostic, FileError, Place
 from skillyard.formats import frontmatter
+from skillyard.records.skills import SKILL_FILE
 from skillyard.system.environment import Environment
 from skillyard.system.files import read_text
 from skillyard.system.paths import ancestors, is_within

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from skillyard.core.host import SKILL_FILE, Host, Root, Setup
+from skillyard.core.host import Host, Root, Setup
 from skillyard.core.permissions import Ruleset, describe
 from skillyard.core.skills.scanning import scan_root
 from skillyard.errors import Diagnostic
-from skillyard.records.skills import Copies
+from skillyard.records.skills import SKILL_FILE, Copies
 from skillyard.system.environment import Environment
 from skillyard.system.paths import ancestors
 

@@ -5,8 +5,9 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-from skillyard.core.host import SKILL_FILE, Header, Host, Root, Scan
+from skillyard.core.host import Header, Host, Root, Scan
 from skillyard.errors import Diagnostic, FileError
+from skillyard.records.skills import SKILL_FILE
 from skillyard.system.cache import Cache, Stamps
 from skillyard.system.files import read_text, read_with_status
 from skillyard.system.paths import ancestors

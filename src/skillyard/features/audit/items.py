@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterator
 
-from skillyard.core.host import SKILL_FILE
 from skillyard.errors import Diagnostic
 from skillyard.features.audit.scene import Scene
+from skillyard.records.skills import SKILL_FILE
 from skillyard.system.paths import is_within
 from skillyard.system.walk import Walk
 from skillyard.workspace import Workspace

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from skillyard.core.host import Command
 from skillyard.errors import Diagnostic, FileError, Place
 from skillyard.formats.template import BARE_SHELL_LINE, SHELL_BLOCK
 from skillyard.formats.tree import shown
+from skillyard.records.commands import Command
 from skillyard.system.files import read_text
 
 _AMOUNT = r"\$(?:[1-9]\d+|\d(?=[.,]\d|[kKM]\b)|0)"

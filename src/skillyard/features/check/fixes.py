@@ -5,11 +5,12 @@ import os
 import re
 from typing import NamedTuple
 
-from skillyard.core.host import SKILL_FILE, Host
+from skillyard.core.host import Host
 from skillyard.errors import FileError
 from skillyard.features.check.skill import CUT_VALUE
 from skillyard.formats import yaml
 from skillyard.formats.differences import diff
+from skillyard.records.skills import SKILL_FILE
 from skillyard.system.writing import read_exactly, swap_text
 
 FIXABLE = {

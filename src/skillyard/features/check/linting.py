@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from skillyard.core.host import Command, Scan
+from skillyard.core.host import Scan
 from skillyard.core.skills.scanning import find_skill_files, walk_problem
 from skillyard.core.view import View
 from skillyard.errors import Diagnostic, FileError, Place
@@ -17,6 +17,7 @@ from skillyard.features.compare import every_host
 from skillyard.features.rulebook import SPECIFICATION, unsilenced
 from skillyard.formats import frontmatter
 from skillyard.hosts import get_host
+from skillyard.records.commands import Command
 from skillyard.system.files import read_text
 from skillyard.system.paths import is_within
 from skillyard.system.walk import CLUTTER, Walk, files_below
@@ -113,7 +114,7 @@ def _findings(view: View, targets: Sequence[str]) -> tuple[list[Diagnostic], int
 def _in_set_up(view: View) -> Iterator[Diagnostic]:
     yield from [
         *view.reader.fatal,
-        *view.reader.diagnostics,
+        *view.config_diagnostics,
         *view.registry.diagnostics,
     ]
     for note in view.instructions[1]:

@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator
 
 from skillyard.core.eval_files import read_cases
-from skillyard.core.host import SKILL_FILE, Host
+from skillyard.core.host import Host
 from skillyard.errors import Diagnostic, FileError, Place, Severity
 from skillyard.formats import frontmatter, markdown
 from skillyard.formats.tree import Map
+from skillyard.records.skills import SKILL_FILE
 from skillyard.system.files import read_bytes
 
 NAME = r"(?=.{1,64}$)[a-z0-9]+(?:-[a-z0-9]+)*"

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from skillyard import limits
 from skillyard.core.access import Access, enforce_all
-from skillyard.core.host import Command
 from skillyard.errors import (
     DeniedError,
     Diagnostic,
@@ -19,6 +18,7 @@ from skillyard.features.check.commands import bare_shell_notes
 from skillyard.features.commands.listing import list_commands, reaches_outside, require_commands
 from skillyard.formats.template import FILE_MENTION, Arguments, pieces
 from skillyard.records.approval import ApprovalError, Approve
+from skillyard.records.commands import Command
 from skillyard.workspace import Workspace
 
 
@@ -46,7 +46,7 @@ def expand(
     """Fill in a command. With `dry_run` its shell blocks are shown and not run."""
     require_commands(workspace)
     name, approve = name.removeprefix("/"), approve or workspace.approve
-    command = workspace.view.setup.commands.get(name)
+    command = workspace.view.commands.get(name)
     if command is None:
         return _from_skill(workspace, name, arguments, approve)
     if reaches_outside(command, workspace):
@@ -64,7 +64,7 @@ class _Expander:
             command,
             approve,
         )
-        self._environment, self._style = workspace.environment, workspace.host.commands
+        self._environment, self._style = workspace.environment, workspace.view.command_style
         self._notes = bare_shell_notes(command)
         self._agent = command.agent or workspace.agent
         self._settings = workspace.view.agent(self._agent)
@@ -175,7 +175,7 @@ def _from_skill(
     workspace: Workspace, name: str, arguments: str, approve: Approve | None
 ) -> Expansion:
     """A skill's body is no template: it stays as it is, and the arguments follow it."""
-    style, title = workspace.host.commands, workspace.host.title
+    style, title = workspace.view.command_style, workspace.host.title
     if name in style.builtins:
         message = f"`/{name}` is built into {title}, and only that program has its text"
         raise NotFoundError(message, code="command_builtin")
@@ -184,7 +184,7 @@ def _from_skill(
             command.name for command in list_commands(workspace) if command.source == "command"
         )
         help = did_you_mean(name, known) or "`skillyard commands` lists them"
-        found = workspace.view.reader.diagnostics
+        found = workspace.view.config_diagnostics
         raise NotFoundError(
             f"{title} has no command `/{name}`",
             code="command_not_found",

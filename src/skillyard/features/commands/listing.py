@@ -2,9 +2,9 @@
 
 from typing import Literal, NamedTuple
 
-from skillyard.core.host import Command
 from skillyard.errors import SkillyardError
 from skillyard.formats.tree import shown
+from skillyard.records.commands import Command
 from skillyard.workspace import Workspace
 
 
@@ -31,7 +31,7 @@ def require_commands(workspace: Workspace) -> None:
 
 def list_commands(workspace: Workspace) -> list[CommandInfo]:
     """Configured commands replace built-in ones, and skills take the names still free."""
-    style = workspace.host.commands
+    style = workspace.view.command_style
     require_commands(workspace)
     found = {
         skill.id: CommandInfo(
@@ -44,7 +44,7 @@ def list_commands(workspace: Workspace) -> list[CommandInfo]:
         for skill in (workspace.skills() if style.includes_skills else ())
     }
     found |= {name: CommandInfo(name, "builtin", None, builtin=True) for name in style.builtins}
-    for name, command in workspace.view.setup.commands.items():
+    for name, command in workspace.view.commands.items():
         description, agent, model = (
             text and shown(text) for text in (command.description, command.agent, command.model)
         )

@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from skillyard import limits
-from skillyard.core.host import SKILL_FILE
 from skillyard.errors import FileError, NotFoundError, SkillyardError, did_you_mean
 from skillyard.features.share.trees import Tree
 from skillyard.formats import frontmatter
 from skillyard.formats.bundle import Bundle, require_names, require_safe
 from skillyard.formats.tree import Map
+from skillyard.records.skills import SKILL_FILE
 from skillyard.system.walk import CLUTTER
 
 _NOT_ON_OFFER = CLUTTER | {"test", "tests", "fixtures", "testdata", "examples", "template"}

@@ -9,7 +9,6 @@ from functools import cached_property
 from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
-from skillyard.core.host import SKILL_FILE
 from skillyard.core.lockfile import Entry
 from skillyard.errors import Diagnostic, NotFoundError, SkillyardError
 from skillyard.features.share.discovery import Item, require_offered
@@ -28,6 +27,7 @@ from skillyard.formats.bundle import (
 from skillyard.formats.index import FOLDERS, Listed, parse_index
 from skillyard.formats.urls import is_url, require_encrypted, without_credentials, without_secrets
 from skillyard.records.progress import Progress
+from skillyard.records.skills import SKILL_FILE
 from skillyard.system.environment import Environment
 from skillyard.system.transaction import read_file
 

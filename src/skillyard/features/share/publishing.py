@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from skillyard.core.host import SKILL_FILE
 from skillyard.errors import Diagnostic, FileError, NotFoundError, Place, SkillyardError
 from skillyard.features.audit.auditing import audit_files
 from skillyard.features.check.linting import check
@@ -30,6 +29,7 @@ from skillyard.formats.bundle import (
 )
 from skillyard.formats.index import FOLDERS, SCHEMA
 from skillyard.formats.shapes import TEXT
+from skillyard.records.skills import SKILL_FILE
 from skillyard.system.parallel import in_parallel
 from skillyard.system.paths import ancestors
 from skillyard.system.stored import read_stored, stored_bytes

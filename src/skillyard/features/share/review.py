@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from skillyard.core.host import SKILL_FILE
 from skillyard.errors import Diagnostic, SkillyardError
 from skillyard.features.rulebook import unsilenced
 from skillyard.features.share.records import Options, Step
@@ -13,6 +12,7 @@ from skillyard.features.share.slots import Folder
 from skillyard.formats.bundle import Bundle, File
 from skillyard.formats.differences import diff, merge
 from skillyard.formats.secrets import masked
+from skillyard.records.skills import SKILL_FILE
 from skillyard.workspace import Workspace
 
 if TYPE_CHECKING:

@@ -4,7 +4,6 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from skillyard.core.host import SKILL_FILE
 from skillyard.errors import Diagnostic, FileError, Place, SkillyardError
 from skillyard.features.share.installation import changing
 from skillyard.features.share.records import Options, Shared, Step
@@ -13,6 +12,7 @@ from skillyard.features.share.trees import folder_tree
 from skillyard.formats.bundle import Bundle, File, hashes, require_safe
 from skillyard.formats.shapes import TEXT, map_of
 from skillyard.hosts import MIRROR_FOLDER
+from skillyard.records.skills import SKILL_FILE
 from skillyard.system.stored import read_stored, stored_bytes
 from skillyard.system.transaction import Transaction
 from skillyard.workspace import Workspace

@@ -45,7 +45,7 @@ def verify_plan(plan: Plan, workspace: Workspace, *, ask_host: bool) -> bool:
 
 
 def _ask_host(plan: Plan, question: Question, view: View) -> None:
-    if question.agent not in view.setup.agents:
+    if question.agent not in view.agents:
         question = question._replace(agent=view.setup.default_agent)
     ours = {id: view.gate(question.agent).by_rules(id).effect for id in question.skills}
     if not view.host.can_ask:

@@ -7,11 +7,12 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from glob import glob
 
-from skillyard.core.host import SKILL_FILE, Header, Root
+from skillyard.core.host import Header, Root
 from skillyard.errors import FileError, LimitError, Place
 from skillyard.formats.loose_yaml import no_frontmatter, parse_fields, scalar_text
 from skillyard.formats.tree import Map
 from skillyard.hosts.shared.reading import plugin_name
+from skillyard.records.skills import SKILL_FILE
 from skillyard.system.files import read_bytes
 
 MANIFEST = ".claude-plugin"

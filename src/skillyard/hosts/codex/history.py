@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from skillyard.core.host import SKILL_FILE
 from skillyard.hosts.shared.reading import json_rows
 from skillyard.records.control import History, Load
+from skillyard.records.skills import SKILL_FILE
 from skillyard.system.walk import files_below
 
 

@@ -4,12 +4,13 @@ import os
 import re
 from collections.abc import Callable, Mapping
 
-from skillyard.core.host import SKILL_FILE, Header, Root
+from skillyard.core.host import Header, Root
 from skillyard.errors import FileError, Place
 from skillyard.formats import yaml
 from skillyard.formats.loose_yaml import no_frontmatter, parse_fields
 from skillyard.formats.tree import Map, kind_of
 from skillyard.hosts.shared.reading import plugin_name
+from skillyard.records.skills import SKILL_FILE
 from skillyard.system.files import read_text
 from skillyard.system.paths import ancestors
 

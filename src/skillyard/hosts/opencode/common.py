@@ -5,11 +5,13 @@ import sys
 from collections.abc import Iterator
 
 from skillyard.core.config.reader import ConfigReader
-from skillyard.core.host import Agent, Catalog, Command, Extension, Root, Scan, Source
+from skillyard.core.host import Catalog, Extension, Root, Scan, Source
 from skillyard.core.instructions import passed_over
 from skillyard.errors import Diagnostic, Place
 from skillyard.formats.tree import Map, Seq, shown
 from skillyard.formats.urls import without_secrets
+from skillyard.records.commands import Command
+from skillyard.records.rules import Agent
 from skillyard.system.environment import Environment
 from skillyard.system.files import read_text
 

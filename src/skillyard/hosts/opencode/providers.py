@@ -1,7 +1,7 @@
 """Model providers, in either version's spelling."""
 
-from skillyard.core.host import Provider
 from skillyard.formats.tree import Map
+from skillyard.records.models import Provider
 
 
 def providers_in(config: Map) -> dict[str, Provider]:

@@ -1,10 +1,9 @@
 """OpenCode v1's agents, each with its whole list of rules."""
 
 from skillyard.core.config.reader import ConfigReader
-from skillyard.core.host import Agent
 from skillyard.formats.tree import Map, shown
 from skillyard.hosts.opencode.rules import ENV_FILES, Level, builtin_rules, flatten, legacy_tools
-from skillyard.records.rules import Rule
+from skillyard.records.rules import Agent, Rule
 
 _BASE = builtin_rules(
     {"*": "allow", "external_directory": "ask", "read": {"*": "allow", **ENV_FILES}}

@@ -3,7 +3,7 @@
 from functools import partial
 
 from skillyard.core.config.reader import ConfigReader
-from skillyard.core.host import Builtin, CommandStyle, Header, Host, Setup, Source
+from skillyard.core.host import Builtin, Header, Host, Setup, Source
 from skillyard.errors import Diagnostic, FileError, Place
 from skillyard.formats.loose_yaml import no_frontmatter
 from skillyard.formats.tree import shown
@@ -12,6 +12,7 @@ from skillyard.hosts.opencode.providers import providers_in
 from skillyard.hosts.opencode_v1.agents import read_agents
 from skillyard.hosts.opencode_v1.config import Layers
 from skillyard.hosts.opencode_v1.layout import OWN, Dialect, Layout
+from skillyard.records.commands import CommandStyle
 
 
 def configure(reader: ConfigReader, dialect: Dialect) -> Setup:

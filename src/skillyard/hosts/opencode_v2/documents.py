@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from skillyard.core.config.reader import ConfigReader
-from skillyard.core.host import Agent
 from skillyard.errors import FileError, LimitError, Place
 from skillyard.formats import frontmatter
 from skillyard.formats.shapes import BOOLEAN, OBJECT, TEXT, Shape, faults, one_of, record
@@ -15,7 +14,7 @@ from skillyard.formats.tree import Map, Seq, overlaid, shown
 from skillyard.hosts.opencode import common, schema
 from skillyard.hosts.opencode.rules import Level, agent_permission, flatten, legacy_tools
 from skillyard.hosts.opencode_v2.layer import Layer
-from skillyard.records.rules import Rule
+from skillyard.records.rules import Agent, Rule
 
 _V1_AGENT = schema.v1_agent(schema.permission("question", "websearch", "doom_loop"))
 _NATIVE_ONLY = ("permissions", "request", "system", "disabled")

@@ -5,16 +5,7 @@ from collections.abc import Iterator
 from functools import reduce
 
 from skillyard.core.config.reader import ConfigReader
-from skillyard.core.host import (
-    SKILL_FILE,
-    Builtin,
-    Catalog,
-    CommandStyle,
-    Header,
-    Host,
-    Setup,
-    Source,
-)
+from skillyard.core.host import Builtin, Catalog, Header, Host, Setup, Source
 from skillyard.errors import Diagnostic, FileError
 from skillyard.formats.loose_yaml import no_frontmatter
 from skillyard.formats.tree import Map, merged
@@ -23,6 +14,8 @@ from skillyard.hosts.opencode import common, skills
 from skillyard.hosts.opencode.providers import providers_in
 from skillyard.hosts.opencode_v2.layer import Layer, combine_agents
 from skillyard.hosts.opencode_v2.layout import JSON_NAMES, SCAN, Layout
+from skillyard.records.commands import CommandStyle
+from skillyard.records.skills import SKILL_FILE
 
 _SWITCH_WORDS = {
     **dict.fromkeys(["true", "yes", "on", "1"], True),

@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from skillyard.core.host import Agent, Command, Extension
+from skillyard.core.host import Extension
 from skillyard.errors import Place
 from skillyard.formats.tree import Map
 from skillyard.hosts.opencode.rules import ENV_FILES, builtin_rules
-from skillyard.records.rules import Rule
+from skillyard.records.commands import Command
+from skillyard.records.rules import Agent, Rule
 
 _BASE = builtin_rules({"*": "allow", "read": ENV_FILES})
 _NOTHING = builtin_rules({"*": "deny"})

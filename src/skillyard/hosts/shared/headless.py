@@ -9,10 +9,10 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from skillyard import limits
-from skillyard.core.host import SKILL_FILE
 from skillyard.errors import SkillyardError
 from skillyard.records.control import HostRun
 from skillyard.records.rules import Rule
+from skillyard.records.skills import SKILL_FILE
 from skillyard.records.transcript import LOOKING, Event, Transcript
 from skillyard.system.environment import Environment
 from skillyard.system.processes import run, started

@@ -7,10 +7,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from skillyard import limits
-from skillyard.core.host import Agent
 from skillyard.errors import FileError, Place
 from skillyard.formats import wildcard
-from skillyard.records.rules import Effect, Rule
+from skillyard.records.rules import Agent, Effect, Rule
 from skillyard.system.files import read_bytes
 
 AGENT = "default"

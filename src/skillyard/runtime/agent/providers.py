@@ -4,9 +4,9 @@ import json
 from contextlib import suppress
 from typing import NamedTuple
 
-from skillyard.core.host import Provider
 from skillyard.errors import SkillyardError, UsageError, did_you_mean
 from skillyard.formats.urls import is_loopback
+from skillyard.records.models import Provider
 from skillyard.system.files import read_text
 from skillyard.workspace import Workspace
 

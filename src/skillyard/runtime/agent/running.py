@@ -95,7 +95,7 @@ class _Run:
         name, _, arguments = prompt.replace("\n", " ", "\n" in prompt.partition(" ")[0]).partition(
             " "
         )
-        is_path = "/" in name[1:] and name[1:] not in workspace.view.setup.commands
+        is_path = "/" in name[1:] and name[1:] not in workspace.view.commands
         if as_text or is_path or not name.startswith("/"):
             self._converse(self._toolbox(workspace), [_text(prompt)], model, loop)
             return
@@ -112,7 +112,7 @@ class _Run:
             self._converse(
                 self._toolbox(workspace),
                 parts,
-                model or workspace.view.setup.model or self._model,
+                model or workspace.view.default_model or self._model,
                 loop,
             )
         self.chain.emit(

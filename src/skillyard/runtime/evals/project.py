@@ -5,11 +5,11 @@ import shutil
 from collections.abc import Iterator
 
 from skillyard.core.eval_files import Case
-from skillyard.core.host import SKILL_FILE
 from skillyard.core.skills.copies import skill_files
 from skillyard.core.trust.reach import code_digests
 from skillyard.core.view import View
 from skillyard.errors import FileError, Place
+from skillyard.records.skills import SKILL_FILE
 from skillyard.system.paths import is_within
 from skillyard.system.processes import run
 

@@ -71,7 +71,7 @@ def _nested_instructions(call: Call, path: str) -> list[str]:
     for folder in (
         ancestors(os.path.dirname(path), cwd)[:-1] if is_within(path, cwd) and path != cwd else ()
     ):
-        names = (os.path.join(folder, name) for name in view.setup.nested_instructions)
+        names = (os.path.join(folder, name) for name in view.nested_instruction_names)
         found = next(filter(os.path.isfile, names), path)
         if found != path and found not in sent and call.may_read(found):
             call.memory.instructions.add(found)

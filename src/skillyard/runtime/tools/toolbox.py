@@ -147,9 +147,7 @@ class Toolbox:
 
     def _is_offered(self, tool: Tool) -> bool:
         action = (
-            self.workspace.host.commands.shell_action
-            if tool.name == "bash"
-            else tool.action or tool.name
+            self.workspace.view.shell_action if tool.name == "bash" else tool.action or tool.name
         )
         gate = self.workspace.view.gate(self.workspace.agent, action)
         return tool in (SKILL, SKILL_FILE) or not gate.denies_everything

@@ -1,0 +1,15 @@
+"""The models that a host is set up to use."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+
+class Provider(NamedTuple):
+    """Where models are served. `api` is the protocol: `openai`, `anthropic` or `google`."""
+
+    api: str | None = None
+    url: str | None = None
+    key_names: Sequence[str] = ()
+    key: str | None = None
+    headers: Mapping[str, str] = {}
+    model_ids: Mapping[str, str] = {}
