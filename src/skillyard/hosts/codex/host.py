@@ -8,7 +8,7 @@ from skillyard.core.host import Extension, Host, Root, Scan, Setup, Source
 from skillyard.core.instructions import passed_over
 from skillyard.errors import Diagnostic, FileError, Place
 from skillyard.formats.tree import Map, merged
-from skillyard.hosts.codex import catalog, skills
+from skillyard.hosts.codex import catalog, frontmatter, skills
 from skillyard.hosts.codex.config import read_config, user_folder
 from skillyard.hosts.shared import reading
 from skillyard.records.rules import Effect
@@ -138,8 +138,8 @@ HOST = Host(
     id="codex",
     title="Codex",
     configure=configure,
-    read_header=skills.read_header,
-    read_body=skills.read_body,
+    read_header=frontmatter.read_header,
+    read_body=frontmatter.read_body,
     read_companions=skills.read_companions,
     catalog_entry=catalog.entry,
     catalog_frame=440,
