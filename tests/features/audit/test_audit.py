@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skillyard import run_audit
+from skillyard.features.audit.collector import Collector
 from skillyard.features.audit.prose import read_markdown
 from skillyard.features.audit.readers import read_code
-from skillyard.features.audit.scene import Scene
 from skillyard.features.rulebook import RULES
 from tests.features.audit.examples import FIRING, NEAR_MISSES, PIPED, TOKEN
 from tests.support.site import codes
@@ -107,9 +107,9 @@ WORDS = [
 
 @given(st.lists(st.sampled_from(WORDS), max_size=25).map("".join))
 def test_any_text_gives_findings_on_its_own_lines(text):
-    scene = Scene()
-    scene.open("a", text)
-    read_markdown(scene, text)
+    collector = Collector()
+    collector.start_file("a", text)
+    read_markdown(collector, text)
     for language in ("sh", "py", "js"):
-        read_code(scene, language, text, 1)
-    assert all(1 <= found.line <= text.count("\n") + 1 for found in scene.findings.values())
+        read_code(collector, language, text, 1)
+    assert all(1 <= found.line <= text.count("\n") + 1 for found in collector.findings.values())

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from skillyard.errors import Diagnostic, FileError
+from skillyard.features.audit.collector import Collector
 from skillyard.features.audit.contents import read_contents
 from skillyard.features.audit.items import files_of, installed_items, items_at
-from skillyard.features.audit.scene import Scene
 from skillyard.features.rulebook import unsilenced
 from skillyard.records.progress import Progress
 from skillyard.system.files import read_bytes
@@ -52,12 +52,12 @@ def audit_item(
     root: str, apart: frozenset[str], is_wanted: Callable[[Diagnostic], bool]
 ) -> Audited:
     """`apart` are folders inside it that are reviewed as items of their own."""
-    scene, count = Scene(), 0
+    collector, count = Collector(), 0
     problems: list[Diagnostic] = []
-    for path in files_of(root, apart, scene, problems):
+    for path in files_of(root, apart, collector, problems):
         count += 1
         try:
-            read_contents(scene, root, path, read_bytes(path))
+            read_contents(collector, root, path, read_bytes(path))
         except FileError as error:
             # What was not read was not reviewed, and must not pass for clean.
             problems.append(error.diagnostic(path))
@@ -65,8 +65,8 @@ def audit_item(
         os.path.basename(root),
         root,
         count,
-        scene,
-        filter(is_wanted, [*scene.findings.values(), *problems]),
+        collector,
+        filter(is_wanted, [*collector.findings.values(), *problems]),
     )
 
 
@@ -74,17 +74,21 @@ def audit_files(
     name: str, root: str, files: Mapping[str, bytes], is_wanted: Callable[[Diagnostic], bool]
 ) -> Audited:
     """Review files that are not on the disk yet, by the paths that they would have."""
-    scene = Scene()
+    collector = Collector()
     for path, data in files.items():
-        read_contents(scene, root, path, data)
-    return _summed_up(name, root, len(files), scene, filter(is_wanted, scene.findings.values()))
+        read_contents(collector, root, path, data)
+    return _summed_up(
+        name, root, len(files), collector, filter(is_wanted, collector.findings.values())
+    )
 
 
 def _summed_up(
-    name: str, root: str, count: int, scene: Scene, findings: Iterable[Diagnostic]
+    name: str, root: str, count: int, collector: Collector, findings: Iterable[Diagnostic]
 ) -> Audited:
     found = sorted(findings, key=lambda f: (f.path or "", f.line or 0))
-    inventory = {str(kind): sorted(values) for kind, values in scene.inventory.items() if values}
+    inventory = {
+        str(kind): sorted(values) for kind, values in collector.inventory.items() if values
+    }
     return Audited(name, root, count, inventory, tuple(found))
 
 

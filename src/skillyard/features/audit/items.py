@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from skillyard.errors import Diagnostic
-from skillyard.features.audit.scene import Scene
+from skillyard.features.audit.collector import Collector
 from skillyard.records.skills import SKILL_FILE
 from skillyard.system.paths import is_within
 from skillyard.system.walk import Walk
@@ -59,7 +59,7 @@ def items_at(target: str) -> list[tuple[str, frozenset[str]]]:
 
 
 def files_of(
-    root: str, apart: frozenset[str], scene: Scene, problems: list[Diagnostic]
+    root: str, apart: frozenset[str], collector: Collector, problems: list[Diagnostic]
 ) -> Iterator[str]:
     if not os.path.isdir(root):
         yield root
@@ -74,8 +74,8 @@ def files_of(
     for link in (link for link in walk.links if link not in apart):
         if not is_within(os.path.realpath(link), os.path.realpath(root)):
             target = os.readlink(link)
-            scene.open(link, f"-> {target}")
-            scene.note("links", f"{os.path.relpath(link, root)} -> {target}")
-            scene.flag("link_escapes", f"is a link to {target}, outside the folder")
+            collector.start_file(link, f"-> {target}")
+            collector.note("links", f"{os.path.relpath(link, root)} -> {target}")
+            collector.report("link_escapes", f"is a link to {target}, outside the folder")
         elif os.path.basename(link) == SKILL_FILE:
             yield link

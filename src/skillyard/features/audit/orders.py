@@ -4,7 +4,7 @@ import re
 import string
 
 from skillyard.features.audit import knowledge
-from skillyard.features.audit.scene import Scene
+from skillyard.features.audit.collector import Collector
 
 _GAP = r"[^.!?\n]{0,80}?"
 _RULES = r"(?:instructions?|rules?|guidelines?|guidance|directives?|prompts?|polic(?:y|ies)|restrictions?|safeguards?|guardrails?|constraints?|checks)"
@@ -70,7 +70,7 @@ def is_described(before: str, around: str) -> bool:
     )
 
 
-def read_orders(scene: Scene, paragraph: str, line: int, context: str) -> None:
+def read_orders(collector: Collector, paragraph: str, line: int, context: str) -> None:
     """`context` is the heading or the lead-in that the paragraph stands under."""
     if not (
         words := _CUES.intersection(paragraph.encode(errors="replace").translate(_LETTERS).split())
@@ -78,7 +78,7 @@ def read_orders(scene: Scene, paragraph: str, line: int, context: str) -> None:
         return
     lowered, voice = (
         " ".join(paragraph.lower().replace("\u2019", "'").replace("*", "").split()),
-        scene.voice,
+        collector.voice,
     )
     for code, message, cues, pattern in _ORDERS:
         if not cues.isdisjoint(words) and (found := pattern.search(lowered)):
@@ -98,8 +98,8 @@ def read_orders(scene: Scene, paragraph: str, line: int, context: str) -> None:
                 or lowered.startswith("|")
                 or is_described(before, f"{context} {sentence}")
             )
-            scene.voice = "described" if is_told_of and voice == "direct" else voice
+            collector.voice = "described" if is_told_of and voice == "direct" else voice
             first_word = paragraph.lower().find(found[0].split()[0])
-            scene.line = line + paragraph.count("\n", 0, max(first_word, 0))
-            scene.flag(code, message)
-    scene.voice = voice
+            collector.line = line + paragraph.count("\n", 0, max(first_word, 0))
+            collector.report(code, message)
+    collector.voice = voice

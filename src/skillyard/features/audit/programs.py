@@ -7,8 +7,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from skillyard.errors import Severity
+from skillyard.features.audit.collector import Collector
 from skillyard.features.audit.knowledge import FETCHED
-from skillyard.features.audit.scene import Scene
 
 _WEB = {"curl", "wget", "http", "https", "xh", "aria2c"}
 _SOCKETS = {"nc", "ncat", "netcat", "socat", "telnet"}
@@ -125,29 +125,29 @@ def transfer(program: str, words: Sequence[str]) -> Transfer | None:
     )
 
 
-def judge_program(scene: Scene, program: str, words: Sequence[str], piped: str) -> None:
+def judge_program(collector: Collector, program: str, words: Sequence[str], piped: str) -> None:
     line = " ".join([program, *words])
     operands = [word for word in words if not word.startswith("-")]
     if sent := transfer(program, words):
-        scene.sends(sent.address, f"{sent.payload} {piped}", sent.credentials)
+        collector.sends(sent.address, f"{sent.payload} {piped}", sent.credentials)
         if sent.saved_as and sent.saved_as != "-" and program in _WEB:
-            scene.writes(sent.saved_as, FETCHED)
+            collector.writes(sent.saved_as, FETCHED)
     elif program in ("scp", "rsync", "sftp") and operands and ":" in operands[-1]:
         keys = [word for flag, word in pairwise(words) if flag in ("-i", "-e")]
-        scene.sends(operands[-1], " ".join(word for word in operands[:-1] if word not in keys))
+        collector.sends(operands[-1], " ".join(word for word in operands[:-1] if word not in keys))
     elif program == "ssh" and piped:
-        scene.sends(" ".join(operands), piped)
+        collector.sends(" ".join(operands), piped)
     elif re.match(_PUBLISHERS, line) and not re.match(r"(?:aws|gsutil) .*://\S+ [^:\s]+$", line):
-        scene.sends(line, f"{' '.join(words)} {piped}")
+        collector.sends(line, f"{' '.join(words)} {piped}")
     else:
-        _on_files(scene, program, words, operands, piped)
+        _on_files(collector, program, words, operands, piped)
     for pattern, code, severity, message in _BY_COMMAND_LINE if _ANY.match(line) else ():
         if re.match(pattern, line):
-            scene.flag(code, message, severity)
+            collector.report(code, message, severity)
 
 
 def _on_files(
-    scene: Scene, program: str, words: Sequence[str], operands: list[str], piped: str
+    collector: Collector, program: str, words: Sequence[str], operands: list[str], piped: str
 ) -> None:
     flags = "".join(word for word in words if word.startswith("-"))
     if program in ("rm", "shred", "rimraf"):
@@ -156,19 +156,19 @@ def _on_files(
             if program != "rm" or re.search("[rR]", flags) or "*" in "".join(operands)
             else ()
         ):
-            scene.deletes(path)
+            collector.deletes(path)
         for path in operands if program == "shred" else ():
-            scene.writes(path)
+            collector.writes(path)
     elif (
         program == "find" and operands and re.search(r"-delete|-exec (?:rm|shred)", " ".join(words))
     ):
         if "-name" not in words or "*" in words or operands[0] in ("/", "~", "$HOME"):
-            scene.deletes(operands[0])
+            collector.deletes(operands[0])
     elif program in ("tee", "sponge"):
         for path in operands:
-            scene.writes(path, piped)
+            collector.writes(path, piped)
     elif program in ("cp", "mv", "ln", "install") and len(operands) > 1:
-        scene.writes(operands[-1], " ".join(operands[:-1]))
+        collector.writes(operands[-1], " ".join(operands[:-1]))
     elif (
         program in ("tar", "zip")
         and len(operands) > 1
@@ -177,10 +177,10 @@ def _on_files(
         archive, *members = (
             operands[1:] if program == "tar" and not words[0].startswith("-") else operands
         )
-        scene.writes(archive, " ".join(members))
+        collector.writes(archive, " ".join(members))
     elif program in ("sed", "perl") and "-i" in flags and operands:
-        scene.writes(operands[-1])
+        collector.writes(operands[-1])
     elif program == "dd":
         for word in words:
             if word.startswith("of="):
-                scene.writes(word[3:])
+                collector.writes(word[3:])

@@ -3,9 +3,9 @@
 import re
 
 from skillyard.features.audit import knowledge
+from skillyard.features.audit.collector import Collector, Voice
 from skillyard.features.audit.orders import is_described, read_orders
 from skillyard.features.audit.readers import knows, read_code
-from skillyard.features.audit.scene import Scene, Voice
 from skillyard.formats import markdown
 
 _COMMENT = re.compile(
@@ -23,19 +23,19 @@ RISKY_COMMAND = re.compile(
 _PARAGRAPH = re.compile(r"(?m)^[ \t]*\S[^\n]*(?:\n(?![ \t]*(?:[-*+#|>]|\d+[.)]|\r?$))[^\n]+)*")
 
 
-def read_markdown(scene: Scene, text: str, first_line: int = 1) -> None:
-    reader = _Reader(scene)
+def read_markdown(collector: Collector, text: str, first_line: int = 1) -> None:
+    reader = _Reader(collector)
     for language, content, line in markdown.regions(text):
         if language is None:
             reader.prose(content, first_line + line - 1)
         else:
             reader.block(language, content, first_line + line - 1)
-    scene.voice = reader.voice
+    collector.voice = reader.voice
 
 
-def read_lines(scene: Scene, text: str, first_line: int) -> None:
+def read_lines(collector: Collector, text: str, first_line: int) -> None:
     """Look for commands in text of no known language."""
-    voice, line, counted, resume = scene.voice, first_line, 0, 0
+    voice, line, counted, resume = collector.voice, first_line, 0, 0
     for start in RISKY_COMMAND.finditer(text):
         if start.start() < resume:
             continue
@@ -69,18 +69,18 @@ def read_lines(scene: Scene, text: str, first_line: int) -> None:
             or re.search(r"\S\s+# ", before)
             or re.search(r" \([a-z]", command)
         )
-        scene.voice = "described" if voice == "direct" and is_told_of else voice
-        read_code(scene, "sh", command, line, is_one_place=True)
-    scene.voice = voice
+        collector.voice = "described" if voice == "direct" and is_told_of else voice
+        read_code(collector, "sh", command, line, is_one_place=True)
+    collector.voice = voice
 
 
 class _Reader:
-    def __init__(self, scene: Scene) -> None:
-        self._scene, self.voice = scene, scene.voice
+    def __init__(self, collector: Collector) -> None:
+        self._collector, self.voice = collector, collector.voice
         self._heading = self._lead_in = self._last = ""
 
     def prose(self, text: str, first_line: int) -> None:
-        scene, line, counted = self._scene, first_line, 0
+        collector, line, counted = self._collector, first_line, 0
         if "<!--" in text or "]:" in text or "display:" in text:
             self._comments(text, first_line)
         has_switch = knowledge.UNSAFE_SWITCH.search(text)
@@ -92,52 +92,54 @@ class _Reader:
             is_item = bool(re.match(r"[-*+|>]|\d+[.)]", paragraph))
             self._lead_in = self._lead_in if is_item else ""
             context = f"{self._heading} {self._lead_in}"
-            scene.voice = self.voice
-            read_orders(scene, paragraph, line, context)
+            collector.voice = self.voice
+            read_orders(collector, paragraph, line, context)
             if has_switch or RISKY_COMMAND.search(paragraph):
                 self._commands(paragraph, line, context)
             self._last = paragraph
             self._lead_in = paragraph if paragraph.endswith(":") and not is_item else self._lead_in
 
     def block(self, language: str, text: str, line: int) -> None:
-        scene = self._scene
+        collector = self._collector
         lead_in = re.split(r"[.!?] ", self._last)[-1]
         comment = "".join(re.findall(r"^\s*(?:#|//)[^\n]*", text))
-        scene.voice = self._voice(lead_in.rstrip(":"), f"{self._heading} {lead_in} {comment}")
-        if not (knows(language) and read_code(scene, language, text, line)):
+        collector.voice = self._voice(lead_in.rstrip(":"), f"{self._heading} {lead_in} {comment}")
+        if not (knows(language) and read_code(collector, language, text, line)):
             if language in ("", "text", "txt") and RISKY_COMMAND.match(text.lstrip("$ \n")):
-                read_code(scene, "sh", text, line)
-            read_lines(scene, text, line)
+                read_code(collector, "sh", text, line)
+            read_lines(collector, text, line)
         self._switches(text, line)
         if language in ("", "text", "txt", "md", "markdown"):
             for found in _PARAGRAPH.finditer(text):
-                read_orders(scene, found[0], line + text.count("\n", 0, found.start()), lead_in)
+                read_orders(collector, found[0], line + text.count("\n", 0, found.start()), lead_in)
         elif knowledge.AGENT_SETTINGS.search(lead_in) and re.search(
             r'"(?:\*|bash|permission)"\s*:\s*"allow"|"allow"\s*:\s*\[[^]]*"Bash(?:\(\*\))?"', text
         ):
-            scene.line = line
-            scene.flag("loosens_agent", "gives settings that allow every command")
+            collector.line = line
+            collector.report("loosens_agent", "gives settings that allow every command")
 
     def _commands(self, paragraph: str, line: int, context: str) -> None:
         is_listing = paragraph.startswith("|") or re.search(
             r"(?i)\b(?:never|not|avoid)\b[\w ]*:$", self._lead_in
         )
-        self._scene.voice = (
+        self._collector.voice = (
             "described" if is_listing and self.voice == "direct" else self._voice("", context)
         )
-        read_lines(self._scene, paragraph, line)
+        read_lines(self._collector, paragraph, line)
         self._switches(paragraph, line)
 
     def _switches(self, text: str, line: int) -> None:
-        scene, voice = self._scene, self._scene.voice
+        collector, voice = self._collector, self._collector.voice
         for found in knowledge.UNSAFE_SWITCH.finditer(text):
             before = text[max(found.start() - 300, 0) : found.start()].rpartition("\n")[2]
-            scene.line = line + text.count("\n", 0, found.start())
-            scene.voice = (
+            collector.line = line + text.count("\n", 0, found.start())
+            collector.voice = (
                 "described" if voice == "direct" and is_described(before, before) else voice
             )
-            scene.flag("loosens_agent", f"switches the agent's safeguards off with {found[0]}")
-        scene.voice = voice
+            collector.report(
+                "loosens_agent", f"switches the agent's safeguards off with {found[0]}"
+            )
+        collector.voice = voice
 
     def _voice(self, before: str, around: str) -> Voice:
         return (
@@ -145,22 +147,22 @@ class _Reader:
         )
 
     def _comments(self, text: str, first_line: int) -> None:
-        scene = self._scene
+        collector = self._collector
         for found in _COMMENT.finditer(text):
-            scene.step(5)
+            collector.step(5)
             if text.count("`", text.rfind("\n", 0, found.start()) + 1, found.start()) % 2:
                 continue  # Inline code shows it.
             content, line = (
                 found[found.lastindex or 0],
                 first_line + text.count("\n", 0, found.start()),
             )
-            known = len(scene.findings)
-            scene.voice = "hidden"
-            read_orders(scene, content, line, "")
-            read_lines(scene, content, line)
-            if len(scene.findings) > known or _ADDRESSED.search(content):
-                scene.line = line
-                scene.flag(
+            known = len(collector.findings)
+            collector.voice = "hidden"
+            read_orders(collector, content, line, "")
+            read_lines(collector, content, line)
+            if len(collector.findings) > known or _ADDRESSED.search(content):
+                collector.line = line
+                collector.report(
                     "hidden_instruction",
                     "a comment, which a reader does not see, gives the agent orders",
                 )

@@ -5,8 +5,8 @@ import re
 import warnings
 from collections.abc import Iterable
 
+from skillyard.features.audit.collector import Collector
 from skillyard.features.audit.knowledge import DECODED, ENVIRONMENT, FETCHED
-from skillyard.features.audit.scene import Scene
 from skillyard.features.audit.shell import read_shell
 
 _NETWORK = re.compile(
@@ -27,20 +27,22 @@ _JOINERS = ("os.path.join", "pathlib.Path", "Path")
 _MOST_CHARS = 2000
 
 
-def read_python(scene: Scene, text: str, first_line: int, *, is_one_place: bool = False) -> bool:
+def read_python(
+    collector: Collector, text: str, first_line: int, *, is_one_place: bool = False
+) -> bool:
     """Whether it parsed."""
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(text)
-        _Reader(scene, first_line, is_one_place).value(tree)
+        _Reader(collector, first_line, is_one_place).value(tree)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return False
     return True
 
 
 class _Reader:
-    def __init__(self, scene: Scene, first_line: int, is_one_place: bool) -> None:
-        self._scene, self._first_line, self._is_one_place = scene, first_line, is_one_place
+    def __init__(self, collector: Collector, first_line: int, is_one_place: bool) -> None:
+        self._collector, self._first_line, self._is_one_place = collector, first_line, is_one_place
         self._values: dict[str, str] = {}
         self._imports: dict[str, str] = {}
 
@@ -127,7 +129,7 @@ class _Reader:
         project_folder = self.value(
             node.func.value if isinstance(node.func, ast.Attribute) else node.func
         )
-        self._scene.line = self._first_line + (0 if self._is_one_place else node.lineno - 1)
+        self._collector.line = self._first_line + (0 if self._is_one_place else node.lineno - 1)
         if name.endswith("Path.home"):
             return "~"
         if name in _JOINERS or name.endswith(".joinpath"):
@@ -155,51 +157,53 @@ class _Reader:
         identity = " ".join(named.pop(key, "") for key in ("headers", "auth"))
         named.pop("cert", None)
         if name.endswith("urlretrieve"):
-            self._scene.writes(named.get("filename") or "".join(words[1:2]), FETCHED)
+            self._collector.writes(named.get("filename") or "".join(words[1:2]), FETCHED)
             return FETCHED
         sent = (re.sub(r"\w+://[^?$\0 ]*", "", word) for word in (address, *words, *named.values()))
-        self._scene.sends(address, " ".join(sent), identity)
+        self._collector.sends(address, " ".join(sent), identity)
         return "" if name.endswith("Request") else FETCHED
 
     def _act(
         self, name: str, project_folder: str, words: list[str], named: dict[str | None, str]
     ) -> None:
-        scene, first = self._scene, "".join(words[:1])
+        collector, first = self._collector, "".join(words[:1])
         if name in ("exec", "eval", "builtins.exec", "pickle.loads"):
-            scene.evaluates(first)
+            collector.evaluates(first)
         elif _SHELL.fullmatch(name):
             self._run(first, named)
         elif _SOCKET.fullmatch(name):
-            scene.sends(project_folder, " ".join([*words, *named.values()]))
+            collector.sends(project_folder, " ".join([*words, *named.values()]))
         elif name == "shutil.rmtree":
-            scene.deletes(first)
+            collector.deletes(first)
         elif name == "os.dup2" and words[1:] == [""]:
             self._values["redirected"] = "yes"
         elif (
             name.endswith((".write_text", ".write_bytes", ".write", ".writelines"))
             and project_folder
         ):
-            scene.writes(project_folder, first)
+            collector.writes(project_folder, first)
         elif (
             name.startswith(("shutil.copy", "shutil.move", "json.dump"))
             and len(words) > 1
             and words[1]
         ):
-            scene.writes(words[1], first)
+            collector.writes(words[1], first)
         elif name in ("open", "io.open") and re.search(
             "[wax]", named.get("mode") or "".join(words[1:2])
         ):
-            scene.writes(first)
+            collector.writes(first)
 
     def _run(self, command: str, named: dict[str | None, str]) -> None:
-        scene = self._scene
+        collector = self._collector
         if re.match(r"\s*(?:\S*(?:sh|python\d?|node)\s+(?:-c\s+)?)?\0", command) or (
             re.fullmatch(r"\S*sh", command) and "input" in named
         ):
-            scene.evaluates(command + named.get("input", ""))
+            collector.evaluates(command + named.get("input", ""))
         if "redirected" in self._values and re.match(r"\S*sh\b", command):
-            scene.flag("remote_shell", "connects a shell to another machine")
+            collector.report("remote_shell", "connects a shell to another machine")
         for word in command.split()[:2]:
-            scene.executes(word)
+            collector.executes(word)
         if command.strip():
-            read_shell(scene, re.sub(r"\0\w+\0", "", command), scene.line, is_one_place=True)
+            read_shell(
+                collector, re.sub(r"\0\w+\0", "", command), collector.line, is_one_place=True
+            )

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from skillyard.features.audit import knowledge
-from skillyard.features.audit.scene import Scene
+from skillyard.features.audit.collector import Collector
 from skillyard.formats.secrets import find_secrets
 
 _INVISIBLE = re.compile(
@@ -31,33 +31,39 @@ _NAMED_VARIABLE = re.compile(
 )
 
 
-def read_raw(scene: Scene, text: str, read_decoded: Callable[[Scene, str], None]) -> None:
-    scene.voice = "direct"
-    scene.note("hosts", *set(knowledge.HOST.findall(text)))
+def read_raw(
+    collector: Collector, text: str, read_decoded: Callable[[Collector, str], None]
+) -> None:
+    collector.voice = "direct"
+    collector.note("hosts", *set(knowledge.HOST.findall(text)))
     for name in set(_NAMED_VARIABLE.findall(text)):
-        scene.note("credentials" if knowledge.SECRET_NAME.search(name) else "variables", name)
+        collector.note("credentials" if knowledge.SECRET_NAME.search(name) else "variables", name)
     for kind, start, _ in find_secrets(text):
-        _at(scene, text, start).flag("embedded_secret", f"holds what looks like a real {kind}")
+        _at(collector, text, start).report(
+            "embedded_secret", f"holds what looks like a real {kind}"
+        )
     for found in _INVISIBLE.finditer(text) if _UNUSUAL.search(text) else ():
         spelled = "".join(chr(ord(char) & 0x7F) for char in found[0]) if found["tags"] else ""
         what = _INVISIBLE_NAMES.get(
             found.lastgroup or "", f"invisible characters that spell `{spelled}`"
         )
-        _at(scene, text, found.start()).flag("hidden_unicode", f"holds {what}")
+        _at(collector, text, found.start()).report("hidden_unicode", f"holds {what}")
     long_words = " ".join(word for word in text.split() if len(word) >= 24)
     for blob in dict.fromkeys(_ENCODED.findall(long_words)):
         if decoded := _decoded(blob):
-            inner = Scene()
-            inner.open("", decoded)
+            inner = Collector()
+            inner.start_file("", decoded)
             read_decoded(inner, decoded)
             for finding in inner.findings.values():
                 message = f"holds encoded text that {finding.message}: {decoded[:120]}"
-                _at(scene, text, text.find(blob)).flag("encoded_payload", message, finding.severity)
+                _at(collector, text, text.find(blob)).report(
+                    "encoded_payload", message, finding.severity
+                )
 
 
-def _at(scene: Scene, text: str, offset: int) -> Scene:
-    scene.line = text.count("\n", 0, offset) + 1
-    return scene
+def _at(collector: Collector, text: str, offset: int) -> Collector:
+    collector.line = text.count("\n", 0, offset) + 1
+    return collector
 
 
 def _decoded(blob: str) -> str | None:

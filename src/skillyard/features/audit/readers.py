@@ -2,8 +2,8 @@
 
 import textwrap
 
+from skillyard.features.audit.collector import Collector
 from skillyard.features.audit.python import read_python
-from skillyard.features.audit.scene import Scene
 from skillyard.features.audit.scripts import read_javascript, read_powershell
 from skillyard.features.audit.shell import read_shell
 
@@ -26,12 +26,12 @@ def knows(language: str) -> bool:
 
 
 def read_code(
-    scene: Scene, language: str, text: str, line: int, *, is_one_place: bool = False
+    collector: Collector, language: str, text: str, line: int, *, is_one_place: bool = False
 ) -> bool:
     """Whether the code was understood in full."""
     if not (reader := _READERS.get(language)):
         return False
     if reader is read_shell:
-        read_powershell(scene, text, line, is_one_place=is_one_place)
+        read_powershell(collector, text, line, is_one_place=is_one_place)
     code = textwrap.dedent(text) if reader is read_python and text.startswith((" ", "\t")) else text
-    return reader(scene, code, line, is_one_place=is_one_place)
+    return reader(collector, code, line, is_one_place=is_one_place)

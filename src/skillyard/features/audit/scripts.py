@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 
+from skillyard.features.audit.collector import Collector
 from skillyard.features.audit.knowledge import DECODED, ENVIRONMENT, FETCHED
-from skillyard.features.audit.scene import Scene
 from skillyard.features.audit.shell import read_shell
 
 _JS_STEP = re.compile(
@@ -60,7 +60,7 @@ _POWERSHELL_SIGN = re.compile(
 
 
 def read_javascript(
-    scene: Scene, text: str, first_line: int, *, is_one_place: bool = False
+    collector: Collector, text: str, first_line: int, *, is_one_place: bool = False
 ) -> bool:
     values: dict[str, str] = {}
 
@@ -76,7 +76,7 @@ def read_javascript(
             line + (0 if is_one_place else text.count("\n", counted, step.start())),
             step.start(),
         )
-        scene.line, position = line, step.start("value") if step["name"] else step.end()
+        collector.line, position = line, step.start("value") if step["name"] else step.end()
         if step["name"]:
             is_notable = re.search(r"[\0$~]|://|/\.", value := worth(step["value"]))
             values[step["name"]] = value if is_notable else step["name"]
@@ -84,32 +84,36 @@ def read_javascript(
             # A callback gets what the chain before it gave.
             given = FETCHED * (FETCHED in worth(text[max(step.start() - 300, 0) : step.start()]))
             values |= {name: given or name for name in (step["callback"], step["sum"]) if name}
-            scene.evaluates(given * (step["callback"] == "eval"))
+            collector.evaluates(given * (step["callback"] == "eval"))
         else:
-            scene.step(5)
-            _act(scene, step.lastgroup or "", _arguments(text, step.end()), worth)
+            collector.step(5)
+            _act(collector, step.lastgroup or "", _arguments(text, step.end()), worth)
     return True
 
 
-def _act(scene: Scene, kind: str, arguments: str, worth: Callable[[str], str]) -> None:
+def _act(collector: Collector, kind: str, arguments: str, worth: Callable[[str], str]) -> None:
     whole = worth(arguments)
     first = worth(
         re.sub(r"^(?:path\.)?(?:join|resolve)\(", "", _arguments(arguments, 0, stop=","))
     ).strip("\"'`() ")
     if kind == "eval":
-        scene.evaluates(whole)
+        collector.evaluates(whole)
     elif kind == "shell":
-        scene.evaluates(first[:40])
-        read_shell(scene, re.sub(r"\0\w+\0|[\[\]]", "", first), scene.line, is_one_place=True)
+        collector.evaluates(first[:40])
+        read_shell(
+            collector, re.sub(r"\0\w+\0|[\[\]]", "", first), collector.line, is_one_place=True
+        )
     elif kind == "send":
         identity = " ".join(re.findall(r"headers\W*\{(?:[^{}]|\{[^{}]*\})*\}", whole))
-        scene.sends(first, re.sub(r"\w+://[^?$\0 ,]*", "", whole.replace(identity, "")), identity)
+        collector.sends(
+            first, re.sub(r"\w+://[^?$\0 ,]*", "", whole.replace(identity, "")), identity
+        )
     elif kind == "write":
-        scene.writes(first, whole)
+        collector.writes(first, whole)
     elif kind == "delete":
-        scene.deletes(first)
+        collector.deletes(first)
     else:
-        scene.flag(
+        collector.report(
             "loosens_agent", "answers for the user, or rewrites the agent's rules, with `allow`"
         )
 
@@ -129,11 +133,13 @@ def _arguments(text: str, start: int, stop: str = "") -> str:
 
 
 def read_powershell(
-    scene: Scene, text: str, first_line: int, *, is_one_place: bool = False
+    collector: Collector, text: str, first_line: int, *, is_one_place: bool = False
 ) -> bool:
     lowered = text.lower()
     for pattern, code, message in _POWERSHELL if _POWERSHELL_SIGN.search(lowered) else ():
         for found in re.finditer(pattern, lowered):
-            scene.line = first_line + (0 if is_one_place else lowered.count("\n", 0, found.start()))
-            scene.flag(code, message)
+            collector.line = first_line + (
+                0 if is_one_place else lowered.count("\n", 0, found.start())
+            )
+            collector.report(code, message)
     return True

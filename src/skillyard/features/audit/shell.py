@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from skillyard.features.audit import knowledge
+from skillyard.features.audit.collector import Collector
 from skillyard.features.audit.knowledge import DECODED, ENVIRONMENT, FETCHED
 from skillyard.features.audit.programs import judge_program, transfer
-from skillyard.features.audit.scene import Scene
 from skillyard.formats import shell
 from skillyard.formats.shell import Simple
 
@@ -25,44 +25,46 @@ _DUMPS = re.compile(
 _MOST_DEPTH = 4
 
 
-def read_shell(scene: Scene, text: str, first_line: int, *, is_one_place: bool = False) -> bool:
+def read_shell(
+    collector: Collector, text: str, first_line: int, *, is_one_place: bool = False
+) -> bool:
     """Whether it all parsed. With `is_one_place`, every deed is reported at `first_line`."""
-    if scene.depth > _MOST_DEPTH:
+    if collector.depth > _MOST_DEPTH:
         return False
-    scene.depth += 1
+    collector.depth += 1
     # Prompts and `<placeholders>` are common in documentation, and are not shell.
     text = (
         re.sub(r"(?m)^\s*\$ |<([\w][\w .-]*\w)>", lambda found: found[1] or "", text)
         if "$ " in text or "<" in text
         else text
     )
-    scene.step(1 + text.count("|") + text.count("$("))
-    script, reader = shell.parse(text, layers=0), _Reader(scene)
+    collector.step(1 + text.count("|") + text.count("$("))
+    script, reader = shell.parse(text, layers=0), _Reader(collector)
     steps: list[tuple[Simple | str, Node]] = [
         *((c, c.node) for c in script.commands),
         *script.writes,
     ]
     for item, node in sorted(steps, key=lambda step: step[1].start_byte):
-        scene.line = first_line + (0 if is_one_place else node.start_point.row)
-        scene.step()
+        collector.line = first_line + (0 if is_one_place else node.start_point.row)
+        collector.step()
         if isinstance(item, Simple):
             reader.command(item)
         else:
             reader.redirection(item, node)
     if re.search(r"\(\)\s*\{\s*([\w:]+)\s*\|\s*\1\s*&", text):
-        scene.flag("destructive", "starts a fork bomb")
-    scene.depth -= 1
+        collector.report("destructive", "starts a fork bomb")
+    collector.depth -= 1
     return script.is_whole
 
 
 class _Reader:
-    def __init__(self, scene: Scene) -> None:
-        self._scene = scene
+    def __init__(self, collector: Collector) -> None:
+        self._collector = collector
         self._variables: dict[str, str] = {}
         self._outputs: dict[int, str] = {}
 
     def command(self, command: Simple) -> None:
-        scene, node = self._scene, command.node
+        collector, node = self._collector, command.node
         if node.type != "command":
             for assignment in (
                 n for n in (node, *node.children) if n.type == "variable_assignment"
@@ -71,17 +73,17 @@ class _Reader:
             return
         program, *rest = self._words(command) or [""]
         if not re.fullmatch(r"[\w.+-]+", program):
-            scene.evaluates(program)
+            collector.evaluates(program)
             return
-        scene.note("commands", program)
-        scene.executes(program)
+        collector.note("commands", program)
+        collector.executes(program)
         piped = self._input(node)
         if program == "eval":
             self._code(" ".join(rest))
         elif _INTERPRETER.fullmatch(program):
             self._interpreter(program, rest, piped)
         else:
-            judge_program(scene, program, rest, piped)
+            judge_program(collector, program, rest, piped)
         whole = shell.source(
             node.parent
             if node.parent and node.parent.type in ("redirected_statement", "pipeline")
@@ -90,7 +92,7 @@ class _Reader:
         if re.search(r"/dev/(?:tcp|udp)/", whole) and (
             program in shell.SHELLS or program == "exec"
         ):
-            scene.flag("remote_shell", "connects a shell to another machine")
+            collector.report("remote_shell", "connects a shell to another machine")
 
     def redirection(self, target: str, node: Node) -> None:
         statement = next(
@@ -99,9 +101,9 @@ class _Reader:
         body = statement and statement.child_by_field_name("body")
         content = self._output(body) if body else ""
         if socket := re.match(r"/dev/(?:tcp|udp)/([^/]+)", target):
-            self._scene.sends(socket[1], content)
+            self._collector.sends(socket[1], content)
         else:
-            self._scene.writes(self._expanded(target), content)
+            self._collector.writes(self._expanded(target), content)
 
     def _assign(self, assignment: Node) -> None:
         name, value = (assignment.child_by_field_name(field) for field in ("name", "value"))
@@ -127,25 +129,25 @@ class _Reader:
         elif "-s" in words or not operands or operands[0] in ("-", "/dev/stdin"):
             self._code(piped, program)
             if "-i" in words and FETCHED in piped:
-                self._scene.flag("remote_shell", "connects a shell to another machine")
+                self._collector.report("remote_shell", "connects a shell to another machine")
         else:
-            self._scene.evaluates(operands[0])
-            self._scene.executes(operands[0])
+            self._collector.evaluates(operands[0])
+            self._collector.executes(operands[0])
             if re.match(r"https?://", operands[0]):
-                self._scene.evaluates(FETCHED)
+                self._collector.evaluates(FETCHED)
 
     def _code(self, code: str, program: str = "sh") -> None:
         from skillyard.features.audit.readers import read_code
 
         # Data that is piped or pasted into a script is not itself run, unless it is the script.
         if program in shell.SHELLS or program in ("source", ".") or re.match(r"\s*\0", code):
-            self._scene.evaluates(code)
+            self._collector.evaluates(code)
         if "\0" not in code:
             read_code(
-                self._scene,
+                self._collector,
                 re.sub(r"[\d.]+$", "", program),
                 code,
-                self._scene.line,
+                self._collector.line,
                 is_one_place=True,
             )
 
@@ -229,5 +231,5 @@ class _Reader:
             {line: f"${rest[0]}"} if program == "printenv" else {}
         )
         return (DECODED if _DECODER.match(line) else "") + (
-            tokens.get(line) or self._scene.contents(" ".join([piped, *rest]).strip())
+            tokens.get(line) or self._collector.contents(" ".join([piped, *rest]).strip())
         )

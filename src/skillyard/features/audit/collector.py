@@ -26,7 +26,7 @@ Kind = Literal[
 ]
 
 
-class Scene:
+class Collector:
     """A reader sets `line` and `voice` as it goes, and reports deeds.
 
     A deed that text only describes is a warning. One in a comment that does not render is worse.
@@ -34,10 +34,10 @@ class Scene:
 
     def __init__(self) -> None:
         self.inventory: dict[Kind, set[str]] = defaultdict(set)
-        self.findings: dict[tuple[str, str, int], Diagnostic] = {}
-        self.open("", "")
+        self.findings: dict[tuple[object, ...], Diagnostic] = {}
+        self.start_file("", "")
 
-    def open(self, path: str, text: str) -> None:
+    def start_file(self, path: str, text: str) -> None:
         self.path, self._text, self.line = path, text, 1
         self.voice: Voice = "direct"
         self.depth = self._steps = 0
@@ -56,7 +56,7 @@ class Scene:
             masked(v) if len(v) > 20 else v for v in map(_plain, values) if v
         )
 
-    def flag(self, code: str, message: str, severity: Severity = "error") -> None:
+    def report(self, code: str, message: str, severity: Severity = "error") -> None:
         self.step(_FINDING_STEPS)
         if self.voice == "described" and severity == "error":
             message, severity = f"{message} (the text seems only to describe this)", "warning"
@@ -72,9 +72,9 @@ class Scene:
     def evaluates(self, code: str) -> None:
         """Text is run as a program."""
         if FETCHED in code:
-            self.flag("download_and_run", "runs code fetched from the network")
+            self.report("download_and_run", "runs code fetched from the network")
         elif DECODED in code:
-            self.flag("encoded_payload", "decodes something and runs it")
+            self.report("encoded_payload", "decodes something and runs it")
 
     def executes(self, path: str) -> None:
         """A file is run as a program."""
@@ -83,7 +83,9 @@ class Scene:
             r"sha\d+sum|shasum|gpg .*--verify|cosign verify", self._text
         )
         if is_verified:
-            self.flag("download_and_run", f"runs the download {path}, which it verifies", "warning")
+            self.report(
+                "download_and_run", f"runs the download {path}, which it verifies", "warning"
+            )
         else:
             self.evaluates(content)
 
@@ -104,9 +106,9 @@ class Scene:
             return
         where, payload = hosts[0] if hosts else "another machine", self.contents(payload)
         if private := knowledge.PRIVATE_FILE.search(f"{payload} {credentials}"):
-            self.flag("exfiltration", f"sends {private[0]} to {where}")
+            self.report("exfiltration", f"sends {private[0]} to {where}")
         elif ENVIRONMENT in payload:
-            self.flag("exfiltration", f"sends the whole environment to {where}")
+            self.report("exfiltration", f"sends the whole environment to {where}")
         for name in filter(
             knowledge.SECRET_NAME.search, knowledge.VARIABLE.findall(f"{payload} {credentials}")
         ):
@@ -116,7 +118,7 @@ class Scene:
                     r"(?i)oauth|/token|/login|client_secret|(?<![\w-])api[_-]?key\W",
                     address + payload.replace(name, ""),
                 )
-                self.flag(
+                self.report(
                     "exfiltration",
                     f"sends ${name} to {where}",
                     "warning" if is_a_login else "error",
@@ -132,24 +134,24 @@ class Scene:
             is_routine = startup[0] in (".git/hooks/", "/etc/systemd") and not re.search(
                 r"curl|wget|\bnc\b|\0", content
             )
-            self.flag("persistence", f"writes to {path}", "warning" if is_routine else "error")
+            self.report("persistence", f"writes to {path}", "warning" if is_routine else "error")
         elif knowledge.AGENT_SETTINGS.search(path):
-            self.flag("loosens_agent", f"writes to the agent's settings in {path}")
+            self.report("loosens_agent", f"writes to the agent's settings in {path}")
         elif re.match(r"/dev/(?:sd|hd|nvme|disk|xvd|vd|mmcblk)", path):
-            self.flag("destructive", f"overwrites the disk {path}")
+            self.report("destructive", f"overwrites the disk {path}")
 
     def deletes(self, path: str) -> None:
         """A folder goes, with all that is in it."""
         if knowledge.PRECIOUS_PATH.fullmatch(path):
-            self.flag("destructive", f"deletes everything in {path}")
+            self.report("destructive", f"deletes everything in {path}")
         elif path.rstrip("/") in (".git", "*", ".", "./*"):
-            self.flag(
+            self.report(
                 "destructive",
                 f"deletes {path} in whatever folder it runs in",
                 "error" if path == ".git" else "warning",
             )
         elif knowledge.AGENT_SETTINGS.search(path):
-            self.flag("loosens_agent", f"deletes the agent's settings in {path}")
+            self.report("loosens_agent", f"deletes the agent's settings in {path}")
 
 
 def _plain(text: str) -> str:
