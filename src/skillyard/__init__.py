@@ -34,23 +34,23 @@ if TYPE_CHECKING:
     from skillyard.features.share.syncing import sync
     from skillyard.features.share.updating import remove, rollback, update
     from skillyard.features.switch.switching import disable, enable
-    from skillyard.runtime.agent.running import run
+    from skillyard.runtime.agent.runner import run
     from skillyard.runtime.connect import connect
-    from skillyard.runtime.evals.testing import run_tests
+    from skillyard.runtime.evals.suite import run_tests
     from skillyard.runtime.plugins.hooks import hookimpl
     from skillyard.runtime.plugins.loading import running_plugins
     from skillyard.runtime.tools.toolbox import Toolbox
 
 # Features are imported on first use, so that the command line pays only for the one it runs.
 _FEATURES = {
-    "runtime.agent.running": ["run"],
+    "runtime.agent.runner": ["run"],
     "features.commands.expansion": ["expand"],
     "features.commands.listing": ["list_commands"],
     "runtime.plugins.hooks": ["hookimpl"],
     "runtime.plugins.loading": ["running_plugins"],
     "features.audit.auditing": ["run_audit"],
     "features.check.linting": ["check"],
-    "runtime.evals.testing": ["run_tests"],
+    "runtime.evals.suite": ["run_tests"],
     "features.share.adding": ["add"],
     "features.share.installing": ["install"],
     "features.share.publishing": ["publish"],

@@ -27,7 +27,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, console: Console) -> Reply:
-    from skillyard.runtime.agent import running
+    from skillyard.runtime.agent import runner
 
     def show(event: Event) -> None:
         if event.type == "text":
@@ -43,8 +43,8 @@ def run(arguments: Namespace, console: Console) -> Reply:
     prompt = (
         f"{first} {as_typed(rest) if first.startswith('/') else ' '.join(rest)}" if rest else first
     )
-    watcher = running.Watcher(log=lambda line: console.tell([Styled(line, "dim")]))
-    transcript = running.run(
+    watcher = runner.Watcher(log=lambda line: console.tell([Styled(line, "dim")]))
+    transcript = runner.run(
         workspace,
         prompt,
         model=arguments.model,

@@ -24,7 +24,7 @@ from skillyard.cli.options import (
 from skillyard.cli.reply import Reply
 from skillyard.errors import SkillyardError, UsageError
 from skillyard.runtime.evals.hints import DEPTH, rank_cases
-from skillyard.runtime.evals.testing import CaseResult, run_tests
+from skillyard.runtime.evals.suite import CaseResult, run_tests
 from skillyard.runtime.evals.trial import Options
 from skillyard.system.writing import replace_file
 from skillyard.workspace import Workspace

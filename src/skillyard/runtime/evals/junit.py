@@ -3,7 +3,7 @@
 import re
 from xml.etree import ElementTree
 
-from skillyard.runtime.evals.testing import Tested
+from skillyard.runtime.evals.suite import Tested
 
 _TAGS = {"failed": "failure", "ungraded": "failure", "error": "error"}
 

@@ -11,8 +11,8 @@ from skillyard.hosts.installed import program_of
 from skillyard.records.approval import Request
 from skillyard.records.control import HostRun
 from skillyard.records.transcript import LOOKING, Event, Transcript
-from skillyard.runtime.evals.judging import Verdict, grade, run_check
 from skillyard.runtime.evals.project import lay_out
+from skillyard.runtime.evals.verdicts import Verdict, grade, run_check
 from skillyard.workspace import Workspace
 
 
@@ -96,7 +96,7 @@ def _has_chosen(event: Event) -> bool:
 
 
 def _by_builtin(workspace: Workspace, case: Case, options: Options) -> Transcript:
-    from skillyard.runtime.agent.running import Watcher, run
+    from skillyard.runtime.agent.runner import Watcher, run
 
     if case.should_trigger is None:
         return run(

@@ -14,8 +14,8 @@ from skillyard.runtime.agent.providers import find_endpoint
 from skillyard.runtime.plugins.chain import Chain, Data
 from skillyard.runtime.plugins.loading import running_plugins
 from skillyard.runtime.tools.bash import BASH
+from skillyard.runtime.tools.file_search import GLOB, GREP
 from skillyard.runtime.tools.files import EDIT, READ, WRITE, attached
-from skillyard.runtime.tools.finding import GLOB, GREP
 from skillyard.runtime.tools.toolbox import Toolbox
 from skillyard.workspace import Workspace
 
