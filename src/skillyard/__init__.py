@@ -17,6 +17,7 @@ from skillyard.records.prompts import Instruction, Prompt
 from skillyard.records.rules import Rule
 from skillyard.records.skills import Inspection, LoadedSkill, Skill
 from skillyard.records.trust import Reach
+from skillyard.version import __version__ as __version__
 from skillyard.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -64,8 +65,6 @@ _FEATURES = {
     "features.switch.switching": ["disable", "enable"],
     "runtime.tools.toolbox": ["Toolbox"],
 }
-
-__version__ = "0.1.0"
 
 __all__ = [
     "ApprovalError",

@@ -11,7 +11,6 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
-from skillyard import __version__
 from skillyard.cli.console import Block, Console, Line, Styled, width_of
 from skillyard.cli.reply import SEVERITY_STYLES, Reply, help_lines, plural
 from skillyard.errors import Diagnostic, FileError, SkillyardError
@@ -20,6 +19,7 @@ from skillyard.formats.printable import printable
 from skillyard.formats.secrets import masked
 from skillyard.system.files import read_text
 from skillyard.system.paths import is_within
+from skillyard.version import __version__
 
 if TYPE_CHECKING:
     from skillyard.features.audit.auditing import Audited

@@ -6,11 +6,11 @@ from functools import partial
 from types import ModuleType
 from typing import Any, NoReturn
 
-from skillyard import __version__
 from skillyard.cli.table import GROUPS, SUMMARIES, command_module
 from skillyard.errors import UsageError, did_you_mean
 from skillyard.hosts import HOSTS
 from skillyard.system.environment import process_variables
+from skillyard.version import __version__
 
 _DESCRIPTION = "Show, control, test and share what a coding agent knows."
 _TAKES_A_VALUE = ("--host", "--agent", "-C")

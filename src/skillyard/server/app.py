@@ -16,7 +16,6 @@ from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler
 from mcp.shared import subscriptions as events
 from mcp.shared.exceptions import MCPError
 
-from skillyard import __version__
 from skillyard.core.view import View
 from skillyard.errors import SkillyardError
 from skillyard.features.search.offering import budgeted_catalog
@@ -27,6 +26,7 @@ from skillyard.runtime.tools.toolbox import Toolbox, ToolResult
 from skillyard.server.approval import Context, with_approval
 from skillyard.server.prompts import get_prompt, list_prompts
 from skillyard.server.resources import SkillResources, parts_of
+from skillyard.version import __version__
 
 _INSTRUCTIONS = "The `skill` tool lists skills. Load one before you start a task that it covers."
 _LEAST_PAUSE = 0.3
