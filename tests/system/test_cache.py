@@ -3,6 +3,7 @@ import shutil
 import time
 from random import Random
 
+from skillyard.system import cache
 from tests.support.site import skill_text
 
 
@@ -56,3 +57,12 @@ def test_the_cache_never_changes_an_answer(either):
         assert (warm(either) if step % 4 == 0 else descriptions(either)) == descriptions(
             either, env=fresh
         )
+
+
+def test_another_version_does_not_use_the_entry(site, monkeypatch):
+    def remembered(value):
+        return cache.Cache(str(site.path("/cache"))).remembered("topic", lambda *_: value)
+
+    assert (remembered("first"), remembered("second")) == ("first", "first")
+    monkeypatch.setattr(cache, "__version__", "next")
+    assert remembered("third") == "third"

@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 
 from skillyard.hosts import HOSTS, PROGRAMS
-from skillyard.system.cache import Stamps
 from skillyard.system.environment import Environment
+from skillyard.system.stamps import Stamps
 
 LAST_RESORT = "opencode-v1"
 # Both OpenCode versions install `opencode`, so that name settles nothing.

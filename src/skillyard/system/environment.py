@@ -3,10 +3,11 @@
 import os
 import sys
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from skillyard.errors import SkillyardError, UsageError
 from skillyard.system.cache import Cache
+from skillyard.system.files import DISK, Files
 from skillyard.system.paths import ancestors, is_within
 from skillyard.system.worktree import find_worktree
 
@@ -27,12 +28,15 @@ def process_variables() -> Mapping[str, str]:
 
 
 class Environment(NamedTuple):
+    """`files` is what gets read. Replace it to see the same place after a planned change."""
+
     cwd: str
     home: str
     real_home: str
     worktree: str | None
     variables: Mapping[str, str]
     is_offline: bool = False
+    files: Files = DISK
 
     @classmethod
     def capture(
@@ -44,13 +48,15 @@ class Environment(NamedTuple):
             raise UsageError(f"{folder} is not a folder")
         named_home = variables.get("USERPROFILE" if os.name == "nt" else "HOME")
         home = os.path.abspath(named_home or os.path.expanduser("~"))
-        return cls(folder, home, os.path.realpath(home), find_worktree(folder), variables)
+        return cls(folder, home, os.path.realpath(home), find_worktree(folder, DISK), variables)
 
     @property
     def project(self) -> str:
-        """A checkout that holds the home folder is the user's dotfiles, not one project."""
-        is_project = self.worktree and not is_within(self.real_home, self.worktree)
-        return self.worktree if self.worktree and is_project else self.cwd
+        """The checkout, or else the working folder."""
+        # A checkout that holds the home folder is the user's dotfiles, not one project.
+        if self.worktree is None or is_within(self.real_home, self.worktree):
+            return self.cwd
+        return self.worktree
 
     @property
     def walk(self) -> list[str]:
@@ -64,19 +70,22 @@ class Environment(NamedTuple):
     @property
     def neutral(self) -> "Environment":
         """The same user, in a folder that no project has a say over."""
-        folder = os.path.realpath(os.path.join(self.own_folder("STATE"), "neutral"))
-        return self._replace(cwd=folder, worktree=find_worktree(folder))
+        folder = self.files.realpath(os.path.join(self.own_folder("STATE"), "neutral"))
+        return self._replace(cwd=folder, worktree=find_worktree(folder, self.files))
+
+    def with_variables(self, added: Mapping[str, str]) -> "Environment":
+        return self._replace(variables={**self.variables, **added})
 
     def xdg_folder(self, kind: str, *names: str) -> str:
-        """OpenCode follows XDG on every platform."""
+        """For programs that follow XDG on every platform."""
         base = self.variables.get(f"XDG_{kind}_HOME") or os.path.join(self.home, _XDG_FOLDERS[kind])
         return os.path.normpath(os.path.join(self.cwd, base, *names))
 
-    def own_folder(self, kind: str) -> str:
-        """Skillyard's `CACHE` or `STATE` folder."""
-        named = self.variables.get(f"XDG_{kind}_HOME", "")
-        usual = os.path.join(self.home, _OWN_FOLDERS.get(sys.platform, _XDG_FOLDERS)[kind])
-        return os.path.normpath(os.path.join(named if os.path.isabs(named) else usual, "skillyard"))
+    def own_folder(self, kind: Literal["CACHE", "STATE"]) -> str:
+        base = self.variables.get(f"XDG_{kind}_HOME", "")
+        if not os.path.isabs(base):
+            base = os.path.join(self.home, _OWN_FOLDERS.get(sys.platform, _XDG_FOLDERS)[kind])
+        return os.path.normpath(os.path.join(base, "skillyard"))
 
     def programs(self, name: str) -> list[str]:
         """Every program of this name on PATH. A relative entry would mean the project's own."""
@@ -88,8 +97,8 @@ class Environment(NamedTuple):
     def program(self, *names: str) -> str:
         """The first of these programs that is on PATH."""
         for name in names:
-            for path in self.programs(name):
-                return path
+            if paths := self.programs(name):
+                return paths[0]
         raise SkillyardError(f"this needs {' or '.join(names)} on PATH", code="program_missing")
 
     def shell(self) -> str:
@@ -97,42 +106,51 @@ class Environment(NamedTuple):
 
     def resolve(self, entry: str, base: str | None = None) -> str:
         """An absolute path for an entry that may be relative or start with `~/`."""
-        path = os.path.join(self.home, entry[2:]) if entry.startswith("~/") else entry
-        return os.path.normpath(os.path.join(base or self.cwd, path))
+        if entry.startswith("~/"):
+            entry = os.path.join(self.home, entry.removeprefix("~/"))
+        return os.path.normpath(os.path.join(base or self.cwd, entry))
 
     def existing(self, entries: Iterable[str | os.PathLike[str]]) -> list[str]:
+        """The absolute paths of these entries, each of which must exist."""
         paths = list(dict.fromkeys(self.resolve(os.fspath(entry)) for entry in entries))
         for path in paths:
-            if not os.path.lexists(path):
+            if not self.files.is_taken(path):
                 raise UsageError(f"{path} does not exist", code="path_missing")
         return paths
 
+    def top(self, globally: bool) -> str:
+        """The folder that holds the user's own set-up, or the project's."""
+        return self.home if globally else self.project
+
     def skills_folder(self, globally: bool) -> str:
         """Where new skills go: the folder that most hosts read."""
-        return os.path.join(self.home if globally else self.project, ".agents", "skills")
+        return os.path.join(self.top(globally), ".agents", "skills")
 
     def project_folder_at(self, folder: str) -> str | None:
-        """Who vouches for the files in a folder on the walk: that folder, or None for the user."""
+        """The project folder that answers for what lies in `folder`. Home is the user's own."""
         return None if folder == self.real_home else folder
 
     def project_folder_of(self, path: str, entry: str = "/") -> str | None:
-        """The project folder that has the say over `path`, which a user's own `entry` led to."""
+        """The project folder that answers for `path`, which a user's own `entry` led to."""
         if is_within(path, self.project):
             return self.project_folder_at(self.project)
-        is_relative = not (os.path.isabs(entry) or entry.startswith(("~/", "/")))
-        around = (
-            folder for folder in ancestors(self.cwd) if is_relative and is_within(path, folder)
-        )
-        folder = next(around, self.real_home)
-        return None if is_within(self.real_home, folder) else folder
+        if os.path.isabs(entry) or entry.startswith(("~/", "/")):
+            return None
+        # A relative entry finds whatever lies around the working folder.
+        for folder in ancestors(self.cwd):
+            if is_within(path, folder):
+                return None if is_within(self.real_home, folder) else folder
+        return None
 
     def leaves(self, project_folder: str | None, path: str) -> bool:
-        """Whether `path`, which `owner` names or holds, really lies outside the project."""
+        """Whether `path`, which `project_folder` names or holds, really lies outside it."""
         if project_folder is None:
             return False
-        real = os.path.realpath(path)
+        real = self.files.realpath(path)
         # A project that holds the home folder does not get to speak for it.
         if is_within(real, self.real_home) and is_within(self.real_home, project_folder):
             return True
-        folders = filter(None, (project_folder, self.project_folder_at(self.project)))
-        return ".git" in real.split(os.sep) or not any(is_within(real, f) for f in folders)
+        if ".git" in real.split(os.sep):
+            return True
+        own = filter(None, (project_folder, self.project_folder_at(self.project)))
+        return not any(is_within(real, folder) for folder in own)

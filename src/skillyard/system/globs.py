@@ -5,10 +5,11 @@ from fnmatch import fnmatchcase
 
 from skillyard import limits
 from skillyard.errors import FileError, LimitError
+from skillyard.system.files import Files
 from skillyard.system.walk import Walk
 
 
-def glob_files(pattern: str, base: str, *, dot: bool) -> list[str]:
+def glob_files(pattern: str, base: str, files: Files, *, dot: bool) -> list[str]:
     """The files that match `pattern` from `base`, sorted. `dot` lets wildcards match dot names."""
     if any(f"{mark}(" in pattern for mark in "@!+*?"):
         help = "write it with `*`, `**` and `{a,b}`"
@@ -18,9 +19,11 @@ def glob_files(pattern: str, base: str, *, dot: bool) -> list[str]:
         drive, rest = os.path.splitdrive(expanded)
         paths = {f"{drive}{os.sep}" if rest.startswith("/") else base}
         segments = [segment for segment in rest.split("/") if segment]
-        for segment in [*segments, "*"] if segments[-1:] == ["**"] else segments:
-            paths = _step(paths, segment, dot)
-        found.update(filter(os.path.isfile, paths))
+        if segments and segments[-1] == "**":
+            segments.append("*")
+        for segment in segments:
+            paths = _step(paths, segment, files, dot)
+        found.update(filter(files.is_file, paths))
     return sorted(found)
 
 
@@ -35,31 +38,35 @@ def expand_braces(pattern: str) -> list[str]:
         raise LimitError("the braces in this pattern expand to over 1,000 forms") from None
 
 
-def _step(paths: set[str], segment: str, dot: bool) -> set[str]:
-    if not set(segment) & set("*?["):
+def _step(paths: set[str], segment: str, files: Files, dot: bool) -> set[str]:
+    """The paths that one more segment of the pattern leads to."""
+    if set(segment).isdisjoint("*?["):
         return {os.path.normpath(os.path.join(path, segment)) for path in paths}
     reached: set[str] = set()
-    for path in sorted(filter(os.path.isdir, paths)):
+    for folder in sorted(filter(files.is_folder, paths)):
         if segment != "**":
-            reached.update(_matches(path, segment, dot))
-        elif path not in reached:
-            reached.update(_folders_below(path, dot))
+            reached.update(_matches(folder, segment, files, dot))
+        elif folder not in reached:
+            reached.update(_folders_below(folder, files, dot))
         if len(reached) > limits.GLOB_FOLDERS:
             raise LimitError(f"this pattern reaches more than {limits.GLOB_FOLDERS:,} paths")
     return reached
 
 
-def _matches(folder: str, segment: str, dot: bool) -> list[str]:
-    _, _, files, subfolders = next(iter(Walk(folder)))
-    names = [*files, *(entry.name for entry in subfolders)]
-    visible = names if dot or segment.startswith(".") else [n for n in names if n[0] != "."]
+def _matches(folder: str, segment: str, files: Files, dot: bool) -> list[str]:
+    _, _, names, subfolders = next(iter(Walk(folder, files)))
+    names += [entry.name for entry in subfolders]
+    if not dot and not segment.startswith("."):
+        names = [name for name in names if not name.startswith(".")]
     pattern = segment.replace("[^", "[!")
-    return [os.path.join(folder, name) for name in visible if fnmatchcase(name, pattern)]
+    return [os.path.join(folder, name) for name in names if fnmatchcase(name, pattern)]
 
 
-def _folders_below(root: str, dot: bool) -> list[str]:
+def _folders_below(root: str, files: Files, dot: bool) -> list[str]:
     folders = []
-    for folder, _, _, subfolders in Walk(root, follow_links=False, limit=limits.GLOB_FOLDERS + 1):
+    walk = Walk(root, files, follow_links=False, limit=limits.GLOB_FOLDERS + 1)
+    for folder, _, _, subfolders in walk:
         folders.append(folder)
-        subfolders[:] = [entry for entry in subfolders if dot or entry.name[0] != "."]
+        if not dot:
+            subfolders[:] = [entry for entry in subfolders if not entry.name.startswith(".")]
     return folders

@@ -4,16 +4,21 @@ import os
 
 
 def is_within(path: str, folder: str) -> bool:
-    """Whether `path` is `folder` or lies below it, going by their text alone."""
-    path, folder = os.path.normcase(path), os.path.normcase(folder)
+    """Whether `path` is `folder` or lies below it."""
+    path = os.path.normcase(path)
+    folder = os.path.normcase(folder)
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
 def ancestors(folder: str, stop: str | None = None) -> list[str]:
     """`folder` and each of its parents, up to and including `stop`."""
     chain = [folder]
-    while chain[-1] != stop and (parent := os.path.dirname(chain[-1])) != chain[-1]:
+    while folder != stop:
+        parent = os.path.dirname(folder)
+        if parent == folder:
+            break
         chain.append(parent)
+        folder = parent
     return chain
 
 

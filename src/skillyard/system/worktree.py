@@ -1,46 +1,51 @@
 """Finds the top of a git checkout without running git."""
 
 import os
-from contextlib import suppress
 
 from skillyard.errors import FileError
-from skillyard.system.files import read_text
+from skillyard.system.files import Files
 from skillyard.system.paths import ancestors
 
+_COMMIT_LENGTHS = (40, 64)
 
-def find_worktree(start: str) -> str | None:
+
+def find_worktree(start: str, files: Files) -> str | None:
     """The nearest folder, from `start` upward, whose `.git` git would accept."""
     for folder in ancestors(start):
         marker = os.path.join(folder, ".git")
-        if _is_repository(marker):
+        if _is_repository(marker, files):
             return folder
-        if os.path.isfile(marker):
+        if files.is_file(marker):
             break  # Git passes over a bad folder, but gives up at a bad pointer.
     return None
 
 
-def main_checkout(worktree: str | None) -> str | None:
+def main_checkout(worktree: str | None, files: Files) -> str | None:
     """The checkout that a linked worktree belongs to."""
-    with suppress(FileError):
-        if worktree and os.path.isfile(marker := os.path.join(worktree, ".git")):
-            common = _pointed_to(os.path.join(_pointed_to(marker, "gitdir:"), "commondir"))
-            return os.path.dirname(os.path.realpath(common))
-    return None
+    if worktree is None or not files.is_file(os.path.join(worktree, ".git")):
+        return None
+    try:
+        own = _pointed_to(os.path.join(worktree, ".git"), files)
+        common = _pointed_to(os.path.join(own, "commondir"), files)
+    except FileError:
+        return None
+    return os.path.dirname(files.realpath(common))
 
 
-def _is_repository(marker: str) -> bool:
-    with suppress(FileError):
-        if os.path.isfile(marker):
-            marker = _pointed_to(marker, prefix="gitdir:")
-        if not os.path.isdir(marker):
+def _is_repository(marker: str, files: Files) -> bool:
+    try:
+        own = _pointed_to(marker, files) if files.is_file(marker) else marker
+        if not files.is_folder(own):
             return False
-        pointer = os.path.join(marker, "commondir")
-        common = _pointed_to(pointer) if os.path.exists(pointer) else marker
-        head = read_text(os.path.join(marker, "HEAD")).strip()
-        has_store = all(os.path.isdir(os.path.join(common, name)) for name in ("objects", "refs"))
-        return has_store and (head.startswith("ref:") or len(head) in (40, 64))
-    return False
+        pointer = os.path.join(own, "commondir")
+        common = _pointed_to(pointer, files) if files.exists(pointer) else own
+        head = files.text(os.path.join(own, "HEAD")).strip()
+    except FileError:
+        return False
+    has_store = all(files.is_folder(os.path.join(common, name)) for name in ("objects", "refs"))
+    return has_store and (head.startswith("ref:") or len(head) in _COMMIT_LENGTHS)
 
 
-def _pointed_to(file: str, prefix: str = "") -> str:
-    return os.path.join(os.path.dirname(file), read_text(file).removeprefix(prefix).strip())
+def _pointed_to(pointer: str, files: Files) -> str:
+    target = files.text(pointer).removeprefix("gitdir:").strip()
+    return os.path.join(os.path.dirname(pointer), target)

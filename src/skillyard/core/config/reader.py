@@ -8,9 +8,9 @@ from skillyard import limits
 from skillyard.core.host import Extension
 from skillyard.errors import Diagnostic, FileError, LimitError, Place, Severity
 from skillyard.formats.tree import Map
-from skillyard.system.cache import Stamps
 from skillyard.system.environment import Environment
 from skillyard.system.files import read_bytes, read_text
+from skillyard.system.stamps import Stamps
 from skillyard.system.walk import files_below
 
 # Plugins' `config` hooks. They are given a function by which to say who vouches for their file.
@@ -48,6 +48,10 @@ class ConfigReader:
         """Every config file that was looked for."""
         return [path for path in self._project_folders if path]
 
+    def exists(self, path: str) -> bool:
+        self.stamps.note(path)
+        return self.environment.files.exists(path)
+
     def amended(self, config: Map) -> Map:
         return self.amend(config, self._project_folders.__setitem__) if self.amend else config
 
@@ -73,7 +77,7 @@ class ConfigReader:
         self._project_folders[path] = project_folder
         if self._planned and (real := os.path.realpath(path)) in self._planned:
             return self._planned[real]
-        if not self.stamps.note(path):
+        if not self.exists(path):
             return None
         try:
             return read_bytes(path, limits.CONFIG_BYTES).decode(errors="replace")
@@ -86,8 +90,8 @@ class ConfigReader:
     ) -> Iterator[tuple[str, str]]:
         """Each file in the named subfolders, as its path and its name from that subfolder."""
         for subfolder in (os.path.join(folder, name) for name in names):
-            if self.stamps.note(subfolder) and os.path.isdir(subfolder):
-                for path in files_below(subfolder, self.stamps, skip=frozenset()):
+            if self.exists(subfolder) and os.path.isdir(subfolder):
+                for path in files_below(subfolder, stamps=self.stamps, skip=frozenset()):
                     name = path[len(subfolder) + 1 :].replace(os.sep, "/")
                     if deep or "/" not in name:
                         yield path, name

@@ -8,9 +8,10 @@ from typing import Any
 from skillyard.core.host import Header, Host, Root, Scan
 from skillyard.errors import Diagnostic, FileError
 from skillyard.records.skills import SKILL_FILE
-from skillyard.system.cache import Cache, Stamps
+from skillyard.system.cache import Cache
 from skillyard.system.files import read_text, read_with_status
 from skillyard.system.paths import ancestors
+from skillyard.system.stamps import Stamps
 from skillyard.system.walk import CLUTTER, Walk
 
 # Plain tuples, so that the cache can hold them: headers by path, diagnostics, links, and the
@@ -26,7 +27,7 @@ def scan_root(root: Root, host: Host, cache: Cache) -> Scanned:
     def compute(stamps: Stamps, earlier: Scanned | None) -> Scanned:
         # Stamping the folders adds a tenth to a scan, and a one-off run never gains from it.
         stamps.are_complete = earlier is not None
-        walk = Walk(root.path, stamps if earlier else None)
+        walk = Walk(root.path, stamps=stamps if earlier else None)
         accompanied: list[str] = []
         paths, problems = find_skill_files(walk, root.scan, accompanied)
         headers: Headers = {}
@@ -42,11 +43,15 @@ def scan_root(root: Root, host: Host, cache: Cache) -> Scanned:
             except FileError as error:
                 problems.append(error.diagnostic(path))
         amended: Headers = {}
+
+        def exists(path: str) -> bool:
+            stamps.note(path)
+            return os.path.exists(path)
+
         if host.read_companions and root.scan.companions:
             own = {path: Header(*header) for path, header in headers.items()}
             amended = {
-                p: h[:4]
-                for p, h in host.read_companions(root, accompanied, own, stamps.note).items()
+                p: h[:4] for p, h in host.read_companions(root, accompanied, own, exists).items()
             }
         problems = [p for p in problems if p.path in headers or p.path not in amended]
         problems += [walk_problem(error) for error in walk.problems]

@@ -84,7 +84,7 @@ def publish(
 
 def _gather(workspace: Workspace, root: str, site: str, notes: list[Diagnostic]) -> list[Item]:
     with scratch_repository(workspace.environment) as repository:
-        ignored = repository.ignored(find_worktree(root) or root, root)
+        ignored = repository.ignored(find_worktree(root, workspace.environment.files) or root, root)
     tree = folder_tree(root, {*ignored, site})
 
     def leave_out(link: str) -> None:

@@ -63,7 +63,9 @@ class Layout:
         self.walk = (
             walk[: walk.index(environment.real_home)] if environment.real_home in walk else walk
         )
-        self.main_checkout = main_checkout(environment.worktree) if self.walk else None
+        self.main_checkout = (
+            main_checkout(environment.worktree, environment.files) if self.walk else None
+        )
         self.user_settings = os.path.join(self.user_folder, "settings.json")
         top = self.main_checkout or environment.project
         self.local_settings = os.path.join(top, ".claude", "settings.local.json")

@@ -37,7 +37,10 @@ def configure(reader: ConfigReader) -> Setup:
         if any(os.path.exists(os.path.join(f, m)) for m in markers)
     )
     walk = ancestors(environment.cwd, next(tops, environment.cwd))[::-1]
-    known = [*reversed(walk), *filter(None, [main_checkout(environment.worktree)])]
+    known = [
+        *reversed(walk),
+        *filter(None, [main_checkout(environment.worktree, environment.files)]),
+    ]
     levels = (own.section("projects").section(folder).get("trust_level") for folder in known)
     trust, extensions = next(filter(None, levels), None), []
     for folder in (folder for folder in walk if os.path.join(folder, ".codex") != home):

@@ -142,7 +142,7 @@ def _is_trusted(reader: ConfigReader, settings: Map, home: str) -> bool:
 
 def _installed_extensions(reader: ConfigReader, home: str) -> Iterator[tuple[str, Map]]:
     root = os.path.join(home, "extensions")
-    if not (reader.stamps.note(root) and os.path.isdir(root)):
+    if not (reader.exists(root) and os.path.isdir(root)):
         return
     enablement = read_manifest(reader, os.path.join(root, "extension-enablement.json"))
     for folder in filter(

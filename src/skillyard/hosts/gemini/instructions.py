@@ -72,7 +72,7 @@ def pick(
     return [
         s
         for start, top in zip(starts, tops, strict=True)
-        for s in with_imports(start, find_worktree(top) or top, 0)
+        for s in with_imports(start, find_worktree(top, environment.files) or top, 0)
     ]
 
 

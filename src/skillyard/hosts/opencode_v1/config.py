@@ -79,7 +79,7 @@ class Layers:
     def _add_folder(self, folder: Folder) -> None:
         if folder.has_json:
             self._add_json(folder.path, folder.project_folder)
-        if not self._reader.stamps.note(folder.path):
+        if not self._reader.exists(folder.path):
             return
         if any(os.path.isdir(os.path.join(folder.path, name)) for name in _DEFINITION_FOLDERS):
             from skillyard.hosts.opencode_v1.documents import read_folder

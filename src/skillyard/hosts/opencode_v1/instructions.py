@@ -57,6 +57,10 @@ def _project_files(layout: Layout, notes: list[Diagnostic]) -> list[Source]:
 def _search(layout: Layout, entry: str) -> list[str]:
     if entry.startswith("~/") or os.path.isabs(entry):
         folder, pattern = os.path.split(layout.environment.resolve(entry))
-        return glob_files(pattern, folder, dot=False)
+        return glob_files(pattern, folder, layout.environment.files, dot=False)
     bases = _global_folders(layout) if layout.project_off else layout.environment.walk
-    return [path for base in bases for path in glob_files(entry, base, dot=True)]
+    return [
+        path
+        for base in bases
+        for path in glob_files(entry, base, layout.environment.files, dot=True)
+    ]

@@ -106,7 +106,7 @@ def _file(reader: ConfigReader, path: str, project_folder: str | None) -> Iterat
 def _folder(reader: ConfigReader, folder: str, project_folder: str | None) -> Iterator[Layer]:
     for name in JSON_NAMES:
         yield from _file(reader, os.path.join(folder, name), project_folder)
-    if reader.stamps.note(folder):
+    if reader.exists(folder):
         from skillyard.hosts.opencode_v2.documents import read_folder
 
         yield from read_folder(reader, folder, project_folder)

@@ -44,7 +44,13 @@ def _search(layout: Layout, entry: str) -> list[str]:
     if entry.startswith("~/") or os.path.isabs(entry):
         path = environment.resolve(entry)
         folder, name = os.path.split(path)
-        return glob_files(name if os.path.isdir(folder) else path, folder, dot=True)
+        return glob_files(
+            name if os.path.isdir(folder) else path, folder, layout.environment.files, dot=True
+        )
     walk = ancestors(environment.cwd, environment.worktree or environment.cwd)
     bases = [layout.global_folder] if layout.project_off else walk
-    return sorted(path for base in bases for path in glob_files(entry, base, dot=True))
+    return sorted(
+        path
+        for base in bases
+        for path in glob_files(entry, base, layout.environment.files, dot=True)
+    )

@@ -32,7 +32,12 @@ def _rows(rows: Iterable[str]) -> str:
 
 def _glob(call: Call) -> str:
     folder, pattern = _start(call, "glob"), call.arguments["pattern"]
-    paths = glob_files(pattern if "/" in pattern else f"**/{pattern}", folder, dot=True)
+    paths = glob_files(
+        pattern if "/" in pattern else f"**/{pattern}",
+        folder,
+        call.workspace.environment.files,
+        dot=True,
+    )
     tidy = (path for path in paths if CLUTTER.isdisjoint(path[len(folder) :].split(os.sep)))
     return _rows(path for path in tidy if call.may_read(path, within=folder))
 

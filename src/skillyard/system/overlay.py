@@ -1,0 +1,96 @@
+"""Files as they would be after a planned change. Nothing is written."""
+
+import errno
+import os
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from skillyard import limits
+from skillyard.system.files import Entry, Files, FileType, not_a_file, too_large, unreadable
+from skillyard.system.paths import ancestors
+from skillyard.system.stamps import Stamps
+
+
+class _PlannedEntry(NamedTuple):
+    name: str
+    path: str
+    type: FileType
+
+    def is_dir(self) -> bool:
+        return self.type == "folder"
+
+    def is_symlink(self) -> bool:
+        return False
+
+
+class Overlay(Files):
+    """`planned` has the new content of each real path, or None where the file goes."""
+
+    def __init__(self, base: Files, planned: Mapping[str, bytes | None]) -> None:
+        self._base = base
+        self._planned = dict(planned)
+        self._real_folders: dict[str, str] = {}
+        # For each folder above a planned path, the names in it that lead there.
+        self._touched: dict[str, set[str]] = {}
+        # The folders above a file that is written. They exist afterwards, if not before.
+        self._filled: set[str] = set()
+        for path, data in planned.items():
+            self._index(path, is_written=data is not None)
+
+    def read(
+        self, path: str, limit: int = limits.FILE_BYTES, stamps: Stamps | None = None
+    ) -> bytes:
+        real = self.realpath(path)
+        if real in self._filled:
+            raise not_a_file(path)
+        if real not in self._planned:
+            return self._base.read(path, limit, stamps)
+        data = self._planned[real]
+        if data is None:
+            raise unreadable(path, FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT)))
+        if len(data) > limit:
+            raise too_large(path, len(data), limit)
+        return data
+
+    def entries(self, folder: str) -> Iterable[Entry]:
+        touched = self._touched.get(self.realpath(folder))
+        if touched is None:
+            return self._base.entries(folder)
+        existing = self._base.entries(folder) if self._base.is_folder(folder) else ()
+        found = [entry for entry in existing if entry.name not in touched]
+        for name in touched:
+            path = os.path.join(folder, name)
+            if type := self.stat(path):
+                found.append(_PlannedEntry(name, path, type))
+        return found
+
+    def stat(self, path: str, *, follow_links: bool = True) -> FileType | None:
+        if not follow_links and self._base.is_link(path):
+            return "link"
+        real = self.realpath(path)
+        if real in self._filled:
+            return "folder"
+        if real in self._planned:
+            return None if self._planned[real] is None else "file"
+        return self._base.stat(path)
+
+    def realpath(self, path: str) -> str:
+        # A change makes and removes no link, so the base's answer holds. It is slow, though.
+        folder, name = os.path.split(path)
+        if name in ("", os.curdir, os.pardir) or self._base.is_link(path):
+            return self._base.realpath(path)
+        if folder not in self._real_folders:
+            self._real_folders[folder] = self.realpath(folder)
+        return os.path.join(self._real_folders[folder], name)
+
+    def differs_from_disk(self, path: str) -> bool:
+        real = self.realpath(path)
+        return real in self._planned or real in self._touched or self._base.differs_from_disk(path)
+
+    def _index(self, path: str, *, is_written: bool) -> None:
+        *way_up, _ = ancestors(path)
+        for step in way_up:
+            folder, name = os.path.split(step)
+            self._touched.setdefault(folder, set()).add(name)
+            if is_written:
+                self._filled.add(folder)
