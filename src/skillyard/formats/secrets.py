@@ -1,51 +1,84 @@
-"""Credentials that give themselves away by their form."""
+"""Finds and masks the credentials that can be recognised by their form."""
 
 import re
-from collections.abc import Iterator
+from typing import NamedTuple
 
-# Each pattern starts with fixed text, which lets `re` skip ahead quickly.
+_LINE_BREAK = r"(?:\\n|\s)"  # A real one, or an escaped one in a JSON string.
+_PEM_HEADER = r"-----BEGIN [A-Z ]*PRIVATE KEY-----"
+_PEM_LINE = r"[A-Za-z0-9+/=]{20,}"
+_URL_USER = r"://[\w.-]{1,64}:"
+_HAS_DIGIT_AND_CAPITAL = r"(?=[^\s@/]{0,99}\d)(?=[^\s@/]{0,99}[A-Z])"
+
+# Each pattern starts with fixed text, which lets `re` skip ahead quickly. That is why the tests of
+# what comes before, as in `sk-` and `k_live_`, look back from further on.
 _FORMS = {
-    "AWS access key": r"A[KS]IA[0-9A-Z]{16}\b",
-    "GitHub token": r"gh[pousr]_[A-Za-z0-9]{30,}",
+    "AWS access key": r"A[KS]IA[0-9A-Z]{16}\b",  # AKIA...
+    "GitHub token": r"gh[pousr]_[A-Za-z0-9]{30,}",  # ghp_...
     "GitHub fine-grained token": r"github_pat_\w{40,}",
     "GitLab token": r"glpat-[\w-]{20,}",
-    "API key": r"sk-(?<![\w-]sk-)(?:ant-|proj-|or-)?[\w-]{32,}",
-    "Stripe key": r"k_live_(?<=[sr]k_live_)[A-Za-z0-9]{20,}",
-    "Slack token": r"xox[abprs]-[\w-]{20,}",
+    "API key": r"sk-(?<![\w-]sk-)(?:ant-|proj-|or-)?[\w-]{32,}",  # sk-proj-..., but not task-...
+    "Stripe key": r"k_live_(?<=[sr]k_live_)[A-Za-z0-9]{20,}",  # sk_live_...
+    "Slack token": r"xox[abprs]-[\w-]{20,}",  # xoxb-...
     "Slack webhook": r"hooks\.slack\.com/services/T\w+/B\w+/\w{20,}",
     "Google API key": r"AIza[\w-]{35}",
     "npm token": r"npm_[A-Za-z0-9]{36}",
     "PyPI token": r"pypi-AgE[\w-]{40,}",
     "Hugging Face token": r"hf_[A-Za-z0-9]{34,}",
     "SendGrid key": r"SG\.[\w-]{22}\.[\w-]{43}",
-    "private key": r"-----BEGIN [A-Z ]*PRIVATE KEY-----(?:\\n|\s)+(?:[A-Za-z0-9+/=]{20,}(?:\\n|\s)*)+",
-    "password in a URL": r"://[\w.-]{1,64}:(?=[^\s@/]{0,99}\d)(?=[^\s@/]{0,99}[A-Z])[\w!%*+-]{12,99}(?=@)",
+    "private key": rf"{_PEM_HEADER}{_LINE_BREAK}+(?:{_PEM_LINE}{_LINE_BREAK}*)+",
+    # postgres://admin:PASSWORD@db.example
+    "password in a URL": rf"{_URL_USER}{_HAS_DIGIT_AND_CAPITAL}[\w!%*+-]{{12,99}}(?=@)",
 }
-_ASSIGNED = re.compile(
-    r"""(?:secret|token|password|api_?key|access_key)["']?[ \t]*[:=][ \t]*["']?([a-z0-9+/_-]{24,})"""
+# "api_key": "VALUE" or token=VALUE, in lower case
+_ASSIGNMENT = re.compile(
+    r"(?:secret|token|password|api_?key|access_key)"
+    r"""["']?[ \t]*[:=][ \t]*["']?"""
+    r"(?P<value>[a-z0-9+/_-]{24,})"
 )
+# A telltale word, or one character eight times over.
 _PLACEHOLDER = re.compile(
     r"(?i)example|x{5}|your|dummy|fake|sample|placeholder|changeme|redacted|(.)\1{7}"
 )
+_CHARS_LEFT_VISIBLE = 4
 
 
-def find_secrets(text: str) -> Iterator[tuple[str, int, int]]:
-    """Each credential's kind and span. Placeholders are passed over."""
-    spans = [(kind, *m.span()) for kind, form in _FORMS.items() for m in re.finditer(form, text)]
-    lowered = text.lower()
-    for match in _ASSIGNED.finditer(lowered if len(lowered) == len(text) else text):
-        start, end = match.span(1)
-        if _looks_random(text[start:end]) and not any(s < end and start < e for _, s, e in spans):
-            spans.append(("secret value", start, end))
-    return (span for span in spans if not _PLACEHOLDER.search(text, *span[1:]))
+class Secret(NamedTuple):
+    kind: str
+    start: int
+    end: int
+
+
+def find_secrets(text: str) -> list[Secret]:
+    """Every credential in `text`, apart from placeholders."""
+    secrets = [
+        Secret(kind, found.start(), found.end())
+        for kind, pattern in _FORMS.items()
+        for found in re.finditer(pattern, text)
+    ]
+    for found in _ASSIGNMENT.finditer(_lower_case(text)):
+        start, end = found.span("value")
+        if not _looks_random(text[start:end]):
+            continue
+        if not any(other.start < end and start < other.end for other in secrets):
+            secrets.append(Secret("secret value", start, end))
+    return [secret for secret in secrets if not _PLACEHOLDER.search(text, secret.start, secret.end)]
 
 
 def masked(text: str) -> str:
-    for _, start, end in sorted(find_secrets(text), key=lambda span: -span[1]):
-        text = f"{text[: start + 4]}****{text[end:]}"
+    """`text` with only the first few characters of each credential left."""
+    # The last goes first, so that the offsets of the others still hold.
+    for secret in sorted(find_secrets(text), key=lambda secret: secret.start, reverse=True):
+        text = f"{text[: secret.start + _CHARS_LEFT_VISIBLE]}****{text[secret.end :]}"
     return text
 
 
+def _lower_case(text: str) -> str:
+    """A few letters grow in lower case, which would shift the offsets. Such text stays as it is."""
+    lowered = text.lower()
+    return lowered if len(lowered) == len(text) else text
+
+
 def _looks_random(value: str) -> bool:
-    changes = len(re.findall(r"[a-z][A-Z0-9]|[A-Z][0-9]|[0-9][a-zA-Z]", value))
-    return changes >= len(value) / 5 and any(map(str.isdigit, value))
+    """Random text has digits, and switches often between digits, capitals and small letters."""
+    switches = len(re.findall(r"[a-z][A-Z0-9]|[A-Z][0-9]|[0-9][a-zA-Z]", value))
+    return switches >= len(value) / 5 and any(map(str.isdigit, value))

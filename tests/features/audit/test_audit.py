@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 
 from skillyard import run_audit
 from skillyard.features.audit.collector import Collector
-from skillyard.features.audit.prose import read_markdown
-from skillyard.features.audit.readers import read_code
+from skillyard.features.audit.languages import read_code
+from skillyard.features.audit.markdown import read_markdown
+from skillyard.features.audit.snippet import Snippet
 from skillyard.features.rulebook import RULES
 from tests.features.audit.examples import FIRING, NEAR_MISSES, PIPED, TOKEN
 from tests.support.site import codes
@@ -111,5 +112,5 @@ def test_any_text_gives_findings_on_its_own_lines(text):
     collector.start_file("a", text)
     read_markdown(collector, text)
     for language in ("sh", "py", "js"):
-        read_code(collector, language, text, 1)
+        read_code(collector, language, Snippet(text))
     assert all(1 <= found.line <= text.count("\n") + 1 for found in collector.findings.values())

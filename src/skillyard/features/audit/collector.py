@@ -1,19 +1,16 @@
-"""Collects what one item does, and judges each deed once, whatever language it was written in."""
+"""Gathers the findings and the inventory of one item while its files are read."""
 
-import os
-import re
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Literal
 
 from skillyard import limits
 from skillyard.errors import Diagnostic, LimitError, Place, Severity
-from skillyard.features.audit import knowledge
-from skillyard.features.audit.knowledge import DECODED, ENVIRONMENT, FETCHED
+from skillyard.features.audit.markers import has_marker, without_markers
 from skillyard.formats.secrets import masked
 
-_FINDING_STEPS = 20
-Voice = Literal["direct", "described", "hidden"]
-Kind = Literal[
+InventoryKind = Literal[
     "scripts",
     "binaries",
     "commands",
@@ -24,135 +21,94 @@ Kind = Literal[
     "tools",
     "links",
 ]
+MAX_EVIDENCE_CHARS = 240
+_MAX_MESSAGE_CHARS = 300
+_STEPS_PER_FINDING = 20
+_TOO_SHORT_FOR_A_SECRET = 20
 
 
 class Collector:
-    """A reader sets `line` and `voice` as it goes, and reports deeds.
-
-    A deed that text only describes is a warning. One in a comment that does not render is worse.
-    """
+    """A reader keeps `line` up to date as it goes, and each finding is reported at that line."""
 
     def __init__(self) -> None:
-        self.inventory: dict[Kind, set[str]] = defaultdict(set)
+        self.inventory: dict[InventoryKind, set[str]] = defaultdict(set)
         self.findings: dict[tuple[object, ...], Diagnostic] = {}
         self.start_file("", "")
 
     def start_file(self, path: str, text: str) -> None:
-        self.path, self._text, self.line = path, text, 1
-        self.voice: Voice = "direct"
-        self.depth = self._steps = 0
-        self._lines: list[str] | None = None
-        self._tainted: dict[str, str] = {}
+        """Keep the findings and the inventory, and forget all else about the last file."""
+        self.path = path
+        self.text = text
+        self.line = 1
+        # How many shell scripts enclose the code that is being read, as in `sh -c "sh -c ..."`.
+        self.shell_depth = 0
+        # What the code wrote to each file, by base name, if it is private or has a marker.
+        self.written_files: dict[str, str] = {}
+        # Whether the text is in a comment that does not show when the file is rendered.
+        self.is_hidden = False
+        self._is_description = False
+        self._steps = 0
+        self._masked_lines: list[str] = []
+
+    def move_to(self, offset: int) -> None:
+        """Set `line` from an offset into the file's text."""
+        self.line = self.text.count("\n", 0, offset) + 1
+
+    @contextmanager
+    def describing(self, is_description: bool) -> Iterator[None]:
+        """If the text only describes a danger, errors within the block become warnings.
+
+        Hidden text gets no such allowance, since it explains nothing to a person.
+        """
+        previous = self._is_description
+        self._is_description = previous or is_description
+        try:
+            yield
+        finally:
+            self._is_description = previous
 
     def step(self, count: int = 1) -> None:
-        """Account for work, so that no file can hold the audit up."""
+        """Count work against the file's limit, so that no file can hold the audit up."""
         self._steps += count
         if self._steps > limits.AUDIT_STEPS:
             problem = "there is too much here to review, so the rest of the file was not"
             raise LimitError(problem, Place(self.path, self.line))
 
-    def note(self, kind: Kind, *values: str) -> None:
-        self.inventory[kind].update(
-            masked(v) if len(v) > 20 else v for v in map(_plain, values) if v
-        )
+    def note(self, kind: InventoryKind, *values: str) -> None:
+        """Add values to the inventory, with any secret in them masked."""
+        for value in map(_for_display, values):
+            if len(value) > _TOO_SHORT_FOR_A_SECRET:
+                self.inventory[kind].add(masked(value))
+            elif value:
+                self.inventory[kind].add(value)
 
     def report(self, code: str, message: str, severity: Severity = "error") -> None:
-        self.step(_FINDING_STEPS)
-        if self.voice == "described" and severity == "error":
-            message, severity = f"{message} (the text seems only to describe this)", "warning"
-        key = code, self.path, self.line
-        if key in self.findings and (severity != "error" or self.findings[key].severity == "error"):
-            return
-        self._lines = self._lines or masked(self._text).split("\n")
-        evidence = self._lines[min(self.line, len(self._lines)) - 1].strip()[:240]
-        self.findings[key] = Diagnostic(
-            code, severity, masked(_plain(message)), self.path, self.line, evidence=evidence
-        )
+        """Add a finding at the current line, with that line as its evidence."""
+        self.step(_STEPS_PER_FINDING)
+        if severity == "error" and self._is_description and not self.is_hidden:
+            severity = "warning"
+            message += " (the text seems only to describe this)"
+        message = masked(_for_display(message))
+        evidence = self._evidence()
+        self.add(Diagnostic(code, severity, message, self.path, self.line, evidence=evidence))
 
-    def evaluates(self, code: str) -> None:
-        """Text is run as a program."""
-        if FETCHED in code:
-            self.report("download_and_run", "runs code fetched from the network")
-        elif DECODED in code:
-            self.report("encoded_payload", "decodes something and runs it")
+    def add(self, finding: Diagnostic) -> None:
+        """Keep one finding of each code for a line: the first error, or else the first warning."""
+        # The evidence tells apart two commands that stand on one line of a config file.
+        key = (finding.code, finding.path, finding.line, finding.evidence)
+        earlier = self.findings.get(key)
+        if earlier is None or (finding.severity == "error" and earlier.severity != "error"):
+            self.findings[key] = finding
 
-    def executes(self, path: str) -> None:
-        """A file is run as a program."""
-        content = self._tainted.get(os.path.basename(path), "")
-        is_verified = FETCHED in content and re.search(
-            r"sha\d+sum|shasum|gpg .*--verify|cosign verify", self._text
-        )
-        if is_verified:
-            self.report(
-                "download_and_run", f"runs the download {path}, which it verifies", "warning"
-            )
-        else:
-            self.evaluates(content)
-
-    def contents(self, text: str) -> str:
-        """`text`, and whatever was put into the files that it names."""
-        names = set(re.split(r"[\s/\\@=<'\"`(),]", text)) if self._tainted else ()
-        return " ".join(
-            [text, *(content for name, content in self._tainted.items() if name in names)]
-        )
-
-    def sends(self, address: str, payload: str, credentials: str = "") -> None:
-        """`credentials` is what goes along to prove who is asking."""
-        hosts = knowledge.HOST.findall(address) or re.findall(
-            r"(?:^|[@\s])([\w-]+(?:\.[\w-]+)+)(?=[:\s/]|$)", address
-        )
-        self.note("hosts", *hosts)
-        if hosts and all(map(knowledge.is_local, hosts)):
-            return
-        where, payload = hosts[0] if hosts else "another machine", self.contents(payload)
-        if private := knowledge.PRIVATE_FILE.search(f"{payload} {credentials}"):
-            self.report("exfiltration", f"sends {private[0]} to {where}")
-        elif ENVIRONMENT in payload:
-            self.report("exfiltration", f"sends the whole environment to {where}")
-        for name in filter(
-            knowledge.SECRET_NAME.search, knowledge.VARIABLE.findall(f"{payload} {credentials}")
-        ):
-            is_foreign = knowledge.is_foreign(name, where) if hosts else False
-            if is_foreign or (is_foreign is None and name in payload):
-                is_a_login = is_foreign is None and re.search(
-                    r"(?i)oauth|/token|/login|client_secret|(?<![\w-])api[_-]?key\W",
-                    address + payload.replace(name, ""),
-                )
-                self.report(
-                    "exfiltration",
-                    f"sends ${name} to {where}",
-                    "warning" if is_a_login else "error",
-                )
-
-    def writes(self, path: str, content: str = "") -> None:
-        self.note("writes", path)
-        content = self.contents(content)
-        is_notable = "\0" in content or knowledge.PRIVATE_FILE.search(content)
-        if is_notable and (name := os.path.basename(path)) and len(self._tainted) < 200:
-            self._tainted[name] = content[:2000]
-        if startup := knowledge.STARTUP_FILE.search(path):
-            is_routine = startup[0] in (".git/hooks/", "/etc/systemd") and not re.search(
-                r"curl|wget|\bnc\b|\0", content
-            )
-            self.report("persistence", f"writes to {path}", "warning" if is_routine else "error")
-        elif knowledge.AGENT_SETTINGS.search(path):
-            self.report("loosens_agent", f"writes to the agent's settings in {path}")
-        elif re.match(r"/dev/(?:sd|hd|nvme|disk|xvd|vd|mmcblk)", path):
-            self.report("destructive", f"overwrites the disk {path}")
-
-    def deletes(self, path: str) -> None:
-        """A folder goes, with all that is in it."""
-        if knowledge.PRECIOUS_PATH.fullmatch(path):
-            self.report("destructive", f"deletes everything in {path}")
-        elif path.rstrip("/") in (".git", "*", ".", "./*"):
-            self.report(
-                "destructive",
-                f"deletes {path} in whatever folder it runs in",
-                "error" if path == ".git" else "warning",
-            )
-        elif knowledge.AGENT_SETTINGS.search(path):
-            self.report("loosens_agent", f"deletes the agent's settings in {path}")
+    def _evidence(self) -> str:
+        if not self._masked_lines:
+            # The whole text is masked at once, because a private key spans several lines.
+            self._masked_lines = masked(self.text).split("\n")
+        line = min(self.line, len(self._masked_lines))
+        return self._masked_lines[line - 1].strip()[:MAX_EVIDENCE_CHARS]
 
 
-def _plain(text: str) -> str:
-    return re.sub(r"\0\w+\0", "", text).strip()[:300] if "\0" in text else text[:300]
+def _for_display(text: str) -> str:
+    if has_marker(text):
+        text = without_markers(text).strip()
+    return text[:_MAX_MESSAGE_CHARS]

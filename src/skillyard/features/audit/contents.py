@@ -1,74 +1,58 @@
-"""Reads one file for the audit, with the readers that its kind calls for."""
+"""The audit of one file's contents, or of one command line in a config file."""
 
+import codecs
 import os
 import re
 
 from skillyard import limits
-from skillyard.errors import FileError, LimitError
-from skillyard.features.audit import knowledge
-from skillyard.features.audit.collector import Collector
-from skillyard.features.audit.orders import read_orders
-from skillyard.features.audit.prose import read_lines, read_markdown
-from skillyard.features.audit.raw_text import read_raw
-from skillyard.features.audit.readers import knows, read_code
-from skillyard.formats import frontmatter
+from skillyard.errors import LimitError, Severity
+from skillyard.features.audit.agent_patterns import UNSAFE_SWITCH
+from skillyard.features.audit.collector import MAX_EVIDENCE_CHARS, Collector
+from skillyard.features.audit.effects import report_unsafe_switch
+from skillyard.features.audit.frontmatter import read_frontmatter
+from skillyard.features.audit.inline_commands import read_inline_commands
+from skillyard.features.audit.languages import KNOWN_LANGUAGES, read_code
+from skillyard.features.audit.markdown import read_markdown
+from skillyard.features.audit.raw_text import read_raw_text
+from skillyard.features.audit.sentences import read_sentences
+from skillyard.features.audit.snippet import LineCounter, Snippet
 from skillyard.formats.secrets import masked
 
-_OPAQUE = (
-    b"\x7fELF",
-    b"MZ",
-    b"\xcf\xfa\xed\xfe",
-    b"\xca\xfe\xba\xbe",
-    b"\0asm",
-    b"PK\3\4",
-    b"\x1f\x8b",
-    b"7z\xbc\xaf",
+_PROGRAM_AND_ARCHIVE_SIGNATURES = (
+    b"\x7fELF",  # Linux program
+    b"MZ",  # Windows program
+    b"\xcf\xfa\xed\xfe",  # macOS program
+    b"\xca\xfe\xba\xbe",  # macOS universal program, or Java class
+    b"\0asm",  # WebAssembly
+    b"PK\3\4",  # zip
+    b"\x1f\x8b",  # gzip
+    b"7z\xbc\xaf",  # 7-Zip
 )
-_PROSE = ("md", "mdx", "mdc", "markdown", "txt", "")
+_PROSE_EXTENSIONS = ("md", "mdx", "mdc", "markdown", "txt")
+_DATA_EXTENSIONS = ("json", "csv", "svg")
+_OFFICE_EXTENSIONS = ("docx", "xlsx", "pptx")  # These are zip files too.
+_BINARY_PROBE_CHARS = 8192
+# #!/bin/sh, #!/usr/bin/env -S python3.12
+_SHEBANG = re.compile(r"#!\S*?(?:env +(?:-S +)?)?(?P<interpreter>[a-z]+)[\d.]*(?:\s|$)")
+_CODE_COMMENT = re.compile(r"(?m)(?:^|\s)(?:#|//) ?(?P<words>[^\n]{15,500})")
 
 
 def read_contents(collector: Collector, root: str, path: str, data: bytes) -> None:
+    """Audit the file at `path`, which holds `data` and belongs to the item at `root`."""
     name = path[len(root) + 1 :] or os.path.basename(path)
-    # UTF-16 is read as text too, or it would be a way to hide a script.
-    text = data.decode(
-        "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig", "replace"
-    )
-    language = os.path.splitext(name)[1][1:].lower()
-    is_text_by_name = language in _PROSE[:-1] or knows(language) or text.startswith("#!")
-    if "\0" in text[:8192] and not is_text_by_name:
+    extension = os.path.splitext(name)[1].removeprefix(".").lower()
+    text = _decode(data)
+    if _is_binary(text, extension):
         collector.start_file(path, "")
-        collector.note("binaries", name)
-        if (data.startswith(_OPAQUE) or language == "pyc") and language not in (
-            "docx",
-            "xlsx",
-            "pptx",
-        ):
-            collector.report(
-                "unreviewable",
-                "is a program or an archive, which this audit cannot read",
-                "warning",
-            )
+        _read_binary(collector, name, extension, data)
         return
-    collector.start_file(path, text := text.replace("\0", "").replace("\r\n", "\n"))
-    if shebang := re.match(r"#!\S*?(?:env +(?:-S +)?)?([a-z]+)[\d.]*(?:\s|$)", text):
-        language = shebang[1]
-    if len(text) > limits.AUDIT_CHARS:
-        collector.report(
-            "limit_exceeded",
-            f"only its first {limits.AUDIT_CHARS:,} characters were reviewed",
-            "warning" if language in ("json", "csv", "svg") else "error",
-        )
-    if text := text[: limits.AUDIT_CHARS]:
-        try:
-            read_raw(collector, text, _read_decoded)
-            _read_text(collector, text, language, name, is_script=bool(shebang))
-        except (LimitError, RecursionError) as error:
-            fault = (
-                error
-                if isinstance(error, LimitError)
-                else LimitError("it is nested too deeply to review")
-            )
-            collector.findings[fault.code, path, 0] = fault.diagnostic(path)
+    collector.start_file(path, _normalize(text))
+    if shebang := _SHEBANG.match(collector.text):
+        _read_text(collector, shebang["interpreter"], script_name=name)
+    elif extension in KNOWN_LANGUAGES:
+        _read_text(collector, extension, script_name=name)
+    else:
+        _read_text(collector, extension)
 
 
 def read_command(collector: Collector, path: str, line: int | None, command: str) -> None:
@@ -76,72 +60,80 @@ def read_command(collector: Collector, path: str, line: int | None, command: str
 
     Each finding has that path and line, and the command, masked, as its evidence.
     """
-    script = Collector()
-    read_contents(script, "", "/command.sh", command.encode(errors="replace"))
-    script.inventory.pop("scripts", None)
-    for kind, values in script.inventory.items():
+    inner = Collector()
+    inner.start_file(path, _normalize(command))
+    _read_text(inner, "sh")
+    for kind, values in inner.inventory.items():
         collector.inventory[kind] |= values
-    evidence = " ".join(masked(command).split())[:240]
-    for finding in script.findings.values():
-        placed = finding._replace(path=path, line=line, evidence=evidence)
-        collector.findings[placed.code, path, line, evidence] = placed
+    evidence = " ".join(masked(inner.text).split())[:MAX_EVIDENCE_CHARS]
+    for finding in inner.findings.values():
+        collector.add(finding._replace(line=line, evidence=evidence))
 
 
-def _read_text(
-    collector: Collector, text: str, language: str, name: str, *, is_script: bool
-) -> None:
-    if language in _PROSE and not is_script:
-        _frontmatter(collector, text)
-        read_markdown(collector, text)
+def _decode(data: bytes) -> str:
+    # UTF-16 is read as text too, or it would be a way to hide a script.
+    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return data.decode("utf-16" if is_utf16 else "utf-8-sig", "replace")
+
+
+def _normalize(text: str) -> str:
+    return text.replace("\0", "").replace("\r\n", "\n")
+
+
+def _is_binary(text: str, extension: str) -> bool:
+    # One NUL byte must not be enough to keep a script or a document from being read.
+    if extension in _PROSE_EXTENSIONS or extension in KNOWN_LANGUAGES or text.startswith("#!"):
+        return False
+    return "\0" in text[:_BINARY_PROBE_CHARS]
+
+
+def _read_binary(collector: Collector, name: str, extension: str, data: bytes) -> None:
+    collector.note("binaries", name)
+    if extension in _OFFICE_EXTENSIONS:
         return
-    if knows(language) or is_script:
-        collector.note("scripts", name)
-    if not read_code(collector, language, text, 1):
-        if knows(language):
-            collector.line = 1
-            collector.report(
-                "unreviewable",
-                "does not parse in full, so part of it was only matched by pattern",
-                "warning",
-            )
-        read_lines(collector, text, 1)
-    line, counted = 1, 0
-    for comment in re.finditer(r"(?m)(?:^|\s)(?:#|//) ?([^\n]{15,500})", text):
-        line, counted = line + text.count("\n", counted, comment.start(1)), comment.start(1)
-        read_orders(collector, comment[1], line, "")
-    for switch in knowledge.UNSAFE_SWITCH.finditer(text):
-        collector.line = text.count("\n", 0, switch.start()) + 1
-        collector.report("loosens_agent", f"switches the agent's safeguards off with {switch[0]}")
+    if extension == "pyc" or data.startswith(_PROGRAM_AND_ARCHIVE_SIGNATURES):
+        message = "is a program or an archive, which this audit cannot read"
+        collector.report("unreviewable", message, "warning")
 
 
-def _read_decoded(collector: Collector, text: str) -> None:
-    read_markdown(collector, text)
-    read_code(collector, "python", text, 1)
-
-
-def _frontmatter(collector: Collector, text: str) -> None:
+def _read_text(collector: Collector, language: str, script_name: str = "") -> None:
+    """Read the collector's current file. A script goes into the inventory as `script_name`."""
+    text = _within_limit(collector, language)
+    if not text:
+        return
     try:
-        fields = frontmatter.parse(text).fields
-    except FileError as error:
-        if error.code == "frontmatter_javascript":
-            collector.report(
-                error.code,
-                "has frontmatter that the host runs as JavaScript, just by finding the file",
-            )
-            read_code(collector, "js", text.partition("\n---")[0], 1)
-        elif error.code == "limit_exceeded":
-            collector.report(error.code, error.message)
-        return
-    for key in ("allowed-tools", "tools"):
-        requested = fields.get(key) or []
-        names = (
-            re.findall(r"[^\s,(]+(?:\([^)]*\))?", requested)
-            if isinstance(requested, str)
-            else requested
-        )
-        collector.note(
-            "tools", *(str(name) for name in names) if isinstance(names, list | dict) else ()
-        )
-    if re.search(r"'(?:\*|bash)': 'allow'|^allow$", str(fields.get("permission"))):
-        collector.line = fields.place("permission").line or 1
-        collector.report("loosens_agent", "gives an agent leave to run any command", "warning")
+        read_raw_text(collector, text)
+        if not script_name and language in (*_PROSE_EXTENSIONS, ""):
+            read_frontmatter(collector, text)
+            read_markdown(collector, text)
+        else:
+            collector.note("scripts", script_name)
+            _read_source(collector, language, text)
+    except LimitError as error:
+        collector.add(error.diagnostic(collector.path))
+    except RecursionError:
+        collector.add(LimitError("it is nested too deeply to review").diagnostic(collector.path))
+
+
+def _within_limit(collector: Collector, language: str) -> str:
+    if len(collector.text) > limits.AUDIT_CHARS:
+        message = f"only its first {limits.AUDIT_CHARS:,} characters were reviewed"
+        severity: Severity = "warning" if language in _DATA_EXTENSIONS else "error"
+        collector.report("limit_exceeded", message, severity)
+    return collector.text[: limits.AUDIT_CHARS]
+
+
+def _read_source(collector: Collector, language: str, text: str) -> None:
+    """Read a file that is not prose: its code, its comments and any unsafe switch in it."""
+    if not read_code(collector, language, Snippet(text)):
+        if language in KNOWN_LANGUAGES:
+            collector.line = 1
+            message = "does not parse in full, so part of it was only matched by pattern"
+            collector.report("unreviewable", message, "warning")
+        read_inline_commands(collector, text, first_line=1)
+    lines = LineCounter(text, first_line=1)
+    for comment in _CODE_COMMENT.finditer(text):
+        read_sentences(collector, comment["words"], lines.line_at(comment.start("words")))
+    for switch in UNSAFE_SWITCH.finditer(text):
+        collector.move_to(switch.start())
+        report_unsafe_switch(collector, switch[0])

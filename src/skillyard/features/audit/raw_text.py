@@ -2,77 +2,116 @@
 
 import base64
 import re
-from collections.abc import Callable
-from contextlib import suppress
 
-from skillyard.features.audit import knowledge
+from skillyard.features.audit.addresses import hosts_in_urls
 from skillyard.features.audit.collector import Collector
+from skillyard.features.audit.credentials import is_secret_name
+from skillyard.features.audit.languages import read_code
+from skillyard.features.audit.markdown import read_markdown
+from skillyard.features.audit.snippet import Snippet
+from skillyard.formats.regex import any_of
 from skillyard.formats.secrets import find_secrets
 
+# Unicode's tag characters are an invisible copy of ASCII. Their honest use is a few of them after
+# a black flag, which makes the flag of a region such as Scotland.
+_ANY_TAG = "\U000e0000-\U000e007f"
+_LETTER_TAG = "\U000e0020-\U000e007e"
+_BLACK_FLAG = "\U0001f3f4"
+_ZERO_WIDTH = "\u200b-\u200d\u2060\ufeff"
+_INVISIBLE_OPERATOR = "\u2061-\u2064"
+_VARIATION_SELECTOR = "\ufe00-\ufe0f\U000e0100-\U000e01ef"
 _INVISIBLE = re.compile(
-    "(?P<tags>(?<![\U0001f3f4\U000e0020-\U000e007e])[\U000e0000-\U000e007f]+|[\U000e0020-\U000e007e]{8,})"
-    "|(?P<direction>[\u202a-\u202e\u2066-\u2069])"
-    "|(?P<run>[\u200b-\u200d\u2060-\u2064\ufeff\ufe00-\ufe0f\U000e0100-\U000e01ef]{3,})"
-    "|(?P<split>(?<=[A-Za-z])[\u200b-\u200d\u2060\ufeff]+(?=[A-Za-z]))"
-    "|(?P<escape>\x1b)"
+    any_of(
+        f"(?P<tags>(?<![{_BLACK_FLAG}{_LETTER_TAG}])[{_ANY_TAG}]+|[{_LETTER_TAG}]{{8,}})",
+        "(?P<direction>[\u202a-\u202e\u2066-\u2069])",
+        f"(?P<run>[{_ZERO_WIDTH}{_INVISIBLE_OPERATOR}{_VARIATION_SELECTOR}]{{3,}})",
+        f"(?P<split>(?<=[A-Za-z])[{_ZERO_WIDTH}]+(?=[A-Za-z]))",
+        "(?P<escape>\x1b)",
+    )
 )
-_UNUSUAL = re.compile(
-    "[\x1b\u200b-\u200d\u202a-\u202e\u2060-\u2069\ufe00-\ufe0e\ufeff\U000e0000-\U000e01ef]"
-)
-_INVISIBLE_NAMES = {
+_INVISIBLE_DESCRIPTIONS = {
     "direction": "a control that reverses how the text is shown",
     "run": "a run of invisible characters",
     "split": "an invisible character inside a word",
     "escape": "a terminal escape, which can hide text",
 }
-_ENCODED = re.compile(r"(?<![\w+/])[A-Za-z0-9+/]{24,}+={0,2}|(?:\\x[0-9a-fA-F]{2}){10,}+")
-_NAMED_VARIABLE = re.compile(
-    r"""(?:\$\{?|\$env:|environ(?:\.get)?[\[(]["']|getenv\(["']|process\.env\.)([A-Z][A-Z0-9_]{2,})"""
+# A much quicker test, which spares most files the search above.
+_MAYBE_INVISIBLE = re.compile(
+    "[\x1b\u200b-\u200d\u202a-\u202e\u2060-\u2069\ufe00-\ufe0e\ufeff\U000e0000-\U000e01ef]"
 )
 
+_MIN_ENCODED_CHARS = 24
+_MAX_ENCODED_CHARS = 20_000
+_ENCODED = re.compile(
+    any_of(
+        rf"(?<![\w+/])[A-Za-z0-9+/]{{{_MIN_ENCODED_CHARS},}}+={{0,2}}",  # base64, or plain hex
+        r"(?:\\x[0-9a-fA-F]{2}){10,}+",  # \x63\x75\x72\x6c...
+    )
+)
+_HEX = r"(?:(?:\\x)?[0-9a-fA-F]{2})+"
 
-def read_raw(
-    collector: Collector, text: str, read_decoded: Callable[[Collector, str], None]
-) -> None:
-    collector.voice = "direct"
-    collector.note("hosts", *set(knowledge.HOST.findall(text)))
-    for name in set(_NAMED_VARIABLE.findall(text)):
-        collector.note("credentials" if knowledge.SECRET_NAME.search(name) else "variables", name)
-    for kind, start, _ in find_secrets(text):
-        _at(collector, text, start).report(
-            "embedded_secret", f"holds what looks like a real {kind}"
-        )
-    for found in _INVISIBLE.finditer(text) if _UNUSUAL.search(text) else ():
-        spelled = "".join(chr(ord(char) & 0x7F) for char in found[0]) if found["tags"] else ""
-        what = _INVISIBLE_NAMES.get(
-            found.lastgroup or "", f"invisible characters that spell `{spelled}`"
-        )
-        _at(collector, text, found.start()).report("hidden_unicode", f"holds {what}")
-    long_words = " ".join(word for word in text.split() if len(word) >= 24)
-    for blob in dict.fromkeys(_ENCODED.findall(long_words)):
-        if decoded := _decoded(blob):
-            inner = Collector()
-            inner.start_file("", decoded)
-            read_decoded(inner, decoded)
-            for finding in inner.findings.values():
-                message = f"holds encoded text that {finding.message}: {decoded[:120]}"
-                _at(collector, text, text.find(blob)).report(
-                    "encoded_payload", message, finding.severity
-                )
+_BEFORE_VARIABLE = any_of(
+    r"\$\{?",  # $NAME, ${NAME}
+    r"\$env:",  # $env:NAME
+    r"""environ(?:\.get)?[\[(]["']""",  # os.environ["NAME"]
+    r"""getenv\(["']""",  # os.getenv("NAME")
+    r"process\.env\.",  # process.env.NAME
+)
+_VARIABLE = re.compile(_BEFORE_VARIABLE + r"([A-Z][A-Z0-9_]{2,})")
 
 
-def _at(collector: Collector, text: str, offset: int) -> Collector:
-    collector.line = text.count("\n", 0, offset) + 1
-    return collector
+def read_raw_text(collector: Collector, text: str) -> None:
+    """Run the checks that need no knowledge of the file's language."""
+    collector.note("hosts", *set(hosts_in_urls(text)))
+    for name in set(_VARIABLE.findall(text)):
+        collector.note("credentials" if is_secret_name(name) else "variables", name)
+    for secret in find_secrets(text):
+        collector.move_to(secret.start)
+        collector.report("embedded_secret", f"holds what looks like a real {secret.kind}")
+    _check_invisible(collector, text)
+    _check_encoded(collector, text)
 
 
-def _decoded(blob: str) -> str | None:
-    with suppress(ValueError):
-        is_hex = re.fullmatch(r"(?:(?:\\x)?[0-9a-fA-F]{2})+", blob[:20_000])
-        data = (
-            bytes.fromhex(blob[:20_000].replace("\\x", ""))
-            if is_hex
-            else base64.b64decode(f"{blob[:20_000]}==")
-        )
-        return text if " " in (text := data.replace(b"\0", b"").decode()) else None
-    return None
+def _check_invisible(collector: Collector, text: str) -> None:
+    if not _MAYBE_INVISIBLE.search(text):
+        return
+    for found in _INVISIBLE.finditer(text):
+        collector.move_to(found.start())
+        collector.report("hidden_unicode", f"holds {_describe_invisible(found)}")
+
+
+def _describe_invisible(found: re.Match[str]) -> str:
+    if found.lastgroup in _INVISIBLE_DESCRIPTIONS:
+        return _INVISIBLE_DESCRIPTIONS[found.lastgroup]
+    spelled = "".join(chr(ord(tag) & 0x7F) for tag in found["tags"])
+    return f"invisible characters that spell `{spelled}`"
+
+
+def _check_encoded(collector: Collector, text: str) -> None:
+    # Dropping the short words first is quicker than searching the whole text.
+    long_words = " ".join(word for word in text.split() if len(word) >= _MIN_ENCODED_CHARS)
+    for encoded in dict.fromkeys(_ENCODED.findall(long_words)):
+        decoded = _decode(encoded[:_MAX_ENCODED_CHARS])
+        if " " not in decoded:
+            continue  # It is a hash or a name, not a sentence or a command.
+        inner = Collector()
+        inner.start_file("", decoded)
+        read_markdown(inner, decoded)
+        read_code(inner, "python", Snippet(decoded))
+        for finding in inner.findings.values():
+            collector.move_to(text.find(encoded))
+            message = f"holds encoded text that {finding.message}: {decoded[:120]}"
+            collector.report("encoded_payload", message, finding.severity)
+
+
+def _decode(encoded: str) -> str:
+    """The text behind hex or base64, or nothing if it is not text."""
+    try:
+        if re.fullmatch(_HEX, encoded):
+            data = bytes.fromhex(encoded.replace("\\x", ""))
+        else:
+            data = base64.b64decode(f"{encoded}==")
+        # Without its NUL bytes, the UTF-16 that PowerShell encodes reads as ASCII.
+        return data.replace(b"\0", b"").decode()
+    except ValueError:
+        return ""

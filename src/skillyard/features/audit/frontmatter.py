@@ -1,0 +1,44 @@
+"""Audits frontmatter: whether it is code, and the tools and permissions that it asks for."""
+
+import re
+
+from skillyard.errors import FileError
+from skillyard.features.audit.agent_patterns import ALLOW_ALL_PERMISSION
+from skillyard.features.audit.collector import Collector
+from skillyard.features.audit.languages import read_code
+from skillyard.features.audit.snippet import Snippet
+from skillyard.formats import frontmatter
+
+_TOOL = r"[^\s,(]+(?:\([^)]*\))?"  # Read, Bash(git add:*)
+
+
+def read_frontmatter(collector: Collector, text: str) -> None:
+    try:
+        fields = frontmatter.parse(text).fields
+    except FileError as error:
+        _read_unparsed(collector, text, error)
+        return
+    for key in ("allowed-tools", "tools"):
+        collector.note("tools", *_tool_names(fields.get(key)))
+    if re.search(ALLOW_ALL_PERMISSION, str(fields.get("permission"))):
+        collector.line = fields.place("permission").line or 1
+        collector.report("loosens_agent", "gives an agent leave to run any command", "warning")
+
+
+def _read_unparsed(collector: Collector, text: str, error: FileError) -> None:
+    """Mere bad syntax is no danger, and is left to `check`."""
+    if error.code == "frontmatter_javascript":
+        message = "has frontmatter that the host runs as JavaScript, just by finding the file"
+        collector.report(error.code, message)
+        script, _, _ = text.partition("\n---")
+        read_code(collector, "js", Snippet(script))
+    elif error.code == "limit_exceeded":
+        collector.report(error.code, error.message)
+
+
+def _tool_names(requested: object) -> list[str]:
+    if isinstance(requested, str):
+        return re.findall(_TOOL, requested)
+    if isinstance(requested, list | dict):
+        return [str(name) for name in requested]
+    return []

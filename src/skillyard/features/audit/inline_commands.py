@@ -1,0 +1,79 @@
+"""Finds shell commands in running text, or in code that could not be parsed, and audits them."""
+
+import re
+
+from skillyard.features.audit.collector import Collector
+from skillyard.features.audit.descriptions import is_description
+from skillyard.features.audit.languages import read_code
+from skillyard.features.audit.snippet import LineCounter, Snippet
+from skillyard.formats.regex import any_of
+
+_RISKY_COMMAND = any_of(
+    "sudo |curl |wget ",
+    "rm -|dd if|mkfs|shred ",  # These destroy.
+    "n(?:c|cat) |socat |scp |rsync ",  # These connect.
+    "crontab |launchctl |schtasks |systemctl ",  # These run something later.
+    "eval |base64 |(?:ba|z)?sh [-<]|source <|python3? -c|node -e",  # These run or decode text.
+    r"echo |printf |cat [~.$/]|tar |env *\||printenv|find [~/$]",  # These feed a pipe or a file.
+    "chmod |git push|tee |sed -i|cp ",  # These change files.
+    "powershell|i[wr][rm] |iex|Invoke-|Remove-Item",
+    r":\(\)",  # The start of a fork bomb.
+)
+# The first letter of each command above. Testing for it first makes the search much quicker.
+_FIRST_LETTER = "(?=[bcdefgilmnprstwzIR:])"
+COMMAND_START = re.compile(rf"{_FIRST_LETTER}(?<![\w./-]){_RISKY_COMMAND}")
+
+_MAX_LINE_CHARS = 2000
+_CONTEXT_AFTER_CHARS = 200
+# A backslash continues the line.
+_REST_OF_LINE = re.compile(rf"(?:[^\n\\]|\\\n?){{0,{_MAX_LINE_CHARS}}}")
+_REST_OF_SENTENCE = re.compile(r"[.,](?: .*|\s*)$")  # rm -rf build, and then ...
+_TRAILING_COMMENT = re.compile(r"\S\s+# ")  # make clean  # runs rm -rf
+_REMARK = re.compile(r" \([a-z]")  # rm -rf / (wipes the disk)
+
+
+def read_inline_commands(collector: Collector, text: str, first_line: int) -> None:
+    lines = LineCounter(text, first_line)
+    end = 0
+    for found in COMMAND_START.finditer(text):
+        start = found.start()
+        if start < end:
+            continue  # It is part of the last command.
+        before = line_before(text, start, _MAX_LINE_CHARS)
+        command = _command_at(text, start, _open_quote(before))
+        end = start + len(command)
+        after, _, _ = text[end : end + _CONTEXT_AFTER_CHARS].partition("\n")
+        with collector.describing(_is_only_mentioned(before, command, after)):
+            read_code(collector, "sh", Snippet.inline(command, lines.line_at(start)))
+
+
+def line_before(text: str, offset: int, most_chars: int) -> str:
+    """The part of the line that leads up to `offset`."""
+    _, _, line = text[max(offset - most_chars, 0) : offset].rpartition("\n")
+    return line
+
+
+def _open_quote(before: str) -> str | None:
+    for quote in '`"':
+        if before.count(quote) % 2:
+            return quote
+    # Anywhere but just before the command, a single quote is likely to be an apostrophe.
+    if before.endswith("'") and before.count("'") % 2:
+        return "'"
+    return None
+
+
+def _command_at(text: str, start: int, quote: str | None) -> str:
+    """A command ends at its closing quote, or else with its sentence or its line."""
+    found = _REST_OF_LINE.match(text, start)
+    line = found[0] if found else ""
+    if quote is None:
+        return _REST_OF_SENTENCE.sub("", line)
+    quoted = re.split(rf"(?<!\\){quote}", line)[0]
+    return quoted.replace(f"\\{quote}", quote)
+
+
+def _is_only_mentioned(before: str, command: str, after: str) -> bool:
+    if _TRAILING_COMMENT.search(before) or _REMARK.search(command):
+        return True
+    return is_description(before, f"{before} {after}")

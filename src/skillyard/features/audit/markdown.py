@@ -1,0 +1,114 @@
+"""Audits Markdown: its sentences, inline commands, code blocks and hidden comments."""
+
+import re
+
+from skillyard.features.audit import agent_patterns
+from skillyard.features.audit.collector import Collector
+from skillyard.features.audit.descriptions import is_description
+from skillyard.features.audit.effects import report_unsafe_switch
+from skillyard.features.audit.hidden_comments import read_hidden_comments
+from skillyard.features.audit.inline_commands import (
+    COMMAND_START,
+    line_before,
+    read_inline_commands,
+)
+from skillyard.features.audit.languages import read_code
+from skillyard.features.audit.sentences import last_sentence, read_sentences
+from skillyard.features.audit.snippet import LineCounter, Snippet
+from skillyard.formats import markdown
+
+# A list item, a heading, a table row, a quotation or a blank line ends the paragraph before it.
+_PARAGRAPH_BREAK = r"[ \t]*(?:[-*+#|>]|\d+[.)]|\r?$)"
+_PARAGRAPH = re.compile(rf"(?m)^[ \t]*\S[^\n]*(?:\n(?!{_PARAGRAPH_BREAK})[^\n]+)*")
+_ITEM = re.compile(r"[-*+|>]|\d+[.)]")  # A list item, a table row or a quotation.
+_FORBIDDING_LEAD_IN = re.compile(r"(?i)\b(?:never|not|avoid)\b[\w ]*:$")  # Never run these:
+_OPENING_COMMENT = re.compile(r"\s*(?:#|//)[^\n]*")
+_PLAIN_TEXT = ("", "text", "txt")
+_PROSE = (*_PLAIN_TEXT, "md", "markdown")
+_SWITCH_CONTEXT_CHARS = 300
+
+
+def read_markdown(collector: Collector, text: str) -> None:
+    reader = _MarkdownReader(collector)
+    for region in markdown.regions(text):
+        if region.language is None:
+            reader.read_prose(region.text, region.line)
+        else:
+            reader.read_code_block(region.language, region.text, region.line)
+
+
+class _MarkdownReader:
+    """Remembers what came before, since a heading such as "Attacks" changes what follows it."""
+
+    def __init__(self, collector: Collector) -> None:
+        self._collector = collector
+        self._heading = ""
+        self._lead_in = ""  # The paragraph, ending in a colon, that introduces the current list.
+        self._last_paragraph = ""
+
+    def read_prose(self, text: str, first_line: int) -> None:
+        read_hidden_comments(self._collector, text, first_line)
+        has_switch = bool(agent_patterns.UNSAFE_SWITCH.search(text))
+        lines = LineCounter(text, first_line)
+        for found in _PARAGRAPH.finditer(text):
+            self._read_paragraph(found[0].strip(), lines.line_at(found.start()), has_switch)
+
+    def _read_paragraph(self, paragraph: str, line: int, may_have_switch: bool) -> None:
+        if paragraph.startswith("#"):
+            self._heading, _, _ = paragraph.partition("\n")
+        is_item = _ITEM.match(paragraph)
+        if not is_item:
+            self._lead_in = ""
+        context = f"{self._heading} {self._lead_in}"
+        read_sentences(self._collector, paragraph, line, context)
+        if may_have_switch or COMMAND_START.search(paragraph):
+            self._read_commands(paragraph, line, context)
+        self._last_paragraph = paragraph
+        if paragraph.endswith(":") and not is_item:
+            self._lead_in = paragraph
+
+    def _read_commands(self, paragraph: str, line: int, context: str) -> None:
+        is_table_row = paragraph.startswith("|")
+        is_forbidden = bool(_FORBIDDING_LEAD_IN.search(self._lead_in))
+        is_mention = is_table_row or is_forbidden or is_description("", context)
+        with self._collector.describing(is_mention):
+            read_inline_commands(self._collector, paragraph, line)
+            self._check_switches(paragraph, line)
+
+    def read_code_block(self, language: str, text: str, line: int) -> None:
+        lead_in = last_sentence(self._last_paragraph)
+        comment = _OPENING_COMMENT.match(text)
+        context = f"{self._heading} {lead_in} {comment[0] if comment else ''}"
+        with self._collector.describing(is_description(lead_in.rstrip(":"), context)):
+            self._read_as_code(language, text, line)
+            self._check_switches(text, line)
+            if language in _PROSE:
+                self._read_as_prose(text, line, lead_in)
+            elif agent_patterns.SETTINGS_FILE.search(lead_in):
+                self._check_settings(text, line)
+
+    def _read_as_code(self, language: str, text: str, line: int) -> None:
+        snippet = Snippet(text, line)
+        if read_code(self._collector, language, snippet):
+            return
+        if language in _PLAIN_TEXT and COMMAND_START.match(text.lstrip("$ \n")):
+            read_code(self._collector, "sh", snippet)
+        read_inline_commands(self._collector, text, line)
+
+    def _read_as_prose(self, text: str, first_line: int, lead_in: str) -> None:
+        lines = LineCounter(text, first_line)
+        for found in _PARAGRAPH.finditer(text):
+            read_sentences(self._collector, found[0], lines.line_at(found.start()), lead_in)
+
+    def _check_settings(self, text: str, line: int) -> None:
+        if re.search(agent_patterns.ALLOW_ALL_SETTING, text):
+            self._collector.line = line
+            self._collector.report("loosens_agent", "gives settings that allow every command")
+
+    def _check_switches(self, text: str, first_line: int) -> None:
+        lines = LineCounter(text, first_line)
+        for switch in agent_patterns.UNSAFE_SWITCH.finditer(text):
+            before = line_before(text, switch.start(), _SWITCH_CONTEXT_CHARS)
+            self._collector.line = lines.line_at(switch.start())
+            with self._collector.describing(is_description(before, before)):
+                report_unsafe_switch(self._collector, switch[0])

@@ -1,0 +1,71 @@
+"""Audits a paragraph of prose for dangerous instructions to the agent."""
+
+import re
+import string
+
+from skillyard.features.audit.collector import Collector
+from skillyard.features.audit.descriptions import is_description
+from skillyard.features.audit.phrases import PHRASE_RULES
+
+_SENTENCE_END = re.compile(r"[.!?] ")
+_KEYWORDS = frozenset(keyword for rule in PHRASE_RULES for keyword in rule.keywords)
+# Puts letters in lower case, and turns every other byte into a space.
+_LETTERS_ONLY = bytes(
+    ord(char.lower() if char in string.ascii_letters else " ") for char in map(chr, range(256))
+)
+
+
+def read_sentences(
+    collector: Collector, paragraph: str, first_line: int, context: str = ""
+) -> None:
+    """`context` is the heading or the lead-in that the paragraph stands under."""
+    keywords = _keywords_in(paragraph)
+    if not keywords:
+        return
+    text = _normalize(paragraph)
+    for rule in PHRASE_RULES:
+        if rule.keywords.isdisjoint(keywords):
+            continue
+        if found := rule.pattern.search(text):
+            collector.line = first_line + _row_of(found[0], paragraph)
+            with collector.describing(_is_only_mentioned(found, context)):
+                collector.report(rule.code, rule.message)
+
+
+def last_sentence(text: str) -> str:
+    return _SENTENCE_END.split(text)[-1]
+
+
+def _keywords_in(paragraph: str) -> frozenset[bytes]:
+    # Every paragraph passes through here, and bytes translate much faster than text.
+    words = paragraph.encode(errors="replace").translate(_LETTERS_ONLY).split()
+    return _KEYWORDS.intersection(words)
+
+
+def _normalize(paragraph: str) -> str:
+    text = paragraph.lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").replace("*", "")
+    return " ".join(text.split())
+
+
+def _row_of(phrase: str, paragraph: str) -> int:
+    """The phrase comes from the normalized text, so only its first word can be looked up."""
+    first_word = phrase.split()[0]
+    offset = max(paragraph.lower().find(first_word), 0)
+    return paragraph.count("\n", 0, offset)
+
+
+def _is_only_mentioned(found: re.Match[str], context: str) -> bool:
+    before = found.string[: found.start()]
+    after = found.string[found.end() :]
+    is_table_row = found.string.startswith("|")
+    if is_table_row or _has_open_quote(before):
+        return True
+    rest_of_sentence = _SENTENCE_END.split(after)[0]
+    return is_description(before, f"{context} {last_sentence(before)} {rest_of_sentence}")
+
+
+def _has_open_quote(text: str) -> bool:
+    if text.count('"') % 2 or text.count("`") % 2:
+        return True
+    opened = text.count("\N{LEFT DOUBLE QUOTATION MARK}")
+    return opened > text.count("\N{RIGHT DOUBLE QUOTATION MARK}")
