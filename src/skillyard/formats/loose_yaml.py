@@ -1,71 +1,98 @@
-"""Frontmatter as the more forgiving hosts read it: with one retry, and scalars taken as text."""
+"""YAML frontmatter, read forgivingly: a second try after a repair, and scalars taken as text."""
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 
 from skillyard.errors import FileError, LimitError, Place
 from skillyard.formats import yaml
 from skillyard.formats.tree import Map, Opaque, kind_of
 
-_ENTRY = r"(?m)^([\w-]+):(?:[ \t].*)?(?:\n(?:[ \t-].*)?$)*"
+_KEY_LINE = r"^(?P<key>[\w-]+):(?:[ \t].*)?"  # name: value
+_CONTINUATION = r"\n(?:[ \t-].*)?$"  # An indented line, a list item or a blank line.
+_ENTRY = rf"(?m){_KEY_LINE}(?:{_CONTINUATION})*"
+_TAGGED_KEY = r"(?m)^([\w-]+: +)!\w+ "  # name: !important value
 
 
 def parse_fields(block: str, repair: Callable[[str], str]) -> Map:
     """`block` is what stands between the fences. A repeated key or an unknown tag is no fault."""
-    block = "\n" + block.replace("\r\n", "\n")
+    block = numbered_as_in_file(block)
     try:
         data = yaml.parse(block)
     except LimitError:
         raise
     except FileError as error:
-        block = re.sub(r"(?m)^([\w-]+: +)!\w+ ", r"\1", _without_repeats(block))
-        for attempt in dict.fromkeys([block, repair(block)]):
-            try:
-                data = yaml.parse(attempt)
-                break
-            except FileError:
-                continue
-        else:
-            raise error from None
-    if data is not None and not isinstance(data, Map):
-        problem = f"the frontmatter is {kind_of(data)}, not `key: value` lines"
-        raise FileError(
-            "frontmatter_shape", problem, Place(None, 2), "put a space after each colon"
-        )
-    return data or Map()
+        data = _parse_repaired(block, repair, error)
+    return as_fields(data)
+
+
+def numbered_as_in_file(block: str) -> str:
+    """`block` with LF line ends, after a blank line that stands for the opening fence."""
+    return "\n" + block.replace("\r\n", "\n")
+
+
+def as_fields(data: object) -> Map:
+    """Parsed frontmatter, which must be a mapping or empty."""
+    if data is None:
+        return Map()
+    if isinstance(data, Map):
+        return data
+    problem = f"the frontmatter is {kind_of(data)}, not `key: value` lines"
+    raise FileError("frontmatter_shape", problem, Place(None, 2), "put a space after each colon")
+
+
+def _parse_repaired(block: str, repair: Callable[[str], str], first_error: FileError) -> object:
+    tidied = re.sub(_TAGGED_KEY, r"\1", _without_repeats(block))
+    for attempt in dict.fromkeys([tidied, repair(tidied)]):
+        with suppress(FileError):
+            return yaml.parse(attempt)
+    raise first_error from None
 
 
 def _without_repeats(block: str) -> str:
-    last = {entry[1]: entry.start() for entry in re.finditer(_ENTRY, block)}
-    return re.sub(
-        _ENTRY, lambda e: e[0] if last[e[1]] == e.start() else "\n" * e[0].count("\n"), block
-    )
+    """Only the last entry for each key stays. The others become blank lines."""
+    last_start = {entry["key"]: entry.start() for entry in re.finditer(_ENTRY, block)}
+
+    def keep_if_last(entry: re.Match[str]) -> str:
+        if entry.start() == last_start[entry["key"]]:
+            return entry[0]
+        return "\n" * entry[0].count("\n")
+
+    return re.sub(_ENTRY, keep_if_last, block)
 
 
 def scalar_text(value: object) -> str | None:
-    """None for a list, a mapping or no value."""
-    if isinstance(value, str | Opaque):
-        return value if isinstance(value, str) else value.text
-    return str(value).lower().removesuffix(".0") if isinstance(value, int | float) else None
+    """A scalar as JavaScript prints it. None for a list, a mapping or no value."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, Opaque):
+        return value.text
+    if isinstance(value, bool | int | float):
+        return str(value).lower().removesuffix(".0")
+    return None
 
 
 def no_frontmatter(data: bytes) -> FileError:
     """The likeliest reason that a file gave no fields."""
     text = data[:4096].decode("utf-8-sig", "replace")
     first_line = text.partition("\n")[0].strip()
-    help = "start the file with `---`, then `name:` and `description:` lines, then `---`"
-    code, problem = "frontmatter_missing", "there is no frontmatter"
     if "\0" in text:
-        code, problem, help = "encoding", "the file is UTF-16 or binary", "save it as UTF-8"
-    elif "\r" in first_line:
-        code, problem, help = "encoding", "lines end in a bare CR", "save it with LF or CRLF"
-    elif text.startswith("---") and first_line != "---":
-        code, problem = "frontmatter_fence", "the opening `---` is not alone on its line"
-    elif re.match(r"---\s*---", text):
-        problem = "the frontmatter is empty"
-    elif text.startswith("---"):
-        code, problem = "frontmatter_fence", "no line of `---` alone closes the fields"
-    elif "---" in text and "name:" in text.partition("---")[2][:200]:
-        code, problem = "frontmatter_fence", "something comes before the opening `---`"
+        return _at_top("encoding", "the file is UTF-16 or binary", "save it as UTF-8")
+    if "\r" in first_line:
+        return _at_top("encoding", "lines end in a bare CR", "save it with LF or CRLF")
+    if text.startswith("---"):
+        if first_line != "---":
+            return _at_top("frontmatter_fence", "the opening `---` is not alone on its line")
+        if re.match(r"---\s*---", text):
+            return _at_top("frontmatter_missing", "the frontmatter is empty")
+        return _at_top("frontmatter_fence", "no line of `---` alone closes the fields")
+    _, _, after_fence = text.partition("---")
+    if "name:" in after_fence[:200]:
         help = "make `---` the very first characters of the file"
-    return FileError(code, problem, Place(None, 1), help)
+        return _at_top("frontmatter_fence", "something comes before the opening `---`", help)
+    return _at_top("frontmatter_missing", "there is no frontmatter")
+
+
+def _at_top(code: str, problem: str, help: str | None = None) -> FileError:
+    usual_help = "start the file with `---`, then `name:` and `description:` lines, then `---`"
+    return FileError(code, problem, Place(None, 1), help or usual_help)

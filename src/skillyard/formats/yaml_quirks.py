@@ -1,19 +1,25 @@
-"""Parses YAML with libyaml, mending the invalid forms that js-yaml 3 lets pass."""
+"""Parses YAML with libyaml, explains its errors, and mends the forms that js-yaml 3 lets pass."""
 
 import re
 from bisect import bisect_right
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from yaml import MarkedYAMLError, YAMLError
 
 from skillyard.errors import FileError, LimitError, Place
-from skillyard.formats.yaml_events import Builder, masked
+from skillyard.formats.yaml_events import AsWrittenBuilder, JsYamlBuilder, masked
+from skillyard.formats.yaml_scalars import Schema
 
 _MOST_MENDS = 50
-_SURROGATE_PAIR = r"(?i)\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})"
+_SURROGATE_PAIR = r"(?i)\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})"  # \ud83d\ude00
+_CLOSED_ENTRY = r""" *\w[^:]*:\s+["'\[{].*["'\]}]\s*"""  # key: "value", or key: [value]
+_ANOTHER_KEY = r"[^#]*?:(\s|$)"  # other: value
+_NON_BREAKING_SPACE = r"(?m)^[\w-]+:\xa0|^ *\xa0"  # After a key's colon, or as indentation.
+
 _QUOTE_IT = "put the value in double quotes, or write it as a `>-` block"
 _UNSURE = f"{_QUOTE_IT}; the host's own parser lets a few such faults pass"
+# For each of libyaml's common complaints: the problem in a user's words, and the help.
 _WORDING = {
     "mapping values are not allowed in this context": (
         "a value holds `: ` and is not quoted",
@@ -33,48 +39,87 @@ _WORDING = {
         "quote the whole value, and line up the keys",
     ),
 }
+# libyaml notices these only after the line that is at fault.
+_NOTICED_LATE = ("could not find expected ':'", "found unexpected end of stream")
 
 
 # Skills from one author tend to share their licence and metadata lines.
 @lru_cache(maxsize=4096)
-def load(text: str, path: str | None, inserted: tuple[int, ...]) -> Any:
+def load(text: str, path: str | None, inserted: tuple[int, ...], schema: Schema) -> Any:
     """The value of `text`. Callers share it, and must not change it."""
-    added = list(inserted)
+    try:
+        if schema == "as-written":
+            return _load_as_written(text, path, inserted)
+        return _load_with_mends(text, path, inserted)
+    except YAMLError:
+        # Every other character that libyaml's reader refuses has been masked.
+        problem = "the text holds a NUL byte"
+        raise FileError("yaml_invalid", problem, Place(path), "save it as UTF-8") from None
 
-    def locate(line: int, column: int) -> Place:
-        return Place(path, line + 1 - bisect_right(added, line), column + 1)
 
-    for mends_left in range(_MOST_MENDS, -1, -1):
+def _load_as_written(text: str, path: str | None, inserted: tuple[int, ...]) -> Any:
+    locate = partial(_place, path, inserted)
+    try:
+        return AsWrittenBuilder(text, locate).document()
+    except MarkedYAMLError as error:
+        line, column = _position(error)
+        place = locate(line, column)
+        lines = text.split("\n")
+        if line < len(lines) and lines[line].lstrip(" ").startswith("\t"):
+            problem = "a tab cannot indent YAML"
+            raise FileError("yaml_invalid", problem, place, "use spaces") from None
+        raise _explained(error, text, place) from None
+
+
+def _load_with_mends(text: str, path: str | None, inserted: tuple[int, ...]) -> Any:
+    """Each time that libyaml stops at something js-yaml accepts, mend that line and start again."""
+    mends = 0
+    while True:
+        locate = partial(_place, path, inserted)
         try:
-            return Builder(text, locate).document()
+            return JsYamlBuilder(text, locate).document()
         except MarkedYAMLError as error:
             lines = text.split("\n")
             line, column = _position(error)
-            if "nesting" in (error.problem or ""):
-                raise LimitError("the YAML is nested too deeply", locate(line, column)) from None
-            can_mend = mends_left and line < len(lines)
-            mended = _mended(lines[line], column, error.context or "") if can_mend else None
+            mended = None
+            if mends < _MOST_MENDS and line < len(lines) and not _is_too_deep(error):
+                mended = _mended(lines[line], column, error.context or "")
             if mended is None:
-                problem, help = _explained(error, text)
-                raise FileError("yaml_invalid", problem, locate(line, column), help) from None
-            if "\n" in mended:
-                added = sorted([line + 1, *(n + (n > line) for n in added)])
-            text = "\n".join([*lines[:line], mended, *lines[line + 1 :]])
-        except YAMLError:
-            break
-    raise FileError("yaml_invalid", "the text holds a NUL byte", Place(path), "save it as UTF-8")
+                raise _explained(error, text, locate(line, column)) from None
+        if "\n" in mended:
+            inserted = _with_line_after(line, inserted)
+        lines[line] = mended
+        text = "\n".join(lines)
+        mends += 1
 
 
-def _explained(error: MarkedYAMLError, text: str) -> tuple[str, str]:
-    if re.search(r"(?m)^[\w-]+:\xa0|^ *\xa0", text):
-        return "a non-breaking space stands where YAML needs a space", "retype the spaces"
-    return _WORDING.get(error.problem or "", (str(error.problem), _UNSURE))
+def _place(path: str | None, inserted: tuple[int, ...], line: int, column: int) -> Place:
+    """The place in the user's file of a position that libyaml counts from 0."""
+    return Place(path, line + 1 - bisect_right(inserted, line), column + 1)
+
+
+def _with_line_after(line: int, inserted: tuple[int, ...]) -> tuple[int, ...]:
+    """The numbers of the inserted lines, once one more follows `line`."""
+    moved = [number + 1 if number > line else number for number in inserted]
+    return tuple(sorted([line + 1, *moved]))
+
+
+def _is_too_deep(error: MarkedYAMLError) -> bool:
+    return "nesting" in (error.problem or "")
+
+
+def _explained(error: MarkedYAMLError, text: str, place: Place) -> FileError:
+    if _is_too_deep(error):
+        return LimitError("the YAML is nested too deeply", place)
+    if re.search(_NON_BREAKING_SPACE, text):
+        problem = "a non-breaking space stands where YAML needs a space"
+        return FileError("yaml_invalid", problem, place, "retype the spaces")
+    problem, help = _WORDING.get(error.problem or "", (str(error.problem), _UNSURE))
+    return FileError("yaml_invalid", problem, place, help)
 
 
 def _position(error: MarkedYAMLError) -> tuple[int, int]:
-    # These two are noticed only after the line that is at fault.
-    late = error.problem in ("could not find expected ':'", "found unexpected end of stream")
-    mark = error.context_mark if late else error.problem_mark
+    mark = error.context_mark if error.problem in _NOTICED_LATE else error.problem_mark
     return (mark.line, mark.column) if mark else (0, 0)
 
 
@@ -82,21 +127,29 @@ def _mended(line: str, column: int, context: str) -> str | None:
     """`line` as js-yaml understands it, or None if js-yaml rejects it too."""
     indent = line[: len(line) - len(line.lstrip(" "))]
     if line.startswith(f"{indent}\t"):
-        if indent and "block scalar" in context:
-            return line.replace("\t", masked("\t"), 1)
-        return None if line.lstrip().startswith("- ") else indent + line.lstrip(" \t")
-    if line[column : column + 1] == "\t":
-        return f"{line[:column]} {line[column + 1 :]}"
+        return _mended_indent(line, indent, context)
+    before = line[:column]
+    after = line[column:]
+    if after.startswith("\t"):  # A tab where libyaml needs a space.
+        return f"{before} {after[1:]}"
     if re.search(_SURROGATE_PAIR, line):
         return re.sub(_SURROGATE_PAIR, _joined_pair, line)
-    before, after = line[:column], line[column:]
-    if "flow node" in context and after.startswith(","):
+    if "flow node" in context and after.startswith(","):  # An empty item, as in `[a, , b]`.
         return f"{before}null{after}"
-    follows_a_value = re.fullmatch(r""" *\w[^:]*:\s+["'\[{].*["'\]}]\s*""", before)
-    if follows_a_value and re.match(r"[^#]*?:(\s|$)", after):
+    if re.fullmatch(_CLOSED_ENTRY, before) and re.match(_ANOTHER_KEY, after):
         return f"{before}\n{indent}{after}"
     return None
 
 
+def _mended_indent(line: str, indent: str, context: str) -> str | None:
+    """A line in which a tab follows the spaces of `indent`."""
+    if indent and "block scalar" in context:  # There the tab is part of the text.
+        return line.replace("\t", masked("\t"), 1)
+    if line.lstrip().startswith("- "):
+        return None
+    return indent + line.lstrip(" \t")
+
+
 def _joined_pair(pair: re.Match[str]) -> str:
-    return bytes.fromhex(pair[1] + pair[2]).decode("utf-16-be")
+    high, low = pair.groups()
+    return bytes.fromhex(high + low).decode("utf-16-be")
