@@ -51,6 +51,18 @@ def test_the_index_follows_the_files_and_survives_damage(library):
         assert ids(library, "matplotlib") == ["slides"]
 
 
+@pytest.mark.parametrize("room", [0, 100, 500])
+def test_search_answers_when_the_cache_is_full(library, room):
+    resource = pytest.importorskip("resource")
+
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+
+    answer = library.json("search", "matplotlib", preexec_fn=limit_file_size)
+    assert [match["id"] for match in answer["results"]] == ["charts"]
+    assert not list(library.path("~/.cache/skillyard/search").rglob("meta.json"))
+
+
 def test_a_line_in_gives_an_object_out(library):
     lines = library.run(
         "search", "-", "--json", input="talks\n\nmatplotlib\r\n"
