@@ -11,10 +11,17 @@ from typing import NamedTuple
 from skillyard import limits
 from skillyard.errors import SkillyardError
 
-_UNSAFE_PART = re.compile(
-    r"(?i)|.*[. ]|\.git|git~\d|(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?"
-    r"|(?s:.*[\\:\0-\x1f\x7f\ud800-\udfff].*)"
+# Each of these is unsafe as one whole part of a path.
+_UNSAFE_PARTS = (
+    r"",  # As in `/etc` or `a//b`.
+    r".*[. ]",  # `.`, `..`, and `name.` or `name `, which Windows takes for `name`.
+    r"\.git|git~\d",  # git's own folder, and its short name on Windows.
+    r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?",  # A device on Windows, such as `nul.txt`.
+    r".*[\\:].*",  # A separator or a drive on Windows, as in `C:` or `a\b`.
+    r".*[\0-\x1f\x7f\ud800-\udfff].*",  # A control character, or a byte that is not UTF-8.
 )
+_UNSAFE_PART = re.compile("|".join(_UNSAFE_PARTS), re.IGNORECASE | re.DOTALL)
+_TAR_HEADER_BYTES = 2048  # About what each file adds to a tar archive.
 
 
 class File(NamedTuple):
@@ -24,7 +31,9 @@ class File(NamedTuple):
     @property
     def hash(self) -> str:
         """Line ends do not count in text, because a checkout on Windows changes them."""
-        return digest_of(self.data if b"\0" in self.data else self.data.replace(b"\r\n", b"\n"))
+        if b"\0" in self.data:
+            return digest_of(self.data)
+        return digest_of(self.data.replace(b"\r\n", b"\n"))
 
 
 # By relative path, with `/` on every platform.
@@ -40,7 +49,8 @@ def hashes(files: Mapping[str, File]) -> dict[str, str]:
 
 
 def version_of(files: Mapping[str, File]) -> str:
-    return digest_of("".join(f"{name}\0{hash}\n" for name, hash in hashes(files).items()).encode())
+    listing = "".join(f"{name}\0{hash}\n" for name, hash in hashes(files).items())
+    return digest_of(listing.encode())
 
 
 def short_version(files: Mapping[str, File]) -> str:
@@ -51,26 +61,34 @@ def refusal(message: str) -> SkillyardError:
     return SkillyardError(message, code="unsafe_source")
 
 
+class _Entry(NamedTuple):
+    path: str
+    is_file: bool
+
+
 def require_safe(paths: Iterable[str]) -> None:
     """Each path must stay inside its folder, and be one distinct file, on every platform."""
-    spellings: dict[str, tuple[str, bool]] = {}
+    seen: dict[str, _Entry] = {}
     for path in paths:
         parts = path.split("/")
         if len(path) > limits.PATH_CHARS or any(map(_UNSAFE_PART.fullmatch, parts)):
             raise refusal(f"`{path[:200]}` is not a safe relative path")
         for depth in range(1, len(parts) + 1):
-            spelled = "/".join(parts[:depth]), depth == len(parts)
-            key = unicodedata.normalize("NFC", spelled[0]).casefold()
-            if (other := spellings.setdefault(key, spelled))[0] != spelled[0]:
-                raise refusal(f"`{other[0]}` and `{spelled[0]}` differ only by case")
-            if other != spelled:
-                raise refusal(f"`{spelled[0]}` is both a file and a folder")
+            entry = _Entry("/".join(parts[:depth]), is_file=depth == len(parts))
+            # macOS and Windows ignore case, and macOS also how an accent is encoded.
+            key = unicodedata.normalize("NFC", entry.path).casefold()
+            first = seen.setdefault(key, entry)
+            if first.path != entry.path:
+                raise refusal(f"`{first.path}` and `{entry.path}` differ only by case")
+            if first.is_file != entry.is_file:
+                raise refusal(f"`{entry.path}` is both a file and a folder")
 
 
 def require_names(names: Collection[str]) -> None:
     """Each must be one folder's name."""
-    for name in (name for name in names if "/" in name):
-        raise refusal(f"`{name}` is not a safe name for a folder")
+    for name in names:
+        if "/" in name:
+            raise refusal(f"`{name}` is not a safe name for a folder")
     require_safe(names)
 
 
@@ -89,10 +107,12 @@ def pack(files: Mapping[str, File], *, compress: bool = True) -> bytes:
     with tarfile.open(fileobj=buffer, mode="w") as archive:
         for name, file in sorted(files.items()):
             member = tarfile.TarInfo(name)
-            member.size, member.mode = len(file.data), 0o755 if file.is_executable else 0o644
+            member.size = len(file.data)
+            member.mode = 0o755 if file.is_executable else 0o644
             archive.addfile(member, io.BytesIO(file.data))
     packed = io.BytesIO()
-    with gzip.GzipFile(fileobj=packed, mode="wb", mtime=0, compresslevel=9 * compress) as stream:
+    level = 9 if compress else 0
+    with gzip.GzipFile(fileobj=packed, mode="wb", mtime=0, compresslevel=level) as stream:
         stream.write(buffer.getvalue())
     return packed.getvalue()
 
@@ -104,11 +124,12 @@ def unpack(data: bytes, what: str) -> Bundle:
     import zipfile
     import zlib
 
-    broken = tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError
+    read_members = _zip_members if data.startswith(b"PK") else _tar_members
+    format_errors = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
     try:
-        members = list((_zip_members if data.startswith(b"PK") else _tar_members)(data, what))
-    except (*broken, OSError, EOFError, RuntimeError, ValueError) as e:
-        raise refusal(f"{what} is not a whole .tar.gz or .zip archive: {e}") from None
+        members = list(read_members(data, what))
+    except (*format_errors, OSError, EOFError, RuntimeError, ValueError) as error:
+        raise refusal(f"{what} is not a whole .tar.gz or .zip archive: {error}") from None
     files = {name.removeprefix("./"): file for name, file in members}
     require_safe(files)
     return files
@@ -118,31 +139,42 @@ def _tar_members(data: bytes, what: str) -> Iterator[tuple[str, File]]:
     import gzip
     import tarfile
 
-    # Headers can be a bomb too, so the limit is put on the stream. Each file has some 2 kB of them.
-    room = limits.SKILL_FILES * 2048
-    plain = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limits.SKILL_BYTES + room + 1)
-    require_size(what, 0, len(plain) - room)
+    # Headers can be a bomb too, so the limit is put on the whole stream.
+    headers = limits.SKILL_FILES * _TAR_HEADER_BYTES
+    plain = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limits.SKILL_BYTES + headers + 1)
+    require_size(what, 0, len(plain) - headers)
     with tarfile.open(fileobj=io.BytesIO(plain), mode="r:") as archive:
         size = 0
         for count, member in enumerate(archive, start=1):
-            require_size(what, count, size := size + member.size)
-            if member.isreg() and (stream := archive.extractfile(member)):
-                yield member.name, File(stream.read(), bool(member.mode & 0o100))
-            elif not member.isdir():
+            size += member.size
+            require_size(what, count, size)
+            if member.isdir():
+                continue
+            stream = archive.extractfile(member) if member.isreg() else None
+            if stream is None:
                 raise refusal(f"`{member.name}` in {what} is a link or a device")
+            yield member.name, File(stream.read(), _is_executable(member.mode))
 
 
 def _zip_members(data: bytes, what: str) -> Iterator[tuple[str, File]]:
     import zipfile
 
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        members = [member for member in archive.infolist() if member.filename[-1:] not in "/\\"]
+        members = [member for member in archive.infolist() if _names_a_file(member.filename)]
         require_size(what, len(members), sum(member.file_size for member in members))
         for member in members:
-            if stat.S_ISLNK(mode := member.external_attr >> 16):
+            mode = member.external_attr >> 16  # The upper half holds the Unix mode.
+            if stat.S_ISLNK(mode):
                 raise refusal(f"`{member.filename}` in {what} is a link")
             with archive.open(member) as stream:
-                yield (
-                    member.filename.replace("\\", "/"),
-                    File(stream.read(member.file_size), bool(mode & 0o100)),
-                )
+                file = File(stream.read(member.file_size), _is_executable(mode))
+            yield member.filename.replace("\\", "/"), file
+
+
+def _names_a_file(name: str) -> bool:
+    """In a zip archive, a folder's name ends in a slash, or in a backslash if Windows wrote it."""
+    return name != "" and not name.endswith(("/", "\\"))
+
+
+def _is_executable(mode: int) -> bool:
+    return bool(mode & stat.S_IXUSR)

@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from skillyard.errors import Diagnostic, SkillyardError
 
-# The tools that only look. A trigger test goes on past them.
+# The tools that only look around. A call to one is not yet a choice, so a trigger test goes on.
 LOOKING = ("read", "glob", "grep", "skill_search")
 
 
@@ -33,20 +33,24 @@ class Transcript(NamedTuple):
     @property
     def text(self) -> str:
         """The last thing that the model said."""
-        return next((event.text for event in reversed(self.events) if event.type == "text"), "")
+        said = [event.text for event in self.events if event.type == "text"]
+        return said[-1] if said else ""
 
     @property
     def skills(self) -> list[str]:
-        return self._done("skill", "name")
+        """The ids of the skills that were loaded."""
+        return self._arguments("skill", "name")
 
     @property
     def files_read(self) -> list[str]:
-        return self._done("read", "filePath") + self._done("skill_file", "path")
+        return self._arguments("read", "filePath") + self._arguments("skill_file", "path")
 
     @property
     def commands(self) -> list[str]:
-        return self._done("bash", "command")
+        """The shell commands that were run."""
+        return self._arguments("bash", "command")
 
-    def _done(self, tool: str, argument: str) -> list[str]:
-        done = (event for event in self.events if event.tool == tool and not event.error)
-        return [str(event.arguments.get(argument)) for event in done]
+    def _arguments(self, tool: str, name: str) -> list[str]:
+        """The argument `name` of each call to `tool` that succeeded."""
+        calls = [event for event in self.events if event.tool == tool and not event.error]
+        return [str(call.arguments.get(name)) for call in calls]

@@ -9,10 +9,24 @@ from skillyard.errors import DeniedError
 from skillyard.formats.template import Arguments
 
 _VARIABLE = "SKILLYARD_ARGUMENT_"
-_PLAIN_WORDS = r"[\w@%+=:,./^~ -]*"
+_PLAIN_WORDS = r"[\w@%+=:,./^~ -]*"  # main..HEAD src/app.py
+
+# Programs that may evaluate any word that they are given.
 _EVALUATES = {"let", "declare", "typeset", "local", "source", ".", "ssh", "watch", "alias"}
-_CODE_OPTIONS = {"-c", "-e", "-E", "-p", "-r", "--eval"}
+# Programs that take code after one of these options.
 _INTERPRETERS = r"python[\d.]*|node|perl|ruby|php|bun|deno"
+_CODE_OPTIONS = {"-c", "-e", "-E", "-p", "-r", "--eval"}
+
+# After each of these the shell may evaluate text as arithmetic, which can run commands.
+_ARITHMETIC_OPENERS = (
+    r"\(\(",  # $((n + 1))
+    r"\$\[",  # $[n + 1]
+    r"\$\{\w+[\[:]",  # ${list[n]} or ${text:n}
+    r"\[\[",  # [[ n -gt 1 ]]
+)
+_IN_ARITHMETIC = rf"(?:{'|'.join(_ARITHMETIC_OPENERS)})[^\])]*{_VARIABLE}"
+# `$(`, an escaped character, a bracket or a quote.
+_QUOTING_TOKEN = r"""(?s)\$\(|\\[^']|[()'"]"""
 
 
 class Block(NamedTuple):
@@ -24,60 +38,80 @@ class Block(NamedTuple):
 
 
 def bind(text: str, arguments: Arguments) -> Block:
-    script, shown, variables = "", "", {}
-    literal_parts = arguments.pattern.split(text)
-    for literal, name in zip(literal_parts[::2], literal_parts[1::2], strict=False):
-        script, shown = script + literal, shown + literal
-        value = variables[_VARIABLE + name] = arguments.value(name)
+    """Each placeholder becomes a variable, so that the shell never parses an argument."""
+    script = ""
+    shown = ""
+    variables = {}
+    end = 0
+    for placeholder in arguments.pattern.finditer(text):
+        literal = text[end : placeholder.start()]
+        end = placeholder.end()
+        script += literal
+        shown += literal
+        name = placeholder[1]
+        value = arguments.value(name)
+        variables[_VARIABLE + name] = value
+        reference = "${" + _VARIABLE + name + "}"
         quote = _open_quote(script)
         if not quote and re.fullmatch(_PLAIN_WORDS, value):
-            script, shown = f"{script}${{{_VARIABLE}{name}}}", shown + value
+            script += reference  # Unquoted, so that it splits into words as it would if typed.
+            shown += value
         else:
-            script += f'{quote}"${{{_VARIABLE}{name}}}"{quote}'
+            # Close the open quote, give the value as one word, and open the quote again.
+            script += f'{quote}"{reference}"{quote}'
             shown += f"{quote}{shlex.quote(value)}{quote}"
-    return Block(script + literal_parts[-1], variables, shown + literal_parts[-1])
+    return Block(script + text[end:], variables, shown + text[end:])
 
 
 def require_inert(block: Block) -> None:
     """Refuse a block that would itself run an argument, as `eval $1` does."""
-    if any(value.strip("0123456789 ") for value in block.variables.values()) and runs_arguments(
-        block.script
-    ):
+    only_numbers = all(re.fullmatch("[0-9 ]*", value) for value in block.variables.values())
+    if not only_numbers and runs_arguments(block.script):
         message = f"this shell block would run an argument as code: {block.shown}"
         raise DeniedError(message, code="argument_as_code", help="pass it to a program as a word")
 
 
 def runs_arguments(script: str) -> bool:
+    """Whether a bound script may run an argument as code. In doubt, the answer is yes."""
     from skillyard.formats import shell
 
     parsed = shell.parse(script)
-    in_arithmetic = rf"(?:\(\(|\$\[|\$\{{\w+[\[:]|\[\[)[^\])]*{_VARIABLE}"
-    if not parsed.is_whole or re.search(in_arithmetic, script):
+    if not parsed.is_whole or re.search(_IN_ARITHMETIC, script):
         return True
     for command in parsed.commands:
-        program, *rest = command.bare or ("",)
-        code = [after for flag, after in pairwise(rest) if flag in _CODE_OPTIONS]
-        reads_code = program in shell.SHELLS and all(word.startswith("-") for word in rest)
-        as_code = [
-            program,
-            command.inner_script or "",
-            *(code if re.fullmatch(_INTERPRETERS, program) else ()),
-        ]
-        as_code += rest if program in _EVALUATES else rest[:1] if program in ("awk", "gawk") else []
-        is_indirect = reads_code or command.is_computed
-        if is_indirect or any(_VARIABLE in word for word in as_code):
+        program, *words = command.bare or ("",)
+        # As in `echo $1 | sh`: a shell with no script reads its code from its input.
+        reads_code = program in shell.SHELLS and all(word.startswith("-") for word in words)
+        if reads_code or command.is_computed:
+            return True
+        code = [program, command.inner_script or "", *_words_run_as_code(program, words)]
+        if any(_VARIABLE in word for word in code):
             return True
     return False
 
 
+def _words_run_as_code(program: str, words: list[str]) -> list[str]:
+    if program in _EVALUATES:
+        return words
+    if program in ("awk", "gawk"):
+        return words[:1]
+    if re.fullmatch(_INTERPRETERS, program):
+        return [word for option, word in pairwise(words) if option in _CODE_OPTIONS]
+    return []
+
+
 def _open_quote(script: str) -> str:
-    """The quote that is open at the end of `script`. Each `$(` starts afresh."""
-    quotes = [""]
-    for token in re.findall(r"""(?s)\$\(|\\[^']|[()'"]""", script):
-        if token in ("'", '"') and quotes[-1] in ("", token):
-            quotes[-1] = "" if quotes[-1] else token
-        elif (token == "$(" and quotes[-1] != "'") or (token == "(" and not quotes[-1]):
-            quotes.append("")
-        elif token == ")" and not quotes[-1] and len(quotes) > 1:
-            quotes.pop()
-    return quotes[-1]
+    """The quote that is open at the end of `script`, or "". Each `$(` starts afresh."""
+    quote = ""
+    outer_quotes = []  # The quote that was open outside each bracket that is still open.
+    for token in re.findall(_QUOTING_TOKEN, script):
+        if token == quote:
+            quote = ""
+        elif token in ("'", '"') and not quote:
+            quote = token
+        elif (token == "$(" and quote != "'") or (token == "(" and not quote):
+            outer_quotes.append(quote)
+            quote = ""
+        elif token == ")" and not quote and outer_quotes:
+            quote = outer_quotes.pop()
+    return quote
