@@ -165,7 +165,8 @@ def test_an_entry_point(site, model):
     site.write("/lib/guard.py", "def tool_execute_before():\n    raise ValueError('closed')")
     site.write("/lib/guard-1.dist-info/METADATA", "Name: guard\nVersion: 1\n")
     site.write("/lib/guard-1.dist-info/entry_points.txt", "[skillyard]\nguard = guard\n")
-    site.env["PYTHONPATH"], model.script = str(site.path("/lib")), [ECHO]
+    site.env["PYTHONPATH"] = str(site.path("/lib"))
+    model.script = [ECHO]
     assert site.json("run", "go", "--yes")["events"][0]["error"] == "blocked"
 
 

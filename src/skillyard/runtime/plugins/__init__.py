@@ -1,1 +1,1 @@
-"""Plugins: OpenCode's JavaScript ones and Python ones, in one chain."""
+"""Plugins: JavaScript ones and Python ones, in one chain."""

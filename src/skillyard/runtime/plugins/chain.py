@@ -1,8 +1,7 @@
 """The one hook chain: Python and JavaScript plugins, called in the host's load order."""
 
 import json
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from skillyard.errors import DeniedError, Diagnostic, Place
@@ -19,7 +18,7 @@ class CustomTool(NamedTuple):
 
 
 class Plugin(NamedTuple):
-    """Each hook is keyed by OpenCode's name for it, and changes its values in place."""
+    """Each hook is keyed by its name, such as `chat.params`, and changes its values in place."""
 
     name: str
     project_folder: str | None
@@ -28,10 +27,13 @@ class Plugin(NamedTuple):
 
 
 class Chain:
+    """The loaded plugins, in order. `require_alive` raises if their process has died."""
+
     def __init__(self) -> None:
         self.plugins: list[Plugin] = []
         self.diagnostics: list[Diagnostic] = []
         self.require_alive: Callable[[], None] = lambda: None
+        # What each plugin made of each config, so that its hook does not run at every refresh.
         self._configs: dict[tuple[str, str], Data] = {}
 
     def has(self, hook: str) -> bool:
@@ -45,40 +47,45 @@ class Chain:
     def guard(self, input: Data, arguments: Data) -> Data:
         """The arguments that a tool is to run with. Raises DeniedError if a plugin blocks it."""
         self.require_alive()
-        for plugin, hook in self._with("tool.execute.before"):
+        for plugin in self._plugins_with("tool.execute.before"):
             try:
-                hook(input, {"args": arguments})
+                plugin.hooks["tool.execute.before"](input, {"args": arguments})
             except HookRaisedError as error:
-                raise DeniedError(
-                    f"blocked by the plugin {plugin.name}: {error}", code="blocked"
-                ) from None
+                message = f"blocked by the plugin {plugin.name}: {error}"
+                raise DeniedError(message, code="blocked") from None
         return arguments
 
     def emit(self, type: str, **properties: Any) -> None:
         self.notify("event", {"event": {"type": type, "properties": properties}})
 
     def notify(self, name: str, *values: Data) -> None:
-        for plugin, hook in self._with(name):
-            _strictly(plugin, name, partial(hook, *values))
+        for plugin in self._plugins_with(name):
+            _run_hook(plugin, name, *values)
 
     def amend(self, config: Map, vouch: Callable[[str, str | None], None]) -> Map:
         """The config as the `config` hooks leave it. Each change is placed in its plugin."""
-        for plugin, hook in self._with("config"):
-            plain = {"agent": {}, "command": {}, "mode": {}, "plugin": [], **to_plain(config)}
-            key = plugin.name, json.dumps(plain)
-            if key not in self._configs:
-                _strictly(plugin, "config", partial(hook, plain))
-                self._configs[key] = plain
+        for plugin in self._plugins_with("config"):
+            changed = self._config_from(plugin, config)
             vouch(plugin.name, plugin.project_folder)
-            config = reconciled(config, self._configs[key], Place(plugin.name, 1))
+            config = reconciled(config, changed, Place(plugin.name, 1))
         return config
 
-    def _with(self, name: str) -> Iterator[tuple[Plugin, Callable[..., object]]]:
-        return ((plugin, plugin.hooks[name]) for plugin in self.plugins if name in plugin.hooks)
+    def _config_from(self, plugin: Plugin, config: Map) -> Data:
+        # Plugins write into these four without looking whether they are there.
+        plain = {"agent": {}, "command": {}, "mode": {}, "plugin": [], **to_plain(config)}
+        key = (plugin.name, json.dumps(plain))
+        if key not in self._configs:
+            _run_hook(plugin, "config", plain)
+            self._configs[key] = plain
+        return self._configs[key]
+
+    def _plugins_with(self, hook: str) -> list[Plugin]:
+        return [plugin for plugin in self.plugins if hook in plugin.hooks]
 
 
-def _strictly(plugin: Plugin, hook: str, call: Callable[[], object]) -> None:
+def _run_hook(plugin: Plugin, hook: str, *values: Data) -> None:
+    """Only a guard may raise. In any other hook, that is a failure of the plugin."""
     try:
-        call()
+        plugin.hooks[hook](*values)
     except HookRaisedError as error:
         raise PluginError(plugin.name, f"failed in `{hook}`: {error}") from None

@@ -1,4 +1,4 @@
-"""The hooks, for Python plugins. They are OpenCode's own, with `_` for each `.`.
+"""The hooks, for Python plugins. They are the JavaScript hooks, with `_` for each `.`.
 
 A hook changes `output` in place. It may leave out the parameters that it does not need.
 """
@@ -16,7 +16,7 @@ Data = dict[str, Any]
 
 @_spec
 def config(config: Data) -> None:
-    """Change the merged config, in OpenCode v1's spelling: add skills, commands or rules."""
+    """Change the merged config, as a JavaScript plugin would: add skills, commands or rules."""
 
 
 @_spec

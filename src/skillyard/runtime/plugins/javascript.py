@@ -1,4 +1,4 @@
-"""Runs OpenCode's JavaScript plugins in one long-lived Bun or Node process."""
+"""Runs JavaScript plugins in one long-lived Bun or Node process."""
 
 import json
 import os
@@ -16,7 +16,7 @@ from skillyard.system.processes import stop
 
 _BRIDGE = os.path.join(os.path.dirname(__file__), "bridge", "main.mjs")
 # Plugins and their children print too, so the bridge's own lines start with this.
-_OURS = b"\x1e"
+_MARKER = b"\x1e"
 
 
 class Bridge:
@@ -38,7 +38,8 @@ class Bridge:
             stderr=subprocess.PIPE,
             start_new_session=True,
         )
-        self._on_note, self._last = on_note, plugin
+        self._on_note = on_note
+        self._last_plugin = plugin  # It gets the blame for a crash that names no plugin.
         self._answers: SimpleQueue[dict[str, Any]] = SimpleQueue()
         for stream in (self._process.stdout, self._process.stderr):
             Thread(target=self._listen, args=(stream,), daemon=True).start()
@@ -46,11 +47,9 @@ class Bridge:
     def ask(self, plugin: str, what: str, seconds: float | None = None, **request: Any) -> Any:
         """Raises HookRaisedError if its code threw, and PluginError if it cannot answer."""
         self.require_alive()
-        assert self._process.stdin
-        self._last, seconds = plugin, seconds or limits.HOOK_SECONDS
-        with suppress(OSError):  # If it has died, the listener says so.
-            self._process.stdin.write(json.dumps({"plugin": plugin, **request}).encode() + b"\n")
-            self._process.stdin.flush()
+        self._last_plugin = plugin
+        self._send({"plugin": plugin, **request})
+        seconds = seconds or limits.HOOK_SECONDS
         try:
             answer = self._answers.get(timeout=seconds)
         except Empty:
@@ -63,6 +62,7 @@ class Bridge:
         return answer.get("result")
 
     def require_alive(self) -> None:
+        """Between requests, the only message that can be waiting is that of a crash."""
         if not self._answers.empty():
             raise self._crashed(self._answers.get())
 
@@ -72,21 +72,32 @@ class Bridge:
             assert self._process.stdin
             self._process.stdin.close()
 
+    def _send(self, request: dict[str, Any]) -> None:
+        assert self._process.stdin
+        with suppress(OSError):  # If it has died, the listener says so.
+            self._process.stdin.write(json.dumps(request).encode() + b"\n")
+            self._process.stdin.flush()
+
     def _crashed(self, answer: dict[str, Any]) -> PluginError:
         self._answers.put(answer)  # It stays dead for whoever asks next.
-        return PluginError(answer.get("plugin") or self._last, f"crashed: {answer.get('crash')}")
+        plugin = answer.get("plugin") or self._last_plugin
+        return PluginError(plugin, f"crashed: {answer.get('crash')}")
 
     def _listen(self, stream: IO[bytes]) -> None:
         with stream:
             for line in stream:
-                printed, _, ours = line.partition(_OURS)
-                if printed.strip():
-                    self._on_note("log", printed.decode(errors="replace").rstrip())
-                with suppress(ValueError):
-                    message = json.loads(ours)
-                    if "note" in message:
-                        self._on_note(message["level"], message["note"])
-                    else:
-                        self._answers.put(message)
+                self._receive(line)
         if stream is self._process.stdout:
             self._answers.put({"crash": "its process ended"})
+
+    def _receive(self, line: bytes) -> None:
+        # A plugin may print without a newline, so one line can hold its text and a message too.
+        printed, _, encoded = line.partition(_MARKER)
+        if printed.strip():
+            self._on_note("log", printed.decode(errors="replace").rstrip())
+        with suppress(ValueError):  # The line holds no message.
+            message = json.loads(encoded)
+            if "note" in message:
+                self._on_note(message["level"], message["note"])
+            else:
+                self._answers.put(message)

@@ -21,8 +21,9 @@ _one_at_a_time = Lock()
 
 def load_file(path: str) -> ModuleType:
     """Import a file by its source alone, so that nothing is written beside it or read instead."""
-    module = sys.modules[f"skillyard_plugin:{path}"] = ModuleType(f"skillyard_plugin:{path}")
+    module = ModuleType(f"skillyard_plugin:{path}")
     module.__file__ = path
+    sys.modules[module.__name__] = module  # A dataclass looks its own module up there.
     exec(compile(read_bytes(path), path, "exec"), vars(module))
     return module
 
@@ -47,6 +48,8 @@ def supervised(plugin: str, what: str, function: Callable[..., Any], *arguments:
 def _settle(outcome: "Future[Any]", call: Callable[[], Any]) -> None:
     try:
         result = call()
-        outcome.set_result(asyncio.run(result) if inspect.iscoroutine(result) else result)
+        if inspect.iscoroutine(result):
+            result = asyncio.run(result)
+        outcome.set_result(result)
     except BaseException as error:
         outcome.set_exception(error)

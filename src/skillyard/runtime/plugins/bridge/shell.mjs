@@ -1,34 +1,61 @@
 // The commonly used part of Bun's `$`, for Node. Interpolated values are data, never shell.
 import { spawn } from "node:child_process"
 
-function compile(strings, values) {
-  const words = []
-  let script = strings.raw[0]
-  values.forEach((value, index) => {
-    const open = script.replace(/\\.|'[^']*'|"(?:[^"\\]|\\.)*"/gs, "").match(/['"]/)?.[0] ?? ""
-    const refer = (word) => `"\${${words.push(String(word))}}"`
-    script += value?.raw ?? open + [value].flat().map(refer).join(" ") + open
-    script += strings.raw[index + 1]
-  })
-  return ["-c", script, "sh", ...words]
+const ESCAPED = String.raw`\\.` // \"
+const SINGLE_QUOTED = "'[^']*'" // 'a b'
+const DOUBLE_QUOTED = String.raw`"(?:[^"\\]|\\.)*"` // "a \" b"
+const CLOSED = new RegExp(`${ESCAPED}|${SINGLE_QUOTED}|${DOUBLE_QUOTED}`, "gs")
+
+// The quote that is open at the end of `script`, or "".
+function openQuote(script) {
+  const [quote] = script.replace(CLOSED, "").match(/['"]/) ?? [""]
+  return quote
 }
 
-function execute(command, { cwd, env, throws = true, isQuiet }) {
+// The arguments for `sh`. Each value is a positional parameter, which the script only refers to.
+function compile(strings, values) {
+  const parameters = []
+  function referTo(word) {
+    parameters.push(String(word))
+    return '"${' + parameters.length + '}"'
+  }
+
+  let script = strings.raw[0]
+  for (const [index, value] of values.entries()) {
+    const quote = openQuote(script)
+    const words = Array.isArray(value) ? value : [value]
+    // As in Bun, `{ raw: text }` is the one way to put shell in.
+    script += value?.raw ?? quote + words.map(referTo).join(" ") + quote
+    script += strings.raw[index + 1]
+  }
+  return ["-c", script, "sh", ...parameters]
+}
+
+function execute(shellArguments, { cwd, env, throws = true, isQuiet }) {
   return new Promise((resolve, reject) => {
-    const child = spawn("sh", command, { cwd, env, stdio: ["ignore", "pipe", "pipe"] })
-    const [out, err] = [child.stdout, child.stderr].map((stream) => stream.toArray())
-    child.on("error", reject).on("close", async (exitCode) => {
-      const [stdout, stderr] = [Buffer.concat(await out), Buffer.concat(await err)]
+    const child = spawn("sh", shellArguments, { cwd, env, stdio: ["ignore", "pipe", "pipe"] })
+    const outputChunks = child.stdout.toArray()
+    const errorChunks = child.stderr.toArray()
+    child.on("error", reject)
+    child.on("close", async (exitCode) => {
+      const stdout = Buffer.concat(await outputChunks)
+      const stderr = Buffer.concat(await errorChunks)
       if (!isQuiet) process.stderr.write(Buffer.concat([stdout, stderr]))
-      const result = { stdout, stderr, exitCode, text: () => `${stdout}`, json: () => JSON.parse(stdout) }
+      const text = () => stdout.toString()
+      const json = () => JSON.parse(stdout)
+      const result = { stdout, stderr, exitCode, text, json }
       if (exitCode && throws) reject(Object.assign(new Error(`exit code ${exitCode}`), result))
       else resolve(result)
     })
   })
 }
 
+// Gives `target` the chainable methods that change `settings`, as in `.cwd(path).quiet()`.
 function configurable(target, settings) {
-  const set = (change) => (Object.assign(settings, change), target)
+  function set(change) {
+    Object.assign(settings, change)
+    return target
+  }
   return Object.assign(target, {
     cwd: (cwd) => set({ cwd }),
     env: (env) => set({ env }),
@@ -38,22 +65,29 @@ function configurable(target, settings) {
   })
 }
 
+// It starts only when it is awaited, so that its settings can be changed until then.
+function lazyCommand(strings, values, settings) {
+  let running
+  function start() {
+    running ??= execute(compile(strings, values), settings)
+    return running
+  }
+  const command = {
+    then: (...handlers) => start().then(...handlers),
+    catch: (handler) => start().catch(handler),
+    finally: (handler) => start().finally(handler),
+    text: async () => (await command.quiet()).text(),
+    json: async () => (await command.quiet()).json(),
+    async *lines() {
+      const text = await command.text()
+      yield* text.split("\n")
+    },
+  }
+  return configurable(command, settings)
+}
+
 export function shell() {
   const defaults = {}
-  return configurable((strings, ...values) => {
-    const settings = { ...defaults }
-    let running
-    const start = () => (running ??= execute(compile(strings, values), settings))
-    const command = {
-      then: (...handlers) => start().then(...handlers),
-      catch: (handler) => start().catch(handler),
-      finally: (handler) => start().finally(handler),
-      text: async () => (await command.quiet()).text(),
-      json: async () => (await command.quiet()).json(),
-      async *lines() {
-        yield* (await command.text()).split("\n")
-      },
-    }
-    return configurable(command, settings)
-  }, defaults)
+  const $ = (strings, ...values) => lazyCommand(strings, values, { ...defaults })
+  return configurable($, defaults)
 }
