@@ -57,11 +57,9 @@ def test_a_compound_command_is_checked_part_by_part(either, model):
     either.write("opencode.json", {"permission": {"bash": {"echo *": "allow", "rm *": "deny"}}})
     denied = ["echo a; rm x", "echo $(rm x)", "sudo /bin/rm x", "X=1 'rm' x", "bash -c 'rm x'"]
     asked = ["echo a | cat", "echo a > file", "PATH=. ; echo a", "$X x", 'echo "a']
-    assert errors(either, model, *map(bash, ["echo a && echo b 2>&1", *denied, *asked])) == [
-        None,
-        *["denied"] * len(denied),
-        *["approval_required"] * len(asked),
-    ]
+    calls = [bash(script) for script in ("echo a && echo b 2>&1", *denied, *asked)]
+    expected = [None] + ["denied"] * len(denied) + ["approval_required"] * len(asked)
+    assert errors(either, model, *calls) == expected
     assert errors(either, model, bash("rm x"), approve=lambda request: True) == ["denied"]
 
 
@@ -73,10 +71,8 @@ def test_paths_are_resolved_before_they_are_checked(either, model):
         ("write", {"filePath": path, "content": ""})
         for path in ("innocent", "x/../locked/b", "out")
     ]
-    assert (
-        errors(either, model, *writes, ("read", {"filePath": "out"}))
-        == ["denied"] * 2 + ["approval_required"] * 2
-    )
+    found = errors(either, model, *writes, ("read", {"filePath": "out"}))
+    assert found == ["denied", "denied", "approval_required", "approval_required"]
 
 
 def test_a_model_cannot_write_itself_looser_rules(site, model):
@@ -128,9 +124,8 @@ def test_a_commands_agent_model_and_subtask_are_honoured(either, model):
     child, parent = model.requests
     assert [event["agent"] for event in answer["events"]] == ["scout", "build"]
     assert (child["model"], parent["model"]) == ("other", "m")
-    assert model.sent("system", 0)[0].startswith("You scout.") and model.sent("user", 0) == [
-        "Find it"
-    ]
+    assert model.sent("system", 0)[0].startswith("You scout.")
+    assert model.sent("user", 0) == ["Find it"]
     assert "bash" not in [tool["function"]["name"] for tool in child["tools"]]
     assert "It is here." in model.sent("user")[0]
 
@@ -141,11 +136,9 @@ def test_a_commands_agent_model_and_subtask_are_honoured(either, model):
 def test_a_refused_request_is_explained_without_the_key(site, model, status, code):
     model.script = [status] * 9
     error = site.json("run", "go")["error"]
-    assert (
-        error["code"] == code
-        and str(status) in error["message"]
-        and "a-secret-key" not in error["message"]
-    )
+    assert error["code"] == code
+    assert str(status) in error["message"]
+    assert "a-secret-key" not in error["message"]
 
 
 def test_a_missing_model_key_or_server_is_explained(site, model):
@@ -163,10 +156,8 @@ def test_the_limits_on_steps_and_time(site, model):
     answer = site.json("run", "go", "--max-steps", "2")
     assert (answer["error"]["code"], len(answer["events"]), codes(answer)) == ("step_limit", 2, [])
     model.script = [[bash("sleep 100")]]
-    assert (
-        site.json("run", "go", "--yes", "--timeout", "6", timeout=60)["error"]["code"]
-        == "time_limit"
-    )
+    answer = site.json("run", "go", "--yes", "--timeout", "6", timeout=60)
+    assert answer["error"]["code"] == "time_limit"
 
 
 @pytest.mark.parametrize("signal_number", [signal.SIGINT, signal.SIGTERM])

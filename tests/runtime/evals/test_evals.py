@@ -12,7 +12,9 @@ REAL = [pytest.param(host, marks=pytest.mark.hosts) for host in ("opencode-v1", 
 
 class Bench:
     def __init__(self, site, model, runner):
-        self.site, self.model, self.runner = site, model, runner
+        self.site = site
+        self.model = model
+        self.runner = runner
         self.is_v2 = site.host == "opencode-v2"
         site.skill("notes")
         site.skill("rival")
@@ -41,7 +43,8 @@ class Bench:
 def bench(site, model, request):
     if request.param == "builtin":
         return Bench(site, model, "builtin")
-    site.host, site.env = request.param, host_environment(site, model)
+    site.host = request.param
+    site.env = host_environment(site, model)
     site.env["PATH"] += f":{installed(request.param).parent}"
     return Bench(site, model, "host")
 

@@ -24,7 +24,8 @@ def manage(toolbox, approve=None, **arguments):
 def test_to_a_model_a_denied_skill_is_one_that_does_not_exist(site):
     toolbox = Toolbox(site.workspace(approve=lambda request: True))
     for tool, more in (("skill", {}), ("skill_file", {"path": "ref.md"})):
-        denied, unknown = (toolbox.call(tool, {"name": n, **more}) for n in ("secret", "zzzzzz"))
+        denied = toolbox.call(tool, {"name": "secret", **more})
+        unknown = toolbox.call(tool, {"name": "zzzzzz", **more})
         assert denied.error and denied.text == unknown.text.replace("zzzzzz", "secret")
     for arguments in ({"action": "list"}, {"action": "inspect", "id": "secret"}):
         text = toolbox.call("skill_management", arguments).text
@@ -40,20 +41,21 @@ def test_skill_file_cannot_leave_the_folder_or_get_round_a_rule(site, path):
     site.write(".agents/skills/open/inner/SKILL.md", "---\nname: secret\n---\nPRIVATE")
     toolbox = Toolbox(site.workspace())
     assert toolbox.call("skill_file", {"name": "open", "path": path}).error == "outside_skill"
-    assert (
-        toolbox.call("skill_file", {"name": "open", "path": "ref.md"}).text == "Reference of open."
-    )
+    reference = toolbox.call("skill_file", {"name": "open", "path": "ref.md"})
+    assert reference.text == "Reference of open."
 
 
 def test_a_guarded_skills_files_open_once_it_is_approved(site):
-    toolbox, read = Toolbox(site.workspace()), {"name": "guarded", "path": "ref.md"}
+    toolbox = Toolbox(site.workspace())
+    read = {"name": "guarded", "path": "ref.md"}
     assert toolbox.call("skill_file", read).error == "approval_required"
     toolbox.call("skill", '{"name": "guarded"}', lambda request: True)
     assert toolbox.call("skill_file", read).text == "Reference of guarded."
 
 
 def test_a_write_needs_approval_and_a_dry_run_does_not(site):
-    toolbox, before = Toolbox(site.workspace()), site.contents()
+    toolbox = Toolbox(site.workspace())
+    before = site.contents()
     write = {"action": "disable", "id": "open"}
     assert '"open": "deny"' in manage(toolbox, **write, dryRun=True)["diff"]
     assert toolbox.call("skill_management", write).request.subject == "disable open"
@@ -68,10 +70,8 @@ def test_a_write_needs_approval_and_a_dry_run_does_not(site):
 )
 def test_a_mistyped_argument_never_becomes_a_write(site, wrong):
     arguments = {"action": "disable", "id": "open", **wrong}
-    assert (
-        Toolbox(site.workspace()).call("skill_management", arguments, lambda r: True).error
-        == "usage"
-    )
+    result = Toolbox(site.workspace()).call("skill_management", arguments, lambda request: True)
+    assert result.error == "usage"
 
 
 def test_a_disable_from_elsewhere_holds_at_the_next_call(site):
@@ -84,10 +84,8 @@ def test_a_disable_from_elsewhere_holds_at_the_next_call(site):
 def test_the_tools_answer_for_the_calling_agent(site):
     answer = site.json("call", "skill_management", '{"action": "list"}', "--agent", "plan")
     assert json.loads(answer["text"])["agent"] == "plan"
-    assert [tool["name"] for tool in Toolbox(site.workspace(agent="explore")).definitions()] == [
-        "skill",
-        "skill_file",
-    ]
+    definitions = Toolbox(site.workspace(agent="explore")).definitions()
+    assert [tool["name"] for tool in definitions] == ["skill", "skill_file"]
 
 
 def test_a_pydantic_ai_agent(site, server):

@@ -24,8 +24,11 @@ def rank_cases(workspace: Workspace, *ids: str) -> tuple[list[Hint], list[Diagno
     cases, problems = find_cases(workspace, ids)
     hints = []
     for skill, case in cases:
-        found = [match.id for match in search(workspace, case.prompt, limit=DEPTH, for_model=True)]
+        matches = search(workspace, case.prompt, limit=DEPTH, for_model=True)
+        found = [match.id for match in matches]
         rank = found.index(skill.id) + 1 if skill.id in found else None
         rival = next((id for id in found if id != skill.id), None)
-        hints.append(Hint(skill.id, case.prompt, case.should_trigger is not False, rank, rival))
+        # A case that is judged by its result needs the skill to trigger too.
+        should_trigger = case.should_trigger is not False
+        hints.append(Hint(skill.id, case.prompt, should_trigger, rank, rival))
     return hints, problems

@@ -1,4 +1,4 @@
-"""Judges one run of a case."""
+"""Verdicts on one run of a case: from its checks, or from a model that grades it."""
 
 import json
 import os
@@ -10,6 +10,7 @@ from skillyard import limits
 from skillyard.errors import FileError, SkillyardError
 from skillyard.records.transcript import Transcript
 from skillyard.system.environment import Environment
+from skillyard.system.extras import require_extra
 from skillyard.system.files import read_text
 from skillyard.system.processes import run
 from skillyard.workspace import Workspace
@@ -30,84 +31,98 @@ class Verdict(NamedTuple):
 def run_check(
     check: Mapping[str, Any], transcript: Transcript, environment: Environment
 ) -> Verdict:
+    """A check has exactly one of the keys `command`, `file`, `output` and `tool`."""
     if "command" in check:
-        status = check.get("status", 0)
-        finished = run(
-            [environment.shell(), "-c", check["command"]],
-            environment.cwd,
-            environment.variables,
-            seconds=limits.SHELL_SECONDS,
-        )
-        evidence = f"exit status {finished.status}" + (
-            f": {finished.complaint}" if finished.status else ""
-        )
-        return Verdict(
-            f"`{check['command']}` exits with {status}",
-            finished.status == status and not finished.stopped,
-            evidence,
-        )
+        return _check_command(check, environment)
     if "file" in check:
         return _check_file(check, os.path.join(environment.cwd, check["file"]))
     if "output" in check:
-        wanted, match = (
-            check.get("found", True),
-            re.search(check["output"], transcript.text, re.MULTILINE),
-        )
-        text = f"the output {'matches' if wanted else 'does not match'} `{check['output']}`"
-        return Verdict(text, bool(match) == wanted, f"it says: {transcript.text[:200]}")
-    wanted, count = (
-        check.get("called", True),
-        sum(event.tool == check["tool"] for event in transcript.events),
-    )
-    return Verdict(
-        f"`{check['tool']}` is {'' if wanted else 'not '}called",
-        bool(count) == wanted,
-        f"{count} calls",
-    )
+        return _check_output(check, transcript.text)
+    return _check_tool(check, transcript)
+
+
+def _check_command(check: Mapping[str, Any], environment: Environment) -> Verdict:
+    script = check["command"]
+    wanted_status = check.get("status", 0)
+    command = [environment.shell(), "-c", script]
+    finished = run(command, environment.cwd, environment.variables, seconds=limits.SHELL_SECONDS)
+    passed = finished.status == wanted_status and not finished.stopped
+    evidence = f"exit status {finished.status}"
+    if finished.status:
+        evidence += f": {finished.complaint}"
+    return Verdict(f"`{script}` exits with {wanted_status}", passed, evidence)
 
 
 def _check_file(check: Mapping[str, Any], path: str) -> Verdict:
-    wanted = check.get("exists", True)
+    should_exist = check.get("exists", True)
     demands = [f"{verb} `{check[verb]}`" for verb in ("contains", "matches") if verb in check]
-    text = f"{check['file']} {' and '.join(demands) or ('exists' if wanted else 'does not exist')}"
-    if not (wanted and demands):
-        return Verdict(
-            text,
-            os.path.exists(path) == wanted,
-            "it exists" if os.path.exists(path) else "it does not exist",
-        )
+    claim = " and ".join(demands) or _existence(should_exist)
+    text = f"{check['file']} {claim}"
+    if should_exist and demands:
+        return _check_content(check, path, text)
+    exists = os.path.exists(path)
+    return Verdict(text, exists == should_exist, f"it {_existence(exists)}")
+
+
+def _existence(exists: bool) -> str:
+    return "exists" if exists else "does not exist"
+
+
+def _check_content(check: Mapping[str, Any], path: str, text: str) -> Verdict:
     try:
         content = read_text(path).replace("\r\n", "\n")
     except FileError as error:
         return Verdict(text, False, f"it {error.message}")
-    passed = check.get("contains", "") in content and re.search(
-        check.get("matches", ""), content, re.MULTILINE
-    )
-    return Verdict(text, bool(passed), f"it holds: {content[:200]}")
+    passed = check.get("contains", "") in content and _matches(check.get("matches", ""), content)
+    return Verdict(text, passed, f"it holds: {content[:200]}")
+
+
+def _check_output(check: Mapping[str, Any], output: str) -> Verdict:
+    pattern = check["output"]
+    should_match = check.get("found", True)
+    verb = "matches" if should_match else "does not match"
+    passed = _matches(pattern, output) == should_match
+    return Verdict(f"the output {verb} `{pattern}`", passed, f"it says: {output[:200]}")
+
+
+def _matches(pattern: str, text: str) -> bool:
+    return re.search(pattern, text, re.MULTILINE) is not None
+
+
+def _check_tool(check: Mapping[str, Any], transcript: Transcript) -> Verdict:
+    tool = check["tool"]
+    should_be_called = check.get("called", True)
+    verb = "is called" if should_be_called else "is not called"
+    calls = [event for event in transcript.events if event.tool == tool]
+    return Verdict(f"`{tool}` {verb}", bool(calls) == should_be_called, f"{len(calls)} calls")
 
 
 def grade(
     expectation: str, prompt: str, transcript: Transcript, workspace: Workspace, model: str | None
 ) -> Verdict:
     """A model's opinion. An answer that is not a verdict is an error, never a pass."""
+    require_extra("agent", "pydantic_ai")
     from skillyard.runtime.agent.model import complete
     from skillyard.runtime.agent.providers import find_endpoint
 
-    steps = [
-        {"tool": e.tool, "arguments": e.arguments, "text": e.text[:4000]} for e in transcript.events
+    record = [
+        {"tool": event.tool, "arguments": event.arguments, "text": event.text[:4000]}
+        for event in transcript.events
     ]
-    question = json.dumps(
-        {"expectation": expectation, "request": prompt, "record": steps}, ensure_ascii=False
-    )
-    answer = complete(find_endpoint(workspace, model), _GRADER, question)
+    question = {"expectation": expectation, "request": prompt, "record": record}
+    endpoint = find_endpoint(workspace, model)
+    answer = complete(endpoint, _GRADER, json.dumps(question, ensure_ascii=False))
+    opinion = _first_object(answer)
+    if not isinstance(opinion.get("passed"), bool):
+        message = f"the grading model gave no verdict: {answer[:200]}"
+        raise SkillyardError(message, code="grading_failed")
+    return Verdict(expectation, opinion["passed"], str(opinion.get("evidence", "")), "model")
+
+
+def _first_object(answer: str) -> dict[str, Any]:
+    """Models wrap JSON in prose or a code fence. The result is empty if there is none."""
     try:
-        verdict = json.JSONDecoder().raw_decode(answer, max(answer.find("{"), 0))[0]
-        if isinstance(verdict["passed"], bool):
-            return Verdict(
-                expectation, verdict["passed"], str(verdict.get("evidence", "")), "model"
-            )
-    except (ValueError, KeyError, TypeError):
-        pass
-    raise SkillyardError(
-        f"the grading model gave no verdict: {answer[:200]}", code="grading_failed"
-    )
+        found, _ = json.JSONDecoder().raw_decode(answer, answer.index("{"))
+    except ValueError:
+        return {}
+    return dict(found)

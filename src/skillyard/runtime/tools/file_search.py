@@ -1,9 +1,10 @@
 """The `glob` and `grep` tools. They show only files that the agent may read unasked."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import islice
+from typing import NamedTuple
 
 from skillyard import limits
 from skillyard.errors import SkillyardError
@@ -13,79 +14,110 @@ from skillyard.system.processes import run
 from skillyard.system.walk import CLUTTER
 
 _FOLDER = text("Where to look. By default, the working folder.")
+_LINE_CHARS = 500
+_GREP_OPTIONS = (
+    "--no-index",
+    "--exclude-standard",
+    "--no-color",
+    "--no-full-name",
+    "--perl-regexp",
+    "-I",  # Skip binary files.
+    "--line-number",
+    "--null",
+)
 
 
-def _start(call: Call, tool: str) -> str:
+class _Match(NamedTuple):
+    path: str
+    line: str
+    text: str
+
+
+def _permitted_path(call: Call, tool: str) -> str:
     path = call.path("path")
-    access = call.access
-    call.require(
-        [*access.tool(tool, call.arguments["pattern"]), *access.place(os.path.realpath(path))]
-    )
+    checks = [
+        *call.access.tool(tool, call.arguments["pattern"]),
+        *call.access.place(os.path.realpath(path)),
+    ]
+    call.require(checks)
     return path
 
 
-def _rows(rows: Iterable[str]) -> str:
+def _listing(rows: Iterable[str]) -> str:
     shown = list(islice(rows, limits.TOOL_ROWS + 1))
-    more = ["(There are more: narrow the search.)"] if shown[limits.TOOL_ROWS :] else []
-    return "\n".join(shown[: limits.TOOL_ROWS] + more) or "Nothing was found."
+    if len(shown) > limits.TOOL_ROWS:
+        shown[-1] = "(There are more: narrow the search.)"
+    return "\n".join(shown) or "Nothing was found."
 
 
 def _glob(call: Call) -> str:
-    folder, pattern = _start(call, "glob"), call.arguments["pattern"]
-    paths = glob_files(
-        pattern if "/" in pattern else f"**/{pattern}",
-        folder,
-        call.workspace.environment.files,
-        dot=True,
+    folder = _permitted_path(call, "glob")
+    pattern = call.arguments["pattern"]
+    if "/" not in pattern:
+        pattern = f"**/{pattern}"
+    return _listing(
+        path
+        for path in glob_files(pattern, folder, call.workspace.environment.files, dot=True)
+        if not _is_clutter(path, folder) and call.may_read(path, within=folder)
     )
-    tidy = (path for path in paths if CLUTTER.isdisjoint(path[len(folder) :].split(os.sep)))
-    return _rows(path for path in tidy if call.may_read(path, within=folder))
+
+
+def _is_clutter(path: str, folder: str) -> bool:
+    """Only the part below `folder` counts, so that one can search inside `node_modules`."""
+    parts = path[len(folder) :].split(os.sep)
+    return not CLUTTER.isdisjoint(parts)
 
 
 def _grep(call: Call) -> str:
-    """Through git, which honours ignore files and can be stopped if a pattern runs away."""
-    path, environment = _start(call, "grep"), call.workspace.environment
-    folder, only = (
-        (path, call.arguments.get("include")) if os.path.isdir(path) else os.path.split(path)
+    path = _permitted_path(call, "grep")
+    if os.path.isdir(path):
+        folder = path
+        include = call.arguments.get("include")
+    else:
+        folder, include = os.path.split(path)
+
+    @cache
+    def may_read(path: str) -> bool:
+        return call.may_read(path, within=folder)
+
+    return _listing(
+        f"{match.path}:{match.line}: {match.text[:_LINE_CHARS]}"
+        for match in _git_grep(call, folder, include)
+        if may_read(match.path)
     )
-    options = [
-        "--no-index",
-        "--exclude-standard",
-        "--no-color",
-        "--no-full-name",
-        "-PInz",
-        "-e",
-        call.arguments["pattern"],
-    ]
-    names = [f":(glob)**/{name}" for name in expand_braces(only)] if only else []
-    command = [environment.program("git"), "grep", *options, "--", *names]
+
+
+def _git_grep(call: Call, folder: str, include: str | None) -> Iterator[_Match]:
+    """git honours ignore files, and can be stopped if a pattern runs away."""
+    environment = call.workspace.environment
+    pattern = call.arguments["pattern"]
+    command = [environment.program("git"), "grep", *_GREP_OPTIONS, "-e", pattern, "--"]
+    if include:
+        command += [f":(glob)**/{name}" for name in expand_braces(include)]
     finished = run(command, folder, environment.variables, seconds=limits.SHELL_BLOCK_SECONDS)
-    if finished.status > 1:
+    if finished.status > 1:  # 1 means only that nothing matched.
         raise SkillyardError(f"the search failed: {finished.complaint}")
-    matches = (line.split("\0", 2) for line in finished.output.split("\n") if line.count("\0") > 1)
-    may_read = cache(lambda name: call.may_read(os.path.join(folder, name), within=folder))
-    return _rows(
-        f"{os.path.join(folder, name)}:{line}: {found[:500]}"
-        for name, line, found in matches
-        if may_read(name)
-    )
+    for row in finished.output.split("\n"):
+        if row.count("\0") >= 2:
+            name, line, found = row.split("\0", 2)
+            yield _Match(os.path.join(folder, name), line, found)
 
 
 GLOB = Tool(
-    "glob",
-    "Find files by name.",
-    {"pattern": text("A glob, such as `src/**/*.py`."), "path": _FOLDER},
-    ("pattern",),
-    _glob,
+    name="glob",
+    description="Find files by name.",
+    properties={"pattern": text("A glob, such as `src/**/*.py`."), "path": _FOLDER},
+    required=("pattern",),
+    answer=_glob,
 )
 GREP = Tool(
-    "grep",
-    "Find lines in files.",
-    {
+    name="grep",
+    description="Find lines in files.",
+    properties={
         "pattern": text("A regular expression."),
         "path": _FOLDER,
         "include": text("A glob for file names."),
     },
-    ("pattern",),
-    _grep,
+    required=("pattern",),
+    answer=_grep,
 )

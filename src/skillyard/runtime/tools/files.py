@@ -1,4 +1,4 @@
-"""The file tools, named and shaped as in OpenCode v1 so that its plugins work."""
+"""The file tools, with the names and arguments that plugins look for."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -8,12 +8,15 @@ from itertools import islice
 from skillyard import limits
 from skillyard.core import markup
 from skillyard.errors import FileError, SkillyardError, UsageError
-from skillyard.runtime.tools.tool import Call, Tool, number, text
+from skillyard.runtime.tools.tool import Call, Tool, boolean, number, text
 from skillyard.system.files import read_bytes, read_text
 from skillyard.system.paths import ancestors, is_within
 from skillyard.system.writing import read_exactly, swap_text
 
-_LINES, _LINE_CHARS = 2000, 2000
+_LINES = 2000
+_LINE_CHARS = 2000
+# The rest of a tool's output is left for the tags, the path and the footer.
+_FRAME_CHARS = 1000
 _PATH = text("The file's path: absolute, or from the working folder.")
 
 
@@ -26,28 +29,45 @@ def _permitted_path(call: Call, action: str) -> str:
 def numbered(path: str, offset: int = 1, limit: int = _LINES) -> str:
     """A file's lines with their numbers, or a folder's names."""
     if os.path.isdir(path):
-        kind, rows = "directory", sorted(e.name + "/" * e.is_dir() for e in os.scandir(path))
-    elif b"\0" in (data := read_bytes(path))[:8192]:
-        raise FileError("binary_file", f"{path} is a binary file")
+        kind = "directory"
+        rows = _folder_rows(path)
     else:
-        lines = (
-            data.decode("utf-8-sig", "replace").replace("\r\n", "\n").removesuffix("\n").split("\n")
-        )
-        kind, rows = "file", [f"{n}: {line[:_LINE_CHARS]}" for n, line in enumerate(lines, start=1)]
-    start, shown, room = max(offset, 1) - 1, [], limits.TOOL_OUTPUT_CHARS - 1000
-    for row in islice(rows, start, start + max(limit, 1)):
-        if (room := room - len(row) - 1) < 0:
-            break
-        shown.append(row)
+        kind = "file"
+        rows = _file_rows(path)
+    start = max(offset, 1) - 1
+    shown = _as_many_as_fit(islice(rows, start, start + max(limit, 1)))
     end = start + len(shown)
-    footer = (
-        f"(More follows: use offset={end + 1}.)"
-        if end < len(rows)
-        else f"(End: {len(rows)} in all.)"
-    )
+    if end < len(rows):
+        footer = f"(More follows: use offset={end + 1}.)"
+    else:
+        footer = f"(End: {len(rows)} in all.)"
     content = markup.as_text("\n".join(shown))
     head = f"<path>{markup.as_value(path)}</path>\n<type>{kind}</type>"
     return f"{head}\n<content>\n{content}\n\n{footer}\n</content>"
+
+
+def _folder_rows(path: str) -> list[str]:
+    return sorted(f"{entry.name}/" if entry.is_dir() else entry.name for entry in os.scandir(path))
+
+
+def _file_rows(path: str) -> list[str]:
+    data = read_bytes(path)
+    if b"\0" in data[:8192]:
+        raise FileError("binary_file", f"{path} is a binary file")
+    content = data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    lines = content.removesuffix("\n").split("\n")
+    return [f"{position}: {line[:_LINE_CHARS]}" for position, line in enumerate(lines, start=1)]
+
+
+def _as_many_as_fit(rows: Iterable[str]) -> list[str]:
+    room = limits.TOOL_OUTPUT_CHARS - _FRAME_CHARS
+    shown = []
+    for row in rows:
+        room -= len(row) + 1
+        if room < 0:
+            break
+        shown.append(row)
+    return shown
 
 
 def attached(paths: Iterable[str]) -> Iterator[str]:
@@ -65,19 +85,29 @@ def _read(call: Call) -> str:
 
 def _nested_instructions(call: Call, path: str) -> list[str]:
     """Instruction files between a file and the working folder, the first time that they apply."""
-    view, cwd = call.workspace.view, call.workspace.environment.cwd
-    sent = {file.source.location for file in view.instructions[0]} | call.memory.instructions
+    view = call.workspace.view
+    cwd = call.workspace.environment.cwd
+    if path == cwd or not is_within(path, cwd):
+        return []
+    in_prompt, _ = view.instructions
+    sent = {file.source.location for file in in_prompt} | call.memory.instructions
+    *folders, _ = ancestors(os.path.dirname(path), cwd)  # The last is the working folder itself.
     reminders = []
-    for folder in (
-        ancestors(os.path.dirname(path), cwd)[:-1] if is_within(path, cwd) and path != cwd else ()
-    ):
-        names = (os.path.join(folder, name) for name in view.nested_instruction_names)
-        found = next(filter(os.path.isfile, names), path)
-        if found != path and found not in sent and call.may_read(found):
+    for folder in folders:
+        found = _first_file(folder, view.nested_instruction_names)
+        if found and found != path and found not in sent and call.may_read(found):
             call.memory.instructions.add(found)
             block = markup.as_text(f"Instructions from: {found}\n{read_text(found)}")
             reminders.append(f"<system-reminder>\n{block}\n</system-reminder>")
     return reminders
+
+
+def _first_file(folder: str, names: Iterable[str]) -> str | None:
+    for name in names:
+        path = os.path.join(folder, name)
+        if os.path.isfile(path):
+            return path
+    return None
 
 
 def _write(call: Call) -> str:
@@ -87,55 +117,58 @@ def _write(call: Call) -> str:
 
 
 def _edit(call: Call) -> str:
-    path, old, new = (
-        _permitted_path(call, "edit"),
-        call.arguments["oldString"],
-        call.arguments["newString"],
-    )
-    current = read_exactly(path)
-    if not old and current:
+    path = _permitted_path(call, "edit")
+    old = call.arguments["oldString"]
+    new = call.arguments["newString"]
+    on_disk = read_exactly(path)
+    content = on_disk or ""  # With an empty `oldString`, an edit creates a missing file.
+    if content and not old:
         raise UsageError("`oldString` is empty; use `write` to replace a whole file")
-    if "\r\n" in (current or ""):  # A model sees and writes plain newlines.
-        old, new = (part.replace("\r\n", "\n").replace("\n", "\r\n") for part in (old, new))
-    count = (current or "").count(old)
-    if count != 1 and not (count and call.arguments.get("replaceAll")):
-        raise SkillyardError(
-            f"`oldString` occurs {count} times in {path}, and must occur once", code="no_match"
-        )
-    swap_text(path, current, (current or "").replace(old, new))
+    if "\r\n" in content:  # A model sees and writes plain newlines.
+        old = _with_crlf(old)
+        new = _with_crlf(new)
+    count = content.count(old)
+    if count == 0 or (count > 1 and not call.arguments.get("replaceAll")):
+        message = f"`oldString` occurs {count} times in {path}, and must occur once"
+        raise SkillyardError(message, code="no_match")
+    swap_text(path, on_disk, content.replace(old, new))
     return "Edited the file."
 
 
+def _with_crlf(content: str) -> str:
+    return content.replace("\r\n", "\n").replace("\n", "\r\n")
+
+
 READ = Tool(
-    "read",
-    "Read a file, with line numbers, or list a folder.",
-    {
+    name="read",
+    description="Read a file, with line numbers, or list a folder.",
+    properties={
         "filePath": _PATH,
         "offset": number("The first line, from 1."),
         "limit": number("How many lines."),
     },
-    ("filePath",),
-    _read,
+    required=("filePath",),
+    answer=_read,
 )
 WRITE = Tool(
-    "write",
-    "Create a file, or replace all of its content.",
-    {"filePath": _PATH, "content": text("The whole new content.")},
-    ("filePath", "content"),
-    _write,
+    name="write",
+    description="Create a file, or replace all of its content.",
+    properties={"filePath": _PATH, "content": text("The whole new content.")},
+    required=("filePath", "content"),
+    answer=_write,
     is_read_only=False,
     action="edit",
 )
 EDIT = Tool(
-    "edit",
-    "Replace exact text in a file.",
-    {
+    name="edit",
+    description="Replace exact text in a file.",
+    properties={
         "filePath": _PATH,
         "oldString": text("The text to replace. It must occur exactly once."),
         "newString": text("The text to put in its place."),
-        "replaceAll": {"type": "boolean", "description": "Replace every occurrence."},
+        "replaceAll": boolean("Replace every occurrence."),
     },
-    ("filePath", "oldString", "newString"),
-    _edit,
+    required=("filePath", "oldString", "newString"),
+    answer=_edit,
     is_read_only=False,
 )

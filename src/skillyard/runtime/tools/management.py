@@ -13,7 +13,7 @@ from skillyard.features.switch.switching import Switched, disable, enable
 from skillyard.records.approval import ApprovalError, Request
 from skillyard.records.envelope import envelope
 from skillyard.records.skills import Skill
-from skillyard.runtime.tools.tool import Call, Tool, text
+from skillyard.runtime.tools.tool import Call, Tool, boolean, text
 from skillyard.workspace import Workspace
 
 
@@ -25,7 +25,7 @@ def _answer(call: Call) -> str:
             raise UsageError(f"`{action}` needs `id`", code="missing_param")
         fields = _ACTIONS[action](call)
     except ApprovalError:
-        raise
+        raise  # The caller may still ask the user, and call again.
     except SkillyardError as error:
         answer = json.dumps(envelope(head, error.diagnostics, error), ensure_ascii=False)
         raise SkillyardError(answer, code=error.code) from error
@@ -33,7 +33,7 @@ def _answer(call: Call) -> str:
     return json.dumps(envelope(head | fields, diagnostics), ensure_ascii=False)
 
 
-def _discreet(skill: Skill, workspace: Workspace) -> Skill:
+def _redacted(skill: Skill, workspace: Workspace) -> Skill:
     """Enough to manage a skill that the model may not load, and nothing that its file says."""
     is_outside = skill.id in workspace.view.registry.outside
     if skill.effect == "deny" or (is_outside and not workspace.trust.is_given()):
@@ -42,25 +42,53 @@ def _discreet(skill: Skill, workspace: Workspace) -> Skill:
 
 
 def _list(call: Call) -> dict[str, Any]:
-    skills = sorted(call.workspace.skills(), key=lambda skill: skill.effect == "allow")
-    shown = (_discreet(skill, call.workspace) for skill in skills[: limits.TOOL_ROWS])
-    rows = [
-        {key: getattr(skill, key) for key in ("id", "effect", "listed", "scope", "tokens")}
-        | {"description": skill.description and skill.description.strip().partition("\n")[0][:200]}
-        for skill in shown
-    ]
-    summary = {"total": len(skills), "shown": len(rows), **Counter(str(s.effect) for s in skills)}
-    diagnostics = call.workspace.diagnostics()[: limits.TOOL_ROWS]
-    return {"summary": summary, "skills": rows, "diagnostics": diagnostics}
+    workspace = call.workspace
+    # Allowed skills come last, so that a cut list still shows those that were turned off.
+    skills = sorted(workspace.skills(), key=lambda skill: skill.effect == "allow")
+    rows = [_row(_redacted(skill, workspace)) for skill in skills[: limits.TOOL_ROWS]]
+    effects = Counter(str(skill.effect) for skill in skills)
+    return {
+        "summary": {"total": len(skills), "shown": len(rows), **effects},
+        "skills": rows,
+        "diagnostics": workspace.diagnostics()[: limits.TOOL_ROWS],
+    }
+
+
+def _row(skill: Skill) -> dict[str, Any]:
+    description = skill.description
+    if description:
+        first_line, _, _ = description.strip().partition("\n")
+        description = first_line[:200]
+    return {
+        "id": skill.id,
+        "effect": skill.effect,
+        "listed": skill.listed,
+        "scope": skill.scope,
+        "tokens": skill.tokens,
+        "description": description,
+    }
 
 
 def _inspect(call: Call) -> dict[str, Any]:
     found = call.workspace.inspect(call.arguments["id"])
-    return found._replace(skill=found.skill and _discreet(found.skill, call.workspace))._asdict()
+    if found.skill:
+        found = found._replace(skill=_redacted(found.skill, call.workspace))
+    return found._asdict()
 
 
-def _write(switch: Callable[..., Switched], call: Call) -> dict[str, Any]:
-    action, id = call.arguments["action"], call.arguments["id"]
+def _disable(call: Call) -> dict[str, Any]:
+    effect = call.arguments.get("effect", "deny")
+    return _switch(call, partial(disable, effect=effect))
+
+
+def _enable(call: Call) -> dict[str, Any]:
+    return _switch(call, enable)
+
+
+def _switch(call: Call, switch: Callable[..., Switched]) -> dict[str, Any]:
+    """Plan the change first, so that the user is asked only if something would be written."""
+    action = call.arguments["action"]
+    id = call.arguments["id"]
     result = switch(call.workspace, id, dry_run=True)
     if result.planned and not call.arguments.get("dryRun"):
         [outcome] = result.skills
@@ -70,26 +98,22 @@ def _write(switch: Callable[..., Switched], call: Call) -> dict[str, Any]:
     return result._asdict()
 
 
-_ACTIONS: dict[str, Callable[[Call], dict[str, Any]]] = {
-    "list": _list,
-    "inspect": _inspect,
-    "disable": lambda call: _write(
-        partial(disable, effect=call.arguments.get("effect", "deny")), call
-    ),
-    "enable": partial(_write, enable),
-}
+_ACTIONS = {"list": _list, "inspect": _inspect, "disable": _disable, "enable": _enable}
 
 MANAGEMENT = Tool(
-    "skill_management",
-    "See which skills this agent has and why, or turn one off or on again. Turning off adds one "
-    "permission rule to the user's global config, with their approval. No skill file is changed.",
-    {
+    name="skill_management",
+    description=(
+        "See which skills this agent has and why, or turn one off or on again. "
+        "Turning off adds one permission rule to the user's global config, with their approval. "
+        "No skill file is changed."
+    ),
+    properties={
         "action": text("What to do.", *_ACTIONS),
         "id": text("The skill's id. Every action but `list` needs it."),
         "effect": text("For `disable`: `deny` hides the skill, `ask` asks first.", "deny", "ask"),
-        "dryRun": {"type": "boolean", "description": "Show the change, and write nothing."},
+        "dryRun": boolean("Show the change, and write nothing."),
     },
-    ("action",),
-    _answer,
+    required=("action",),
+    answer=_answer,
     is_read_only=False,
 )

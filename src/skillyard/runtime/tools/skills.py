@@ -9,7 +9,8 @@ _MOST_MATCHES = 20
 
 
 def _load(call: Call) -> str:
-    disclosure, id = call.workspace.disclosure, call.arguments["name"]
+    disclosure = call.workspace.disclosure
+    id = call.arguments["name"]
     disclosure.require_visible(id)
     loaded = disclosure.load(id, call.approve)
     call.memory.skills.add(loaded.id)
@@ -17,15 +18,21 @@ def _load(call: Call) -> str:
 
 
 def _read_file(call: Call) -> str:
-    disclosure, id, path = call.workspace.disclosure, call.arguments["name"], call.arguments["path"]
+    disclosure = call.workspace.disclosure
+    id = call.arguments["name"]
+    path = call.arguments["path"]
     disclosure.require_visible(id)
+    # The user is not asked again about a skill that this conversation has loaded.
     approve = (lambda request: True) if id in call.memory.skills else call.approve
     data = disclosure.read_file(id, path, approve)
     if b"\0" in data:
         raise FileError("binary_file", f"`{path}` is a binary file of {len(data):,} bytes")
+    content = data.decode("utf-8-sig", "replace")
     start = max(call.arguments.get("offset", 0), 0)
-    content, end = data.decode("utf-8-sig", "replace"), start + limits.TOOL_OUTPUT_CHARS
-    return content[start:end] + (f"\n(More follows: use offset={end}.)" if content[end:] else "")
+    end = start + limits.TOOL_OUTPUT_CHARS
+    if len(content) > end:
+        return f"{content[start:end]}\n(More follows: use offset={end}.)"
+    return content[start:]
 
 
 def _search(call: Call) -> str:
@@ -35,27 +42,32 @@ def _search(call: Call) -> str:
 
 
 SKILL_SEARCH = Tool(
-    TOOL,
-    "Find skills for a task, among all that you may load.",
-    {"query": text("The task, in a few words."), "limit": number("How many; 5 by default.")},
-    ("query",),
-    _search,
+    name=TOOL,
+    description="Find skills for a task, among all that you may load.",
+    properties={
+        "query": text("The task, in a few words."),
+        "limit": number("How many; 5 by default."),
+    },
+    required=("query",),
+    answer=_search,
 )
 SKILL = Tool(
-    "skill",
-    "Load a skill's instructions. Do so before you start a task that matches its description.",
-    {"name": text("The skill's name, exactly as it is listed.")},
-    ("name",),
-    _load,
+    name="skill",
+    description=(
+        "Load a skill's instructions. Do so before you start a task that matches its description."
+    ),
+    properties={"name": text("The skill's name, exactly as it is listed.")},
+    required=("name",),
+    answer=_load,
 )
 SKILL_FILE = Tool(
-    "skill_file",
-    "Read one of a skill's own files, when its instructions refer to it.",
-    {
+    name="skill_file",
+    description="Read one of a skill's own files, when its instructions refer to it.",
+    properties={
         "name": text("The skill's name."),
         "path": text("The file's path, from the skill's base directory."),
         "offset": number("The character to start at, in a long file."),
     },
-    ("name", "path"),
-    _read_file,
+    required=("name", "path"),
+    answer=_read_file,
 )

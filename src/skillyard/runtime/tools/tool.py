@@ -30,6 +30,8 @@ class Memory:
 
 
 class Call(NamedTuple):
+    """One call to a tool, with all that is needed to answer it. `ids` name it to plugins."""
+
     workspace: Workspace
     arguments: Mapping[str, Any]
     approve: Approve | None
@@ -39,30 +41,26 @@ class Call(NamedTuple):
     access: Access
 
     def path(self, argument: str) -> str:
-        return self.workspace.environment.resolve(
-            self.arguments.get(argument, "").replace("\0", "")
-        )
+        """The absolute path that this argument names; by default, the working folder."""
+        written = self.arguments.get(argument, "").replace("\0", "")
+        return self.workspace.environment.resolve(written)
 
     def require(self, checks: list[Check]) -> None:
         enforce_all([check for check in checks if not self._was_approved(check)], self.approve)
 
     def may_read(self, path: str, within: str | None = None) -> bool:
         """Whether reading needs no question, given leave to be in the folder `within`."""
-        is_inside = bool(within) and is_within(
-            os.path.realpath(path), os.path.realpath(within or "")
-        )
-        return all(
-            check.effect == "allow"
-            or self._was_approved(check)
-            or (
-                is_inside and check.effect == "ask" and check.request.action == "external_directory"
-            )
-            for check in self.access.file("read", path)
-        )
+        checks = self.access.file("read", path)
+        if within and is_within(os.path.realpath(path), os.path.realpath(within)):
+            checks = [check for check in checks if not _asks_about(check, "external_directory")]
+        return all(check.effect == "allow" or self._was_approved(check) for check in checks)
 
     def _was_approved(self, check: Check) -> bool:
-        is_for_skill = check.effect == "ask" and check.request.action == "skill"
-        return is_for_skill and check.request.subject in self.memory.skills
+        return _asks_about(check, "skill") and check.request.subject in self.memory.skills
+
+
+def _asks_about(check: Check, action: str) -> bool:
+    return check.effect == "ask" and check.request.action == action
 
 
 class Tool(NamedTuple):
@@ -93,21 +91,32 @@ class Tool(NamedTuple):
         for key in self.required:
             if key not in given:
                 raise UsageError(f"`{self.name}` needs `{key}`")
-        for key, value in () if self.schema else given.items():
-            if key not in self.properties:
-                raise UsageError(f"`{self.name}` takes {', '.join(self.properties)}, not `{key}`")
-            kind, choices = self.properties[key]["type"], self.properties[key].get("enum")
-            if type(value) is not _TYPES[kind] or (choices and value not in choices):
-                expected = f"one of {', '.join(choices)}" if choices else f"of type {kind}"
-                raise UsageError(f"`{self.name}` needs `{key}` to be {expected}")
+        if not self.schema:  # A plugin's tool checks its own arguments.
+            for key, value in given.items():
+                self._check_argument(key, value)
         return given
+
+    def _check_argument(self, key: str, value: object) -> None:
+        if key not in self.properties:
+            raise UsageError(f"`{self.name}` takes {', '.join(self.properties)}, not `{key}`")
+        kind = self.properties[key]["type"]
+        choices = self.properties[key].get("enum")
+        if choices and value not in choices:
+            raise UsageError(f"`{self.name}` needs `{key}` to be one of {', '.join(choices)}")
+        if type(value) is not _TYPES[kind]:  # `isinstance` would take a boolean for an integer.
+            raise UsageError(f"`{self.name}` needs `{key}` to be of type {kind}")
 
 
 def text(description: str, *choices: str) -> dict[str, Any]:
-    return {"type": "string", "description": description} | (
-        {"enum": [*choices]} if choices else {}
-    )
+    schema: dict[str, Any] = {"type": "string", "description": description}
+    if choices:
+        schema["enum"] = list(choices)
+    return schema
 
 
 def number(description: str) -> dict[str, Any]:
     return {"type": "integer", "description": description}
+
+
+def boolean(description: str) -> dict[str, Any]:
+    return {"type": "boolean", "description": description}

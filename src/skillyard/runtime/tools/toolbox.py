@@ -49,23 +49,19 @@ class Toolbox:
         more: Sequence[Tool] = (),
         read_only: bool = False,
     ) -> None:
-        self.workspace, self.plugins, self.memory = (
-            workspace or Workspace(),
-            plugins or Chain(),
-            Memory(),
-        )
-        added = (_custom(*item) for plugin in self.plugins.plugins for item in plugin.tools.items())
-        tools = [
-            *[SKILL, SKILL_FILE] * loading,
-            SKILL_SEARCH,
-            *[MANAGEMENT] * management,
-            *more,
-            *added,
-        ]
+        self.workspace = workspace or Workspace()
+        self.plugins = plugins or Chain()
+        self.memory = Memory()
+        tools = [SKILL, SKILL_FILE, SKILL_SEARCH] if loading else [SKILL_SEARCH]
+        if management:
+            tools.append(MANAGEMENT)
+        tools += more
+        for plugin in self.plugins.plugins:
+            tools += [_plugin_tool(name, tool) for name, tool in plugin.tools.items()]
         self._tools = {tool.name: tool for tool in tools if tool.is_read_only or not read_only}
         self._lock = RLock()
         # A model that may edit files must not be able to write itself looser rules for them.
-        self._first_reading = self.workspace.view
+        self._view_at_start = self.workspace.view
 
     @contextmanager
     def current(self) -> Iterator[None]:
@@ -105,82 +101,87 @@ class Toolbox:
         with self.current():
             try:
                 given = _parsed(arguments)
-                return ToolResult(
-                    self._answer(self._named(name), given, approve, ids), arguments=given
-                )
+                text = self._answer(self._named(name), given, approve, ids)
             except PluginError:
                 raise
-            except ApprovalError as error:
-                return ToolResult(
-                    f"{error}. Nobody could be asked.", error.code, error.request, given
-                )
-            except SkillyardError as error:
-                return ToolResult(
-                    f"{error}; {error.help}" if error.help else str(error), error.code, None, given
-                )
-            except (OSError, ValueError, HookRaisedError) as error:
-                return ToolResult(str(error), "failed", None, given)
+            except (SkillyardError, OSError, ValueError, HookRaisedError) as error:
+                return _failure(error, given)
+        return ToolResult(text, arguments=given)
 
     def _answer(
         self, tool: Tool, arguments: dict[str, Any], approve: Approve | None, ids: dict[str, str]
     ) -> str:
-        about = {"tool": tool.name, "agent": self.workspace.agent, **ids}
-        checked = tool.checked(self.plugins.guard(about, arguments))
-        access = Access(self._first_reading, self.workspace.agent, for_model=True)
+        context = {"tool": tool.name, "agent": self.workspace.agent, **ids}
+        checked = tool.checked(self.plugins.guard(context, arguments))
         call = Call(
-            self.workspace,
-            checked,
-            approve or self.workspace.approve,
-            self.memory,
-            self.plugins,
-            ids,
-            access,
+            workspace=self.workspace,
+            arguments=checked,
+            approve=approve or self.workspace.approve,
+            memory=self.memory,
+            plugins=self.plugins,
+            ids=ids,
+            access=Access(self._view_at_start, self.workspace.agent, for_model=True),
         )
         output = tool.answer(call)
         if tool.name in ("edit", "write"):
             self.plugins.emit("file.edited", file=call.path("filePath"))
-        title = next((str(checked[key]) for key in tool.required), "")
+        title = str(checked[tool.required[0]]) if tool.required else ""
         result = {"title": title, "output": output, "metadata": {}}
-        return str(
-            self.plugins.call("tool.execute.after", {**about, "args": arguments}, result)["output"]
-        )
+        result = self.plugins.call("tool.execute.after", {**context, "args": arguments}, result)
+        return str(result["output"])
 
     def _is_offered(self, tool: Tool) -> bool:
-        action = (
-            self.workspace.view.shell_action if tool.name == "bash" else tool.action or tool.name
-        )
-        gate = self.workspace.view.gate(self.workspace.agent, action)
-        return tool in (SKILL, SKILL_FILE) or not gate.denies_everything
+        if tool in (SKILL, SKILL_FILE):  # These are judged skill by skill.
+            return True
+        view = self.workspace.view
+        action = tool.action or tool.name
+        if tool.name == "bash":
+            action = view.shell_action
+        return not view.gate(self.workspace.agent, action).denies_everything
 
     def _named(self, name: str) -> Tool:
-        if name in self._tools and self._is_offered(self._tools[name]):
-            return self._tools[name]
-        offered = [tool.name for tool in self.tools()]
+        tool = self._tools.get(name)
+        if tool and self._is_offered(tool):
+            return tool
+        offered = [other.name for other in self.tools()]
         help = did_you_mean(name, offered) or f"choose from {', '.join(offered)}"
-        problem = "is denied to this agent" if name in self._tools else "does not exist"
-        code = "denied" if name in self._tools else "unknown_tool"
-        raise UsageError(f"the tool `{name}` {problem}", code=code, help=help)
+        if tool:
+            raise UsageError(f"the tool `{name}` is denied to this agent", code="denied", help=help)
+        raise UsageError(f"the tool `{name}` does not exist", code="unknown_tool", help=help)
 
 
-def _custom(name: str, tool: CustomTool) -> Tool:
-    required = tuple(tool.parameters.get("required", ()))
-    answer = partial(_run_custom, name, tool)
+def _failure(error: Exception, arguments: Mapping[str, Any]) -> ToolResult:
+    if isinstance(error, ApprovalError):
+        return ToolResult(f"{error}. Nobody could be asked.", error.code, error.request, arguments)
+    if isinstance(error, SkillyardError):
+        text = f"{error}; {error.help}" if error.help else str(error)
+        return ToolResult(text, error.code, arguments=arguments)
+    return ToolResult(str(error), "failed", arguments=arguments)
+
+
+def _plugin_tool(name: str, tool: CustomTool) -> Tool:
     return Tool(
-        name, tool.description, {}, required, answer, is_read_only=False, schema=tool.parameters
+        name,
+        tool.description,
+        properties={},
+        required=tuple(tool.parameters.get("required", ())),
+        answer=partial(_run_plugin_tool, name, tool),
+        is_read_only=False,
+        schema=tool.parameters,
     )
 
 
-def _run_custom(name: str, tool: CustomTool, call: Call) -> str:
+def _run_plugin_tool(name: str, tool: CustomTool, call: Call) -> str:
     call.require(call.access.tool(name))
     environment = call.workspace.environment
     context = {
         "agent": call.workspace.agent,
         "directory": environment.cwd,
         "worktree": environment.project,
+        **call.ids,
     }
-    return str(tool.execute(dict(call.arguments), {**context, **call.ids}))[
-        : limits.TOOL_OUTPUT_CHARS
-    ]
+    output = str(tool.execute(dict(call.arguments), context))
+    return output[: limits.TOOL_OUTPUT_CHARS]
 
 
 def _parsed(arguments: Mapping[str, Any] | str) -> dict[str, Any]:
