@@ -1,1 +1,1 @@
-"""Text formats, read as the hosts read them."""
+"""Parsers and editors for text formats. They work on text and know no host."""

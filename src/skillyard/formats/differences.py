@@ -3,27 +3,51 @@
 from collections.abc import Sequence
 from difflib import SequenceMatcher, unified_diff
 from itertools import pairwise
+from typing import NamedTuple
+
+# Above this many pieces, difflib may skip the very common ones. That is less exact, but faster.
+_MAX_EXACT_PIECES = 5_000
+
+
+class _Edit(NamedTuple):
+    """The pieces of the base from `start` to `end` are replaced with `text`."""
+
+    start: int
+    end: int
+    text: str
 
 
 def diff(path: str, old: str | None, new: str | None) -> str:
     """A unified diff. None stands for a file that is absent."""
-    before, after = ("/dev/null" if text is None else path for text in (old, new))
-    old_lines, new_lines = (old or "").splitlines(), (new or "").splitlines()
-    lines = unified_diff(old_lines, new_lines, before, after, n=2, lineterm="")
+    lines = unified_diff(
+        (old or "").splitlines(),
+        (new or "").splitlines(),
+        fromfile="/dev/null" if old is None else path,
+        tofile="/dev/null" if new is None else path,
+        n=2,
+        lineterm="",
+    )
     return "".join(f"{line}\n" for line in lines)
 
 
 def merge(base: Sequence[str], ours: Sequence[str], theirs: Sequence[str]) -> str | None:
-    """Both sides' changes to `base`, or None where they touch the same pieces."""
-    changes = sorted({*_changes(base, ours), *_changes(base, theirs)})
-    if any(later[0] <= earlier[1] for earlier, later in pairwise(changes)):
+    """A three-way merge of texts that are split into pieces, such as lines.
+
+    Returns None if the two sides change the same pieces, or neighbouring ones, in different ways.
+    """
+    edits = sorted(_edits(base, ours) | _edits(base, theirs))
+    if any(later.start <= earlier.end for earlier, later in pairwise(edits)):
         return None
     merged = list(base)
-    for start, end, text in reversed(changes):
-        merged[start:end] = [text]
+    for edit in reversed(edits):
+        merged[edit.start : edit.end] = [edit.text]
     return "".join(merged)
 
 
-def _changes(base: Sequence[str], changed: Sequence[str]) -> list[tuple[int, int, str]]:
-    steps = SequenceMatcher(None, base, changed, autojunk=len(base) > 5_000).get_opcodes()
-    return [(i, j, "".join(changed[k:m])) for tag, i, j, k, m in steps if tag != "equal"]
+def _edits(base: Sequence[str], changed: Sequence[str]) -> set[_Edit]:
+    matcher = SequenceMatcher(None, base, changed, autojunk=len(base) > _MAX_EXACT_PIECES)
+    return {
+        _Edit(start, end, "".join(changed[new_start:new_end]))
+        for tag, start, end, new_start, new_end in matcher.get_opcodes()
+        if tag != "equal"
+    }

@@ -1,4 +1,4 @@
-"""Markdown frontmatter as OpenCode reads it: gray-matter's fences, then one repair."""
+"""Markdown frontmatter, split as gray-matter splits it, with a repair for unquoted colons."""
 
 import json
 import re
@@ -8,12 +8,16 @@ from skillyard.errors import FileError, LimitError, Place
 from skillyard.formats import yaml
 from skillyard.formats.tree import Map, from_plain
 
-_REPAIRABLE_BLOCK = r"(?s)---\r?\n(.*?)\r?\n---"
-_REPAIRABLE_LINE = r"""([a-zA-Z_][a-zA-Z0-9_]*)\s*:\s*+([^"':].*?:.*|:.*)"""
+_FENCE = "---"
+_REPAIRABLE_BLOCK = r"(?s)---\r?\n(?P<lines>.*?)\r?\n---"
+_KEY = r"[a-zA-Z_][a-zA-Z0-9_]*"
+_UNQUOTED_WITH_COLON = r"""[^"':].*?:.*|:.*"""
+# description: Use when: the build fails
+_REPAIRABLE_LINE = rf"(?P<key>{_KEY})\s*:\s*+(?P<value>{_UNQUOTED_WITH_COLON})"
 
 
 class Document(NamedTuple):
-    """`data` is None without frontmatter. `repaired` is the first fault that the repair hid."""
+    """`data` is None without frontmatter. `repaired` is where it failed before the repair."""
 
     data: Any
     body: str
@@ -25,7 +29,7 @@ class Document(NamedTuple):
 
 
 def parse(text: str, path: str | None = None) -> Document:
-    """Split and parse `text`. If that fails, quote the values with a colon and try once more."""
+    """Split and parse `text`. If that fails, repair it and try once more."""
     try:
         return _parse(text.removeprefix("\ufeff"), path)
     except LimitError:
@@ -38,34 +42,45 @@ def parse(text: str, path: str | None = None) -> Document:
 
 
 def repair(text: str) -> tuple[str, tuple[int, ...]]:
-    """`text` with the host's colon repair applied, and the lines that this inserted."""
-    if not (block := re.match(_REPAIRABLE_BLOCK, text)):
+    """Turn each unquoted value with a colon into a block scalar, on a line of its own.
+
+    Returns the new text and the numbers of the inserted lines.
+    """
+    block = re.match(_REPAIRABLE_BLOCK, text)
+    if not block:
         return text, ()
     lines: list[str] = []
     inserted: list[int] = []
-    for line in re.split(r"\r?\n", block[1]):
+    for line in re.split(r"\r?\n", block["lines"]):
         if entry := re.fullmatch(_REPAIRABLE_LINE, line):
-            lines += [f"{entry[1]}: |-", f"  {entry[2].strip()}"]
+            lines.append(f"{entry['key']}: |-")
+            lines.append(f"  {entry['value'].strip()}")
             inserted.append(len(lines))
         else:
             lines.append(line)
-    return text[: block.start(1)] + "\n".join(lines) + text[block.end(1) :], tuple(inserted)
+    start, end = block.span("lines")
+    return text[:start] + "\n".join(lines) + text[end:], tuple(inserted)
 
 
 def _parse(text: str, path: str | None, inserted: tuple[int, ...] = ()) -> Document:
-    if not text.startswith("---") or text.startswith("----"):
+    if not text.startswith(_FENCE) or text.startswith("----"):
         return Document(None, text)
-    head, _, body = text[3:].partition("\n---")
-    language = head.partition("\n")[0]
-    block, body = head[len(language) :], body.removeprefix("\r").removeprefix("\n")
-    if not language or language.strip().lower() in ("", "yaml", "yml") or _is_blank(block):
+    head, _, body = text.removeprefix(_FENCE).partition("\n---")
+    body = body.removeprefix("\r").removeprefix("\n")
+    # gray-matter takes whatever follows the opening fence for the name of a language.
+    label, _, _ = head.partition("\n")
+    block = head.removeprefix(label)
+    language = label.strip()
+    if language.lower() in ("", "yaml", "yml") or _has_only_comments(block):
         data = yaml.parse(block, path, inserted)
         return Document(Map() if data is None else data, body)
-    return Document(_parse_other(language.strip(), block, Place(path, 1, 4)), body)
+    place = Place(path, line=1, column=len(_FENCE) + 1)
+    return Document(_parse_other(language, block, place), body)
 
 
-def _is_blank(block: str) -> bool:
-    return all(line.strip()[:1] in ("", "#") for line in block.split("\n"))
+def _has_only_comments(block: str) -> bool:
+    lines = (line.strip() for line in block.split("\n"))
+    return all(not line or line.startswith("#") for line in lines)
 
 
 def _parse_other(language: str, block: str, place: Place) -> Any:

@@ -1,4 +1,8 @@
-"""A skill index, in the first format, in 0.2.0, or in both at once."""
+"""The `index.json` that lists a site's skills.
+
+The first format lists each skill's loose files. Version 0.2.0 gives one packed download for each.
+An index may carry the fields of both.
+"""
 
 import json
 from typing import Any, NamedTuple
@@ -17,21 +21,23 @@ PACKED = record("name", "type", "url", "digest", name=TEXT, type=TEXT, url=TEXT,
 
 
 class Listed(NamedTuple):
-    """One skill. It is in loose `files`, or at `url` as the given `type`."""
+    """One skill of an index. It has either loose `files`, or a `type`, a `url` and a `digest`."""
 
     name: str
-    files: tuple[str, ...]
-    version: str | None
-    type: str | None
-    url: str | None
-    digest: str | None
+    files: tuple[str, ...] = ()
+    version: str | None = None
+    type: str | None = None
+    url: str | None = None
+    digest: str | None = None
 
     def require_safe(self) -> None:
+        """Refuse names that could not be written safely, and too many files."""
         require_names([self.name])
         require_size(f"`{self.name}`", len(self.files), 0)
         require_safe(self.files)
 
     def address(self, index: str, file: str = "") -> str:
+        """The URL of the packed skill, or of one loose file. `index` is the index's own URL."""
         try:
             return urljoin(index, self.url or quote(f"{self.name}/{file}"))
         except ValueError:
@@ -39,27 +45,36 @@ class Listed(NamedTuple):
 
 
 def parse_index(data: bytes, entry: Shape | None = None) -> list[Listed]:
-    """`entry` is the form that every entry must have. By default the `$schema` decides."""
+    """`entry` is the shape that every entry must have. By default the `$schema` decides."""
     try:
         index = from_plain(json.loads(data), NOWHERE)
     except (ValueError, RecursionError) as error:
         raise _invalid(f"it is not JSON: {error}") from None
-    schema = index.get("$schema") if OBJECT.accepts(index) else None
-    if not entry and schema not in (None, SCHEMA):
-        raise _invalid(f"its `$schema` is unknown: {schema}")
-    entry = entry or (PACKED if schema else LOOSE)
-    for fault in faults(index, record("skills", skills=list_of(entry)), NOWHERE):
-        raise _invalid(fault.message)
+    entry = entry or _declared_shape(index)
+    if errors := faults(index, record("skills", skills=list_of(entry)), NOWHERE):
+        raise _invalid(errors[0].message)
     if len(index["skills"]) > limits.SOURCE_ITEMS:
         raise _invalid(f"it lists more than {limits.SOURCE_ITEMS:,} skills")
-    return [_listed(fields, is_packed=entry is PACKED) for fields in index["skills"]]
+    read_entry = _packed_skill if entry is PACKED else _loose_skill
+    return [read_entry(fields) for fields in index["skills"]]
 
 
-def _listed(fields: dict[str, Any], *, is_packed: bool) -> Listed:
-    if is_packed:
-        return Listed(fields["name"], (), None, fields["type"], fields["url"], fields["digest"])
+def _declared_shape(index: Any) -> Shape:
+    schema = index.get("$schema") if OBJECT.accepts(index) else None
+    if schema is None:
+        return LOOSE
+    if schema == SCHEMA:
+        return PACKED
+    raise _invalid(f"its `$schema` is unknown: {schema}")
+
+
+def _packed_skill(fields: dict[str, Any]) -> Listed:
+    return Listed(fields["name"], type=fields["type"], url=fields["url"], digest=fields["digest"])
+
+
+def _loose_skill(fields: dict[str, Any]) -> Listed:
     files = tuple(name.removeprefix("./") for name in fields["files"])
-    return Listed(fields["name"], files, fields.get("version"), None, None, None)
+    return Listed(fields["name"], files=files, version=fields.get("version"))
 
 
 def _invalid(reason: str) -> SkillyardError:

@@ -6,14 +6,16 @@ from typing import Any, NamedTuple
 
 from skillyard import limits
 
+_GAP = r"(?:[ \t\r\n]++|//[^\r\n]*+|/\*.*?\*/)*+"  # White space and comments.
+_STRING = r'"(?:[^"\\\r\n]++|\\.)*+"'
+_KEYWORD = r"true\b|false\b|null\b"
+_NUMBER = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?"  # -1.5e3
+# After the gap comes a scalar, any other single character, or the end of the text.
 _TOKEN = re.compile(
-    r"""(?P<gap>(?:[ \t\r\n]++|//[^\r\n]*+|/\*.*?\*/)*+)
-        (?:(?P<scalar>"(?:[^"\\\r\n]++|\\.)*+"|true\b|false\b|null\b
-                      |-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?)
-          |.|\Z)""",
-    re.VERBOSE | re.DOTALL,
+    rf"(?P<gap>{_GAP})(?:(?P<scalar>{_STRING}|{_KEYWORD}|{_NUMBER})|.|\Z)", re.DOTALL
 )
 _CLOSERS = {"{": "}", "[": "]"}
+# How an error message names a token that does not belong.
 _STRAY = {
     "": "the end of the file",
     '"': "a string that is never closed",
@@ -50,7 +52,9 @@ class Node(NamedTuple):
 
     def member(self, key: str) -> "Member | None":
         """The member that counts for `key`: the last one."""
-        return next((m for m in reversed(self.members) if m.key and m.key.value == key), None)
+        last_first = reversed(self.members)
+        found = (member for member in last_first if member.key and member.key.value == key)
+        return next(found, None)
 
 
 class Member(NamedTuple):
@@ -74,20 +78,29 @@ def parse(text: str) -> Node:
 
 
 class _Parser:
+    """`text`, `start`, `end` and `is_scalar` describe the current token. At the end it is empty."""
+
     def __init__(self, text: str) -> None:
-        self._tokens = _TOKEN.finditer(text, int(text.startswith("\ufeff")))
+        start = 1 if text.startswith("\ufeff") else 0
+        self._tokens = _TOKEN.finditer(text, start)
         self._advance()
 
     def _advance(self) -> None:
         token = next(self._tokens)
-        self.start, self.end = token.end("gap"), token.end()
+        self.start = token.end("gap")
+        self.end = token.end()
         self.text = token.string[self.start : self.end]
         self.is_scalar = token["scalar"] is not None
 
     def _unexpected(self, wanted: str) -> JsonError:
-        punctuation = f"`{self.text}`" if self.text in "{}[],:" else "other text"
-        found = "a value" if self.is_scalar else _STRAY.get(self.text, punctuation)
-        return JsonError(f"expected {wanted}, found {found}", self.start)
+        return JsonError(f"expected {wanted}, found {self._describe_token()}", self.start)
+
+    def _describe_token(self) -> str:
+        if self.is_scalar:
+            return "a value"
+        if self.text in _STRAY:
+            return _STRAY[self.text]
+        return f"`{self.text}`" if self.text in "{}[],:" else "other text"
 
     def expect(self, text: str, wanted: str) -> None:
         if self.text != text:
@@ -111,18 +124,21 @@ class _Parser:
     def _container(self, depth: int) -> Node:
         if depth > limits.NESTING:
             raise TooDeepError(f"nested more than {limits.NESTING} levels deep", self.start)
-        kind, start, closer = self.text, self.start, _CLOSERS[self.text]
+        kind = self.text
+        start = self.start
+        closer = _CLOSERS[kind]
         members: list[Member] = []
         self._advance()
         while self.text != closer:
             key = self._key() if kind == "{" else None
             node = self.value(depth)
-            members.append(Member(key, node, self.start if self.text == "," else None))
+            comma = self.start if self.text == "," else None
+            members.append(Member(key, node, comma))
             if self.text != closer:
                 self.expect(",", f"`,` or `{closer}`")
         end = self.end
         self._advance()
-        return Node(kind, start, end, None, tuple(members))
+        return Node(kind, start, end, members=tuple(members))
 
     def _key(self) -> Node:
         if not (self.is_scalar and self.text.startswith('"')):

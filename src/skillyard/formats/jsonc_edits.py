@@ -6,28 +6,40 @@ from collections.abc import Sequence
 from skillyard.formats import jsonc
 from skillyard.formats.jsonc import Member, Node
 
-_STRING_OR_COMMENT = r'(?s)"(?:[^"\\\n]|\\.)*"|//[^\r\n]*|/\*.*?\*/'
-_REFERENCE = r"\{(?:env|file):[^}]+\}"
+Span = tuple[int, int]
+
+_STRING = r'"(?:[^"\\\n]|\\.)*"'
+_COMMENT = r"//[^\r\n]*|/\*.*?\*/"
+_STRING_OR_COMMENT = f"(?s)(?P<string>{_STRING})|{_COMMENT}"
+_REFERENCE = r"\{(?:env|file):[^}]+\}"  # {env:PORT}
+_TRAILING_COMMA = r",\s*[\]}]"
+_COLON = re.compile(r"\s*:")
 
 
 def parse(text: str) -> Node:
     """The syntax tree. A `{env:X}` that stands for a whole value counts as a string."""
+    if "{env:" in text or "{file:" in text:
+        # Strings and comments are matched too, so that references inside them are passed over.
+        text = re.sub(f"{_STRING_OR_COMMENT}|(?P<reference>{_REFERENCE})", _quote_reference, text)
+    return jsonc.parse(text)
 
-    def as_string(found: re.Match[str]) -> str:
-        return f'"{"?" * (len(found[0]) - 2)}"' if found[0].startswith("{") else found[0]
 
-    is_templated = "{env:" in text or "{file:" in text
-    return jsonc.parse(
-        re.sub(f"{_STRING_OR_COMMENT}|{_REFERENCE}", as_string, text) if is_templated else text
-    )
+def _quote_reference(found: re.Match[str]) -> str:
+    """A string of the same length as the reference, which keeps every offset as it is."""
+    if not found["reference"]:
+        return found[0]
+    filler = "?" * (len(found["reference"]) - 2)
+    return f'"{filler}"'
 
 
 def find(root: Node, keys: Sequence[str]) -> Node | None:
+    node = root
     for key in keys:
-        if not (member := root.member(key)):
+        member = node.member(key)
+        if not member:
             return None
-        root = member.node
-    return root
+        node = member.node
+    return node
 
 
 def replace(text: str, node: Node, new: str) -> str:
@@ -35,86 +47,136 @@ def replace(text: str, node: Node, new: str) -> str:
 
 
 def is_strict(text: str) -> bool:
-    """Whether a plain JSON parser would take it."""
-    bare = re.sub(_STRING_OR_COMMENT, lambda found: found[0][0], text)
-    return "/" not in bare and not re.search(r",\s*[\]}]", bare)
+    """Whether a plain JSON parser would take it: it has no comment and no trailing comma."""
+    outline = re.sub(_STRING_OR_COMMENT, lambda found: '"' if found["string"] else "/", text)
+    return "/" not in outline and not re.search(_TRAILING_COMMA, outline)
 
 
 def append(text: str, container: Node, snippet: str, comment: str = "") -> str:
     """Add a last member in the style of its neighbours. With a comment it gets its own line."""
     last = container.members[-1] if container.members else None
-    closer = container.end - 1
-    gap = text[text.rfind("\n", 0, closer) + 1 : closer]
-    closes_on_own_line = not gap.strip()
-    if not (closes_on_own_line or comment or (last is None and "\n" in text.strip())):
-        at = last.node.end if last else container.start + 1
-        return f"{text[:at]}{', ' if last else ''}{snippet}{text[at:]}"
+    is_first_in_multiline_file = last is None and "\n" in text.strip()
+    if comment or is_first_in_multiline_file or _starts_line(text, container.end - 1):
+        return _append_line(text, container, last, snippet, comment)
+    if last:
+        return _insert(text, last.node.end, f", {snippet}")
+    return _insert(text, container.start + 1, snippet)
+
+
+def _append_line(
+    text: str, container: Node, last: Member | None, snippet: str, comment: str
+) -> str:
     newline = "\r\n" if "\r\n" in text else "\n"
-    outer = _indent_at(text, container.start)
-    is_lined_up = last and "\n" in text[container.start : last.start]
-    indent = _indent_at(text, last.start) if last and is_lined_up else outer + _indent_unit(text)
-    line = newline + indent + snippet + ("," if last and last.comma else "") + comment
-    if closes_on_own_line:
-        at = len(text[: closer - len(gap) - 1].removesuffix("\r"))
+    trailing_comma = "," if last and last.comma else ""
+    line = newline + _member_indent(text, container, last) + snippet + trailing_comma + comment
+    closer = container.end - 1
+    if _starts_line(text, closer):
+        text = _insert(text, _previous_line_end(text, closer), line)
     else:
-        at, line = closer, line + newline + outer
-    text = text[:at] + line + text[at:]
-    return f"{text[: last.node.end]},{text[last.node.end :]}" if last and not last.comma else text
+        text = _insert(text, closer, line + newline + _indent_at(text, container.start))
+    if last and not last.comma:
+        text = _insert(text, last.node.end, ",")
+    return text
+
+
+def _member_indent(text: str, container: Node, last: Member | None) -> str:
+    if last and "\n" in text[container.start : last.start]:
+        return _indent_at(text, last.start)
+    return _indent_at(text, container.start) + _indent_unit(text)
 
 
 def remove(text: str, container: Node, member: Member, comment: str = "") -> str:
     """Delete a member with one comma, this comment if it follows, and its line if that is all."""
-    index = container.members.index(member)
-    before = container.members[index - 1].comma if index else None
-    start, end = member.start, member.node.end
-    spans = [(start, end), *([found] if (found := comment_after(text, member, comment)) else [])]
-    if before and not text[before + 1 : start].strip(" \t"):
-        spans.append((before, start))
-    elif comma := member.comma or before:
-        is_inline_first = not index and text[comma + 1 : comma + 2] == " " and not found
-        spans.append((comma, comma + 1 + is_inline_first))
-    line_start = text.rfind("\n", 0, start)
-    rest = _without(text, spans)[len(_without(text[:start], spans)) :]
-    if not text[line_start + 1 : start].strip() and re.match(r"\r?\n", rest):
-        spans.append((line_start - text.endswith("\r", 0, line_start), start))
+    spans = [(member.start, member.node.end)]
+    comment_span = comment_after(text, member, comment)
+    if comment_span:
+        spans.append(comment_span)
+    if comma_span := _comma_to_remove(text, container, member, has_comment=bool(comment_span)):
+        spans.append(comma_span)
+    if _leaves_empty_line(text, member, spans):
+        spans.append((_previous_line_end(text, member.start), member.start))
     return _without(text, spans)
 
 
-def comment_after(text: str, member: Member, comment: str) -> tuple[int, int] | None:
-    """The span of this very comment, if it ends the member's line."""
+def _comma_to_remove(
+    text: str, container: Node, member: Member, *, has_comment: bool
+) -> Span | None:
+    """The comma just before the member on its line, else its own, else the previous member's."""
+    index = container.members.index(member)
+    previous_comma = container.members[index - 1].comma if index > 0 else None
+    if previous_comma and not text[previous_comma + 1 : member.start].strip(" \t"):
+        return previous_comma, member.start
+    comma = member.comma or previous_comma
+    if not comma:
+        return None
+    if index == 0 and text.startswith(", ", comma) and not has_comment:
+        return comma, comma + 2  # `[1, 2]` becomes `[2]`, without the space.
+    return comma, comma + 1
+
+
+def _leaves_empty_line(text: str, member: Member, spans: list[Span]) -> bool:
+    kept_before = _without(text[: member.start], spans)
+    kept_after = _without(text, spans)[len(kept_before) :]
+    return _starts_line(text, member.start) and kept_after.startswith(("\n", "\r\n"))
+
+
+def comment_after(text: str, member: Member, comment: str) -> Span | None:
+    """The span of this very comment, if it ends the member's line. Its spacing may differ."""
+    if not comment:
+        return None
     words = r"[ \t]*".join(map(re.escape, comment.split()))
-    found = re.compile(rf"(?:[ \t]*,)?([ \t]*{words}[ \t]*)(?=\r?\n)").match(text, member.node.end)
-    return found.span(1) if found and comment else None
+    pattern = re.compile(rf"(?:[ \t]*,)?(?P<comment>[ \t]*{words}[ \t]*)(?=\r?\n)")
+    found = pattern.match(text, member.node.end)
+    return found.span("comment") if found else None
 
 
 def redacted(text: str, public: Sequence[str], comment: str) -> str:
-    """`text` without its comments and string values, apart from those under the `public` keys."""
-    root = parse(text)
-    kept = [m.node for m in root.members if m.key and m.key.value in public]
+    """`text` with comments and string values hidden, except `comment` and the `public` keys'."""
+    members = parse(text).members
+    public_values = [member.node for member in members if member.key and member.key.value in public]
 
     def hide(found: re.Match[str]) -> str:
-        if not found[0].startswith('"'):
-            hidden = "// ..." if found[0].startswith("//") else "/* ... */"
-            return found[0] if found[0].strip() == comment.strip() else hidden
-        is_key = re.compile(r"\s*:").match(text, found.end())
-        return (
-            found[0] if is_key or any(n.start <= found.start() < n.end for n in kept) else '"..."'
-        )
+        if found["string"]:
+            is_key = _COLON.match(text, found.end())
+            is_public = any(node.start <= found.start() < node.end for node in public_values)
+            return found[0] if is_key or is_public else '"..."'
+        if found[0].strip() == comment.strip():
+            return found[0]
+        return "// ..." if found[0].startswith("//") else "/* ... */"
 
     return re.sub(_STRING_OR_COMMENT, hide, text)
 
 
-def _without(text: str, spans: list[tuple[int, int]]) -> str:
+def _insert(text: str, offset: int, new: str) -> str:
+    return text[:offset] + new + text[offset:]
+
+
+def _without(text: str, spans: list[Span]) -> str:
     for start, end in sorted(spans, reverse=True):
         text = text[:start] + text[end:]
     return text
 
 
+def _line_before(text: str, offset: int) -> str:
+    return text[text.rfind("\n", 0, offset) + 1 : offset]
+
+
+def _starts_line(text: str, offset: int) -> bool:
+    return not _line_before(text, offset).strip()
+
+
+def _previous_line_end(text: str, offset: int) -> int:
+    """Where the line break before `offset` starts."""
+    line_feed = text.rfind("\n", 0, offset)
+    return line_feed - 1 if text.endswith("\r", 0, line_feed) else line_feed
+
+
 def _indent_at(text: str, offset: int) -> str:
-    line = text[text.rfind("\n", 0, offset) + 1 : offset]
-    return line[: len(line) - len(line.lstrip(" \t"))]
+    line = _line_before(text, offset)
+    return line.removesuffix(line.lstrip(" \t"))
 
 
 def _indent_unit(text: str) -> str:
+    """The indent of the first key that has one, or else two spaces."""
     first = re.search(r'\n([ \t]+)"', text)
     return first[1] if first else "  "

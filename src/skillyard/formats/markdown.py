@@ -1,14 +1,21 @@
-"""The parts of a Markdown file that are read differently: code, comments, prose and links."""
+"""Splits Markdown into prose and code blocks, and finds its relative links."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
+_QUOTE_OR_LIST_MARKER = r"[ \t>]*(?:[-*] |\d+\. )?"
+# Backticks that are followed by another on the same line are inline code.
+_FENCE_MARKS = r"`{3,}(?=[^`\n]*$)|~{3,}"
 _FENCE = re.compile(
-    r"(?m)^[ \t>]*(?:[-*] |\d+\. )?(`{3,}(?=[^`\n]*$)|~{3,})[ \t]*([\w+#-]*)[^\n]*\n?"
+    rf"(?m)^{_QUOTE_OR_LIST_MARKER}(?P<marks>{_FENCE_MARKS})[ \t]*(?P<language>[\w+#-]*)[^\n]*\n?"
 )
-_LINK_TARGET = re.compile(r"\]\(\s*<?([^)\s>]+)|\]:[ \t]+<?([^\s>]+)")
+_INLINE_LINK = r"\]\(\s*<?([^)\s>]+)"  # [text](target)
+_LINK_DEFINITION = r"\]:[ \t]+<?([^\s>]+)"  # [label]: target
+_LINK_TARGET = re.compile(f"{_INLINE_LINK}|{_LINK_DEFINITION}")
+_URL_OR_ABSOLUTE = r"[a-zA-Z][\w+.-]*:|[/~]"
+_PLACEHOLDER = r"[{}$<*\0]|\.\.\.$"  # {name}.md, docs/*.md, docs/...
 
 
 class Region(NamedTuple):
@@ -20,41 +27,60 @@ class Region(NamedTuple):
 
 
 def regions(text: str) -> Iterator[Region]:
-    start, line, opening = 0, 1, None
+    """Prose and fenced code in turn, without the fences."""
+    start = 0
+    line = 1
+    opening = None
     for fence in _FENCE.finditer(text):
-        if opening is None or (not fence[2] and fence[1].startswith(opening[1])):
-            yield Region(opening and opening[2].lower(), text[start : fence.start()], line)
-            line += text.count("\n", start, fence.end())
-            start, opening = fence.end(), None if opening else fence
-    yield Region(opening and opening[2].lower(), text[start:], line)
+        if opening and not _closes(fence, opening):
+            continue
+        yield Region(_language(opening), text[start : fence.start()], line)
+        line += text.count("\n", start, fence.end())
+        start = fence.end()
+        opening = None if opening else fence
+    yield Region(_language(opening), text[start:], line)
+
+
+def _closes(fence: re.Match[str], opening: re.Match[str]) -> bool:
+    return not fence["language"] and fence["marks"].startswith(opening["marks"])
+
+
+def _language(opening: re.Match[str] | None) -> str | None:
+    return opening["language"].lower() if opening else None
 
 
 def likely_links(text: str) -> set[str]:
     """A quick superset of the relative links, to tell whether a real parse is worth its time."""
-    return set(
-        filter(
-            None, (_as_path(inline or defined) for inline, defined in _LINK_TARGET.findall(text))
-        )
-    )
+    paths = (_as_path(inline or defined) for inline, defined in _LINK_TARGET.findall(text))
+    return {path for path in paths if path}
 
 
 def relative_links(text: str) -> Iterator[tuple[str, int]]:
-    """Each link to a relative path, outside code, with its line."""
+    """Each link or image with a relative path, outside code, and its line."""
     from markdown_it import MarkdownIt
 
     lines = text.split("\n")
     for block in MarkdownIt().parse(text):
-        for token in block.children or ():
-            if (
-                path := _as_path(str(token.attrs.get("href") or token.attrs.get("src") or ""))
-            ) and block.map:
-                numbers = (n for n in range(*block.map) if path in unquote(lines[n]))
-                yield path, next(numbers, block.map[0]) + 1
+        if not (block.map and block.children):
+            continue
+        for token in block.children:
+            target = token.attrs.get("href") or token.attrs.get("src") or ""
+            if path := _as_path(str(target)):
+                yield path, _line_of(path, lines, rows=range(*block.map))
+
+
+def _line_of(path: str, lines: list[str], rows: range) -> int:
+    """The parser tells only which rows a link's block covers, so look for the path in those."""
+    for row in rows:
+        if path in unquote(lines[row]):
+            return row + 1
+    return rows.start + 1
 
 
 def _as_path(target: str) -> str | None:
+    """The relative path that a link's target names, if it names one."""
     path = unquote(re.split("[#?]", target)[0])
-    is_elsewhere = re.match(r"[a-zA-Z][\w+.-]*:|[/~]", path) or re.search(
-        r"[{}$<*\0]|\.\.\.$", path
-    )
-    return path if path and not is_elsewhere and re.search("[./]", path) else None
+    if re.match(_URL_OR_ABSOLUTE, path) or re.search(_PLACEHOLDER, path):
+        return None
+    # A bare word, as in [text](url), is nearly always an example.
+    return path if "." in path or "/" in path else None

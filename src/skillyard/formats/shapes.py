@@ -1,5 +1,6 @@
-"""Describes what a host's settings must look like, and finds where a tree departs from that."""
+"""A small schema language for settings, and the check of a parsed tree against it."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
@@ -7,32 +8,52 @@ from typing import Any, NamedTuple
 from skillyard.errors import FileError, Place
 from skillyard.formats.tree import Map, Seq, Substituted, kind_of, shown
 
+_MAX_QUOTED_CHARS = 12
+
 
 class Shape(NamedTuple):
-    expected: str
-    accepts: Callable[[Any], bool]
+    expected: str  # How a message names it, such as "a list".
+    accepts: Callable[[Any], bool]  # Tests the value itself, but not what is inside it.
     fields: Mapping[str, "Shape"] = {}
-    rest: "Shape | None" = None
+    rest: "Shape | None" = None  # For a list's items, and for the keys that `fields` lacks.
     required: tuple[str, ...] = ()
-    options: tuple["Shape", ...] = ()
-    is_choice: bool = False
+    options: tuple["Shape", ...] = ()  # The value must fit one of these.
+    is_choice: bool = False  # Whether it is one of a few keywords.
+
+
+def _is_number(value: Any) -> bool:
+    # `isinstance` would take True for a number.
+    return type(value) in (int, float) and abs(value) < math.inf
+
+
+def _is_count(value: Any) -> bool:
+    return _is_number(value) and value >= 0 and value == int(value)
 
 
 ANYTHING = Shape("anything", lambda value: True)
 TEXT = Shape("text", lambda value: isinstance(value, str))
 BOOLEAN = Shape("true or false", lambda value: isinstance(value, bool))
-NUMBER = Shape("a number", lambda value: type(value) in (int, float) and abs(value) < float("inf"))
-COUNT = Shape("a whole number", lambda v: NUMBER.accepts(v) and v >= 0 and v == int(v))
-POSITIVE = Shape("a whole number above 0", lambda value: COUNT.accepts(value) and value > 0)
+NUMBER = Shape("a number", _is_number)
+COUNT = Shape("a whole number", _is_count)
+POSITIVE = Shape("a whole number above 0", lambda value: _is_count(value) and value > 0)
 
 
 def one_of(*choices: str | bool) -> Shape:
-    expected = " or ".join(f"`{c}`" if isinstance(c, str) else str(c).lower() for c in choices)
-    return Shape(expected, lambda v: isinstance(v, str | bool) and v in choices, is_choice=True)
+    def accepts(value: Any) -> bool:
+        return isinstance(value, str | bool) and value in choices
+
+    return Shape(" or ".join(map(_spell_choice, choices)), accepts, is_choice=True)
+
+
+def _spell_choice(choice: str | bool) -> str:
+    return f"`{choice}`" if isinstance(choice, str) else str(choice).lower()
 
 
 def matching(pattern: str, expected: str) -> Shape:
-    return Shape(expected, lambda v: isinstance(v, str) and bool(re.fullmatch(pattern, v)))
+    def accepts(value: Any) -> bool:
+        return isinstance(value, str) and bool(re.fullmatch(pattern, value))
+
+    return Shape(expected, accepts)
 
 
 def list_of(item: Shape) -> Shape:
@@ -41,7 +62,13 @@ def list_of(item: Shape) -> Shape:
 
 def map_of(rest: Shape | None, /, *required: str, **fields: Shape) -> Shape:
     """An object with these fields, whose other values have the shape `rest`."""
-    return Shape("a mapping", lambda value: isinstance(value, Map), fields, rest, required)
+    return Shape(
+        "a mapping",
+        lambda value: isinstance(value, Map),
+        fields=fields,
+        rest=rest,
+        required=required,
+    )
 
 
 def record(*required: str, **fields: Shape) -> Shape:
@@ -63,32 +90,38 @@ OBJECT = record()
 
 
 def faults(value: Any, shape: Shape, place: Place, name: str = "") -> list[FileError]:
-    """Every way in which `value`, called `name`, departs from `shape`."""
+    """Every way in which `value`, called `name`, does not fit `shape`."""
     label = f"`{name}`" if name else "the top level"
     if not shape.accepts(value):
-        problem = f"{label} must be {shape.expected}, not {_found(value, shape)}"
+        problem = f"{label} must be {shape.expected}, not {_describe(value, shape)}"
         return [FileError("field_type", problem, place, f"change it to {shape.expected}")]
     if shape.options:
+        # The option with the fewest faults is most likely the one that was meant.
         fitting = (option for option in shape.options if option.accepts(value))
         return min((faults(value, option, place, name) for option in fitting), key=len)
-    found = [
+    errors = [
         FileError("field_missing", f"{label} needs `{key}`", place, f"add `{key}`")
         for key in shape.required
         if key not in value
     ]
-    for key, item, item_place in _children(value):
-        if inner := shape.fields.get(key, shape.rest):
-            found += faults(item, inner, item_place, f"{name}.{shown(key)}".lstrip("."))
-    return found
+    for key, child, child_place in _children(value):
+        if child_shape := shape.fields.get(key, shape.rest):
+            child_name = f"{name}.{shown(key)}".lstrip(".")
+            errors += faults(child, child_shape, child_place, child_name)
+    return errors
 
 
 def _children(value: Any) -> Iterable[tuple[str, Any, Place]]:
     if isinstance(value, Seq):
-        return zip(map(str, range(len(value))), value, value.places, strict=True)
-    return value.entries() if isinstance(value, Map) else ()
+        return [(str(index), item, value.places[index]) for index, item in enumerate(value)]
+    if isinstance(value, Map):
+        return value.entries()
+    return ()
 
 
-def _found(value: Any, shape: Shape) -> str:
-    # A mistyped keyword is worth quoting. Other text might be a key or a token.
-    is_word = isinstance(value, str) and (isinstance(value, Substituted) or len(value) <= 12)
-    return f"`{shown(value)}`" if shape.is_choice and is_word else kind_of(value)
+def _describe(value: Any, shape: Shape) -> str:
+    """A mistyped keyword is worth quoting. Longer text might be a key or a token."""
+    is_short_text = isinstance(value, str) and len(value) <= _MAX_QUOTED_CHARS
+    if shape.is_choice and (is_short_text or isinstance(value, Substituted)):
+        return f"`{shown(value)}`"
+    return kind_of(value)

@@ -5,6 +5,12 @@ from typing import Any, NamedTuple
 
 from skillyard.errors import NOWHERE, Place
 
+# JavaScript takes a key for an array index only if its number is below this.
+_INDEX_LIMIT = 2**32 - 1
+_INDEX_DIGITS = len(str(_INDEX_LIMIT))
+# `bool` comes first, because a bool is an int too.
+_KIND_NAMES = {bool: "a boolean", int: "a number", float: "a number", str: "text", list: "a list"}
+
 
 class Map(dict[str, Any]):
     """An object, with the place of each key."""
@@ -40,7 +46,7 @@ class Map(dict[str, Any]):
     def listed(self, key: str) -> list[tuple[Any, Place]]:
         """The items of the array under `key`; none if it is not an array."""
         value = self.get(key)
-        return list(zip(value, value.places, strict=True)) if isinstance(value, Seq) else []
+        return value.with_places() if isinstance(value, Seq) else []
 
 
 class Seq(list[Any]):
@@ -61,6 +67,9 @@ class Seq(list[Any]):
     def add(self, value: Any, place: Place) -> None:
         self.append(value)
         self.places.append(place)
+
+    def with_places(self) -> list[tuple[Any, Place]]:
+        return list(zip(self, self.places, strict=True))
 
 
 class Opaque(NamedTuple):
@@ -94,23 +103,35 @@ def from_plain(value: Any, place: Place) -> Any:
 
 
 def reconciled(old: Any, new: Any, place: Place) -> Any:
-    """Plain data as a tree that keeps `old`'s places wherever it is unchanged."""
+    """The plain data `new` as a tree. What is unchanged from `old` keeps its place there."""
     if isinstance(old, Seq) and isinstance(new, list):
-        kept = list(zip(old, old.places, strict=True))
-        return Seq.of(
-            [
-                next((k for k in kept if k[0] == item), (from_plain(item, place), place))
-                for item in new
-            ]
-        )
-    if not (isinstance(old, Map) and isinstance(new, dict)):
-        return old if old == new and type(old) is not bool else from_plain(new, place)
+        return _reconciled_list(old, new, place)
+    if isinstance(old, Map) and isinstance(new, dict):
+        return _reconciled_map(old, new, place)
+    # Equal text stays the same object, which may be `Substituted`. True equals 1, but is not it.
+    if old == new and not isinstance(old, bool):
+        return old
+    return from_plain(new, place)
+
+
+def _reconciled_list(old: Seq, new: list[Any], place: Place) -> Seq:
+    sequence = Seq()
+    for item in new:
+        if item in old:
+            index = old.index(item)
+            sequence.add(old[index], old.places[index])
+        else:
+            sequence.add(from_plain(item, place), place)
+    return sequence
+
+
+def _reconciled_map(old: Map, new: dict[str, Any], place: Place) -> Map:
     mapping = Map()
     for key, value in new.items():
+        # The key of a list or an object stays where it is when only something inside changes.
         is_kept = key in old and (old[key] == value or isinstance(value, dict | list))
-        mapping.put(
-            key, reconciled(old.get(key), value, place), old.place(key) if is_kept else place
-        )
+        key_place = old.place(key) if is_kept else place
+        mapping.put(key, reconciled(old.get(key), value, place), key_place)
     return mapping
 
 
@@ -120,7 +141,9 @@ def to_plain(value: Any) -> Any:
         return value.text
     if isinstance(value, dict):
         return {key: to_plain(item) for key, item in value.items()}
-    return list(map(to_plain, value)) if isinstance(value, list) else value
+    if isinstance(value, list):
+        return [to_plain(item) for item in value]
+    return value
 
 
 def overlaid(base: Map, top: Map) -> Map:
@@ -142,13 +165,19 @@ def merged(base: Map, top: Map) -> Map:
 
 def kind_of(value: object) -> str:
     """A value's type in a user's words."""
+    if value is None:
+        return "null"
     if isinstance(value, Opaque):
         return value.kind
-    kinds = {bool: "a boolean", int: "a number", float: "a number", str: "text", list: "a list"}
-    named = (name for kind, name in kinds.items() if isinstance(value, kind))
-    return "null" if value is None else next(named, "a mapping")
+    for kind, name in _KIND_NAMES.items():
+        if isinstance(value, kind):
+            return name
+    return "a mapping"
 
 
 def _index_rank(key: str) -> int:
-    is_index = len(key) <= 10 and key.isascii() and key.isdigit() and key == str(int(key))
-    return min(int(key), 2**32 - 1) if is_index else 2**32 - 1
+    """An array index ranks as its number. All other keys rank last and equal."""
+    is_number = len(key) <= _INDEX_DIGITS and key.isascii() and key.isdigit()
+    if is_number and key == str(int(key)):  # "01" is no index.
+        return min(int(key), _INDEX_LIMIT)
+    return _INDEX_LIMIT

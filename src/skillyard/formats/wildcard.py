@@ -6,6 +6,7 @@ from functools import lru_cache
 
 
 def normal(text: str) -> str:
+    """Both kinds of slash count as the same, in patterns and in what they are matched against."""
     return text.replace("\\", "/")
 
 
@@ -14,20 +15,36 @@ def is_literal(pattern: str) -> bool:
 
 
 def matches(pattern: str, text: str) -> bool:
-    pattern, text = normal(pattern), normal(text)
-    return pattern in (text, "*") or (not is_literal(pattern) and bool(matcher(pattern)(text)))
+    pattern = normal(pattern)
+    text = normal(text)
+    # Most patterns are settled without compiling anything.
+    if pattern in (text, "*"):
+        return True
+    if is_literal(pattern):
+        return False
+    return bool(matcher(pattern)(text))
 
 
 @lru_cache(maxsize=1024)
 def matcher(pattern: str) -> Callable[[str], object]:
     """A test for text that has been through `normal`. `git *` also matches a bare `git`."""
-    forms = [pattern, pattern[:-2]] if pattern.endswith(" *") else [pattern]
-    return re.compile("|".join(_regex(normal(form)) for form in forms), re.DOTALL).fullmatch
+    pattern = normal(pattern)
+    regex = _regex(pattern)
+    if pattern.endswith(" *"):
+        regex += "|" + _regex(pattern.removesuffix(" *"))
+    return re.compile(regex, re.DOTALL).fullmatch
 
 
 def _regex(pattern: str) -> str:
-    first, *rest = (".".join(map(re.escape, part.split("?"))) for part in pattern.split("*"))
-    if not rest:
-        return first
-    # The leftmost place is always right for an inner part, so it need never be tried again.
-    return first + "".join(f"(?>.*?{part})" for part in rest[:-1]) + f".*{rest[-1]}"
+    parts = [_regex_between_stars(part) for part in pattern.split("*")]
+    if len(parts) == 1:
+        return parts[0]
+    first, *inner, last = parts
+    # The leftmost place is always right for an inner part. An atomic group never tries another,
+    # which keeps a pattern with many stars from taking exponential time.
+    middle = "".join(f"(?>.*?{part})" for part in inner)
+    return f"{first}{middle}.*{last}"
+
+
+def _regex_between_stars(part: str) -> str:
+    return ".".join(map(re.escape, part.split("?")))
