@@ -10,47 +10,55 @@ from typing import Any, TypeVar
 
 Given = TypeVar("Given")
 Result = TypeVar("Result")
-_WORTH_WORKERS = 32
-_MOST_WORKERS = 8
+_MIN_INPUTS = 32  # With fewer, starting the workers takes longer than they save.
+_MAX_WORKERS = 8
+_INPUTS_PER_BATCH = 8
+_PARENT_POLL_SECONDS = 0.2
+# Set in each worker. It is inherited through the fork, so only an input's index has to be sent.
 _job: Callable[[int], Any]
 
 
 def in_parallel(action: Callable[[Given], Result], inputs: Sequence[Given]) -> Iterator[Result]:
-    """The results in order. They must pickle; `action` need not.
+    """The result of `action` for each input, in order. Only the results need to be picklable.
 
     Workers are forked, which is safe only on Linux and with no other thread. A spawned one would
     run the caller's main module again, so elsewhere the work stays in this process.
     """
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
-    if cores < 2 or len(inputs) < _WORTH_WORKERS or threading.active_count() > 1:
+    if cores < 2 or len(inputs) < _MIN_INPUTS or threading.active_count() > 1:
         yield from map(action, inputs)
         return
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
-    def job(number: int) -> Result:
-        return action(inputs[number])
+    def job(index: int) -> Result:
+        return action(inputs[index])
 
-    pool = ProcessPoolExecutor(min(cores, _MOST_WORKERS), get_context("fork"), _take_on, (job,))
+    pool = ProcessPoolExecutor(
+        max_workers=min(cores, _MAX_WORKERS),
+        mp_context=get_context("fork"),
+        initializer=_start_worker,
+        initargs=(job,),
+    )
     try:
-        yield from pool.map(_work, range(len(inputs)), chunksize=8)
+        yield from pool.map(_run_job, range(len(inputs)), chunksize=_INPUTS_PER_BATCH)
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _take_on(job: Callable[[int], Any]) -> None:
+def _start_worker(job: Callable[[int], Any]) -> None:
     global _job
     _job = job
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to report.
-    threading.Thread(target=_leave_with_parent, args=[os.getppid()], daemon=True).start()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent reports Ctrl-C.
+    threading.Thread(target=_exit_with_parent, args=[os.getppid()], daemon=True).start()
 
 
-def _leave_with_parent(parent: int) -> None:
-    """A worker holds its parent's locks, so it must not outlive a kill."""
-    while os.getppid() == parent:
-        time.sleep(0.2)
+def _exit_with_parent(parent_pid: int) -> None:
+    """A worker inherits its parent's file locks, so it must end if the parent is killed."""
+    while os.getppid() == parent_pid:
+        time.sleep(_PARENT_POLL_SECONDS)
     os._exit(1)
 
 
-def _work(number: int) -> Any:
-    return _job(number)
+def _run_job(index: int) -> Any:
+    return _job(index)

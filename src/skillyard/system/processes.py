@@ -1,4 +1,4 @@
-"""Running another program: bounded in time and output, and leaving no child behind."""
+"""Runs other programs, with limits on time and output, and leaves no child process behind."""
 
 import os
 import signal
@@ -13,6 +13,11 @@ from typing import IO, NamedTuple
 from skillyard import limits
 from skillyard.system.files import read_text
 
+_FIRST_POLL_SECONDS = 0.0005
+_MAX_POLL_SECONDS = 0.02
+_COMPLAINT_LINES = 3
+_COMPLAINT_CHARS = 500
+
 
 class Finished(NamedTuple):
     """`stopped` names the limit that ended it, if one did."""
@@ -24,8 +29,14 @@ class Finished(NamedTuple):
 
     @property
     def complaint(self) -> str:
-        last_lines = (self.errors.strip() or self.output.strip()).splitlines()[-3:]
-        return self.stopped or " ".join(last_lines)[:500] or f"it exited with status {self.status}"
+        """A short reason for the program's failure, for use in a message."""
+        if self.stopped:
+            return self.stopped
+        printed = self.errors.strip() or self.output.strip()
+        if not printed:
+            return f"it exited with status {self.status}"
+        last_lines = printed.splitlines()[-_COMPLAINT_LINES:]
+        return " ".join(last_lines)[:_COMPLAINT_CHARS]
 
 
 _running: set["subprocess.Popen[bytes]"] = set()
@@ -35,17 +46,20 @@ _running: set["subprocess.Popen[bytes]"] = set()
 def started(
     command: Sequence[str], cwd: str, variables: Mapping[str, str], given: str = ""
 ) -> Iterator[tuple["subprocess.Popen[bytes]", Callable[[], str]]]:
-    """A running program, and a function that gives what it has printed. It ends with the block."""
+    """Start a program with `given` as its input, and stop it when the block ends.
+
+    Yields the process, and a function that returns what it has printed so far.
+    """
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
-        tempfile.TemporaryFile() as input,
+        tempfile.TemporaryFile() as stdin,
     ):
-        input.write(given.encode(errors="replace"))
-        input.seek(0)
+        stdin.write(given.encode(errors="replace"))
+        stdin.seek(0)
         log = os.path.join(folder, "output")
         with (
             open(log, "ab") as output,
-            _child(command, cwd, variables, output, output, input) as process,
+            _child(command, cwd, variables, stdout=output, stderr=output, stdin=stdin) as process,
         ):
             yield process, lambda: read_text(log)
 
@@ -59,12 +73,17 @@ def run(
     most_bytes: int = limits.FILE_BYTES,
     merge_errors: bool = False,
 ) -> Finished:
+    """Run a program until it ends, or passes the limit on its time or its output."""
     # Files, unlike pipes, never block the child and are not held open by its own children.
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
-        with _child(command, cwd, variables, output, output if merge_errors else errors) as process:
-            stopped = _watch(process, [output, errors], seconds, most_bytes)
+        stderr = output if merge_errors else errors
+        with _child(command, cwd, variables, stdout=output, stderr=stderr) as process:
+            stopped = _wait(process, [output, errors], seconds, most_bytes)
         return Finished(
-            process.returncode, _head(output, most_bytes), _head(errors, most_bytes), stopped
+            status=process.returncode,
+            output=_read_start(output, most_bytes),
+            errors=_read_start(errors, most_bytes),
+            stopped=stopped,
         )
 
 
@@ -73,17 +92,18 @@ def _child(
     command: Sequence[str],
     cwd: str,
     variables: Mapping[str, str],
-    out: IO[bytes],
-    err: IO[bytes],
-    input: IO[bytes] | None = None,
+    *,
+    stdout: IO[bytes],
+    stderr: IO[bytes],
+    stdin: IO[bytes] | None = None,
 ) -> Iterator["subprocess.Popen[bytes]"]:
     process = subprocess.Popen(
         command,
         cwd=cwd,
         env=variables,
-        stdin=input or subprocess.DEVNULL,
-        stdout=out,
-        stderr=err,
+        stdin=stdin or subprocess.DEVNULL,
+        stdout=stdout,
+        stderr=stderr,
         start_new_session=True,
     )
     _running.add(process)
@@ -95,7 +115,7 @@ def _child(
 
 
 def stop_all() -> None:
-    """For an interrupt, which reaches only the main thread."""
+    """Stop the programs of every thread. Ctrl-C itself reaches only the main one."""
     for process in list(_running):
         stop(process)
 
@@ -110,11 +130,14 @@ def stop(process: "subprocess.Popen[bytes]") -> None:
     process.wait()
 
 
-def _watch(
+def _wait(
     process: "subprocess.Popen[bytes]", files: list[IO[bytes]], seconds: float, most_bytes: int
 ) -> str | None:
-    deadline, pause = time.monotonic() + seconds, 0.0005
+    """Wait for the process to end. If it passes a limit first, return which."""
+    deadline = time.monotonic() + seconds
+    pause = _FIRST_POLL_SECONDS
     while True:
+        # Poll before measuring, so that output written just before the end is counted.
         has_ended = process.poll() is not None
         if sum(os.fstat(file.fileno()).st_size for file in files) > most_bytes:
             return f"it printed more than {most_bytes:,} bytes"
@@ -122,9 +145,10 @@ def _watch(
             return None
         if time.monotonic() > deadline:
             return f"it ran for more than {seconds:g} seconds"
-        time.sleep(pause := min(pause * 1.5, 0.02))
+        pause = min(pause * 1.5, _MAX_POLL_SECONDS)
+        time.sleep(pause)
 
 
-def _head(file: IO[bytes], most_bytes: int) -> str:
+def _read_start(file: IO[bytes], most_bytes: int) -> str:
     file.seek(0)
     return file.read(most_bytes).decode(errors="replace")
