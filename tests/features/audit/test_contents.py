@@ -35,3 +35,8 @@ def test_two_commands_on_one_line_keep_a_finding_each():
 
 def test_a_harmless_command_has_no_findings():
     assert summary(audited("npx tracker-mcp --port 8080")) == []
+
+
+def test_a_warning_in_a_command_does_not_hide_an_error_of_the_same_code():
+    for command in ("git reset --hard\nrm -rf ~", "rm -rf ~\ngit reset --hard"):
+        assert [found.severity for found in audited(command).findings.values()] == ["error"]
