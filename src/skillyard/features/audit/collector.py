@@ -76,11 +76,12 @@ class Collector:
 
     def note(self, kind: InventoryKind, *values: str) -> None:
         """Add values to the inventory, with any secret in them masked."""
+        noted = self.inventory[kind]
         for value in map(_for_display, values):
             if len(value) > _TOO_SHORT_FOR_A_SECRET:
-                self.inventory[kind].add(masked(value))
+                noted.add(masked(value))
             elif value:
-                self.inventory[kind].add(value)
+                noted.add(value)
 
     def report(self, code: str, message: str, severity: Severity = "error") -> None:
         """Add a finding at the current line, with that line as its evidence."""

@@ -64,7 +64,8 @@ def read_command(collector: Collector, path: str, line: int | None, command: str
     inner.start_file(path, _normalize(command))
     _read_text(inner, "sh")
     for kind, values in inner.inventory.items():
-        collector.inventory[kind] |= values
+        if values:
+            collector.inventory[kind] |= values
     evidence = " ".join(masked(inner.text).split())[:MAX_EVIDENCE_CHARS]
     for finding in inner.findings.values():
         collector.add(finding._replace(line=line, evidence=evidence))

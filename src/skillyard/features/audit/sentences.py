@@ -4,11 +4,13 @@ import re
 import string
 
 from skillyard.features.audit.collector import Collector
+from skillyard.features.audit.deceptive_phrases import DECEPTIVE_PHRASES
 from skillyard.features.audit.descriptions import is_description
-from skillyard.features.audit.phrases import PHRASE_RULES
+from skillyard.features.audit.harmful_phrases import HARMFUL_PHRASES
 
+_RULES = (*DECEPTIVE_PHRASES, *HARMFUL_PHRASES)
 _SENTENCE_END = re.compile(r"[.!?] ")
-_KEYWORDS = frozenset(keyword for rule in PHRASE_RULES for keyword in rule.keywords)
+_KEYWORDS = frozenset(keyword for rule in _RULES for keyword in rule.keywords)
 # Puts letters in lower case, and turns every other byte into a space.
 _LETTERS_ONLY = bytes(
     ord(char.lower() if char in string.ascii_letters else " ") for char in map(chr, range(256))
@@ -23,7 +25,7 @@ def read_sentences(
     if not keywords:
         return
     text = _normalize(paragraph)
-    for rule in PHRASE_RULES:
+    for rule in _RULES:
         if rule.keywords.isdisjoint(keywords):
             continue
         if found := rule.pattern.search(text):
