@@ -3,6 +3,8 @@ import sys
 import zipfile
 from pathlib import Path
 
+import skillyard
+
 ROOT = Path(__file__).parents[1]
 
 
@@ -23,3 +25,8 @@ def test_the_wheel_holds_every_source_file_and_runs_outside_the_checkout(site):
 def test_the_demo_runs():
     shown = subprocess.check_output([sys.executable, ROOT / "examples/demo.py"], text=True)
     assert "3 of 4 skills reach the model" in shown
+
+
+def test_every_public_name_can_be_found_and_imported():
+    assert set(skillyard.__all__) <= set(dir(skillyard))
+    assert [name for name in skillyard.__all__ if not hasattr(skillyard, name)] == []

@@ -1,26 +1,19 @@
 """Show, control, test and share what a coding agent knows."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING
-
-from skillyard.errors import (
-    ConfigError,
-    DeniedError,
-    Diagnostic,
-    NotFoundError,
-    SkillyardError,
-    UntrustedError,
-    UsageError,
-)
-from skillyard.records.approval import ApprovalError, Request
-from skillyard.records.prompts import Instruction, Prompt
-from skillyard.records.rules import Rule
-from skillyard.records.skills import Inspection, LoadedSkill, Skill
-from skillyard.records.trust import Reach
-from skillyard.version import __version__ as __version__
-from skillyard.workspace import Workspace
+# This file imports nothing until a name is used. So the command line pays only for the feature
+# that it runs, and is ready for Ctrl-C at once. Even `typing` would take several milliseconds.
+TYPE_CHECKING = False
 
 if TYPE_CHECKING:
+    from skillyard.errors import (
+        ConfigError,
+        DeniedError,
+        Diagnostic,
+        NotFoundError,
+        SkillyardError,
+        UntrustedError,
+        UsageError,
+    )
     from skillyard.features.audit.auditing import run_audit
     from skillyard.features.check.linting import check
     from skillyard.features.commands.expansion import expand
@@ -35,36 +28,19 @@ if TYPE_CHECKING:
     from skillyard.features.share.syncing import sync
     from skillyard.features.share.updating import remove, rollback, update
     from skillyard.features.switch.switching import disable, enable
+    from skillyard.records.approval import ApprovalError, Request
+    from skillyard.records.prompts import Instruction, Prompt
+    from skillyard.records.rules import Rule
+    from skillyard.records.skills import Inspection, LoadedSkill, Skill
+    from skillyard.records.trust import Reach
     from skillyard.runtime.agent.runner import run
     from skillyard.runtime.connect import connect
     from skillyard.runtime.evals.suite import run_tests
     from skillyard.runtime.plugins.hooks import hookimpl
     from skillyard.runtime.plugins.loading import running_plugins
     from skillyard.runtime.tools.toolbox import Toolbox
-
-# Features are imported on first use, so that the command line pays only for the one it runs.
-_FEATURES = {
-    "runtime.agent.runner": ["run"],
-    "features.commands.expansion": ["expand"],
-    "features.commands.listing": ["list_commands"],
-    "runtime.plugins.hooks": ["hookimpl"],
-    "runtime.plugins.loading": ["running_plugins"],
-    "features.audit.auditing": ["run_audit"],
-    "features.check.linting": ["check"],
-    "runtime.evals.suite": ["run_tests"],
-    "features.share.adding": ["add"],
-    "features.share.installing": ["install"],
-    "features.share.publishing": ["publish"],
-    "features.share.syncing": ["sync"],
-    "features.share.updating": ["remove", "rollback", "update"],
-    "features.cost.estimate": ["cost"],
-    "features.search.searching": ["search"],
-    "features.compare": ["compare_hosts"],
-    "features.new": ["new"],
-    "runtime.connect": ["connect"],
-    "features.switch.switching": ["disable", "enable"],
-    "runtime.tools.toolbox": ["Toolbox"],
-}
+    from skillyard.version import __version__ as __version__
+    from skillyard.workspace import Workspace
 
 __all__ = [
     "ApprovalError",
@@ -109,9 +85,59 @@ __all__ = [
     "update",
 ]
 
+# The module that defines each public name.
+_MODULES = {
+    "ApprovalError": "records.approval",
+    "ConfigError": "errors",
+    "DeniedError": "errors",
+    "Diagnostic": "errors",
+    "Inspection": "records.skills",
+    "Instruction": "records.prompts",
+    "LoadedSkill": "records.skills",
+    "NotFoundError": "errors",
+    "Prompt": "records.prompts",
+    "Reach": "records.trust",
+    "Request": "records.approval",
+    "Rule": "records.rules",
+    "Skill": "records.skills",
+    "SkillyardError": "errors",
+    "Toolbox": "runtime.tools.toolbox",
+    "UntrustedError": "errors",
+    "UsageError": "errors",
+    "Workspace": "workspace",
+    "__version__": "version",
+    "add": "features.share.adding",
+    "check": "features.check.linting",
+    "compare_hosts": "features.compare",
+    "connect": "runtime.connect",
+    "cost": "features.cost.estimate",
+    "disable": "features.switch.switching",
+    "enable": "features.switch.switching",
+    "expand": "features.commands.expansion",
+    "hookimpl": "runtime.plugins.hooks",
+    "install": "features.share.installing",
+    "list_commands": "features.commands.listing",
+    "new": "features.new",
+    "publish": "features.share.publishing",
+    "remove": "features.share.updating",
+    "rollback": "features.share.updating",
+    "run": "runtime.agent.runner",
+    "run_audit": "features.audit.auditing",
+    "run_tests": "runtime.evals.suite",
+    "running_plugins": "runtime.plugins.loading",
+    "search": "features.search.searching",
+    "sync": "features.share.syncing",
+    "update": "features.share.updating",
+}
+
 
 def __getattr__(name: str) -> object:
-    for module, names in _FEATURES.items():
-        if name in names:
-            return getattr(import_module(f"{__name__}.{module}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from importlib import import_module
+
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *_MODULES]

@@ -1,17 +1,26 @@
 """The terminal. Everything shown passes through here, so no file can smuggle in an escape code."""
 
-import io
 import os
 import sys
-from _thread import allocate_lock
+from _thread import allocate_lock  # `threading` is slow to import, and has the same lock.
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TextIO
 
+from skillyard.cli import streams
+from skillyard.cli.widths import cut_to, width_of
 from skillyard.formats.printable import printable, printable_block
 from skillyard.system.environment import Environment, process_variables
 
-_LEAST_ROOM = 20
-_STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
+_STYLE_CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
+_DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
+_PIPE_COLUMNS = 100
+_GAP = "  "
+# One very long name should not push every other row off the screen.
+_WIDEST_COLUMN = 44
+_NARROWEST_CUT = 12
+_NARROWEST_WRAP = 20
+_BAR_WIDTH = 30
+_MOST_BAR_UPDATES = 200
 
 
 class Styled(NamedTuple):
@@ -25,76 +34,71 @@ class Block(NamedTuple):
     text: str
 
 
+# A list holds the parts of one line.
 Line = str | Styled | Block | list[str | Styled]
-
-
-def width_of(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    from wcwidth import wcswidth
-
-    return max(int(wcswidth(text)), 0)
-
-
-def _cut(text: str, room: int) -> str:
-    if width_of(text) <= room:
-        return text
-    text = text[: room - 3]
-    while width_of(text) > room - 3:
-        text = text[:-1]
-    return f"{text}..."
 
 
 class Console:
     def __init__(self) -> None:
         self._asking = allocate_lock()
         self._abbreviations: list[tuple[str, str]] = []
-        sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()
-        for stream in (sys.stdout, sys.stderr):
-            if isinstance(stream, io.TextIOWrapper):
-                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
     def locate(self, environment: Environment) -> None:
-        """Show paths from this working folder and this home."""
-        shorter = [(environment.cwd, ""), (environment.home, f"~{os.sep}")]
-        self._abbreviations = [(f + os.sep, s) for f, s in shorter if os.path.dirname(f) != f]
+        """Show paths relative to this working folder and this home."""
+        self._abbreviations = []
+        for folder, abbreviation in [(environment.cwd, ""), (environment.home, f"~{os.sep}")]:
+            is_root = os.path.dirname(folder) == folder
+            if not is_root:
+                self._abbreviations.append((folder + os.sep, abbreviation))
 
     def short(self, text: str) -> str:
+        """The text with its paths abbreviated and its control characters spelt out."""
         for folder, abbreviation in self._abbreviations:
             if folder in text:
-                text = f" {text}".replace(f" {folder}", f" {abbreviation}")[1:]
+                # Only a path that starts a word counts. The added space makes the first one do so.
+                text = f" {text}".replace(f" {folder}", f" {abbreviation}").removeprefix(" ")
         return printable(text)
 
     @property
     def is_interactive(self) -> bool:
-        return bool(sys.stdin) and sys.stdin.isatty() and sys.stderr.isatty()
+        return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
 
     @property
     def columns(self) -> int:
-        return (sys.stdout.isatty() and os.get_terminal_size().columns) or 100
+        if not sys.stdout.isatty():
+            return _PIPE_COLUMNS
+        return os.get_terminal_size().columns or _PIPE_COLUMNS
 
     def show(self, lines: Iterable[Line]) -> None:
-        self._write(lines, sys.stdout)
-
-    def tell(self, lines: Iterable[Line]) -> None:
-        """Notes, progress and errors, which are no part of the result."""
-        self._write(lines, sys.stderr)
+        """Print the result."""
+        _write(self._render(lines, sys.stdout), sys.stdout)
 
     def stream(self, text: str) -> None:
-        sys.stdout.write(printable_block(text))
-        sys.stdout.flush()
+        """Print a piece of the result as it arrives, without ending the line."""
+        _write(printable_block(text), sys.stdout)
+
+    def tell(self, lines: Iterable[Line]) -> None:
+        """Print notes and errors, which are no part of the result."""
+        _write_aside(self._render(lines, sys.stderr))
+
+    def note(self, line: Line) -> None:
+        self.tell([line])
 
     def progress(self, done: int, total: int) -> None:
-        """A bar on a terminal, wiped when the work is done."""
-        if sys.stderr.isatty() and (done == total or done % (total // 200 + 1) == 0):
-            bar = f"[{'#' * (30 * done // total):30}] {done:,}/{total:,}" if done < total else ""
-            sys.stderr.write(f"\r{bar:50}\r")
-            sys.stderr.flush()
+        """Draw a bar on a terminal, and wipe it when the work is done."""
+        step = total // _MOST_BAR_UPDATES + 1
+        is_due = done == total or done % step == 0
+        if not (is_due and sys.stderr.isatty()):
+            return
+        bar = ""
+        if done < total:
+            filled = "#" * (_BAR_WIDTH * done // total)
+            bar = f"[{filled:{_BAR_WIDTH}}] {done:,}/{total:,}"
+        _write_aside(f"\r{bar:50}\r")
 
     def confirm(self, question: str) -> bool:
-        with self._asking:
-            sys.stderr.write(f"{self.short(question)} [y/N] ")
-            sys.stderr.flush()
+        with self._asking:  # Test cases run in several threads, and each may ask.
+            _write_aside(f"{self.short(question)} [y/N] ")
             return sys.stdin.readline().strip().lower() in ("y", "yes")
 
     def table(
@@ -106,54 +110,91 @@ class Console:
     ) -> list[Line]:
         """Aligned rows. The columns numbered in `right` are set flush right.
 
-        With `fit`, the last column is prose that is cut to the room that is left.
+        A long last cell is wrapped on a terminal. With `fit`, it is cut to the room that is left.
         """
-        cells = [[c if isinstance(c, Styled) else Styled(c) for c in row] for row in rows]
-        texts = [[self.short(cell.text) for cell in row] for row in cells]
-        # One very long name should not push every other row off the screen.
-        widths = [min(max(map(width_of, column)), 44) for column in zip(*texts, strict=True)]
-        indent = sum(widths[:-1]) + 2 * len(widths[:-1])
-        if fit:
-            texts = [[*row[:-1], _cut(row[-1], max(self.columns - indent, 12))] for row in texts]
+        cells = [[self._cell(cell) for cell in row] for row in rows]
+        widths = [_column_width(column) for column in zip(*cells, strict=True)]
+        indent = sum(width + len(_GAP) for width in widths[:-1])
+        room = self.columns - indent
         # A pipe gets each row on one line.
-        room = self.columns - indent if sys.stdout.isatty() else 0
+        may_wrap = sys.stdout.isatty() and room >= _NARROWEST_WRAP
         lines: list[Line] = []
-        for row, row_texts in zip(cells, texts, strict=True):
-            line: list[str | Styled] = []
-            more: list[str] = []
-            if room >= _LEAST_ROOM and len(row_texts[-1]) > room:
-                from textwrap import wrap
-
-                row_texts[-1], *more = wrap(row_texts[-1], room, break_on_hyphens=False) or [""]
-            for index, text in enumerate(row_texts):
-                cell, gap = Styled(text, row[index].style), " " * (widths[index] - width_of(text))
-                line += [gap, cell, "  "] if index in right else [cell, f"{gap}  "]
-            lines.append(line)
-            lines += (Styled(" " * indent + text, row[-1].style) for text in more)
+        for *others, last in cells:
+            pieces = [last.text]
+            if fit:
+                pieces = [cut_to(last.text, max(room, _NARROWEST_CUT))]
+            elif may_wrap and len(last.text) > room:
+                pieces = _wrapped(last.text, room)
+            lines.append(_aligned([*others, Styled(pieces[0], last.style)], widths, right))
+            for piece in pieces[1:]:
+                lines.append(Styled(" " * indent + piece, last.style))
         return lines
 
     def diff(self, text: str) -> list[Line]:
-        styles = {"+": "green", "-": "red", "@": "cyan"}
-        return [Styled(line.expandtabs(4), styles.get(line[:1], "")) for line in text.splitlines()]
+        return [
+            Styled(line.expandtabs(4), _DIFF_STYLES.get(line[:1], "")) for line in text.splitlines()
+        ]
 
-    def _write(self, lines: Iterable[Line], stream: TextIO) -> None:
-        variables = process_variables()
-        colour = (
-            stream.isatty() and not variables.get("NO_COLOR") and variables.get("TERM") != "dumb"
-        )
-        stream.write("".join(f"{self._render(line, colour)}\n" for line in lines))
-        stream.flush()
+    def _cell(self, cell: str | Styled) -> Styled:
+        """A cell as it will be shown, so that it can be measured."""
+        if isinstance(cell, str):
+            return Styled(self.short(cell))
+        return Styled(self.short(cell.text), cell.style)
 
-    def _render(self, line: Line, colour: bool) -> str:
+    def _render(self, lines: Iterable[Line], stream: TextIO) -> str:
+        in_colour = _takes_colour(stream)
+        return "".join(f"{self._render_line(line, in_colour)}\n" for line in lines)
+
+    def _render_line(self, line: Line, in_colour: bool) -> str:
         if isinstance(line, Block):
             return printable_block(line.text).removesuffix("\n")
         parts = line if isinstance(line, list) else [line]
-        return "".join(self._paint(part, colour) for part in parts).rstrip(" ")
+        return "".join(self._render_part(part, in_colour) for part in parts).rstrip(" ")
 
-    def _paint(self, part: str | Styled, colour: bool) -> str:
+    def _render_part(self, part: str | Styled, in_colour: bool) -> str:
         if isinstance(part, str):
             return self.short(part)
         text = self.short(part.text)
-        return (
-            f"\x1b[{_STYLES[part.style]}m{text}\x1b[0m" if colour and part.style and text else text
-        )
+        if in_colour and part.style and text:
+            return f"\x1b[{_STYLE_CODES[part.style]}m{text}\x1b[0m"
+        return text
+
+
+def _takes_colour(stream: TextIO) -> bool:
+    variables = process_variables()
+    return stream.isatty() and not variables.get("NO_COLOR") and variables.get("TERM") != "dumb"
+
+
+def _write(text: str, stream: TextIO) -> None:
+    stream.write(text)
+    stream.flush()
+
+
+def _write_aside(text: str) -> None:
+    """Write to standard error. A note that cannot be written is no reason to stop the work."""
+    try:
+        _write(text, sys.stderr)
+    except OSError:
+        streams.discard(sys.stderr)
+
+
+def _column_width(column: Iterable[Styled]) -> int:
+    widest = max(width_of(cell.text) for cell in column)
+    return min(widest, _WIDEST_COLUMN)
+
+
+def _wrapped(text: str, width: int) -> list[str]:
+    from textwrap import wrap
+
+    return wrap(text, width, break_on_hyphens=False) or [""]
+
+
+def _aligned(row: Sequence[Styled], widths: Sequence[int], right: Sequence[int]) -> Line:
+    parts: list[str | Styled] = []
+    for number, cell in enumerate(row):
+        padding = " " * (widths[number] - width_of(cell.text))
+        if number in right:
+            parts += [padding, cell, _GAP]
+        else:
+            parts += [cell, padding + _GAP]
+    return parts

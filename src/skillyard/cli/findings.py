@@ -11,8 +11,9 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
-from skillyard.cli.console import Block, Console, Line, Styled, width_of
+from skillyard.cli.console import Block, Console, Line, Styled
 from skillyard.cli.reply import SEVERITY_STYLES, Reply, help_lines, plural
+from skillyard.cli.widths import width_of
 from skillyard.errors import Diagnostic, FileError, SkillyardError
 from skillyard.features.rulebook import SUMMARIES
 from skillyard.formats.printable import printable

@@ -1,59 +1,68 @@
-"""Runs one command, and turns its reply or its error into output and an exit status."""
+"""The process: how it starts, how it takes Ctrl-C, and how it ends.
 
-import gc
+Ctrl-C prints a traceback until `run` has set its hooks. So the top of this file imports only what
+Python has already loaded, and the rest is imported afterwards.
+"""
+
+import _thread
 import os
-import signal
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
-from typing import NoReturn
 
-from skillyard.cli.console import Console
-from skillyard.cli.parsing import parse_arguments
-from skillyard.cli.reply import Reply, deliver
-from skillyard.errors import SkillyardError, UsageError
-
-INTERRUPTED, PIPE_CLOSED = 130, 141
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from types import TracebackType
+    from typing import NoReturn
 
 
-def run() -> NoReturn:
+def run() -> "NoReturn":
+    """The `skillyard` command."""
+    sys.excepthook = _hide_interrupt
+    sys.unraisablehook = _repeat_interrupt
+    import gc
+    import signal
+
     # A listing makes many small records and no garbage, so looking for it is wasted time.
     gc.set_threshold(1_000_000)
     # Unwinding stops child processes and undoes half-made changes, as it does for Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    status = main(sys.argv[1:])
+    try:
+        status = main(sys.argv[1:])
+    finally:
+        # Nothing is left to unwind, so a signal during Python's shutdown simply ends the process.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
     if "atexit" not in sys.modules:
         os._exit(status)  # Output is flushed, and nothing has asked for a clean-up.
     sys.exit(status)
 
 
-def main(argv: Sequence[str]) -> int:
-    console = Console()
-    as_json = "--json" in (argv[: argv.index("--")] if "--" in argv else argv)
-    try:
-        reply = _answer(argv, console)
-        deliver(reply, console, as_json)
-    except KeyboardInterrupt:
-        return INTERRUPTED
-    except OSError as error:
-        with suppress(OSError):
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(error, BrokenPipeError):
-            return PIPE_CLOSED
-        console.tell([f"error: the output cannot be written: {error.strerror}"])
-        return 1
-    return 0 if reply.error is None else 2 if isinstance(reply.error, UsageError) else 1
+def main(argv: "Sequence[str]") -> int:
+    """Run one command, and return its exit status."""
+    from skillyard.cli.interrupts import INTERRUPTED, is_interrupt
 
-
-def _answer(argv: Sequence[str], console: Console) -> Reply:
     try:
-        command, arguments = parse_arguments(argv)
-        reply: Reply = command.run(arguments, console)
-    except SkillyardError as error:
-        return Reply(error=error, diagnostics=error.diagnostics)
-    except BrokenPipeError:
+        from skillyard.cli.dispatch import dispatch
+
+        return dispatch(argv)
+    except BaseException as error:
+        if is_interrupt(error):
+            return INTERRUPTED
         raise
-    except OSError as error:
-        problem = ": ".join(str(part) for part in (error.filename, error.strerror) if part)
-        return Reply(error=SkillyardError(problem or str(error), code="system"))
-    return reply
+
+
+def _hide_interrupt(
+    kind: type[BaseException], error: BaseException, traceback: "TracebackType | None"
+) -> None:
+    """Keep quiet about a Ctrl-C that came before or after `main`."""
+    if not isinstance(error, KeyboardInterrupt):
+        sys.__excepthook__(kind, error, traceback)
+
+
+def _repeat_interrupt(unraisable: "sys.UnraisableHookArgs") -> None:
+    """Python drops a Ctrl-C that lands in a finalizer, and every import runs one."""
+    if issubclass(unraisable.exc_type, KeyboardInterrupt):
+        # Sent from this thread, it would land in this very hook and be dropped again.
+        _thread.start_new_thread(_thread.interrupt_main, ())
+    else:
+        sys.__unraisablehook__(unraisable)

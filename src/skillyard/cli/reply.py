@@ -1,7 +1,6 @@
 """A command's answer, and its two views: text and JSON."""
 
 import json
-import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -9,15 +8,20 @@ from skillyard.cli.console import Console, Line, Styled
 from skillyard.errors import Diagnostic, SkillyardError
 from skillyard.records.envelope import envelope
 
-_ALREADY_SHOWN = ("findings", "tests_failed")
 SEVERITY_STYLES = {"error": "red", "warning": "yellow", "info": "cyan"}
 EFFECT_STYLES = {"allow": "green", "ask": "yellow", "deny": "red"}
+DRY_RUN_NOTE = "Dry run: nothing was written."
+# These errors only sum up what the reply's text has said.
+_ALREADY_SHOWN = ("findings", "tests_failed")
 
 
 class Reply(NamedTuple):
-    """`fields` is the JSON view and `text` the other.
+    """What a command answers.
 
-    Unless `text` shows the diagnostics itself, errors and warnings among them go to stderr.
+    fields: the JSON view.
+    text: makes the text view, which is not needed under `--json`.
+    shows_diagnostics: `text` includes them. Otherwise errors and warnings go to stderr.
+    is_delivered: the command has already printed everything.
     """
 
     fields: Mapping[str, Any] = {}
@@ -32,31 +36,63 @@ def deliver(reply: Reply, console: Console, as_json: bool) -> None:
     if reply.is_delivered:
         return
     if as_json:
-        answer = envelope(reply.fields, reply.diagnostics, reply.error)
-        sys.stdout.write(json.dumps(answer, check_circular=False))
-        sys.stdout.write("\n")
-        sys.stdout.flush()
-        return
+        _deliver_json(reply)
+    else:
+        _deliver_text(reply, console)
+
+
+def _deliver_json(reply: Reply) -> None:
+    answer = envelope(reply.fields, reply.diagnostics, reply.error)
+    print(json.dumps(answer, check_circular=False), flush=True)
+
+
+def _deliver_text(reply: Reply, console: Console) -> None:
     console.show(reply.text())
-    notes = [] if reply.shows_diagnostics else reply.diagnostics
-    for note in notes:
-        if note.severity != "info" and not (reply.error and note.message in str(reply.error)):
-            console.tell(diagnostic_lines(note))
-    if (error := reply.error) and error.code not in _ALREADY_SHOWN:
+    error = reply.error
+    if not reply.shows_diagnostics:
+        for diagnostic in reply.diagnostics:
+            is_in_the_error = error is not None and diagnostic.message in str(error)
+            if diagnostic.severity != "info" and not is_in_the_error:
+                console.tell(diagnostic_lines(diagnostic))
+    if error and error.code not in _ALREADY_SHOWN:
         console.tell([[Styled("error: ", "red"), str(error)], *help_lines(error.help)])
 
 
 def diagnostic_lines(found: Diagnostic, label: str | None = None) -> Iterator[Line]:
+    """`label` takes the place of the severity at the start."""
     heading = Styled(f"{label or found.severity}: ", SEVERITY_STYLES[found.severity])
-    yield [heading, f"{found.place}: " if found.path else "", found.message]
+    place = f"{found.place}: " if found.path else ""
+    yield [heading, place, found.message]
     if found.evidence:
         yield Styled(f"  | {found.evidence}", "dim")
     yield from help_lines(found.help)
 
 
 def help_lines(help: str | None) -> list[Line]:
-    return [[Styled("  help: ", "dim"), help]] if help else []
+    if not help:
+        return []
+    return [[Styled("  help: ", "dim"), help]]
+
+
+def column_titles(*titles: str) -> list[Styled]:
+    return [Styled(title, "bold") for title in titles]
+
+
+def styled_effect(effect: str) -> Styled:
+    return Styled(effect, EFFECT_STYLES[effect])
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def first_few(names: Sequence[str], most: int) -> str:
+    """Names for a sentence, such as `a, b and 3 more`."""
+    shown = ", ".join(names[:most])
+    if len(names) <= most:
+        return shown
+    return f"{shown} and {len(names) - most:,} more"
+
+
+def on_one_line(text: str) -> str:
+    return " ".join(text.split())

@@ -1,5 +1,1 @@
-"""The MCP server."""
-
-from skillyard.system.extras import require_extra
-
-require_extra("mcp", "mcp")
+"""The MCP server. It needs the `mcp` extra."""

@@ -5,12 +5,12 @@ example:
   skillyard call skill_management '{"action": "list"}'
 """
 
-import sys
 from argparse import ArgumentParser, Namespace
 
 from skillyard.cli.console import Block, Console
 from skillyard.cli.options import add_yes, open_workspace
 from skillyard.cli.reply import Reply
+from skillyard.cli.streams import input_lines
 from skillyard.errors import SkillyardError
 from skillyard.runtime.tools.toolbox import Toolbox
 
@@ -23,7 +23,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace, console: Console) -> Reply:
     toolbox = Toolbox(open_workspace(arguments, console))
-    given = arguments.arguments or sys.stdin.buffer.read().decode(errors="replace")
+    given = arguments.arguments or "".join(input_lines(help="give the JSON as an argument"))
     result = toolbox.call(arguments.tool, given)
     fields = {"text": result.text, "request": result.request}
     if result.error:

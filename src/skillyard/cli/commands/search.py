@@ -6,14 +6,14 @@ examples:
   skillyard search - --json < queries.txt
 """
 
-import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
 
 from skillyard.cli.console import Console, Line, Styled
 from skillyard.cli.options import open_workspace
-from skillyard.cli.reply import Reply, deliver
+from skillyard.cli.reply import Reply, deliver, on_one_line
+from skillyard.cli.streams import input_lines
 from skillyard.features.search.searching import Match, search
+from skillyard.workspace import Workspace
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -27,31 +27,30 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, console: Console) -> Reply:
     is_piped = arguments.words == ["-"]
     workspace = open_workspace(arguments, console, may_ask=not is_piped)
-
-    def answer(query: str) -> Reply:
-        if arguments.offer:
-            from skillyard.features.search.offering import offer
-
-            offered = offer(workspace, query)
-            return Reply(offered._asdict(), offered.text.splitlines)
-        results = search(workspace, query, limit=arguments.limit, on_progress=console.progress)
-        return Reply({"query": query, "results": results}, lambda: _lines(results, console))
-
     if not is_piped:
-        return answer(" ".join(arguments.words))
-    for line in sys.stdin.buffer:
-        deliver(answer(line.decode("utf-8-sig", "replace").strip()), console, arguments.json)
-        sys.stdout.flush()
+        return _answer(" ".join(arguments.words), workspace, arguments, console)
+    for line in input_lines(help="give the query in place of `-`"):
+        reply = _answer(line.strip(), workspace, arguments, console)
+        deliver(reply, console, arguments.json)
     return Reply(is_delivered=True)
 
 
-def _lines(results: list[Match], console: Console) -> Iterator[Line]:
-    rows = [
-        (
-            Styled(f"{m.score:.1f}", "dim"),
-            Styled(m.id, "bold"),
-            " ".join((m.description or "").split()),
-        )
-        for m in results
-    ]
-    yield from console.table(rows, right=[0], fit=True) if rows else ["No skill matches."]
+def _answer(query: str, workspace: Workspace, arguments: Namespace, console: Console) -> Reply:
+    if arguments.offer:
+        from skillyard.features.search.offering import offer
+
+        offered = offer(workspace, query)
+        return Reply(offered._asdict(), offered.text.splitlines)
+    results = search(workspace, query, limit=arguments.limit, on_progress=console.progress)
+    return Reply({"query": query, "results": results}, lambda: _text(results, console))
+
+
+def _text(results: list[Match], console: Console) -> list[Line]:
+    if not results:
+        return ["No skill matches."]
+    return console.table([_row(match) for match in results], right=[0], fit=True)
+
+
+def _row(match: Match) -> list[str | Styled]:
+    score = Styled(f"{match.score:.1f}", "dim")
+    return [score, Styled(match.id, "bold"), on_one_line(match.description or "")]

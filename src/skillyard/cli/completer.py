@@ -1,0 +1,46 @@
+"""Answers the shell when the user presses Tab."""
+
+from argparse import Namespace
+
+from argcomplete import autocomplete
+
+from skillyard.cli.parsing import Parser, configure_command, top_parser
+from skillyard.cli.table import SUMMARIES
+from skillyard.errors import SkillyardError
+from skillyard.hosts import HOSTS
+from skillyard.workspace import Workspace
+
+
+def complete() -> None:
+    """Print the words that could come next, and exit."""
+    completers = {"host": _hosts, "agent": _agents, "id": _skills, "ids": _skills}
+    parser = top_parser()
+    commands = parser.add_subparsers(parser_class=Parser)
+    for name, summary in SUMMARIES.items():
+        command_parser = commands.add_parser(name, help=summary)
+        configure_command(name, command_parser)
+        for action in command_parser._actions:
+            if action.dest in completers:
+                vars(action)["completer"] = completers[action.dest]
+    autocomplete(parser, always_complete_options=False)
+
+
+# argcomplete passes each of these several keywords, of which only `parsed_args` matters here.
+def _hosts(**_: object) -> list[str]:
+    return list(HOSTS)
+
+
+def _agents(parsed_args: Namespace, **_: object) -> list[str]:
+    try:
+        agents = Workspace(parsed_args.folder, host=parsed_args.host).view.agents
+    except SkillyardError:
+        return []
+    return [name for name in agents if name.isprintable()]
+
+
+def _skills(parsed_args: Namespace, **_: object) -> list[str]:
+    try:
+        ids = Workspace(parsed_args.folder, host=parsed_args.host).view.registry.winners
+    except SkillyardError:
+        return []
+    return [id for id in ids if id.isprintable()]
