@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from skillyard import __version__
+from tests.support.terminal import at_terminal
 
 LOG = "~/.local/state/skillyard/crash.log"
 TOKEN = "ghp_" + "aB3dE6gH9" * 4
@@ -69,3 +70,17 @@ def test_a_log_that_cannot_be_written_is_no_second_crash(site):
 def test_a_mistake_of_the_users_writes_no_log(site):
     assert site.json("load", "absent")["error"]["code"] == "skill_not_found"
     assert not site.path(LOG).exists()
+
+
+def test_a_bug_in_the_browser_is_logged_like_any_other(site):
+    site.skill("a")
+    site.env["XDG_STATE_HOME"] = str(site.path("~/.local/state"))
+    program = WITH_A_BUG.format(
+        method="import skillyard.ui.rows; skillyard.ui.rows.Rows.show", error="KeyError('hunter2')"
+    )
+    site.command = lambda *words: [sys.executable, "-c", program, *words]
+    status, shown = at_terminal(site, "ui")
+    assert status == 1
+    assert "Skillyard failed unexpectedly (KeyError)" in shown
+    assert "hunter2" not in shown
+    assert "hunter2" in site.path(LOG).read_text()

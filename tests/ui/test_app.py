@@ -16,6 +16,7 @@ def browse(site, *steps):
                     await app.workers.wait_for_complete()
                     await pilot.pause(0.1)
                 seen.append(app.export_screenshot().replace("&#160;", " "))
+        assert app.failure is None
         return seen
 
     return asyncio.run(drive())

@@ -1,36 +1,47 @@
 """The skill-by-host table."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from skillyard.cli.console import Console, Line, Styled
-from skillyard.cli.reply import EFFECT_STYLES, Reply, help_lines
-from skillyard.features.compare import compare_hosts
+from skillyard.cli.reply import EFFECT_STYLES, Reply, column_titles, first_few, help_lines
+from skillyard.features.compare import Comparison, compare_hosts
 from skillyard.workspace import Workspace
 
 _NAMES_SHOWN = 5
+_STATE_STYLES = EFFECT_STYLES | {"hidden": "dim", "missing": "dim"}
+
+
+class _Gap(NamedTuple):
+    """Why a host lacks a skill. Skills with the same gap are named in one line."""
+
+    host: str
+    reason: str
+    fix: str | None
 
 
 def compared_reply(workspace: Workspace, console: Console) -> Reply:
-    result = compare_hosts(workspace)
+    comparison = compare_hosts(workspace)
+    return Reply(comparison._asdict(), lambda: _text(comparison, console), comparison.diagnostics)
 
-    def text() -> Iterator[Line]:
-        styled = {state: Styled(state, style) for state, style in EFFECT_STYLES.items()}
-        styled |= {state: Styled(state, "dim") for state in ("hidden", "missing")}
-        rows: list[list[str | Styled]] = [
-            [Styled(title, "bold") for title in ("SKILL", *result.hosts)]
-        ]
-        gaps: dict[tuple[str, str, str | None], list[str]] = {}
-        for id, _, cells in result.skills:
-            rows.append([id, *(styled[cell.state] for cell in cells.values())])
-            for host, cell in cells.items():
-                if cell.reason:
-                    gaps.setdefault((host, cell.reason, cell.fix), []).append(id)
-        yield from [*console.table(rows), ""]
-        for (host, reason, fix), ids in gaps.items():
-            names = ", ".join(ids[:_NAMES_SHOWN]) + f" and {len(ids) - _NAMES_SHOWN:,} more" * (
-                len(ids) > _NAMES_SHOWN
-            )
-            yield [Styled(f"{host}: ", "bold"), f"{names}: {reason}"]
-            yield from help_lines(fix)
 
-    return Reply(result._asdict(), text, result.diagnostics)
+def _text(comparison: Comparison, console: Console) -> Iterator[Line]:
+    titles = column_titles("SKILL", *comparison.hosts)
+    rows: list[list[str | Styled]] = []
+    for skill in comparison.skills:
+        states = [Styled(cell.state, _STATE_STYLES[cell.state]) for cell in skill.hosts.values()]
+        rows.append([skill.id, *states])
+    yield from console.table([titles, *rows])
+    yield ""
+    for gap, ids in _skills_by_gap(comparison).items():
+        yield [Styled(f"{gap.host}: ", "bold"), f"{first_few(ids, _NAMES_SHOWN)}: {gap.reason}"]
+        yield from help_lines(gap.fix)
+
+
+def _skills_by_gap(comparison: Comparison) -> dict[_Gap, list[str]]:
+    gaps: dict[_Gap, list[str]] = {}
+    for skill in comparison.skills:
+        for host, cell in skill.hosts.items():
+            if cell.reason:
+                gaps.setdefault(_Gap(host, cell.reason, cell.fix), []).append(skill.id)
+    return gaps

@@ -1,4 +1,4 @@
-"""Opens the workspace that the options describe, with the terminal to answer its questions."""
+"""The options that several commands take, and the workspace that they describe."""
 
 from argparse import ArgumentParser, Namespace
 from functools import partial
@@ -6,13 +6,13 @@ from typing import Any
 
 from skillyard import limits
 from skillyard.cli.console import Console, Line
-from skillyard.records.approval import Request
+from skillyard.records.approval import Approve, Request
 from skillyard.records.trust import Reach
 from skillyard.workspace import Workspace
 
 
-def add_skill_id(parser: ArgumentParser, name: str = "id", **options: Any) -> None:
-    parser.add_argument(name, metavar="ID", help="a skill's id, as `list` shows it", **options)
+def add_skill_id(parser: ArgumentParser, name: str = "id", nargs: str | None = None) -> None:
+    parser.add_argument(name, metavar="ID", nargs=nargs, help="a skill's id, as `list` shows it")
 
 
 def add_yes(parser: ArgumentParser, help: str = "answer yes, if there is a question") -> None:
@@ -42,31 +42,42 @@ def add_model_options(parser: ArgumentParser) -> None:
     )
 
 
+def add_plugins_option(parser: ArgumentParser) -> None:
+    parser.add_argument("--plugins", action="store_true", help="run plugins, to see what they add")
+
+
 def as_typed(words: list[str]) -> str:
     """Arguments as they would be typed after a command. The shell's grouping is kept."""
-    is_grouped = (len(words) > 1 and " " in word and '"' not in word for word in words)
-    return " ".join(
-        f'"{w}"' if grouped else w for w, grouped in zip(words, is_grouped, strict=True)
-    )
+    if len(words) == 1:
+        return words[0]
+    return " ".join(map(_quoted_if_grouped, words))
+
+
+def _quoted_if_grouped(word: str) -> str:
+    if " " in word and '"' not in word:
+        return f'"{word}"'
+    return word
 
 
 def open_workspace(arguments: Namespace, console: Console, *, may_ask: bool = True) -> Workspace:
-    can_ask = may_ask and console.is_interactive
-    approve = partial(_ask_approval, console) if can_ask else None
+    """Its questions go to the terminal, if there is one and `may_ask` allows it."""
+    ask_trust = None
+    approve: Approve | None = None
+    if may_ask and console.is_interactive:
+        ask_trust = partial(_ask_trust, console)
+        approve = partial(_ask_approval, console)
+    if getattr(arguments, "yes", False):
+        approve = _approve_everything
     workspace = Workspace(
         arguments.folder,
         host=arguments.host,
         agent=arguments.agent,
         offline=arguments.offline,
-        trust=arguments.trust or (partial(_ask_trust, console) if can_ask else None),
-        approve=(lambda request: True) if getattr(arguments, "yes", False) else approve,
+        trust=arguments.trust or ask_trust,
+        approve=approve,
     )
     console.locate(workspace.environment)
     return workspace
-
-
-def add_plugins_option(parser: ArgumentParser) -> None:
-    parser.add_argument("--plugins", action="store_true", help="run plugins, to see what they add")
 
 
 def open_with_plugins(arguments: Namespace, console: Console) -> Workspace:
@@ -75,7 +86,7 @@ def open_with_plugins(arguments: Namespace, console: Console) -> Workspace:
     if arguments.plugins:
         from skillyard.runtime.plugins.loading import running_plugins
 
-        with running_plugins(workspace, lambda line: console.tell([line])) as plugins:
+        with running_plugins(workspace, console.note) as plugins:
             amended = workspace.view
         amended.reader.diagnostics += plugins.diagnostics
         workspace.view = amended
@@ -83,18 +94,26 @@ def open_with_plugins(arguments: Namespace, console: Console) -> Workspace:
 
 
 def context_of(workspace: Workspace) -> dict[str, Any]:
+    """The JSON fields that say whom an answer is about."""
     return {"host": workspace.host.id, "agent": workspace.agent}
 
 
 def heading(workspace: Workspace) -> str:
+    """The words that say whom an answer is about."""
     return f"{workspace.host.title}, agent {workspace.agent}"
 
 
 def reach_lines(reach: list[Reach], console: Console) -> list[Line]:
-    origin = (item.path if item.path not in (None, item.name) else "" for item in reach)
-    return console.table(
-        [("", i.kind, i.name, at or "") for i, at in zip(reach, origin, strict=True)]
-    )
+    """A table of what a project could run or reach, with the file that names each."""
+    rows = []
+    for item in reach:
+        named_in = item.path if item.path != item.name else None
+        rows.append(("", item.kind, item.name, named_in or ""))
+    return console.table(rows)
+
+
+def _approve_everything(request: Request) -> bool:
+    return True
 
 
 def _ask_approval(console: Console, request: Request) -> bool:

@@ -11,7 +11,7 @@ from skillyard.cli.options import (
     context_of,
     heading,
 )
-from skillyard.cli.reply import EFFECT_STYLES, Reply
+from skillyard.cli.reply import DRY_RUN_NOTE, Reply, styled_effect
 from skillyard.core.permissions import describe
 from skillyard.features.switch.switching import Switched
 from skillyard.workspace import Workspace
@@ -35,27 +35,27 @@ def switch_options(arguments: Namespace) -> dict[str, bool]:
 
 
 def switched_reply(result: Switched, workspace: Workspace, console: Console) -> Reply:
-    def text() -> Iterator[Line]:
-        yield from console.diff(result.diff)
-        hosts = {outcome.host for outcome in result.skills}
-        for id, before, effect, rule, host in result.skills:
-            state = Styled(effect, EFFECT_STYLES[effect])
-            change = f"{before} -> " if before != effect else "still "
-            yield [
-                Styled(id, "bold"),
-                f" in {host}" * (len(hosts) > 1),
-                f": {change}",
-                state,
-                f", by {describe(rule)}",
-            ]
-        if not result.changed:
-            yield "Dry run: nothing was written." if result.planned else "Nothing to change."
-        elif result.verified_by == "host":
-            yield "Confirmed by the real " + (
-                "hosts." if len(hosts) > 1 else f"host ({heading(workspace)})."
-            )
-        for note in result.diagnostics:
-            if note.severity == "info":
-                yield f"Note: {note.message}."
+    fields = context_of(workspace) | result._asdict()
+    return Reply(fields, lambda: _text(result, workspace, console), result.diagnostics)
 
-    return Reply({**context_of(workspace), **result._asdict()}, text, result.diagnostics)
+
+def _text(result: Switched, workspace: Workspace, console: Console) -> Iterator[Line]:
+    yield from console.diff(result.diff)
+    several_hosts = len({outcome.host for outcome in result.skills}) > 1
+    for outcome in result.skills:
+        where = f" in {outcome.host}" if several_hosts else ""
+        change = "still" if outcome.before == outcome.effect else f"{outcome.before} ->"
+        yield [
+            Styled(outcome.id, "bold"),
+            f"{where}: {change} ",
+            styled_effect(outcome.effect),
+            f", by {describe(outcome.rule)}",
+        ]
+    if not result.changed:
+        yield DRY_RUN_NOTE if result.planned else "Nothing to change."
+    elif result.verified_by == "host":
+        who = "hosts" if several_hosts else f"host ({heading(workspace)})"
+        yield f"Confirmed by the real {who}."
+    for note in result.diagnostics:
+        if note.severity == "info":
+            yield f"Note: {note.message}."

@@ -20,9 +20,7 @@ async def with_approval(
     context: Context, params: Any, work: Callable[[Approve], Result]
 ) -> Result | types.InputRequiredResult:
     """Run `work`, and again after each answer. Raises ApprovalError if the client cannot ask."""
-    answers = dict.fromkeys((params.request_state or "").split(), True)
-    for key, response in (params.input_responses or {}).items():
-        answers[key] = getattr(response, "action", None) == "accept"
+    answers = _answers_in(params)
 
     def approve(request: Request) -> bool:
         if _key(request) not in answers:
@@ -36,15 +34,34 @@ async def with_approval(
             if not _can_elicit(context):
                 raise
             request = needed.request
-        question = f"Allow {request.action} {request.subject!r}? ({request.reason})"
         if context.protocol_version >= _STATELESS_SINCE:
-            form = types.ElicitRequestFormParams(message=question, requested_schema=_NO_FIELDS)
-            return types.InputRequiredResult(
-                input_requests={_key(request): types.ElicitRequest(params=form)},
-                request_state=" ".join(key for key, is_yes in answers.items() if is_yes) or None,
-            )
-        reply = await context.session.elicit_form(question, _NO_FIELDS, context.request_id)
+            return _ask_in_result(request, answers)
+        reply = await context.session.elicit_form(
+            _question(request), _NO_FIELDS, context.request_id
+        )
         answers[_key(request)] = reply.action == "accept"
+
+
+def _answers_in(params: Any) -> dict[str, bool]:
+    """What a stateless client sends back: each earlier yes, and its newest answers."""
+    answers = dict.fromkeys((params.request_state or "").split(), True)
+    for key, response in (params.input_responses or {}).items():
+        answers[key] = getattr(response, "action", None) == "accept"
+    return answers
+
+
+def _ask_in_result(request: Request, answers: dict[str, bool]) -> types.InputRequiredResult:
+    """A stateless client gets the question as the result, and calls again with the answer."""
+    form = types.ElicitRequestFormParams(message=_question(request), requested_schema=_NO_FIELDS)
+    approved = [key for key, is_yes in answers.items() if is_yes]
+    return types.InputRequiredResult(
+        input_requests={_key(request): types.ElicitRequest(params=form)},
+        request_state=" ".join(approved) or None,
+    )
+
+
+def _question(request: Request) -> str:
+    return f"Allow {request.action} {request.subject!r}? ({request.reason})"
 
 
 def _key(request: Request) -> str:
@@ -54,5 +71,7 @@ def _key(request: Request) -> str:
 
 def _can_elicit(context: Context) -> bool:
     capabilities = context.session.client_capabilities
-    elicitation = capabilities.elicitation if capabilities else None
-    return elicitation is not None and (elicitation.form is not None or elicitation.url is None)
+    if capabilities is None or capabilities.elicitation is None:
+        return False
+    # A client that names no mode takes forms.
+    return capabilities.elicitation.form is not None or capabilities.elicitation.url is None

@@ -32,12 +32,10 @@ def get_prompt(
 ) -> types.GetPromptResult:
     if params.name not in workspace.view.commands:
         workspace.disclosure.require_visible(params.name)
-    expansion = expand(
-        workspace, params.name, (params.arguments or {}).get("arguments", ""), approve=approve
-    )
+    given = params.arguments or {}
+    expansion = expand(workspace, params.name, given.get(_ARGUMENTS.name, ""), approve=approve)
     texts = [expansion.text, *attached(expansion.files)]
-    return types.GetPromptResult(
-        messages=[
-            types.PromptMessage(role="user", content=types.TextContent(text=t)) for t in texts
-        ]
-    )
+    messages = [
+        types.PromptMessage(role="user", content=types.TextContent(text=text)) for text in texts
+    ]
+    return types.GetPromptResult(messages=messages)

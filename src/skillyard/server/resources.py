@@ -4,7 +4,6 @@ import mimetypes
 import os
 from base64 import b64encode
 from hashlib import sha256
-from typing import Any
 from urllib.parse import quote, unquote
 
 from mcp import types
@@ -19,7 +18,8 @@ from skillyard.records.skills import SKILL_FILE, Skill
 from skillyard.system.files import read_bytes, read_text
 from skillyard.workspace import Workspace
 
-_PAGE = 200
+_PAGE_SIZE = 200
+_MARKDOWN = "text/markdown"
 
 
 class SkillResources:
@@ -29,71 +29,65 @@ class SkillResources:
         self._workspace = workspace
 
     def list_resources(self, cursor: str | None) -> types.ListResourcesResult:
-        skills, following = self._page(cursor)
-        resources = [
-            types.Resource(
-                uri=_uri(s.id), name=s.id, description=s.description, mime_type="text/markdown"
-            )
-            for s in skills
-        ]
-        return types.ListResourcesResult(resources=resources, next_cursor=following)
+        skills, next_cursor = self._page(cursor)
+        resources = [_resource(skill) for skill in skills]
+        return types.ListResourcesResult(resources=resources, next_cursor=next_cursor)
 
     def list_skills(self, cursor: str | None) -> extension.ListSkillsResult:
-        skills, following = self._page(cursor)
+        skills, next_cursor = self._page(cursor)
         entries = [entry for entry in map(self._entry, skills) if entry]
-        return extension.ListSkillsResult(skills=entries, next_cursor=following)
+        return extension.ListSkillsResult(skills=entries, next_cursor=next_cursor)
 
     def get_skill(self, uri: str) -> extension.GetSkillResult:
-        entries = (self._entry(skill) for skill in self._offered() if _uri(skill.id) == uri)
-        if entry := next(entries, None):
-            return extension.GetSkillResult(skill=entry)
-        raise MCPError(code=types.INVALID_PARAMS, message=f"Unknown skill: {uri}")
+        skill = next((skill for skill in self._offered() if _uri(skill.id) == uri), None)
+        entry = self._entry(skill) if skill else None
+        if entry is None:
+            raise MCPError(code=types.INVALID_PARAMS, message=f"Unknown skill: {uri}")
+        return extension.GetSkillResult(skill=entry)
 
     def read(self, uri: str, id: str, name: str, approve: Approve) -> types.ReadResourceResult:
         disclosure = self._workspace.disclosure
         disclosure.require_visible(id)
-        file = self._workspace.view.registry.winners.get(id)
-        data = disclosure.read_file(
-            id, file.location if file and name == SKILL_FILE else name, approve
-        )
-        kind = "text/markdown" if name.endswith(".md") else mimetypes.guess_type(name)[0]
-        content: Any
-        try:
-            content = types.TextResourceContents(uri=uri, mime_type=kind, text=data.decode())
-        except UnicodeDecodeError:
-            content = types.BlobResourceContents(
-                uri=uri, mime_type=kind, blob=b64encode(data).decode()
-            )
-        return types.ReadResourceResult(contents=[content])
+        skill_file = self._workspace.view.registry.winners.get(id)
+        # The URI always says SKILL.md, whatever the skill's own file is called.
+        path = skill_file.location if skill_file and name == SKILL_FILE else name
+        data = disclosure.read_file(id, path, approve)
+        return types.ReadResourceResult(contents=[_contents(uri, name, data)])
 
     def _offered(self) -> list[Skill]:
-        return [s for s in self._workspace.disclosure.catalog()[0] if extension.is_skill_name(s.id)]
+        skills, _ = self._workspace.disclosure.catalog()
+        return [skill for skill in skills if extension.is_skill_name(skill.id)]
 
     def _page(self, cursor: str | None) -> tuple[list[Skill], str | None]:
         """The cursor is the last id given, so a change between pages repeats and skips nothing."""
-        later = sorted((s for s in self._offered() if s.id > (cursor or "")), key=lambda s: s.id)
-        return later[:_PAGE], later[_PAGE - 1].id if later[_PAGE:] else None
+        remaining = [skill for skill in self._offered() if skill.id > (cursor or "")]
+        remaining.sort(key=lambda skill: skill.id)
+        page = remaining[:_PAGE_SIZE]
+        next_cursor = page[-1].id if len(remaining) > _PAGE_SIZE else None
+        return page, next_cursor
 
     def _entry(self, skill: Skill) -> extension.Skill | None:
-        folder = os.path.dirname(skill.location)
-        others = self._workspace.disclosure.files(skill.id)
-        paths = {SKILL_FILE: skill.location} | {
-            os.path.relpath(path, folder): path for path in others
-        }
+        """The skill with a digest of each file. None if it is too large or cannot be read."""
+        paths = self._paths(skill)
         try:
-            too_large = sum(map(os.path.getsize, paths.values())) > extension.MAX_TOTAL_SIZE
-            if too_large or len(paths) > extension.MAX_RESOURCES_PER_SKILL:
+            if _is_too_large(list(paths.values())):
                 return None
             fields = to_plain(frontmatter.parse(read_text(skill.location)).fields)
-            files = [
-                _described(_uri(skill.id, name), read_bytes(path)) for name, path in paths.items()
-            ]
+            files = [_file_entry(_uri(skill.id, name), path) for name, path in paths.items()]
             return extension.Skill(uri=_uri(skill.id), frontmatter=fields, resources=files)
         except (SkillyardError, OSError, ValueError):
             return None
 
+    def _paths(self, skill: Skill) -> dict[str, str]:
+        """Each file's path, by its name in the skill."""
+        folder = os.path.dirname(skill.location)
+        paths = {SKILL_FILE: skill.location}
+        for path in self._workspace.disclosure.files(skill.id):
+            paths[os.path.relpath(path, folder)] = path
+        return paths
 
-def parts_of(uri: str) -> tuple[str, str]:
+
+def parse_uri(uri: str) -> tuple[str, str]:
     """A resource's skill, and the file's path in it."""
     id, _, name = uri.removeprefix("skill://").partition("/")
     return unquote(id), unquote(name)
@@ -103,7 +97,31 @@ def _uri(id: str, name: str = SKILL_FILE) -> str:
     return f"skill://{id}/{quote(name.replace(os.sep, '/'))}"
 
 
-def _described(uri: str, data: bytes) -> extension.SkillResource:
-    return extension.SkillResource(
-        uri=uri, digest=f"sha256:{sha256(data).hexdigest()}", size=len(data)
+def _resource(skill: Skill) -> types.Resource:
+    return types.Resource(
+        uri=_uri(skill.id), name=skill.id, description=skill.description, mime_type=_MARKDOWN
     )
+
+
+def _contents(
+    uri: str, name: str, data: bytes
+) -> types.TextResourceContents | types.BlobResourceContents:
+    mime_type, _ = mimetypes.guess_type(name)
+    if name.endswith(".md"):
+        mime_type = _MARKDOWN
+    try:
+        return types.TextResourceContents(uri=uri, mime_type=mime_type, text=data.decode())
+    except UnicodeDecodeError:
+        blob = b64encode(data).decode()
+        return types.BlobResourceContents(uri=uri, mime_type=mime_type, blob=blob)
+
+
+def _is_too_large(paths: list[str]) -> bool:
+    size = sum(map(os.path.getsize, paths))
+    return size > extension.MAX_TOTAL_SIZE or len(paths) > extension.MAX_RESOURCES_PER_SKILL
+
+
+def _file_entry(uri: str, path: str) -> extension.SkillResource:
+    data = read_bytes(path)
+    digest = f"sha256:{sha256(data).hexdigest()}"
+    return extension.SkillResource(uri=uri, digest=digest, size=len(data))

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from functools import partial
 from typing import ClassVar
 
 from textual import on, work
@@ -24,10 +25,13 @@ from skillyard.ui.rows import Rows
 from skillyard.workspace import Workspace
 
 _VIEWS = {"reasons": details.reasons, "body": details.body, "findings": details.findings}
+# The details wait this long for the cursor to rest, so that a held key stays quick.
 _SETTLE_SECONDS = 0.05
 
 
 class Confirm(ModalScreen[bool]):
+    """Shows a diff, and asks whether to write it."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         ("y", "dismiss(True)", "Write this"),
         ("n,escape", "dismiss(False)", "Cancel"),
@@ -43,6 +47,8 @@ class Confirm(ModalScreen[bool]):
 
 
 class Browser(App[None]):
+    """The skills beside the details of one. `failure` is an exception that ended it."""
+
     CSS = """
     #heading { padding: 0 1; text-style: bold; }
     Rows { width: 48%; min-width: 48; height: 100%; overflow-x: hidden; }
@@ -63,13 +69,15 @@ class Browser(App[None]):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self.workspace, self.rows = workspace, Rows()
+        self.workspace = workspace
+        self.rows = Rows()
+        self.failure: Exception | None = None
+        # This moves on even past a host that fails to open, so that the next one can be reached.
         self._host = workspace.host.id
-        self._skills: list[tuple[str, Skill]] = []
-        self._pending: Timer | None = None
-        self._heading, self._details = (
-            Static(id=id, markup=False) for id in ("heading", "details")
-        )
+        self._searchable: list[tuple[str, Skill]] = []
+        self._details_timer: Timer | None = None
+        self._heading = Static(id="heading", markup=False)
+        self._details = Static(id="details", markup=False)
         self._filter = Input(placeholder="Filter", id="filter", compact=True, select_on_focus=False)
         self._tabs = Tabs(*(Tab(name.title(), id=name) for name in _VIEWS))
 
@@ -86,7 +94,7 @@ class Browser(App[None]):
         self._tabs.action_next_tab()
 
     def action_next_agent(self) -> None:
-        agents = [n for n, agent in self.workspace.view.agents.items() if not agent.hidden]
+        agents = [name for name, agent in self.workspace.view.agents.items() if not agent.hidden]
         self._open(self.workspace.as_agent(_after(self.workspace.agent, agents)))
 
     def action_next_host(self) -> None:
@@ -95,32 +103,39 @@ class Browser(App[None]):
 
     @work(exclusive=True)
     async def action_switch(self) -> None:
-        if not (skill := self.rows.current) or self.screen.is_modal:
+        skill = self.rows.current
+        if skill is None or self.screen.is_modal:
             return
-        change, workspace = disable if skill.effect == "allow" else enable, self.workspace
         try:
-            planned = change(workspace, skill.id, dry_run=True)
-            if await self.push_screen_wait(Confirm(planned.diff or "Nothing would change.")):
-                self.notify("Writing, and asking the host.")
-                # The real host may take seconds to confirm it.
-                writer = workspace.as_agent(workspace.agent)
-                writing = self.run_worker(
-                    lambda: change(writer, skill.id),
-                    "write",
-                    "write",
-                    thread=True,
-                    exit_on_error=False,
-                )
-                await writing.wait()
-        except (SkillyardError, WorkerFailed) as error:
-            self._complain(error.error if isinstance(error, WorkerFailed) else error)
+            await self._switch(skill)
+        except SkillyardError as error:
+            self._complain(error)
         self.workspace.refresh()
         self._open(self.workspace)
 
+    async def _switch(self, skill: Skill) -> None:
+        change = disable if skill.effect == "allow" else enable
+        planned = change(self.workspace, skill.id, dry_run=True)
+        if not await self.push_screen_wait(Confirm(planned.diff or "Nothing would change.")):
+            return
+        self.notify("Writing, and asking the host.")
+        # The real host may take seconds to confirm it, so a thread writes, with its own workspace.
+        copy = self.workspace.as_agent(self.workspace.agent)
+        write = partial(change, copy, skill.id)
+        worker = self.run_worker(write, group="write", thread=True, exit_on_error=False)
+        try:
+            await worker.wait()
+        except WorkerFailed as failed:
+            self._complain(failed.error)
+
     @on(Input.Changed)
-    def _narrow(self) -> None:
+    def _apply_filter(self) -> None:
         words = self._filter.value.lower().split()
-        self.rows.show([skill for text, skill in self._skills if all(w in text for w in words)])
+        matching = []
+        for text, skill in self._searchable:
+            if all(word in text for word in words):
+                matching.append(skill)
+        self.rows.show(matching)
 
     @on(Input.Submitted)
     def _leave_filter(self) -> None:
@@ -128,44 +143,68 @@ class Browser(App[None]):
 
     @on(Rows.Moved)
     @on(Tabs.TabActivated)
-    def _describe_soon(self) -> None:
-        if self._pending:
-            self._pending.stop()
-        self._pending = self.set_timer(_SETTLE_SECONDS, self._describe)
+    def _show_details_soon(self) -> None:
+        if self._details_timer:
+            self._details_timer.stop()
+        self._details_timer = self.set_timer(_SETTLE_SECONDS, self._show_details)
 
-    def _describe(self) -> None:
-        text = "No skill matches."
-        if skill := self.rows.current:
-            view = _VIEWS["reasons" if skill.builtin else self._tabs.active or "reasons"]
-            try:
-                text = "\n".join(view(self.workspace, skill, self.rows.uses.get(skill.id, Use())))
-            except SkillyardError as error:
-                text = str(error)
+    def _show_details(self) -> None:
+        skill = self.rows.current
+        text = self._details_of(skill) if skill else "No skill matches."
         environment = self.workspace.environment
-        text = text.replace(f"{environment.cwd}{os.sep}", "").replace(
-            environment.home + os.sep, f"~{os.sep}"
-        )
+        text = text.replace(environment.cwd + os.sep, "")
+        text = text.replace(environment.home + os.sep, f"~{os.sep}")
         self._details.update(printable_block(text))
 
+    def _details_of(self, skill: Skill) -> str:
+        view = _VIEWS.get(self._tabs.active, details.reasons)
+        if skill.builtin:  # It has no file to show or to check.
+            view = details.reasons
+        use = self.rows.uses.get(skill.id, Use())
+        try:
+            return "\n".join(view(self.workspace, skill, use))
+        except SkillyardError as error:
+            return str(error)
+
     def _open(self, workspace: Workspace) -> None:
+        """Show this workspace. If it cannot be read, say so and stay with the one before."""
         try:
             skills = workspace.skills()
         except SkillyardError as error:
             self._complain(error)
             return
-        self.workspace, self.rows.uses = workspace, uses_of(workspace, skills, [])
-        self._skills = [(f"{s.id} {s.effect} {s.scope} {s.description}".lower(), s) for s in skills]
-        listed, tokens = sum(s.listed for s in skills), sum(s.tokens for s in skills)
-        summary = f"{listed:,} of {len(skills):,} skills listed, about {tokens:,} tokens a request"
-        self._heading.update(
-            printable(f"{workspace.host.title}, agent {workspace.agent}: {summary}")
-        )
-        self._narrow()
+        self.workspace = workspace
+        self.rows.uses = uses_of(workspace, skills, [])
+        self._searchable = [(_search_text(skill), skill) for skill in skills]
+        self._heading.update(printable(_summary(workspace, skills)))
+        self._apply_filter()
 
     def _complain(self, error: BaseException) -> None:
-        text = "; ".join(filter(None, (str(error), getattr(error, "help", None))))
+        text = str(error)
+        if isinstance(error, SkillyardError) and error.help:
+            text += f"; {error.help}"
         self.notify(printable(text), severity="error", markup=False, timeout=10)
+
+    def _handle_exception(self, error: Exception) -> None:
+        """Textual would print a traceback with every local variable, secrets included."""
+        self.failure = self.failure or error
+        self.panic()
+
+
+def _search_text(skill: Skill) -> str:
+    return f"{skill.id} {skill.effect} {skill.scope} {skill.description}".lower()
+
+
+def _summary(workspace: Workspace, skills: Sequence[Skill]) -> str:
+    listed = sum(skill.listed for skill in skills)
+    tokens = sum(skill.tokens for skill in skills)
+    counts = f"{listed:,} of {len(skills):,} skills listed, about {tokens:,} tokens a request"
+    return f"{workspace.host.title}, agent {workspace.agent}: {counts}"
 
 
 def _after(current: str, choices: Sequence[str]) -> str:
-    return choices[(choices.index(current) + 1) % len(choices) if current in choices else 0]
+    """The next choice. After the last comes the first."""
+    if current not in choices:
+        return choices[0]
+    following = choices.index(current) + 1
+    return choices[following % len(choices)]

@@ -17,16 +17,15 @@ def reasons(workspace: Workspace, skill: Skill, use: Use) -> Iterator[str]:
     decision = workspace.view.gate(workspace.agent).decide(skill.id)
     yield f"{skill.description or 'No description.'}\n"
     yield f"State   {skill.effect}, by {describe(decision.rule)}"
-    yield from (f"Beats   {describe(rule)}" for rule in decision.overridden)
-    yield from [f"Hidden  {skill.hidden}"] * bool(skill.hidden)
+    for rule in decision.overridden:
+        yield f"Beats   {describe(rule)}"
+    if skill.hidden:
+        yield f"Hidden  {skill.hidden}"
     yield f"File    {skill.location} ({skill.scope})"
-    yield from (f"Copy    {rival} ({skill.copies})" for rival in skill.rivals)
-    loaded = load_tokens(workspace.host, skill)
-    yield f"Cost    about {skill.tokens:,} tokens a request" + (
-        f", {loaded:,} a load" if loaded else ""
-    )
-    last = f", last on {use.last_used[:10]}" if use.last_used else ""
-    yield f"Loads   {'unknown' if use.uses is None else use.uses}{last}"
+    for rival in skill.rivals:
+        yield f"Copy    {rival} ({skill.copies})"
+    yield f"Cost    {_cost(workspace, skill)}"
+    yield f"Loads   {_loads(use)}"
 
 
 def body(workspace: Workspace, skill: Skill, use: Use) -> Iterator[str]:
@@ -34,7 +33,25 @@ def body(workspace: Workspace, skill: Skill, use: Use) -> Iterator[str]:
 
 
 def findings(workspace: Workspace, skill: Skill, use: Use) -> Iterator[str]:
-    audited = (found for item in run_audit(workspace, skill.location) for found in item.findings)
-    for found in (*check(workspace, skill.location).diagnostics, *audited):
+    diagnostics = list(check(workspace, skill.location).diagnostics)
+    for item in run_audit(workspace, skill.location):
+        diagnostics += item.findings
+    for found in diagnostics:
         yield f"{found.severity}[{found.code}] {found.place}\n  {found.message}\n"
     yield "An audit cannot prove that a skill is safe."
+
+
+def _cost(workspace: Workspace, skill: Skill) -> str:
+    text = f"about {skill.tokens:,} tokens a request"
+    loaded = load_tokens(workspace.host, skill)
+    if loaded:
+        text += f", {loaded:,} a load"
+    return text
+
+
+def _loads(use: Use) -> str:
+    text = "unknown" if use.uses is None else str(use.uses)
+    if use.last_used:
+        day, _, _ = use.last_used.partition("T")
+        text += f", last on {day}"
+    return text

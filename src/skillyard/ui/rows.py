@@ -18,8 +18,18 @@ from skillyard.formats.printable import printable
 from skillyard.records.skills import Skill
 
 _COLOURS = {"allow": "green", "ask": "yellow", "deny": "red"}
-_STEPS = {"up,k": -1, "down,j": 1, "pageup": -20, "pagedown": 20, "home": -(10**9), "end": 10**9}
-_FIXED_WIDTH = 25
+_ALL_THE_WAY = 10**9
+_STEPS = {
+    "up,k": -1,
+    "down,j": 1,
+    "pageup": -20,
+    "pagedown": 20,
+    "home": -_ALL_THE_WAY,
+    "end": _ALL_THE_WAY,
+}
+# What a row needs beside the skill's name.
+_FIXED_WIDTH = 27
+_NARROWEST_NAME = 4
 
 
 class Rows(ScrollView, can_focus=True):
@@ -38,9 +48,12 @@ class Rows(ScrollView, can_focus=True):
         return self.skills[self.cursor] if self.skills else None
 
     def show(self, skills: Sequence[Skill]) -> None:
-        id = self.current.id if self.current else None
-        self.skills, self.virtual_size = skills, Size(0, len(skills))
-        self.cursor = next((n for n, skill in enumerate(skills) if skill.id == id), 0)
+        """Show these skills. The cursor stays on its skill, if that is among them."""
+        previous = self.current
+        ids = [skill.id for skill in skills]
+        self.skills = skills
+        self.virtual_size = Size(0, len(skills))
+        self.cursor = ids.index(previous.id) if previous and previous.id in ids else 0
         self.action_move(0)
 
     def action_move(self, step: int) -> None:
@@ -54,16 +67,26 @@ class Rows(ScrollView, can_focus=True):
             self.action_move(self.scroll_offset.y + offset.y - self.cursor)
 
     def render_line(self, y: int) -> Strip:
-        if (number := y + self.scroll_offset.y) >= len(self.skills):
+        number = y + self.scroll_offset.y
+        if number >= len(self.skills):
             return Strip.blank(self.size.width, self.rich_style)
-        skill, width = self.skills[number], max(self.size.width - _FIXED_WIDTH - 2, 4)
-        uses = self.uses.get(skill.id, Use()).uses
         style = self.rich_style + Style(reverse=number == self.cursor)
-        name = printable(skill.id)
-        name = name if cell_len(name) <= width else f"{set_cell_size(name, width - 1)}…"
-        cells = [
-            Segment(f" {set_cell_size(name, width)} ", style),
-            Segment(f"{skill.effect:5}", style + Style(color=_COLOURS[skill.effect])),
-            Segment(f"{skill.tokens:>5} tok {'?' if uses is None else uses:>3} uses", style),
-        ]
+        cells = self._cells(self.skills[number], style)
         return Strip(cells).adjust_cell_length(self.size.width, style)
+
+    def _cells(self, skill: Skill, style: Style) -> list[Segment]:
+        name_width = max(self.size.width - _FIXED_WIDTH, _NARROWEST_NAME)
+        uses = self.uses.get(skill.id, Use()).uses
+        count = "?" if uses is None else str(uses)
+        return [
+            Segment(f" {_fitted(printable(skill.id), name_width)} ", style),
+            Segment(f"{skill.effect:5}", style + Style(color=_COLOURS[skill.effect])),
+            Segment(f"{skill.tokens:>5} tok {count:>3} uses", style),
+        ]
+
+
+def _fitted(name: str, width: int) -> str:
+    """The name, padded or cut to exactly this width."""
+    if cell_len(name) > width:
+        name = f"{set_cell_size(name, width - 1)}…"
+    return set_cell_size(name, width)

@@ -1,1 +1,4 @@
-"""One module a command: `configure` declares its options and `run` answers it."""
+"""One module for each command.
+
+Its docstring is the command's help, `configure` declares its options, and `run` answers it.
+"""

@@ -15,6 +15,7 @@ from skillyard.cli.options import open_workspace
 from skillyard.cli.reply import Reply, plural
 from skillyard.features.audit.auditing import run_audit
 
+# Beyond this many items, those without findings are only counted.
 _MOST_INVENTORIES = 20
 
 
@@ -27,12 +28,13 @@ def run(arguments: Namespace, console: Console) -> Reply:
     items = run_audit(
         workspace, *arguments.paths, ignore=arguments.ignore, on_progress=console.progress
     )
-    found = [finding for item in items for finding in item.findings]
+    findings = [finding for item in items for finding in item.findings]
 
     def text() -> Iterator[Line]:
         for item in items:
             if item.findings or len(items) <= _MOST_INVENTORIES:
                 yield from audited_lines(item, console)
-        yield f"{plural(len(items), 'item')}: {tally(found)}. {CAVEAT}"
+        yield f"{plural(len(items), 'item')}: {tally(findings)}. {CAVEAT}"
 
-    return findings_reply(arguments, workspace.environment.project, {"items": items}, found, text)
+    project = workspace.environment.project
+    return findings_reply(arguments, project, {"items": items}, findings, text)

@@ -9,12 +9,14 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from functools import partial
 
 from skillyard.cli.console import Console, Line
 from skillyard.cli.findings import add_finding_options, finding_lines, findings_reply, tally
 from skillyard.cli.options import add_all_hosts, add_write_options, open_workspace
 from skillyard.cli.reply import Reply, plural
-from skillyard.features.check.linting import check
+from skillyard.features.check.linting import Checked, check
+from skillyard.workspace import Workspace
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -29,29 +31,33 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace, console: Console) -> Reply:
     workspace = open_workspace(arguments, console)
-    options = {
-        name: getattr(arguments, name)
-        for name in ("strict", "ignore", "fix", "dry_run", "all_hosts")
-    }
-    result = check(workspace, *arguments.paths, **options)
-
-    def text() -> Iterator[Line]:
-        for found in result.diagnostics:
-            yield from [*finding_lines(found), ""]
-        yield from console.diff(result.diff)
-        if result.fixed:
-            verb = "Would fix" if arguments.dry_run else "Fixed"
-            yield f"{verb} {plural(len(result.fixed), 'file')}."
-        hint = (
-            f" --fix mends {plural(result.fixable, 'file')}."
-            if result.fixable and not arguments.fix
-            else ""
-        )
-        title = "All hosts" if arguments.all_hosts else workspace.host.title
-        checked = f"{title}, {plural(result.skills, 'skill')}"
-        yield f"{checked}: {tally(result.diagnostics)}.{hint}"
-
-    fields = {"host": workspace.host.id, **result._asdict()}
-    return findings_reply(
-        arguments, workspace.environment.project, fields, result.diagnostics, text
+    result = check(
+        workspace,
+        *arguments.paths,
+        strict=arguments.strict,
+        ignore=arguments.ignore,
+        fix=arguments.fix,
+        dry_run=arguments.dry_run,
+        all_hosts=arguments.all_hosts,
     )
+    fields = {"host": workspace.host.id, **result._asdict()}
+    text = partial(_text, result, workspace, arguments, console)
+    project = workspace.environment.project
+    return findings_reply(arguments, project, fields, result.diagnostics, text)
+
+
+def _text(
+    result: Checked, workspace: Workspace, arguments: Namespace, console: Console
+) -> Iterator[Line]:
+    for finding in result.diagnostics:
+        yield from finding_lines(finding)
+        yield ""
+    yield from console.diff(result.diff)
+    if result.fixed:
+        verb = "Would fix" if arguments.dry_run else "Fixed"
+        yield f"{verb} {plural(len(result.fixed), 'file')}."
+    title = "All hosts" if arguments.all_hosts else workspace.host.title
+    summary = f"{title}, {plural(result.skills, 'skill')}: {tally(result.diagnostics)}."
+    if result.fixable and not arguments.fix:
+        summary += f" --fix mends {plural(result.fixable, 'file')}."
+    yield summary

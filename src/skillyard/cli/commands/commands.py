@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from skillyard.cli.console import Console, Line, Styled
 from skillyard.cli.options import add_plugins_option, context_of, heading, open_with_plugins
-from skillyard.cli.reply import Reply, plural
+from skillyard.cli.reply import Reply, column_titles, on_one_line, plural
 from skillyard.features.check.commands import bare_shell_notes
 from skillyard.features.commands.listing import CommandInfo, list_commands
 
@@ -21,22 +21,26 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace, console: Console) -> Reply:
     workspace = open_with_plugins(arguments, console)
-    commands, view = list_commands(workspace), workspace.view
-    notes = [note for command in view.commands.values() for note in bare_shell_notes(command)]
+    commands = list_commands(workspace)
+    diagnostics = list(workspace.view.config_diagnostics)
+    for command in workspace.view.commands.values():
+        diagnostics += bare_shell_notes(command)
 
     def text() -> Iterator[Line]:
         yield [Styled(f"{heading(workspace)}: ", "bold"), plural(len(commands), "command")]
-        titles = [Styled(title, "bold") for title in ("COMMAND", "FROM", "DESCRIPTION")]
-        ordered = sorted(commands, key=lambda command: command.source != "command")
-        yield from ["", *console.table([titles, *map(_row, ordered)], fit=True)]
+        yield ""
+        titles = column_titles("COMMAND", "FROM", "DESCRIPTION")
+        custom_first = sorted(commands, key=lambda command: command.source != "command")
+        yield from console.table([titles, *map(_row, custom_first)], fit=True)
 
-    return Reply(
-        {**context_of(workspace), "commands": commands},
-        text,
-        [*view.config_diagnostics, *notes],
-    )
+    return Reply({**context_of(workspace), "commands": commands}, text, diagnostics)
 
 
 def _row(command: CommandInfo) -> list[str]:
-    origin = {"command": command.path or "", "skill": "a skill"}.get(command.source, "the host")
-    return [f"/{command.name}", origin, " ".join((command.description or "").split())]
+    return [f"/{command.name}", _origin(command), on_one_line(command.description or "")]
+
+
+def _origin(command: CommandInfo) -> str:
+    if command.source == "command":
+        return command.path or ""
+    return "a skill" if command.source == "skill" else "the host"

@@ -11,7 +11,7 @@ from argparse import ArgumentParser, Namespace
 
 from skillyard.cli.console import Console, Line
 from skillyard.cli.options import add_write_options, open_workspace
-from skillyard.cli.reply import Reply
+from skillyard.cli.reply import DRY_RUN_NOTE, Reply
 from skillyard.runtime.connect import connect
 
 
@@ -30,9 +30,10 @@ def run(arguments: Namespace, console: Console) -> Reply:
 
     def text() -> list[Line]:
         if not result.planned:
-            return [f"{title} is {'not' if arguments.remove else 'already'} connected."]
+            state = "not connected" if arguments.remove else "already connected"
+            return [f"{title} is {state}."]
         if not result.changed:
-            return [*console.diff(result.diff), "Dry run: nothing was written."]
+            return [*console.diff(result.diff), DRY_RUN_NOTE]
         done = "Disconnected" if arguments.remove else "Connected"
         return [f"{done} {title} in {result.path}. Restart it if it is running."]
 

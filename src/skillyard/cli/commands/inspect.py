@@ -18,12 +18,21 @@ from skillyard.cli.options import (
     heading,
     open_with_plugins,
 )
-from skillyard.cli.reply import EFFECT_STYLES, Reply, diagnostic_lines
+from skillyard.cli.reply import (
+    Reply,
+    column_titles,
+    diagnostic_lines,
+    on_one_line,
+    styled_effect,
+)
 from skillyard.core.permissions import describe
 from skillyard.features.compare import differences
-from skillyard.records.skills import Inspection, Skill
+from skillyard.records.skills import AgentVerdict, Copy, Inspection, Skill
+from skillyard.workspace import Workspace
 
 _LOADABLE = {"allow": "yes", "ask": "yes, once the user approves", "deny": "no"}
+# What becomes of a copy that differs, by how the host settles the collision.
+_FATES = {"race": "may win the race", "listed": "listed too"}
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -33,54 +42,68 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace, console: Console) -> Reply:
     workspace = open_with_plugins(arguments, console)
-    found = workspace.inspect(arguments.id)
-    found = found._replace(diagnostics=(*found.diagnostics, *differences(workspace, found.id)))
-
-    def text() -> Iterator[Line]:
-        effect = found.skill.effect if found.skill else "not loaded"
-        verdict = Styled(effect, EFFECT_STYLES.get(effect, "red"))
-        yield [Styled(found.id, "bold"), ": ", verdict, f" ({heading(workspace)})"]
-        if found.skill:
-            facts = _facts(found, found.skill)
-            yield from ["", *console.table([(Styled(k, "dim"), v) for k, v in facts])]
-            yield from ["", *console.table(list(_agents(found)))]
-        if found.diagnostics:
-            yield ""
-        for diagnostic in found.diagnostics:
-            yield from diagnostic_lines(diagnostic)
-
-    fields = {**context_of(workspace), **found._asdict()}
-    return Reply(fields, text, found.diagnostics, shows_diagnostics=True)
-
-
-def _facts(found: Inspection, skill: Skill) -> Iterator[tuple[str, str]]:
-    yield "Description", " ".join((skill.description or "(none)").split())
-    yield "File", f"{skill.location} ({skill.scope})"
-    if found.named_by:
-        yield "Named by", str(found.named_by)
-    for copy in found.copies:
-        relation = {"race": "may win the race", "listed": "listed too"}.get(
-            skill.copies or "", "shadowed"
-        )
-        yield (
-            "Other copy",
-            f"{copy.location} ({'identical' if copy.identical else f'differs; {relation}'})",
-        )
-    listed = f"yes, about {skill.tokens:,} tokens on every request" + f"; {skill.cut}" * bool(
-        skill.cut
+    inspection = workspace.inspect(arguments.id)
+    diagnostics = (*inspection.diagnostics, *differences(workspace, inspection.id))
+    inspection = inspection._replace(diagnostics=diagnostics)
+    return Reply(
+        context_of(workspace) | inspection._asdict(),
+        lambda: _text(inspection, workspace, console),
+        diagnostics,
+        shows_diagnostics=True,
     )
-    yield "Listed", listed if skill.listed else f"no: {skill.hidden or 'it is denied'}"
+
+
+def _text(inspection: Inspection, workspace: Workspace, console: Console) -> Iterator[Line]:
+    skill = inspection.skill
+    verdict = styled_effect(skill.effect) if skill else Styled("not loaded", "red")
+    yield [Styled(inspection.id, "bold"), ": ", verdict, f" ({heading(workspace)})"]
+    if skill:
+        facts = [(Styled(label, "dim"), fact) for label, fact in _facts(inspection, skill)]
+        yield ""
+        yield from console.table(facts)
+        yield ""
+        titles = column_titles("AGENT", "STATE", "LISTED", "RULE")
+        yield from console.table([titles, *map(_agent_row, inspection.agents)])
+    if inspection.diagnostics:
+        yield ""
+    for diagnostic in inspection.diagnostics:
+        yield from diagnostic_lines(diagnostic)
+
+
+def _facts(inspection: Inspection, skill: Skill) -> Iterator[tuple[str, str]]:
+    yield "Description", on_one_line(skill.description or "(none)")
+    yield "File", f"{skill.location} ({skill.scope})"
+    if inspection.named_by:
+        yield "Named by", str(inspection.named_by)
+    for copy in inspection.copies:
+        yield "Other copy", f"{copy.location} ({_relation(copy, skill)})"
+    yield "Listed", _listed(skill)
     yield "Loadable", _LOADABLE[skill.effect]
-    if found.explicit:
-        yield "Decided by", f"an explicit {skill.effect}: {describe(found.rule)}"
+    if inspection.explicit:
+        yield "Decided by", f"an explicit {skill.effect}: {describe(inspection.rule)}"
     else:
-        yield "Decided by", f"no rule matched but {describe(found.rule)}"
-    for rule in found.overridden:
+        yield "Decided by", f"no rule matched but {describe(inspection.rule)}"
+    for rule in inspection.overridden:
         yield "Overrides", describe(rule)
 
 
-def _agents(found: Inspection) -> Iterator[list[str | Styled]]:
-    yield [Styled(title, "bold") for title in ("AGENT", "STATE", "LISTED", "RULE")]
-    for agent, effect, listed, explicit, rule in found.agents:
-        origin = f"{rule.path}:{rule.line}" if rule and explicit else "the host's default"
-        yield [agent, Styled(effect, EFFECT_STYLES[effect]), "yes" if listed else "no", origin]
+def _relation(copy: Copy, skill: Skill) -> str:
+    if copy.identical:
+        return "identical"
+    fate = _FATES.get(skill.copies or "", "shadowed")
+    return f"differs; {fate}"
+
+
+def _listed(skill: Skill) -> str:
+    if not skill.listed:
+        return f"no: {skill.hidden or 'it is denied'}"
+    answer = f"yes, about {skill.tokens:,} tokens on every request"
+    return f"{answer}; {skill.cut}" if skill.cut else answer
+
+
+def _agent_row(verdict: AgentVerdict) -> list[str | Styled]:
+    origin = "the host's default"
+    if verdict.rule and verdict.explicit:
+        origin = f"{verdict.rule.path}:{verdict.rule.line}"
+    listed = "yes" if verdict.listed else "no"
+    return [verdict.agent, styled_effect(verdict.effect), listed, origin]

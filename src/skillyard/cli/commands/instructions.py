@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from skillyard.cli.console import Console, Line, Styled
 from skillyard.cli.options import context_of, heading, open_workspace
-from skillyard.cli.reply import Reply, diagnostic_lines, plural
+from skillyard.cli.reply import Reply, column_titles, diagnostic_lines, plural
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -20,18 +20,18 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, console: Console) -> Reply:
     workspace = open_workspace(arguments, console)
     files = workspace.instructions()
-    diagnostics = [*workspace.view.config_diagnostics, *workspace.view.instructions[1]]
+    _, file_diagnostics = workspace.view.instructions
+    diagnostics = [*workspace.view.config_diagnostics, *file_diagnostics]
 
     def text() -> Iterator[Line]:
+        count = plural(len(files), "instruction file")
         tokens = sum(file.tokens for file in files)
-        summary = (
-            f"{plural(len(files), 'instruction file')}, about {tokens:,} tokens on every request"
-        )
+        summary = f"{count}, about {tokens:,} tokens on every request"
         yield [Styled(f"{heading(workspace)}: ", "bold"), summary]
         if files:
-            titles = [Styled(title, "bold") for title in ("SCOPE", "TOKENS", "FILE")]
-            rows = ((file.scope, f"{file.tokens:,}", file.source) for file in files)
-            yield from ["", *console.table([titles, *rows], right=[1])]
+            rows = [(file.scope, f"{file.tokens:,}", file.source) for file in files]
+            yield ""
+            yield from console.table([column_titles("SCOPE", "TOKENS", "FILE"), *rows], right=[1])
         if diagnostics:
             yield ""
         for found in diagnostics:

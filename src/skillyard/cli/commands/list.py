@@ -18,12 +18,18 @@ from skillyard.cli.options import (
     heading,
     open_with_plugins,
 )
-from skillyard.cli.reply import EFFECT_STYLES, Reply, diagnostic_lines, plural
+from skillyard.cli.reply import (
+    Reply,
+    column_titles,
+    diagnostic_lines,
+    plural,
+    styled_effect,
+)
 from skillyard.errors import Diagnostic
 from skillyard.records.skills import Skill
 from skillyard.workspace import Workspace
 
-_COLUMNS = [Styled(title, "bold") for title in ("SKILL", "STATE", "SCOPE", "TOKENS", "NOTE")]
+_COLUMNS = column_titles("SKILL", "STATE", "SCOPE", "TOKENS", "NOTE")
 _COPIES = {
     "identical": "{} identical copies",
     "shadowed": "{} copies differ; this one wins",
@@ -43,7 +49,8 @@ def run(arguments: Namespace, console: Console) -> Reply:
         from skillyard.cli.comparison import compared_reply
 
         return compared_reply(workspace, console)
-    skills, diagnostics = workspace.skills(), workspace.diagnostics()
+    skills = workspace.skills()
+    diagnostics = workspace.diagnostics()
     return Reply(
         {**context_of(workspace), "skills": skills},
         lambda: _text(workspace, skills, diagnostics, console),
@@ -58,39 +65,46 @@ def _text(
     own = [skill for skill in skills if not skill.builtin]
     yield [Styled(f"{heading(workspace)}: ", "bold"), _summary(own)]
     if own:
+        rows = [_row(workspace, skill) for skill in own]
         yield ""
-        yield from console.table([_COLUMNS, *(_row(workspace, s) for s in own)], right=[3])
+        yield from console.table([_COLUMNS, *rows], right=[3])
     yield ""
-    if built_in := [skill for skill in skills if skill.builtin and skill.listed]:
-        names, tokens = ", ".join(s.id for s in built_in), sum(s.tokens for s in built_in)
+    built_in = [skill for skill in skills if skill.builtin and skill.listed]
+    if built_in:
+        names = ", ".join(skill.id for skill in built_in)
+        tokens = sum(skill.tokens for skill in built_in)
         yield Styled(f"Built into the host: {names} (about {tokens} more tokens)", "dim")
-    loaded = {skill.location for skill in own} if diagnostics else ()
-    dropped = {f for f in workspace.view.registry.diagnostics if f.path not in loaded}
-    for found in diagnostics:
-        is_dropped = found.severity == "error" and found in dropped
-        yield from diagnostic_lines(found, "Not loaded" if is_dropped else None)
+    if diagnostics:
+        yield from _problems(workspace, own, diagnostics)
     yield Styled("Run `skillyard inspect SKILL` for the reasons, loaded or not.", "dim")
+
+
+def _problems(
+    workspace: Workspace, skills: list[Skill], diagnostics: list[Diagnostic]
+) -> Iterator[Line]:
+    """Each diagnostic. An error that keeps a skill's file from loading is labelled as such."""
+    loaded = {skill.location for skill in skills}
+    about_skill_files = set(workspace.view.registry.diagnostics)
+    for found in diagnostics:
+        is_dropped = found in about_skill_files and found.path not in loaded
+        label = "Not loaded" if is_dropped and found.severity == "error" else None
+        yield from diagnostic_lines(found, label)
 
 
 def _summary(skills: list[Skill]) -> str:
     if not skills:
         return "no skills found"
-    listed, tokens = sum(s.listed for s in skills), sum(s.tokens for s in skills)
-    verb = "reaches" if 1 in (listed, len(skills)) else "reach"
+    listed = sum(skill.listed for skill in skills)
+    tokens = sum(skill.tokens for skill in skills)
+    verb = "reaches" if listed == 1 or len(skills) == 1 else "reach"
     counted = f"{listed:,} of {plural(len(skills), 'skill')} {verb}"
     return f"{counted} the model, about {tokens:,} tokens on every request"
 
 
 def _row(workspace: Workspace, skill: Skill) -> list[str | Styled]:
-    state = Styled(skill.effect, EFFECT_STYLES[skill.effect])
     tokens = f"{skill.tokens:,}" if skill.listed else "-"
-    return [
-        skill.id,
-        state,
-        skill.scope,
-        tokens,
-        Styled("; ".join(_notes(workspace, skill)), "dim"),
-    ]
+    notes = Styled("; ".join(_notes(workspace, skill)), "dim")
+    return [skill.id, styled_effect(skill.effect), skill.scope, tokens, notes]
 
 
 def _notes(workspace: Workspace, skill: Skill) -> Iterator[str]:

@@ -7,12 +7,13 @@ examples:
 """
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from skillyard.cli.console import Console, Line
 from skillyard.cli.options import add_global, add_write_options, context_of, heading, open_workspace
-from skillyard.cli.reply import Reply
-from skillyard.features.new import new
+from skillyard.cli.reply import DRY_RUN_NOTE, Reply
+from skillyard.features.new import Created, new
+from skillyard.workspace import Workspace
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -28,26 +29,33 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace, console: Console) -> Reply:
     workspace = open_workspace(arguments, console)
-    options = {
-        name: getattr(arguments, name)
-        for name in ("description", "command", "globally", "ask", "dry_run")
-    }
-    created = new(workspace, arguments.name, **options)
+    created = new(
+        workspace,
+        arguments.name,
+        description=arguments.description,
+        command=arguments.command,
+        globally=arguments.globally,
+        ask=arguments.ask,
+        dry_run=arguments.dry_run,
+    )
 
-    def text() -> Iterator[Line]:
+    def text() -> Iterable[Line]:
         if not created.changed:
-            yield from [*console.diff(created.diff), "Dry run: nothing was written."]
-            return
-        yield from (f"Wrote {path}" for path in created.files)
-        what = f"/{created.id}" if arguments.command else f"`{created.id}` ({created.effect})"
-        yield f"{heading(workspace)}: " + (
-            f"discovers {what}." if created.discovered else "does not discover it."
-        )
-        following = (
-            f"`skillyard expand {created.id}`"
-            if arguments.command
-            else f"`skillyard test {created.id}`"
-        )
-        yield f"Edit it, then run `skillyard check` and {following}."
+            return [*console.diff(created.diff), DRY_RUN_NOTE]
+        return _written(created, workspace, is_command=arguments.command)
 
-    return Reply({**context_of(workspace), **created._asdict()}, text, created.diagnostics)
+    return Reply(context_of(workspace) | created._asdict(), text, created.diagnostics)
+
+
+def _written(created: Created, workspace: Workspace, *, is_command: bool) -> Iterator[Line]:
+    for path in created.files:
+        yield f"Wrote {path}"
+    if is_command:
+        what = f"/{created.id}"
+        way_to_try = f"skillyard expand {created.id}"
+    else:
+        what = f"`{created.id}` ({created.effect})"
+        way_to_try = f"skillyard test {created.id}"
+    verdict = f"discovers {what}" if created.discovered else "does not discover it"
+    yield f"{heading(workspace)}: {verdict}."
+    yield f"Edit it, then run `skillyard check` and `{way_to_try}`."

@@ -20,4 +20,5 @@ def run(arguments: Namespace, console: Console) -> Reply:
     workspace = open_workspace(arguments, console)
     prompt = workspace.disclosure.prompt()
     fields = {**context_of(workspace), **prompt._asdict()}
-    return Reply(fields, lambda: [Block(prompt.text)] if prompt.text else [], prompt.diagnostics)
+    lines = [Block(prompt.text)] if prompt.text else []
+    return Reply(fields, lambda: lines, prompt.diagnostics)

@@ -8,12 +8,15 @@ examples:
 """
 
 from argparse import ArgumentParser, Namespace
+from functools import partial
 
 from skillyard import limits
 from skillyard.cli.console import Console, Styled
 from skillyard.cli.options import add_model_options, add_yes, as_typed, context_of, open_workspace
 from skillyard.cli.reply import Reply
 from skillyard.records.transcript import Event
+
+_ERROR_CHARACTERS = 300
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -29,38 +32,47 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, console: Console) -> Reply:
     from skillyard.runtime.agent import runner
 
-    def show(event: Event) -> None:
-        if event.type == "text":
-            console.stream("" if event.text.endswith("\n") else "\n")
-            return
-        subject = str(next(iter(event.arguments.values()), ""))
-        console.tell([[Styled(f"> {event.tool} ", "cyan"), subject]])
-        if event.error:
-            console.tell([Styled(f"  {event.text[:300]}", "yellow")])
-
     workspace = open_workspace(arguments, console)
-    first, *rest = arguments.words
-    prompt = (
-        f"{first} {as_typed(rest) if first.startswith('/') else ' '.join(rest)}" if rest else first
-    )
-    watcher = runner.Watcher(log=lambda line: console.tell([Styled(line, "dim")]))
+    watcher = runner.Watcher(log=lambda line: console.note(Styled(line, "dim")))
+    if not arguments.json:
+        watcher = watcher._replace(text=console.stream, event=partial(_show_event, console))
     transcript = runner.run(
         workspace,
-        prompt,
+        _prompt(arguments.words),
         model=arguments.model,
         max_steps=arguments.max_steps,
         timeout=arguments.timeout,
-        watcher=watcher if arguments.json else watcher._replace(text=console.stream, event=show),
+        watcher=watcher,
     )
-    names = (
-        "model",
-        "text",
-        "events",
-        "skills",
-        "files_read",
-        "commands",
-        "input_tokens",
-        "output_tokens",
-    )
-    fields = {**context_of(workspace), **{name: getattr(transcript, name) for name in names}}
+    fields = {
+        **context_of(workspace),
+        "model": transcript.model,
+        "text": transcript.text,
+        "events": transcript.events,
+        "skills": transcript.skills,
+        "files_read": transcript.files_read,
+        "commands": transcript.commands,
+        "input_tokens": transcript.input_tokens,
+        "output_tokens": transcript.output_tokens,
+    }
     return Reply(fields, diagnostics=transcript.diagnostics, error=transcript.error)
+
+
+def _prompt(words: list[str]) -> str:
+    """The words as one prompt. A /command's arguments keep the shell's grouping."""
+    first, *rest = words
+    if first.startswith("/") and rest:
+        return f"{first} {as_typed(rest)}"
+    return " ".join(words)
+
+
+def _show_event(console: Console, event: Event) -> None:
+    if event.type == "text":
+        # The text itself was shown as it arrived.
+        if not event.text.endswith("\n"):
+            console.stream("\n")
+        return
+    first_argument = next(iter(event.arguments.values()), "")
+    console.note([Styled(f"> {event.tool} ", "cyan"), str(first_argument)])
+    if event.error:
+        console.note(Styled(f"  {event.text[:_ERROR_CHARACTERS]}", "yellow"))

@@ -23,14 +23,17 @@ from skillyard.cli.options import (
 )
 from skillyard.cli.reply import Reply
 from skillyard.errors import SkillyardError, UsageError
-from skillyard.runtime.evals.hints import DEPTH, rank_cases
-from skillyard.runtime.evals.suite import CaseResult, run_tests
-from skillyard.runtime.evals.trial import Options
+from skillyard.runtime.evals.hints import DEPTH, Hint, rank_cases
+from skillyard.runtime.evals.suite import CaseResult, Tested, run_tests
 from skillyard.system.writing import replace_file
 from skillyard.workspace import Workspace
 
 _STYLES = {"passed": "green", "failed": "red", "error": "red", "ungraded": "yellow"}
-_KINDS = {True: "triggers on", False: "stays quiet on", None: "does"}
+# By whether the skill should trigger. That is None for a case about what the skill does.
+_VERBS = {True: "triggers on", False: "stays quiet on", None: "does"}
+_LABEL_WIDTH = 9
+_INDENT = " " * _LABEL_WIDTH
+_TITLE_CHARACTERS = 100
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -54,28 +57,53 @@ def run(arguments: Namespace, console: Console) -> Reply:
     workspace = open_workspace(arguments, console)
     if arguments.offline:
         return _hints(workspace, arguments)
-    options = {name: getattr(arguments, name) for name in Options._fields}
-    tested = run_tests(workspace, *arguments.ids, on_progress=console.progress, **options)
+    tested = run_tests(
+        workspace,
+        *arguments.ids,
+        runner=arguments.runner,
+        model=arguments.model,
+        runs=arguments.runs,
+        jobs=arguments.jobs,
+        grade=arguments.grade,
+        timeout=arguments.timeout,
+        on_progress=console.progress,
+    )
     if arguments.junit:
         from skillyard.runtime.evals.junit import junit
 
         replace_file(workspace.environment.resolve(arguments.junit), junit(tested))
+    return _results(tested, workspace)
+
+
+def _results(tested: Tested, workspace: Workspace) -> Reply:
     counts = Counter(str(case.status) for case in tested.cases)
+    summary = {status: counts[status] for status in _STYLES}
 
     def text() -> Iterator[Line]:
         for case in tested.cases:
             yield from _case_lines(case)
-        yield f"{heading(workspace)}: " + ", ".join(
-            f"{counts[status]} {status}" for status in _STYLES if counts[status]
-        )
+        tally = ", ".join(f"{count} {status}" for status, count in summary.items() if count)
+        yield f"{heading(workspace)}: {tally}"
 
     error = None if tested.passed else SkillyardError("not every case passed", code="tests_failed")
-    fields = {
-        **context_of(workspace),
-        "summary": {status: counts[status] for status in _STYLES},
-        "cases": tested.cases,
-    }
+    fields = {**context_of(workspace), "summary": summary, "cases": tested.cases}
     return Reply(fields, text, tested.diagnostics, error)
+
+
+def _case_lines(case: CaseResult) -> Iterator[Line]:
+    yield [
+        Styled(case.status.ljust(_LABEL_WIDTH), _STYLES[case.status]),
+        Styled(case.skill, "bold"),
+        f" {_VERBS[case.should_trigger]}: {case.name[:_TITLE_CHARACTERS]}",
+    ]
+    reason = f"discovered; {case.reason}" if case.discovered else case.reason
+    yield _INDENT + reason
+    files = [path for trial in case.runs for path in trial.files_read]
+    commands = [command for trial in case.runs for command in trial.commands]
+    for label, values in (("read", files), ("ran", commands)):
+        if values:
+            each_once = ", ".join(dict.fromkeys(values))
+            yield Styled(f"{_INDENT}{label}: {each_once}", "dim")
 
 
 def _hints(workspace: Workspace, arguments: Namespace) -> Reply:
@@ -84,26 +112,19 @@ def _hints(workspace: Workspace, arguments: Namespace) -> Reply:
     hints, problems = rank_cases(workspace, *arguments.ids)
 
     def text() -> Iterator[Line]:
-        for skill, query, should_trigger, rank, rival in hints:
-            yield [
-                Styled(f"{'hint':9}", "cyan"),
-                Styled(skill, "bold"),
-                f" should {'trigger' if should_trigger else 'stay quiet'} on: {query[:100]}",
-            ]
-            ranking = f"search ranks it {rank}" if rank else f"not in search's first {DEPTH}"
-            yield f"{'':9}{ranking}; nearest rival: {rival or 'none'}"
+        for hint in hints:
+            yield from _hint_lines(hint)
         yield "These are hints from word matching. No model ran, so nothing was tested."
 
     return Reply({**context_of(workspace), "hints": hints}, text, problems)
 
 
-def _case_lines(case: CaseResult) -> Iterator[Line]:
+def _hint_lines(hint: Hint) -> Iterator[Line]:
+    expected = "trigger" if hint.should_trigger else "stay quiet"
     yield [
-        Styled(f"{case.status:9}", _STYLES[case.status]),
-        Styled(case.skill, "bold"),
-        f" {_KINDS[case.should_trigger]}: {case.name[:100]}",
+        Styled("hint".ljust(_LABEL_WIDTH), "cyan"),
+        Styled(hint.skill, "bold"),
+        f" should {expected} on: {hint.query[:_TITLE_CHARACTERS]}",
     ]
-    yield f"{'':9}{'discovered; ' * case.discovered}{case.reason}"
-    for label, field in (("read", "files_read"), ("ran", "commands")):
-        if done := dict.fromkeys(item for trial in case.runs for item in getattr(trial, field)):
-            yield Styled(f"{'':9}{label}: {', '.join(done)}", "dim")
+    ranking = f"search ranks it {hint.rank}" if hint.rank else f"not in search's first {DEPTH}"
+    yield f"{_INDENT}{ranking}; nearest rival: {hint.rival or 'none'}"

@@ -26,5 +26,8 @@ def run(arguments: Namespace, console: Console) -> Reply:
 
     workspace = open_workspace(arguments, console, may_ask=False)
     workspace.skills()  # A config that stops the host is reported here, not on a blank screen.
-    Browser(workspace).run()
+    browser = Browser(workspace)
+    browser.run()
+    if browser.failure:
+        raise browser.failure
     return Reply()

@@ -1,0 +1,69 @@
+"""The source line that is shown under a finding, with its secrets hidden."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from skillyard.cli.console import Line, Styled
+from skillyard.cli.reply import SEVERITY_STYLES
+from skillyard.cli.widths import width_of
+from skillyard.errors import Diagnostic, FileError
+from skillyard.formats.printable import printable
+from skillyard.formats.secrets import masked
+from skillyard.system.files import read_text
+
+# Of a long line, only a stretch around the finding is shown.
+_CHARACTERS_BEFORE = 60
+_CHARACTERS_SHOWN = 110
+
+_KEY = r'"[\w $*?./-]*"\s*:'  # "permission":
+_STRING = r'"(?:[^"\\]|\\.)*"?'  # "a \"value\"", which may lack its closing quote
+_BARE_WORD = r'[^\s"{}\[\],:]+'  # true
+_CONFIG_WORD = f"(?P<key>{_KEY})|{_STRING}|{_BARE_WORD}"
+_HARMLESS_VALUES = "allow ask deny true false null"
+
+
+def excerpt_lines(finding: Diagnostic) -> Iterator[Line]:
+    """The finding's line with its number, and a caret under its column."""
+    source = _source_line(finding)
+    if not source:
+        return
+    start = max((finding.column or 1) - _CHARACTERS_BEFORE, 0)
+    yield [Styled(f"{finding.line:>5} | ", "dim"), source[start : start + _CHARACTERS_SHOWN]]
+    if finding.column:
+        before = printable(source[start : finding.column - 1])
+        caret = Styled("^", SEVERITY_STYLES[finding.severity])
+        yield [Styled("      | ", "dim"), " " * width_of(before), caret]
+
+
+def _source_line(finding: Diagnostic) -> str | None:
+    if finding.evidence is not None:
+        return finding.evidence
+    if not (finding.path and finding.line):
+        return None
+    try:
+        line = masked(_lines_of(finding.path)[finding.line - 1].rstrip())
+    except (FileError, IndexError):
+        return None
+    if finding.path.lower().endswith(".md"):
+        return line
+    return _without_values(line, finding.message)
+
+
+@lru_cache(maxsize=1)  # One file's findings come together.
+def _lines_of(path: str) -> list[str]:
+    return read_text(path).split("\n")
+
+
+def _without_values(line: str, message: str) -> str:
+    """A config's line, with every word hidden that is neither a key nor in the message."""
+    public = f"{message} {_HARMLESS_VALUES}"
+
+    def hide(match: re.Match[str]) -> str:
+        word = match.group()
+        if match["key"] or word.strip('"') in public:
+            return word
+        return re.sub(r'[^"]', "*", word)
+
+    without_comment, _, _ = line.partition(" // ")
+    return re.sub(_CONFIG_WORD, hide, without_comment)
