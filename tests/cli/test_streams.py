@@ -58,6 +58,7 @@ def test_a_change_is_made_with_every_stream_closed(site):
 @needs_dev_full
 @pytest.mark.parametrize("words", [["list"], ["list", "--json"], ["list", "--help"]])
 def test_output_that_cannot_be_written_is_an_error(site, words):
+    site.skill("a", description="More than a buffer holds. " * 400)
     done = redirected(site, ">/dev/full", *words)
     assert done.returncode == 1
     assert done.stderr == "error: the output cannot be written: No space left on device\n"

@@ -42,12 +42,14 @@ def _answer(argv: Sequence[str], console: Console) -> Reply:
     as_json = "--json" in takewhile(lambda word: word != "--", argv)
     try:
         reply = _run(argv, console)
-        deliver(reply, console, as_json)
-    except (SystemExit, KeyboardInterrupt):
-        raise
     except BaseException as error:  # A panic in a compiled library is not an `Exception`.
-        failure = _explain(error)
-        reply = Reply(error=failure, diagnostics=failure.diagnostics)
+        reply = _reply_for(error)
+    try:
+        deliver(reply, console, as_json)
+    except OSError:
+        raise
+    except Exception as error:  # The text is made only now, and that can fail too.
+        reply = _reply_for(error)
         deliver(reply, console, as_json)
     return reply
 
@@ -62,17 +64,17 @@ def _run(argv: Sequence[str], console: Console) -> Reply:
     return reply
 
 
-def _explain(error: BaseException) -> SkillyardError:
-    """The error to show for an exception. Raises it again if there is nothing to show."""
+def _reply_for(error: BaseException) -> Reply:
+    """The reply that reports an exception. Raises it again if there is nothing to report."""
     if isinstance(error, BaseExceptionGroup) and len(error.exceptions) == 1:
-        return _explain(error.exceptions[0])
+        return _reply_for(error.exceptions[0])
     if isinstance(error, SkillyardError):
-        return error
-    if isinstance(error, BrokenPipeError) or is_interrupt(error):
+        return Reply(error=error, diagnostics=error.diagnostics)
+    if isinstance(error, SystemExit | BrokenPipeError) or is_interrupt(error):
         raise error
     if isinstance(error, OSError):
         problem = ": ".join(str(part) for part in (error.filename, error.strerror) if part)
-        return SkillyardError(problem or str(error), code="system")
+        return Reply(error=SkillyardError(problem or str(error), code="system"))
     from skillyard.cli.crash_log import report_crash
 
-    return report_crash(error)
+    return Reply(error=report_crash(error))
