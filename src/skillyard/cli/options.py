@@ -2,13 +2,15 @@
 
 from argparse import ArgumentParser, Namespace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from skillyard import limits
 from skillyard.cli.console import Console, Line
-from skillyard.records.approval import Approve, Request
-from skillyard.records.trust import Reach
 from skillyard.workspace import Workspace
+
+if TYPE_CHECKING:
+    from skillyard.records.approval import Approve, Request
+    from skillyard.records.trust import Reach
 
 
 def add_skill_id(parser: ArgumentParser, name: str = "id", nargs: str | None = None) -> None:
@@ -103,7 +105,7 @@ def heading(workspace: Workspace) -> str:
     return f"{workspace.host.title}, agent {workspace.agent}"
 
 
-def reach_lines(reach: list[Reach], console: Console) -> list[Line]:
+def reach_lines(reach: "list[Reach]", console: Console) -> list[Line]:
     """A table of what a project could run or reach, with the file that names each."""
     rows = []
     for item in reach:
@@ -112,15 +114,15 @@ def reach_lines(reach: list[Reach], console: Console) -> list[Line]:
     return console.table(rows)
 
 
-def _approve_everything(request: Request) -> bool:
+def _approve_everything(request: "Request") -> bool:
     return True
 
 
-def _ask_approval(console: Console, request: Request) -> bool:
+def _ask_approval(console: Console, request: "Request") -> bool:
     return console.confirm(f"Allow {request.action} `{request.subject}` ({request.reason})?")
 
 
-def _ask_trust(console: Console, reach: list[Reach]) -> bool:
+def _ask_trust(console: Console, reach: "list[Reach]") -> bool:
     if reach:
         console.tell(["This project could then run or reach:", *reach_lines(reach, console)])
     return console.confirm("Trust this project, and remember that?")

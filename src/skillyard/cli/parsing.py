@@ -18,6 +18,9 @@ _DEFAULT_COMMAND = "list"
 _OPTIONS_WITH_A_VALUE = ("--host", "--agent", "-C")
 # A fixed width spares argparse an import that costs a tenth of a small run.
 _FORMATTER = partial(argparse.RawDescriptionHelpFormatter, width=80, max_help_position=22)
+# Skillyard speaks only English. Without this, argparse imports `locale` and searches the disk for a
+# translation of each of its own phrases, which costs about 3% of a small run.
+vars(argparse)["_"] = lambda phrase: phrase
 
 
 class Parser(argparse.ArgumentParser):
