@@ -41,7 +41,13 @@ def in_parallel(action: Callable[[Given], Result], inputs: Sequence[Given]) -> I
         initargs=(job,),
     )
     try:
-        yield from pool.map(_run_job, range(len(inputs)), chunksize=_INPUTS_PER_BATCH)
+        # Ctrl-C waits while the workers are forked: a half-started pool cannot be shut down.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        try:
+            results = pool.map(_run_job, range(len(inputs)), chunksize=_INPUTS_PER_BATCH)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        yield from results
     finally:
         pool.shutdown(cancel_futures=True)
 
