@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from skillyard.features.share.updating import remove, rollback, update
     from skillyard.features.switch.switching import disable, enable
     from skillyard.records.approval import ApprovalError, Request
-    from skillyard.records.prompts import Instruction, Prompt
+    from skillyard.records.instructions import Instruction, Prompt
     from skillyard.records.rules import Rule
     from skillyard.records.skills import Inspection, LoadedSkill, Skill
     from skillyard.records.trust import Reach
@@ -92,10 +92,10 @@ _MODULES = {
     "DeniedError": "errors",
     "Diagnostic": "errors",
     "Inspection": "records.skills",
-    "Instruction": "records.prompts",
+    "Instruction": "records.instructions",
     "LoadedSkill": "records.skills",
     "NotFoundError": "errors",
-    "Prompt": "records.prompts",
+    "Prompt": "records.instructions",
     "Reach": "records.trust",
     "Request": "records.approval",
     "Rule": "records.rules",

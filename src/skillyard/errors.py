@@ -117,7 +117,8 @@ def did_you_mean(word: str, known: Iterable[str]) -> str | None:
     """A question that offers the nearest known words, if any is near."""
     from difflib import get_close_matches
 
-    spelled = {name.casefold(): name for name in known}
+    by_folded = {name.casefold(): name for name in known}
     wanted = word.casefold()
-    near = get_close_matches(wanted, spelled, 3) or [name for name in spelled if wanted in name][:3]
-    return f"did you mean {' or '.join(f'`{spelled[name]}`' for name in near)}?" if near else None
+    near = get_close_matches(wanted, by_folded) or [name for name in by_folded if wanted in name]
+    offers = [f"`{by_folded[name]}`" for name in near[:3]]
+    return f"did you mean {' or '.join(offers)}?" if offers else None

@@ -11,7 +11,7 @@ from skillyard.errors import Diagnostic
 from skillyard.hosts import get_host
 from skillyard.hosts.installed import default_host
 from skillyard.records.approval import Approve
-from skillyard.records.prompts import Instruction
+from skillyard.records.instructions import Instruction
 from skillyard.records.skills import Inspection, Skill
 from skillyard.records.trust import Reach
 from skillyard.system.environment import Environment
@@ -49,12 +49,13 @@ class Workspace:
         self.environment = Environment.capture(cwd, env)._replace(is_offline=offline)
         self.host = get_host(host or default_host(self.environment))
         self.approve = approve
-        self._agent, self._consent = agent, trust
+        self._agent = agent
+        self._consent = trust
         self._amend: Amend | None = None
 
     @property
     def agent(self) -> str:
-        return self._agent or self.view.setup.default_agent
+        return self._agent or self.view.default_agent
 
     def skills(self) -> list[Skill]:
         """Every skill that the host registers, denied ones too, in the catalog's order."""
@@ -73,8 +74,8 @@ class Workspace:
 
     def instructions(self) -> list[Instruction]:
         """The instruction files, in the order that the host sends them."""
-        self.view.agent(self.agent)
-        return [file.record for file in self.view.instructions[0]]
+        self.view.agent(self.agent)  # Raises for an unknown agent, or a config that stops the host.
+        return [file.record for file in self.view.instructions.files]
 
     def prompt(self) -> str:
         """The instructions, then the name and description of each permitted skill."""
@@ -97,14 +98,15 @@ class Workspace:
 
     def as_agent(self, agent: str) -> "Workspace":
         """The same folder, as another agent sees it."""
-        other = object.__new__(Workspace)
-        vars(other).update(vars(self), _agent=agent)
+        other = self._copy()
+        other._agent = agent
         return other
 
     def as_host(self, host: str) -> "Workspace":
         """The same folder, as another host and its default agent see it."""
-        other = object.__new__(Workspace)
-        vars(other).update(vars(self), host=get_host(host), _agent=None)
+        other = self._copy()
+        other.host = get_host(host)
+        other._agent = None
         other.amend(None)
         return other
 
@@ -115,19 +117,13 @@ class Workspace:
 
     @cached_property
     def view(self) -> View:
-        return View(
-            self.host, self.environment, amend=self._amend, is_trusted=lambda: self.trust.obtain()
-        )
+        return View(self.host, self.environment, self._amend, lambda: self.trust.obtain())
 
     @cached_property
     def trust(self) -> "Trust":
         from skillyard.core.trust.consent import Trust
 
-        def reach() -> list[Reach]:
-            # Trust in a plugin covers what it adds, so the files alone are what was agreed to.
-            return (View(self.host, self.environment) if self._amend else self.view).reach()
-
-        return Trust(self.environment, self.host.id, self._consent, reach)
+        return Trust(self.environment, self.host.id, self._consent, self._reach)
 
     @property
     def disclosure(self) -> "Disclosure":
@@ -135,3 +131,14 @@ class Workspace:
         from skillyard.core.disclosure import Disclosure
 
         return Disclosure(self.view, self.agent, self.trust)
+
+    def _reach(self) -> list[Reach]:
+        from skillyard.core.trust.reach import project_reach
+
+        # Trust in a plugin covers what it adds, so the files alone are what was agreed to.
+        return project_reach(View(self.host, self.environment) if self._amend else self.view)
+
+    def _copy(self) -> "Workspace":
+        other = object.__new__(Workspace)
+        vars(other).update(vars(self))
+        return other

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skillyard.hosts.codex.control import SWITCH
-from skillyard.records.control import Draft
+from skillyard.hosts.codex.editor import CodexEditor
+from skillyard.records.editing import Draft
 from tests.support.site import codes, skill_text
 
 CLAUDE, CODEX, GEMINI = "~/.claude/settings.json", "~/.codex/config.toml", "~/.gemini/settings.json"
@@ -90,10 +90,10 @@ def test_a_table_after_ours_stays_out_of_the_diff(site):
 def test_codex_rules_come_out_in_any_order(order, text):
     draft = Draft("config.toml", text, {})
     for id in sorted(order):
-        (draft,) = SWITCH.additions([draft], id, "deny", None)
+        (draft,) = CodexEditor(None).additions([draft], id, "deny")
     assert [rule["name"] for rule in tomllib.loads(draft.text)["skills"]["config"]] == sorted(order)
     for id in order:
-        ((_, draft),) = SWITCH.removals(draft, id)
+        ((_, draft),) = CodexEditor(None).removals(draft, id)
     assert draft.text == text
 
 

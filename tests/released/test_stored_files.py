@@ -58,7 +58,19 @@ def test_cost_sees_whether_search_replaces_the_catalog(site, host, options):
     assert (tokens["deploy"] == 0) == bool(options)
 
 
-@pytest.mark.parametrize("host", REACH)
+# Trust in these hosts' servers and hooks now covers the scripts that they name.
+COVERING_MORE = ("claude-code", "codex", "gemini")
+
+
+@pytest.mark.parametrize("host", COVERING_MORE)
+def test_trust_asks_once_more_only_where_it_covers_more(site, host):
+    site.host = host
+    lay_out(site, "trust", host)
+    assert [reach.kind for reach in site.workspace().trust.unapproved()] == ["MCP server"]
+    assert site.json("trust")["trusted"]
+
+
+@pytest.mark.parametrize("host", [host for host in REACH if host not in COVERING_MORE])
 def test_the_project_is_still_trusted(site, host):
     site.host = host
     lay_out(site, "trust", host)

@@ -10,7 +10,7 @@ from skillyard.cli.widths import width_of
 from skillyard.errors import Diagnostic, FileError
 from skillyard.formats.printable import printable
 from skillyard.formats.secrets import masked
-from skillyard.system.files import read_text
+from skillyard.system.files import DISK
 
 # Of a long line, only a stretch around the finding is shown.
 _CHARACTERS_BEFORE = 60
@@ -52,7 +52,7 @@ def _source_line(finding: Diagnostic) -> str | None:
 
 @lru_cache(maxsize=1)  # One file's findings come together.
 def _lines_of(path: str) -> list[str]:
-    return read_text(path).split("\n")
+    return DISK.text(path).split("\n")
 
 
 def _without_values(line: str, message: str) -> str:

@@ -2,13 +2,16 @@
 
 import os
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from skillyard.core.permissions import STRICTNESS, describe, enforce
 from skillyard.core.view import View
 from skillyard.records.approval import Approve, Request
 from skillyard.records.rules import Decision, Effect
 from skillyard.system.paths import ancestors, is_within
+
+if TYPE_CHECKING:
+    from skillyard.formats.shell import SimpleCommand
 
 
 class Check(NamedTuple):
@@ -18,18 +21,25 @@ class Check(NamedTuple):
 
 def enforce_all(checks: list[Check], approve: Approve | None) -> None:
     """Denies come first, so that nobody is asked about something that cannot go ahead."""
-    for effect, request in sorted(
-        dict.fromkeys(checks), key=lambda check: -STRICTNESS[check.effect]
-    ):
+    for effect, request in sorted(dict.fromkeys(checks), key=_strictness, reverse=True):
         enforce(effect, request, approve)
 
 
+def _strictness(check: Check) -> int:
+    return STRICTNESS[check.effect]
+
+
 class Access:
-    """With `for_model`, it asks before a shell command, write or trip outside the project that
-    only a built-in rule allows."""
+    """Gives the checks that an action must pass.
+
+    With `for_model`, a built-in allow is not enough for a shell command, a write or a path outside
+    the project. The user is asked about those unless a rule of theirs allows it.
+    """
 
     def __init__(self, view: View, agent: str, *, for_model: bool) -> None:
-        self._view, self._agent, self._for_model = view, agent, for_model
+        self._view = view
+        self._agent = agent
+        self._for_model = for_model
         self._environment = view.environment
         view.require_every_rule()
 
@@ -38,61 +48,60 @@ class Access:
 
     def file(self, action: str, path: str) -> list[Check]:
         """For `read` or `edit`. A link is judged by its own name and by where it leads."""
-        real = os.path.realpath(path)
+        real = self._environment.files.realpath(path)
         base = self._environment.worktree or self._environment.cwd
         checks = []
-        for spelling in dict.fromkeys([real, path]):
-            relative = os.path.relpath(spelling, base) if is_within(spelling, base) else spelling
-            decision = self._decide(action, relative, spelling)
+        for absolute in dict.fromkeys([real, path]):
+            relative = os.path.relpath(absolute, base) if is_within(absolute, base) else absolute
+            decision = self._decide(action, relative, absolute)
             checks.append(self._check(action, relative, decision, is_risky=action == "edit"))
-        strictest = max(checks, key=lambda check: STRICTNESS[check.effect])
-        return [strictest, *self.place(real, is_reading=action == "read")]
+        return [max(checks, key=_strictness), *self.place(real, is_reading=action == "read")]
 
     def place(self, real: str, *, is_reading: bool = True) -> list[Check]:
         """What it takes to be at this path at all: it may be in a skill, or outside the project."""
-        skills = list(self._skills_around(real)) if is_reading else []
-        if skills or not self._for_model or is_within(real, self._environment.project):
+        if is_reading and (skills := self._skills_around(real)):
             return [check for id in skills for check in self.tool("skill", id)]
-        subject = os.path.join(real if os.path.isdir(real) else os.path.dirname(real), "*")
+        if not self._for_model or is_within(real, self._environment.project):
+            return []
+        folder = real if self._environment.files.is_folder(real) else os.path.dirname(real)
+        subject = os.path.join(folder, "*")
         decision = self._decide("external_directory", subject)
         return [self._check("external_directory", subject, decision, is_risky=True)]
 
     def shell(self, script: str, folder: str) -> list[Check]:
         """A compound command is checked part by part, and its redirections as writes."""
-        action = self._view.host.commands.shell_action
-        rules = self._view.gate(self._agent, action)
-        if not self._for_model and rules.allows_everything:
+        action = self._view.shell_action
+        allows_everything = self._view.gate(self._agent, action).allows_everything
+        if allows_everything and not self._for_model:
             return []
         from skillyard.formats import shell
 
         parsed = shell.parse(script)
-        checks = [
-            self._check(action, script, self._decide(action, script), is_risky=not parsed.commands)
-        ]
+        whole = self._decide(action, script)
+        checks = [self._check(action, script, whole, is_risky=not parsed.commands)]
         for command in parsed.commands:
-            checks.append(
-                self._check(action, script, self._decide(action, command.text), is_risky=True)
-            )
-            # A rule against `rm *` must also hold for `sudo /bin/rm`.
-            for words in (command.words, command.bare):
-                decision = self._decide(action, " ".join(words))
-                if decision.rule and decision.rule.pattern != "*":
-                    checks.append(self._check(action, script, decision))
+            checks += self._command_checks(script, command)
         is_clear = parsed.is_whole and not any(command.is_computed for command in parsed.commands)
-        if not is_clear and not rules.allows_everything:
+        if not is_clear and not allows_everything:
             checks.append(Check("ask", Request(action, script, "what it would run is not clear")))
-        strictest = max(checks, key=lambda check: STRICTNESS[check.effect])
+        strictest = max(checks, key=_strictness)
+        if not self._for_model:
+            return [strictest]
         targets = (self._environment.resolve(target, folder) for target, _ in parsed.writes)
-        writes = [
-            check for target in targets if self._for_model for check in self.file("edit", target)
-        ]
-        return [
-            strictest,
-            *(c for c in writes if STRICTNESS[c.effect] > STRICTNESS[strictest.effect]),
-        ]
+        writes = (check for target in targets for check in self.file("edit", target))
+        return [strictest, *(c for c in writes if _strictness(c) > _strictness(strictest))]
 
-    def _decide(self, action: str, *aliases: str) -> Decision:
-        return self._view.gate(self._agent, action).decide(*aliases)
+    def _command_checks(self, script: str, command: "SimpleCommand") -> Iterator[Check]:
+        action = self._view.shell_action
+        yield self._check(action, script, self._decide(action, command.text), is_risky=True)
+        # A rule against `rm *` must also hold for `sudo /bin/rm`.
+        for words in (command.words, command.bare):
+            decision = self._decide(action, " ".join(words))
+            if decision.rule and decision.rule.pattern != "*":
+                yield self._check(action, script, decision)
+
+    def _decide(self, action: str, subject: str, *aliases: str) -> Decision:
+        return self._view.gate(self._agent, action).decide(subject, *aliases)
 
     def _check(
         self, action: str, subject: str, decision: Decision, *, is_risky: bool = False
@@ -101,5 +110,6 @@ class Access:
             return Check("ask", Request(action, subject, "no rule of yours allows it"))
         return Check(decision.effect, Request(action, subject, describe(decision.rule)))
 
-    def _skills_around(self, real: str) -> Iterator[str]:
-        return filter(None, map(self._view.registry.homes.get, ancestors(real)))
+    def _skills_around(self, real: str) -> list[str]:
+        homes = self._view.registry.homes
+        return [homes[path] for path in ancestors(real) if path in homes]

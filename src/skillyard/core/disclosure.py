@@ -5,30 +5,34 @@ from collections.abc import Callable
 
 from skillyard import limits
 from skillyard.core import markup
+from skillyard.core.instructions import InstructionFile
 from skillyard.core.permissions import describe, enforce
 from skillyard.core.skills.copies import skill_files
-from skillyard.core.skills.registry import SkillFile
 from skillyard.core.trust.consent import HOW_TO_TRUST, Trust
 from skillyard.core.view import View
 from skillyard.errors import DeniedError, Diagnostic, FileError, NotFoundError, did_you_mean
 from skillyard.records.approval import Approve, Request
-from skillyard.records.prompts import Prompt
-from skillyard.records.skills import SKILL_FILE, LoadedSkill, Skill
+from skillyard.records.instructions import Prompt
+from skillyard.records.skills import SKILL_FILE, LoadedSkill, Skill, SkillFile
 from skillyard.records.tokens import estimate_tokens
-from skillyard.system.files import read_bytes
 from skillyard.system.paths import ancestors, is_env_file, is_within
 
 
 class Disclosure:
     def __init__(self, view: View, agent: str, trust: Trust) -> None:
-        self._view, self._agent, self._trust = view, agent, trust
+        self._view = view
+        self._agent = agent
+        self._trust = trust
+        self._environment = view.environment
+        self._files = view.environment.files
         self._gate = view.gate(agent)
         view.require_every_rule()
 
     def catalog(self) -> tuple[list[Skill], list[Diagnostic]]:
         """The skills that a model may be told of, and those withheld for want of trust."""
-        listing, outside = self._view.listing(self._agent), self._view.registry.outside
-        skills = [s for s in listing.all() if s.listed and s.effect != "deny" and not s.builtin]
+        everything = self._view.listing(self._agent).all()
+        skills = [s for s in everything if s.listed and s.effect != "deny" and not s.builtin]
+        outside = self._view.registry.outside
         withheld = [skill.location for skill in skills if skill.id in outside]
         if not withheld or self._trust.obtain():
             return skills, []
@@ -41,71 +45,47 @@ class Disclosure:
         return is_shown and (id not in registry.outside or self._trust.obtain())
 
     def prompt(self, catalog: Callable[[list[Skill]], str] = markup.catalog) -> Prompt:
-        view = self._view
-        files, notes = view.instructions
-        outside = [
-            f for f in files if view.environment.leaves(f.source.project_folder, f.source.location)
-        ]
-        withheld = outside if outside and not self._trust.obtain() else []
-        files = [file for file in files if file not in withheld]
-        skills, skipped = self.catalog()
+        files, withheld_files = self._instructions()
+        skills, withheld_skills = self.catalog()
         parts = [*(markup.as_text(file.block).rstrip() for file in files), catalog(skills)]
         text = "\n\n".join(filter(None, parts))
-        return Prompt(
-            text,
-            estimate_tokens(text),
-            tuple(file.record for file in files),
-            tuple(skill.id for skill in skills),
-            (
-                *view.reader.diagnostics,
-                *view.registry.diagnostics,
-                *notes,
-                *_withheld([file.source.location for file in withheld]),
-                *skipped,
-            ),
+        diagnostics = (
+            *self._view.config_diagnostics,
+            *self._view.registry.diagnostics,
+            *self._view.instructions.notes,
+            *withheld_files,
+            *withheld_skills,
         )
+        instructions = tuple(file.record for file in files)
+        ids = tuple(skill.id for skill in skills)
+        return Prompt(text, estimate_tokens(text), instructions, ids, diagnostics)
 
     def load(self, id: str, approve: Approve | None) -> LoadedSkill:
         file = self.authorize(id, approve)
-        body = self._view.host.read_body(read_bytes(file.location)).strip()
-        directory, files = os.path.dirname(file.location), self.files(id)
-        text = markup.skill_content(id, body, directory, files)
+        body = self._view.skill_body(file.location).strip()
+        directory = os.path.dirname(file.location)
+        paths = self.files(id)
+        text = markup.skill_content(id, body, directory, paths)
         return LoadedSkill(
-            id, file.name, body, directory, tuple(files[: limits.LISTED_FILES]), text
+            id, file.name, body, directory, tuple(paths[: limits.LISTED_FILES]), text
         )
 
     def read_file(self, id: str, name: str, approve: Approve | None) -> bytes:
         """One of a skill's own files. No path or link leads out of its folder."""
-        location = self.authorize(id, approve).location
-        folder = os.path.dirname(location)
+        file = self.authorize(id, approve)
+        folder = os.path.dirname(file.location)
         path = os.path.normpath(os.path.join(folder, name.replace("\0", "")))
-        real = os.path.realpath(path)
-        is_own = os.path.basename(location) == SKILL_FILE and is_within(
-            real, os.path.realpath(folder)
-        )
-        if path != location and not (is_own and self._is_free(id, real)):
+        if path != file.location and not self._is_supporting(file, path):
             raise DeniedError(f"`{name}` is not one of the files of `{id}`", code="outside_skill")
-        return read_bytes(path)
-
-    def _is_free(self, id: str, real: str) -> bool:
-        """A skill's folder may hold another skill, whose own rule then applies, or a repository."""
-        registry = self._view.registry
-        own = os.path.realpath(os.path.dirname(registry.winners[id].location))
-        between = ancestors(os.path.dirname(real), own)[:-1]
-        inner = (os.path.join(folder, SKILL_FILE) for folder in between)
-        ids = (self._view.host.read_header(read_bytes(p), p).id for p in inner if os.path.isfile(p))
-        try:
-            is_allowed = all(self._gate.decide(other).effect == "allow" for other in ids)
-        except FileError:
-            return False
-        return is_allowed and not is_env_file(real) and ".git" not in real[len(own) :].split(os.sep)
+        return self._files.read(path)
 
     def files(self, id: str) -> list[str]:
         """The supporting files that `read_file` would give."""
-        location = self._view.registry.winners[id].location
-        files = [path for path in skill_files(location) if not is_env_file(path)]
-        is_nesting = any(path.endswith(os.sep + SKILL_FILE) for path in files)
-        return [f for f in files if not is_nesting or self._is_free(id, os.path.realpath(f))]
+        file = self._view.registry.winners[id]
+        paths = [path for path in skill_files(file.location, self._files) if not is_env_file(path)]
+        if any(os.path.basename(path) == SKILL_FILE for path in paths):
+            return [path for path in paths if self._is_supporting(file, path)]
+        return paths
 
     def require_visible(self, id: str) -> None:
         """To a model, a denied skill is one that does not exist."""
@@ -118,20 +98,52 @@ class Disclosure:
         if file is None:
             raise self._not_found(id)
         decision = self._gate.decide(id)
-        if decision.effect != "deny" and self._view.environment.leaves(
-            file.root.project_folder, file.location
-        ):
+        is_outside = self._environment.leaves(file.root.project_folder, file.location)
+        if is_outside and decision.effect != "deny":
             self._trust.require(f"`{id}` lies outside the project that names it")
         enforce(decision.effect, Request("skill", id, describe(decision.rule)), approve)
         return file
 
+    def _instructions(self) -> tuple[list[InstructionFile], list[Diagnostic]]:
+        """The instructions that a model may be given, and those withheld for want of trust."""
+        files = self._view.instructions.files
+        sources = (file.source for file in files)
+        outside = [
+            s.location for s in sources if self._environment.leaves(s.project_folder, s.location)
+        ]
+        if not outside or self._trust.obtain():
+            return files, []
+        return [file for file in files if file.source.location not in outside], _withheld(outside)
+
+    def _is_supporting(self, file: SkillFile, path: str) -> bool:
+        """A skill's folder may also hold a repository, or another skill, whose own rule applies."""
+        if file.home == file.location:
+            return False  # A flat skill has no folder.
+        home = self._files.realpath(file.home)
+        real = self._files.realpath(path)
+        if not is_within(real, home) or is_env_file(real):
+            return False
+        *below_home, _ = ancestors(real, home)
+        if any(os.path.basename(step) == ".git" for step in below_home):
+            return False
+        inner_skills = (os.path.join(step, SKILL_FILE) for step in below_home)
+        return all(map(self._is_allowed, filter(self._files.is_file, inner_skills)))
+
+    def _is_allowed(self, location: str) -> bool:
+        try:
+            header = self._view.setup.skills.read_header(self._files.read(location), location)
+        except FileError:
+            return False
+        return self._gate.decide(header.id).effect == "allow"
+
     def _not_found(self, id: str) -> NotFoundError:
-        host = self._view.host
-        if any(builtin.id == id for builtin in host.builtins):
-            message = f"`{id}` is built into {host.title}, and only that program has its text"
+        if any(builtin.id == id for builtin in self._view.setup.catalog.builtins):
+            title = self._view.host.title
+            message = f"`{id}` is built into {title}, and only that program has its text"
             return NotFoundError(message, code="skill_builtin")
-        known = (skill.id for skill in self.catalog()[0])
-        help = did_you_mean(id, known) or f"`skillyard inspect {id}` looks for the reason"
+        skills, _ = self.catalog()
+        near = did_you_mean(id, (skill.id for skill in skills))
+        help = near or f"`skillyard inspect {id}` looks for the reason"
         return NotFoundError(f"there is no skill `{id}` to load", help=help)
 
 

@@ -5,9 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from skillyard.core.config.document import Lines, parse_document
-from skillyard.core.config.substitution import Expansion
-from skillyard.core.host import Extension
+from skillyard.core.config.document import parse_plain
 from skillyard.errors import Diagnostic, FileError, Place
 from skillyard.formats.shapes import (
     BOOLEAN,
@@ -21,8 +19,10 @@ from skillyard.formats.shapes import (
     map_of,
     record,
 )
-from skillyard.formats.tree import Map
-from skillyard.system.files import read_text
+from skillyard.formats.tree import Map, Seq
+from skillyard.formats.urls import without_secrets
+from skillyard.records.items import Run
+from skillyard.system.files import Files
 
 
 def _compiles(value: object) -> bool:
@@ -32,12 +32,14 @@ def _compiles(value: object) -> bool:
         return False
 
 
+def _stays_inside(value: object) -> bool:
+    # No root, no drive and no `..`.
+    return isinstance(value, str) and not re.search(r"^[/\\]|^\w:|\.\.|\0", value)
+
+
 _PATTERN = Shape("a regular expression", _compiles)
 _WORDS = Shape("text", lambda value: isinstance(value, str) and bool(value.strip()))
-_INSIDE = Shape(
-    "a relative path without `..`",
-    lambda v: isinstance(v, str) and not re.search(r"^[/\\]|^\w:|\.\.|\0", v),
-)
+_INSIDE = Shape("a relative path without `..`", _stays_inside)
 # A misspelt key would make a check that cannot fail.
 _NO_MORE = Shape("left out: a check has no such key", lambda value: False)
 _CHECK = either(
@@ -71,45 +73,53 @@ class Case(NamedTuple):
     expectations: tuple[str, ...] = ()
 
 
-def read_cases(folder: str) -> tuple[list[Case], list[Diagnostic]]:
+def read_cases(folder: str, files: Files) -> tuple[list[Case], list[Diagnostic]]:
     """The cases of the skill in `folder`, and the faults of any file that cannot be used."""
     cases: list[Case] = []
     problems: list[FileError] = []
     for name, shape in _FILES.items():
-        if os.path.exists(path := os.path.join(folder, "evals", name)):
-            try:
-                text = read_text(path)
-                data = parse_document(Expansion.none(text), Lines(text, path))
-                errors = faults(data, shape, Place(path, 1))
-            except FileError as error:
-                errors = [error]
+        path = os.path.join(folder, "evals", name)
+        if not files.exists(path):
+            continue
+        try:
+            data = parse_plain(files.text(path), path)
+        except FileError as error:
+            problems.append(error)
+            continue
+        if errors := faults(data, shape, Place(path, 1)):
             problems += errors
-            cases += [] if errors else _cases(data)
+        else:
+            cases += _result_cases(data) if isinstance(data, Map) else _trigger_cases(data)
     return cases, [error.diagnostic()._replace(code="evals_invalid") for error in problems]
 
 
-def shell_checks(skill: str) -> Iterator[Extension]:
+def shell_checks(skill: str, files: Files) -> Iterator[Run]:
     """The commands that testing this skill would run."""
     folder = os.path.dirname(skill)
-    for case in read_cases(folder)[0]:
-        yield from (
-            Extension("test check", f"$ {c['command']}", case.place, folder)
-            for c in case.checks
-            if "command" in c
-        )
+    cases, _ = read_cases(folder, files)
+    for case in cases:
+        for check in case.checks:
+            if command := check.get("command"):
+                name = without_secrets(f"$ {command}")
+                yield Run("test check", name, case.place, command=command, folders=(folder,))
 
 
-def _cases(data: Any) -> Iterator[Case]:
-    if not isinstance(data, Map):
-        for entry, place in zip(data, data.places, strict=True):
-            yield Case(entry["query"], entry["query"], place, entry["should_trigger"])
-        return
+def _trigger_cases(queries: Seq) -> Iterator[Case]:
+    for entry, place in zip(queries, queries.places, strict=True):
+        yield Case(entry["query"], entry["query"], place, entry["should_trigger"])
+
+
+def _result_cases(data: Map) -> Iterator[Case]:
     for number, (entry, place) in enumerate(data.listed("evals"), start=1):
         checks = tuple(entry.get("checks", ()))
         expectations = (*entry.get("expectations", ()), *entry.get("assertions", ()))
         if not (checks or expectations) and entry.get("expected_output"):
             expectations = (entry["expected_output"],)
-        name = f"eval {entry.get('id', number)}"
         yield Case(
-            name, entry["prompt"], place, None, tuple(entry.get("files", ())), checks, expectations
+            f"eval {entry.get('id', number)}",
+            entry["prompt"],
+            place,
+            files=tuple(entry.get("files", ())),
+            checks=checks,
+            expectations=expectations,
         )

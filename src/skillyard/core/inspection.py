@@ -1,9 +1,9 @@
 """Explains one skill id: where it comes from and which rule decides, or why it is not loaded."""
 
+from skillyard.core.missing import MissingSkill
 from skillyard.core.permissions import Ruleset
-from skillyard.core.skills.missing import explain_missing
 from skillyard.core.view import View
-from skillyard.errors import NotFoundError, did_you_mean
+from skillyard.errors import Diagnostic, NotFoundError, did_you_mean
 from skillyard.records.skills import AgentVerdict, Copy, Inspection, Skill
 
 
@@ -13,16 +13,15 @@ def inspect(view: View, agent: str, id: str) -> Inspection:
 
 
 def _loaded(view: View, agent: str, skill: Skill) -> Inspection:
-    registry, decision = view.registry, view.gate(agent).decide(skill.id)
+    registry = view.registry
+    decision = view.gate(agent).decide(skill.id)
     replaced = Ruleset(view.agent(agent).replaced, "skill").decide(skill.id)
     file = registry.winners.get(skill.id)
-    rivals = reversed(registry.rivals.get(skill.id, []))
-    about_it = (
-        found
-        for found in registry.diagnostics
-        if found.path == skill.location
-        or skill.id in (found.path or "").replace("\\", "/").split("/")[-2:]
+    copies = (
+        Copy(rival.location, rival.root.scope, registry.is_identical(rival))
+        for rival in reversed(registry.rivals(skill.id))
     )
+    about_it = (found for found in registry.diagnostics if _is_about(found, skill))
     return Inspection(
         id=skill.id,
         skill=skill,
@@ -31,11 +30,16 @@ def _loaded(view: View, agent: str, skill: Skill) -> Inspection:
         loadable=decision.effect != "deny",
         explicit=decision.is_explicit,
         rule=decision.rule,
-        overridden=(*decision.overridden, *filter(None, (replaced.rule, *replaced.overridden))),
-        agents=tuple(_verdict(view, name, skill) for name in view.setup.agents),
-        copies=tuple(Copy(r.location, r.root.scope, registry.is_identical(r)) for r in rivals),
-        diagnostics=(*about_it, *view.reader.diagnostics),
+        overridden=(*decision.overridden, *replaced.matched),
+        agents=tuple(_verdict(view, name, skill) for name in view.agents),
+        copies=tuple(copies),
+        diagnostics=(*about_it, *view.config_diagnostics),
     )
+
+
+def _is_about(found: Diagnostic, skill: Skill) -> bool:
+    last_names = (found.path or "").replace("\\", "/").split("/")[-2:]
+    return found.path == skill.location or skill.id in last_names
 
 
 def _verdict(view: View, agent: str, skill: Skill) -> AgentVerdict:
@@ -46,17 +50,26 @@ def _verdict(view: View, agent: str, skill: Skill) -> AgentVerdict:
 
 
 def _missing(view: View, agent: str, id: str) -> Inspection:
-    setup, registry = view.setup, view.registry
-    reasons = explain_missing(id, view.host, setup, registry, view.environment)
+    reasons = MissingSkill(view, id).reasons()
     if not reasons:
         known = (skill.id for skill in view.listing(agent).all())
-        unread = [
-            found for found in registry.diagnostics if found.code.startswith(("url_", "untrusted"))
-        ]
+        problems = view.registry.diagnostics
+        unfetched = [found for found in problems if found.code.startswith(("url_", "untrusted"))]
         raise NotFoundError(
             f"there is no skill `{id}`, in the host's folders or near them",
             help=did_you_mean(id, known) or "`skillyard list` shows the ids",
-            diagnostics=[*view.reader.diagnostics, *unread],
+            diagnostics=[*view.config_diagnostics, *unfetched],
         )
-    found = (*reasons, *view.reader.diagnostics)
-    return Inspection(id, None, None, None, False, False, None, (), (), (), found)
+    return Inspection(
+        id=id,
+        skill=None,
+        root=None,
+        named_by=None,
+        loadable=False,
+        explicit=False,
+        rule=None,
+        overridden=(),
+        agents=(),
+        copies=(),
+        diagnostics=(*reasons, *view.config_diagnostics),
+    )

@@ -1,18 +1,42 @@
 """Standing instructions: from the files that a host picks to the text that a model gets."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from skillyard.core.host import Host, Setup, Source
-from skillyard.errors import Diagnostic, FileError, Place
+from skillyard.errors import Diagnostic, FileError
 from skillyard.formats.tree import shown
 from skillyard.formats.urls import is_url, without_secrets
-from skillyard.records.items import Scope
-from skillyard.records.prompts import Instruction
+from skillyard.records.instructions import Instruction, Source
+from skillyard.records.scope import scope_of
 from skillyard.records.tokens import estimate_tokens
 from skillyard.system.environment import Environment
-from skillyard.system.files import read_text
+
+
+class InstructionNotes:
+    """Collects what a host passes over while it picks its instructions."""
+
+    def __init__(self, environment: Environment) -> None:
+        self.found: list[Diagnostic] = []
+        self._files = environment.files
+
+    def add(self, note: Diagnostic) -> None:
+        self.found.append(note)
+
+    def pass_over(self, paths: Iterable[str], reason: str, help: str | None = None) -> None:
+        """Note each of these files that exists, and that the host does not send."""
+        for path in filter(self._files.is_file, dict.fromkeys(paths)):
+            self.add(
+                Diagnostic("instruction_skipped", "info", f"not sent: {reason}", path, help=help)
+            )
+
+
+class InstructionPolicy(NamedTuple):
+    # Gives the files and URLs in the order that the host sends them.
+    pick: Callable[[InstructionNotes], list[Source]]
+    # The files that the host sends later, when the model reads something beside them.
+    nested_names: Sequence[str] = ()
+    sends_empty_files: bool = False
 
 
 class InstructionFile(NamedTuple):
@@ -25,37 +49,53 @@ class InstructionFile(NamedTuple):
 
     @property
     def record(self) -> Instruction:
-        scope: Scope = "project" if self.source.project_folder else "user"
-        return Instruction(
-            without_secrets(self.source.location), scope, estimate_tokens(self.block)
-        )
+        scope = scope_of(self.source.project_folder)
+        location = without_secrets(self.source.location)
+        return Instruction(location, scope, estimate_tokens(self.block))
+
+
+class Instructions(NamedTuple):
+    """The files in the order that the model gets them, and what was passed over."""
+
+    files: list[InstructionFile]
+    notes: list[Diagnostic]
+
+
+def pick_sources(policy: InstructionPolicy, notes: InstructionNotes) -> list[Source]:
+    """A file that is named twice is sent once, at its first position."""
+    first: dict[str, Source] = {}
+    for source in policy.pick(notes):
+        first.setdefault(source.location, source)
+    return list(first.values())
 
 
 def read_instructions(
-    host: Host, setup: Setup, fetch: Callable[[list[Source], list[Diagnostic]], dict[str, str]]
-) -> tuple[list[InstructionFile], list[Diagnostic]]:
-    """The files in the order that the model gets them, and what was passed over."""
-    notes: list[Diagnostic] = []
-    files: dict[str, InstructionFile] = {}
-    sources = setup.instructions(notes)
-    urls = list({source.location: source for source in sources if is_url(source.location)}.values())
-    fetched = fetch(urls, notes) if urls else {}
+    policy: InstructionPolicy,
+    environment: Environment,
+    fetch: Callable[[list[Source], list[Diagnostic]], Mapping[str, str]],
+) -> Instructions:
+    notes = InstructionNotes(environment)
+    sources = pick_sources(policy, notes)
+    urls = [source for source in sources if is_url(source.location)]
+    fetched = fetch(urls, notes.found) if urls else {}
+    files = []
     for source in sources:
         if is_url(source.location):
-            if text := fetched.get(source.location):
-                files.setdefault(source.location, InstructionFile(source, text))
-        elif source.location not in files and (file := _read(source, host, notes)):
-            files[source.location] = file
-    return list(files.values()), notes
+            text = fetched.get(source.location) or None
+        else:
+            text = _read(source, policy, environment, notes)
+        if text is not None:
+            files.append(InstructionFile(source, text))
+    return Instructions(files, notes.found)
 
 
 def entry_sources(
     entries: Iterable[Source],
     search: Callable[[str], list[str]],
     environment: Environment,
-    notes: list[Diagnostic],
+    notes: InstructionNotes,
 ) -> Iterator[Source]:
-    """Expand each entry of a config's `instructions` with the host's own `search`."""
+    """Expand each entry of a config's list of instructions with the host's own `search`."""
     for entry in entries:
         if is_url(entry.location):
             yield entry
@@ -64,43 +104,36 @@ def entry_sources(
             paths = search(entry.location)
         except FileError as error:
             error.place = entry.named_by
-            notes.append(error.diagnostic(severity="warning"))
+            notes.add(error.diagnostic(severity="warning"))
             continue
         if not paths:
-            problem = f"`{shown(entry.location)}` matches no file"
-            is_relative = not (os.path.isabs(entry.location) or entry.location.startswith("~"))
-            help = (
-                "it starts at the working folder, not at the config file" if is_relative else None
-            )
-            notes.append(
-                Diagnostic("instruction_unmatched", "info", problem, *entry.named_by, help)
-            )
+            notes.add(_unmatched(entry))
         for path in paths:
-            yield Source(
-                path,
-                entry.project_folder or environment.project_folder_of(path, entry.location),
-                entry.named_by,
-            )
+            folder = entry.project_folder or environment.project_folder_of(path, entry.location)
+            yield Source(path, folder, entry.named_by)
 
 
-def passed_over(paths: Iterable[str], reason: str, help: str | None = None) -> list[Diagnostic]:
-    """A note for each of these files that exists, and that the host does not send."""
-    problem = f"not sent: {reason}"
-    existing = filter(os.path.isfile, dict.fromkeys(paths))
-    return [Diagnostic("instruction_skipped", "info", problem, *Place(p), help) for p in existing]
+def _unmatched(entry: Source) -> Diagnostic:
+    problem = f"`{shown(entry.location)}` matches no file"
+    is_relative = not (os.path.isabs(entry.location) or entry.location.startswith("~"))
+    help = "it starts at the working folder, not at the config file" if is_relative else None
+    return Diagnostic("instruction_unmatched", "info", problem, *entry.named_by, help)
 
 
-def _read(source: Source, host: Host, notes: list[Diagnostic]) -> InstructionFile | None:
+def _read(
+    source: Source, policy: InstructionPolicy, environment: Environment, notes: InstructionNotes
+) -> str | None:
     try:
-        text = read_text(source.location) if source.text is None else source.text
+        text = environment.files.text(source.location) if source.text is None else source.text
     except FileError as error:
-        notes.append(error.diagnostic())
+        notes.add(error.diagnostic())
         return None
     if "\0" in text:
         problem = "the host reads this file as UTF-8, so the model gets it garbled"
-        place, help = Place(source.location), "save it as UTF-8"
-        notes.append(Diagnostic("encoding", "warning", problem, *place, help))
-    if text or host.sends_empty_instructions:
-        return InstructionFile(source, text)
-    notes += passed_over([source.location], "it is empty")
+        notes.add(
+            Diagnostic("encoding", "warning", problem, source.location, help="save it as UTF-8")
+        )
+    if text or policy.sends_empty_files:
+        return text
+    notes.pass_over([source.location], "it is empty")
     return None

@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Literal, NamedTuple
 
-from skillyard.core.host import Extension
 from skillyard.errors import FileError, Place, SkillyardError
 from skillyard.formats.bundle import require_safe
 from skillyard.formats.shapes import TEXT, TEXTS, map_of, matching, one_of
 from skillyard.formats.urls import without_credentials
+from skillyard.records.items import Run
 from skillyard.system.environment import Environment
 from skillyard.system.stored import read_stored, stored_bytes, write_stored
 
@@ -111,14 +111,14 @@ class OwnSources:
         return f"{os.path.realpath(location) if os.path.isabs(location) else location} {entry.path}"
 
 
-def foreign_sources(environment: Environment) -> Iterator[Extension]:
+def foreign_sources(environment: Environment) -> Iterator[Run]:
     """What the project's lock would have `install` fetch, on the project's word alone."""
+    path = lock_path(environment, globally=False)
     try:
-        entries = read_lock(path := lock_path(environment, globally=False))
+        entries = read_lock(path)
     except FileError:
         return  # Nothing can be fetched through it.
     own = OwnSources(environment)
-    for entry in (entry for entry in entries.values() if not own.covers(entry)):
-        yield Extension(
-            "locked source", f"{entry.type} {entry.source}", Place(path), environment.project
-        )
+    for entry in entries.values():
+        if not own.covers(entry):
+            yield Run("locked source", f"{entry.type} {entry.source}", Place(path))

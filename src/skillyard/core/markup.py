@@ -39,7 +39,8 @@ def catalog(skills: Iterable[Skill]) -> str:
 
 def skill_content(id: str, body: str, directory: str, files: Sequence[str]) -> str:
     listed = [f"<file>{as_value(path)}</file>" for path in files[: limits.LISTED_FILES]]
-    more = [f"({len(files) - len(listed)} more are not listed)"] if len(files) > len(listed) else []
+    if len(files) > limits.LISTED_FILES:
+        listed.append(f"({len(files) - limits.LISTED_FILES} more are not listed)")
     lines = [
         f'<skill_content name="{escape(id)}">',
         f"# Skill: {as_value(id)}",
@@ -51,7 +52,6 @@ def skill_content(id: str, body: str, directory: str, files: Sequence[str]) -> s
         "",
         "<skill_files>",
         *listed,
-        *more,
         "</skill_files>",
         "</skill_content>",
     ]

@@ -1,14 +1,30 @@
 """The one place where rules become a verdict: the last rule that matches wins."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from skillyard.errors import DeniedError
 from skillyard.formats import wildcard
 from skillyard.formats.tree import shown
 from skillyard.records.approval import ApprovalError, Approve, Request
-from skillyard.records.rules import Decision, Effect, Rule
+from skillyard.records.rules import Agent, Decision, Effect, Rule
 
 STRICTNESS: dict[Effect, int] = {"allow": 0, "ask": 1, "deny": 2}
+# From an action and its subject to the decision of the rules that can overrule an agent's own.
+Veto = Callable[[str, str], Decision]
+
+
+class Permissions(NamedTuple):
+    """A host's agents, and how it applies their rules."""
+
+    agents: Mapping[str, Agent]
+    default_agent: str
+    # From a skill's id and location to the subjects that rules see, if not simply the id.
+    aliases: Callable[[str, str], Sequence[str]] | None = None
+    # A deny from here refuses the action, but does not take a skill out of the catalog.
+    veto: Veto | None = None
+    # The shell's name in rules.
+    shell_action: str = "bash"
 
 
 class Ruleset:
@@ -16,86 +32,87 @@ class Ruleset:
 
     def __init__(self, rules: Iterable[Rule], action: str) -> None:
         self._rules = [rule for rule in rules if wildcard.matches(rule.action, action)]
-        self._always = [n for n, rule in enumerate(self._rules) if rule.pattern == "*"]
+        self._always: list[int] = []
         self._exact: dict[str, list[int]] = {}
-        self._wild = []
+        self._patterns: list[tuple[int, Callable[[str], object]]] = []
         for index, rule in enumerate(self._rules):
-            if wildcard.is_literal(rule.pattern):
+            if rule.pattern == "*":
+                self._always.append(index)
+            elif wildcard.is_literal(rule.pattern):
                 self._exact.setdefault(wildcard.normal(rule.pattern), []).append(index)
-            elif rule.pattern != "*":
-                self._wild.append((index, wildcard.matcher(rule.pattern)))
+            else:
+                self._patterns.append((index, wildcard.matcher(rule.pattern)))
         self._usual = self._decision([])
 
     def decide(self, subject: str, *aliases: str) -> Decision:
         hits = self._hits(subject)
-        if aliases:
-            hits = list({*hits, *(hit for other in aliases for hit in self._hits(other))})
+        for alias in aliases:
+            hits = list({*hits, *self._hits(alias)})
         return self._decision(hits) if hits else self._usual
 
     def uniform_effect(self) -> Effect | None:
         """The effect that every subject gets, if there is one."""
-        effects = (
-            {rule.effect for rule in self._rules[self._always[-1] :]} if self._always else set()
-        )
+        if not self._always:
+            return None
+        effects = {rule.effect for rule in self._rules[self._always[-1] :]}
         return effects.pop() if len(effects) == 1 else None
 
     def _hits(self, subject: str) -> list[int]:
         subject = wildcard.normal(subject)
         hits = self._exact.get(subject, [])
-        return hits + [n for n, matches in self._wild if matches(subject)] if self._wild else hits
+        if not self._patterns:
+            return hits
+        return hits + [index for index, matches in self._patterns if matches(subject)]
 
     def _decision(self, hits: list[int]) -> Decision:
         matched = [_printable(self._rules[index]) for index in sorted(self._always + hits)]
         if not matched:
             return Decision("ask", None)
-        return Decision(matched[-1].effect, matched[-1], tuple(reversed(matched[:-1])))
+        winner, *overridden = reversed(matched)
+        return Decision(winner.effect, winner, tuple(overridden))
 
 
 class Gate:
-    """An agent's rules for one action, and the policies that can overrule them."""
+    """An agent's rules for one action, and the veto that can overrule them."""
 
     def __init__(
         self,
         rules: Iterable[Rule],
-        vetoes: Iterable[Rule],
         action: str,
-        spell: Callable[[str, str | None], Sequence[str]] | None = None,
+        veto: Veto | None = None,
+        subjects_of: Callable[[str, str | None], Sequence[str]] | None = None,
     ) -> None:
-        """`spell` gives the subjects under which rules see a skill, or one file of it."""
-        self._spell = spell
+        """`subjects_of` gives the subjects under which rules see a skill, or one file of it."""
         self._rules = Ruleset(rules, action)
-        vetoes = list(vetoes)
-        self._vetoes = Ruleset(vetoes, "tool.use") if vetoes else None
         self._action = action
-
-    def offers(self, subject: str, file: str | None = None) -> bool:
-        """Whether the model is told of `subject`. A veto refuses it without hiding it."""
-        return self.by_rules(subject, file).effect != "deny"
-
-    def by_rules(self, subject: str, file: str | None = None) -> Decision:
-        return (
-            self._rules.decide(*self._spell(subject, file))
-            if self._spell
-            else self._rules.decide(subject)
-        )
+        self._veto = veto
+        self._subjects_of = subjects_of
 
     @property
     def allows_everything(self) -> bool:
-        return self._rules.uniform_effect() == "allow" and not self._vetoes
+        return self._rules.uniform_effect() == "allow" and not self._veto
 
     @property
     def denies_everything(self) -> bool:
         return self._rules.uniform_effect() == "deny"
 
+    def offers(self, subject: str, file: str | None = None) -> bool:
+        """Whether the model is told of `subject`. A veto refuses it without hiding it."""
+        return self.by_rules(subject, file=file).effect != "deny"
+
+    def by_rules(self, subject: str, *aliases: str, file: str | None = None) -> Decision:
+        if self._subjects_of:
+            return self._rules.decide(*self._subjects_of(subject, file))
+        return self._rules.decide(subject, *aliases)
+
     def decide(self, subject: str, *aliases: str, file: str | None = None) -> Decision:
-        subjects = self._spell(subject, file) if self._spell else (subject, *aliases)
-        decision = self._rules.decide(*subjects)
-        if self._vetoes and decision.effect != "deny":
-            veto = self._vetoes.decide(f"{self._action}:{subject}")
-            if veto.effect == "deny":
-                beaten = filter(None, (decision.rule, *decision.overridden))
-                return Decision("deny", veto.rule, (*veto.overridden, *beaten))
-        return decision
+        decision = self.by_rules(subject, *aliases, file=file)
+        if not self._veto or decision.effect == "deny":
+            return decision
+        veto = self._veto(self._action, subject)
+        if veto.effect != "deny":
+            return decision
+        return Decision("deny", veto.rule, (*veto.overridden, *decision.matched))
 
 
 def describe(rule: Rule | None) -> str:
@@ -109,11 +126,6 @@ def describe(rule: Rule | None) -> str:
     return f"the {kind} `{subject}: {rule.effect}` at {rule.path}:{rule.line}"
 
 
-def _printable(rule: Rule) -> Rule:
-    # Rules leave this module only inside a Decision, and a pattern may come from `{env:}`.
-    return rule._replace(action=shown(rule.action), pattern=shown(rule.pattern))
-
-
 def enforce(effect: Effect, request: Request, approve: Approve | None) -> None:
     """Return if the request may go ahead. An ask with nobody to answer it is refused."""
     what = f"{request.action} `{request.subject}`"
@@ -124,3 +136,8 @@ def enforce(effect: Effect, request: Request, approve: Approve | None) -> None:
             raise ApprovalError(request)
         if not approve(request):
             raise DeniedError(f"{what} was not approved", code="not_approved")
+
+
+def _printable(rule: Rule) -> Rule:
+    # Rules leave this module only inside a Decision, and a pattern may come from `{env:}`.
+    return rule._replace(action=shown(rule.action), pattern=shown(rule.pattern))

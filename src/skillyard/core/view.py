@@ -1,39 +1,40 @@
-"""One reading of a host's files. Each part is read when it is first needed, and only once."""
+"""One host's reading of some files. Each part is read when it is first needed, and only once."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from skillyard.core.config.reader import Amend, ConfigReader
-from skillyard.core.host import Host, Setup, Source
-from skillyard.core.instructions import InstructionFile, read_instructions
+from skillyard.core.host import Host, Setup
+from skillyard.core.instructions import Instructions, read_instructions
 from skillyard.core.permissions import Gate
 from skillyard.core.skills.listing import Listing
 from skillyard.core.skills.registry import Registry
-from skillyard.errors import ConfigError, Diagnostic, UsageError, did_you_mean
+from skillyard.errors import ConfigError, Diagnostic, SkillyardError, UsageError, did_you_mean
 from skillyard.records.commands import Command, CommandStyle
 from skillyard.records.rules import Agent
-from skillyard.records.trust import Reach
 from skillyard.system.environment import Environment
-from skillyard.system.files import read_bytes
 
 if TYPE_CHECKING:
     from skillyard.core.remote import Remote
 
 
 class View:
+    """`is_trusted` is asked before a URL that the project names is fetched."""
+
     def __init__(
         self,
         host: Host,
         environment: Environment,
-        planned: Mapping[str, str | None] | None = None,
         amend: Amend | None = None,
         is_trusted: Callable[[], bool] = lambda: False,
     ) -> None:
-        self._is_trusted = is_trusted
-        self.host, self.environment = host, environment
-        self.reader = ConfigReader(environment, planned, amend)
+        self.host = host
+        self.environment = environment
+        self.reader = ConfigReader(environment, amend)
+        # For reports that go on although the host would not start.
         self.unchecked_setup = host.configure(self.reader)
+        self._is_trusted = is_trusted
         self._gates: dict[tuple[str, str], Gate] = {}
         self._listings: dict[str, Listing] = {}
 
@@ -46,98 +47,109 @@ class View:
             raise ConfigError(message, help=first.help, diagnostics=faults)
         return self.unchecked_setup
 
+    @property
+    def config_diagnostics(self) -> list[Diagnostic]:
+        """The faults in the config that the host survives."""
+        return self.reader.diagnostics
+
     @cached_property
     def local_registry(self) -> Registry:
         """The skills on this machine. Trust is judged by these, before any URL is fetched."""
-        return Registry(self.host, self.unchecked_setup, self.environment)
+        return Registry(self.host.id, self.unchecked_setup.skills, self.environment)
 
     @cached_property
     def registry(self) -> Registry:
-        if not (setup := self.unchecked_setup).catalogs:
+        policy = self.unchecked_setup.skills
+        if not policy.indexes:
             return self.local_registry
         notes: list[Diagnostic] = []
-        roots = [*setup.roots, *self._remote(notes).roots(setup.catalogs)]
-        return Registry(self.host, setup._replace(roots=roots), self.environment, notes)
+        downloads = self._remote(notes).roots(policy.indexes)
+        return Registry(self.host.id, policy, self.environment, downloads, notes)
 
     @cached_property
-    def instructions(self) -> tuple[list[InstructionFile], list[Diagnostic]]:
+    def instructions(self) -> Instructions:
         return read_instructions(
-            self.host, self.unchecked_setup, lambda urls, notes: self._remote(notes).texts(urls)
+            self.unchecked_setup.instructions,
+            self.environment,
+            fetch=lambda urls, notes: self._remote(notes).texts(urls),
         )
 
-    def _remote(self, notes: list[Diagnostic]) -> "Remote":
-        from skillyard.core.remote import Remote
+    @property
+    def nested_instruction_names(self) -> Sequence[str]:
+        return self.setup.instructions.nested_names
 
-        return Remote(self.environment, self._is_trusted, notes)
+    @property
+    def agents(self) -> Mapping[str, Agent]:
+        return self.setup.permissions.agents
+
+    @property
+    def default_agent(self) -> str:
+        return self.setup.permissions.default_agent
+
+    @property
+    def shell_action(self) -> str:
+        return self.unchecked_setup.permissions.shell_action
+
+    @property
+    def default_model(self) -> str | None:
+        return self.setup.models.default
+
+    @property
+    def commands(self) -> Mapping[str, Command]:
+        commands = self.setup.commands
+        return commands.defined if commands else {}
+
+    @property
+    def command_style(self) -> CommandStyle:
+        """Raises if this host's commands are not mirrored."""
+        if self.setup.commands is None:
+            message = f"Skillyard does not mirror {self.host.title}'s custom commands"
+            raise SkillyardError(message, code="unsupported", help="choose another with --host")
+        return self.setup.commands.style
+
+    def skill_body(self, location: str) -> str:
+        return self.unchecked_setup.skills.read_body(self.environment.files.read(location))
+
+    def agent(self, name: str) -> Agent:
+        if name not in self.agents:
+            raise UsageError(
+                f"{self.host.title} has no agent `{name}` here",
+                code="unknown_agent",
+                help=did_you_mean(name, self.agents) or f"choose from {', '.join(self.agents)}",
+                diagnostics=self.reader.diagnostics,
+            )
+        return self.agents[name]
+
+    def gate(self, agent: str, action: str = "skill") -> Gate:
+        if (agent, action) not in self._gates:
+            permissions = self.setup.permissions
+            subjects_of = self.subjects_of if action == "skill" and permissions.aliases else None
+            rules = self.agent(agent).rules
+            self._gates[agent, action] = Gate(rules, action, permissions.veto, subjects_of)
+        return self._gates[agent, action]
+
+    def subjects_of(self, id: str, location: str | None = None) -> Sequence[str]:
+        """The subjects under which rules see a skill: its winning file, or the one named."""
+        aliases = self.unchecked_setup.permissions.aliases
+        if aliases is None:
+            return [id]
+        if location is None:
+            winner = self.local_registry.winners.get(id)
+            location = winner.location if winner else id
+        return aliases(id, location)
+
+    def listing(self, agent: str) -> Listing:
+        if agent not in self._listings:
+            gate = self.gate(agent)
+            setup = self.setup
+            self._listings[agent] = Listing(setup.skills, setup.catalog, self.registry, gate)
+        return self._listings[agent]
 
     def rules_are_current(self) -> bool:
         return self.reader.stamps.still_hold()
 
     def is_current(self) -> bool:
         return self.rules_are_current() and self.registry.is_current()
-
-    @property
-    def agents(self) -> Mapping[str, Agent]:
-        return self.setup.agents
-
-    @property
-    def commands(self) -> Mapping[str, Command]:
-        return self.setup.commands
-
-    @property
-    def command_style(self) -> CommandStyle:
-        return self.host.commands
-
-    @property
-    def shell_action(self) -> str:
-        """The shell's name in the host's rules."""
-        return self.host.commands.shell_action
-
-    @property
-    def default_model(self) -> str | None:
-        return self.setup.model
-
-    @property
-    def nested_instruction_names(self) -> Sequence[str]:
-        """The files that the host sends later, when the model reads something beside them."""
-        return self.setup.nested_instructions
-
-    @property
-    def config_diagnostics(self) -> list[Diagnostic]:
-        """The faults in the config that the host survives."""
-        return self.reader.diagnostics
-
-    def skill_body(self, location: str) -> str:
-        return self.host.read_body(read_bytes(location))
-
-    def agent(self, name: str) -> Agent:
-        agents = self.setup.agents
-        if name not in agents:
-            help = did_you_mean(name, agents) or f"choose from {', '.join(agents)}"
-            message = f"{self.host.title} has no agent `{name}` here"
-            raise UsageError(
-                message, code="unknown_agent", help=help, diagnostics=self.reader.diagnostics
-            )
-        return agents[name]
-
-    def gate(self, agent: str, action: str = "skill") -> Gate:
-        if (agent, action) not in self._gates:
-            spell = self._spell if action == "skill" and self.setup.aliases else None
-            self._gates[agent, action] = Gate(
-                self.agent(agent).rules, self.setup.vetoes, action, spell
-            )
-        return self._gates[agent, action]
-
-    def _spell(self, id: str, location: str | None) -> Sequence[str]:
-        assert self.unchecked_setup.aliases
-        file = None if location else self.local_registry.winners.get(id)
-        return self.unchecked_setup.aliases(id, file.location if file else location or id)
-
-    def listing(self, agent: str) -> Listing:
-        if agent not in self._listings:
-            gate = self.gate(agent)
-            self._listings[agent] = Listing(self.host, self.setup, self.registry, gate)
-        return self._listings[agent]
 
     def require_every_rule(self) -> None:
         """Refuse to act while a file that may hold a deny is unread."""
@@ -148,28 +160,12 @@ class View:
 
     def require_editable(self, path: str) -> None:
         """A file that the host drops or refuses is never written to."""
-        dropped = (fault for fault in self.reader.diagnostics if fault.code == "config_dropped")
-        for fault in (fault for fault in (*self.reader.fatal, *dropped) if fault.path == path):
-            raise ConfigError(
-                f"{fault.place}: {fault.message}", help=fault.help, diagnostics=[fault]
-            )
+        for fault in (*self.reader.fatal, *self.reader.dropped):
+            if fault.path == path:
+                message = f"{fault.place}: {fault.message}"
+                raise ConfigError(message, help=fault.help, diagnostics=[fault])
 
-    def reach(self) -> list[Reach]:
-        from skillyard.core.eval_files import shell_checks
-        from skillyard.core.lockfile import foreign_sources
-        from skillyard.core.trust.reach import project_reach
+    def _remote(self, notes: list[Diagnostic]) -> "Remote":
+        from skillyard.core.remote import Remote
 
-        setup, outside = self.unchecked_setup, self.local_registry.outside.values()
-        sources = [
-            *(catalog.source for catalog in setup.catalogs),
-            *setup.instructions([]),
-            *(Source(file.location, file.root.project_folder) for file in outside),
-        ]
-        checks = [
-            check
-            for file in self.local_registry.files
-            if file.root.project_folder
-            for check in shell_checks(file.location)
-        ]
-        named = [*self.reader.references, *checks, *foreign_sources(self.environment)]
-        return project_reach(setup, named, sources, self.environment)
+        return Remote(self.environment, self._is_trusted, notes)

@@ -5,11 +5,13 @@ import shlex
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from skillyard.core.inventory import Inventory
 from skillyard.core.permissions import describe
 from skillyard.errors import ConfigError, Diagnostic
-from skillyard.hosts import CHECKED_HOSTS, MIRROR_FOLDER
+from skillyard.hosts import CHECKED_HOSTS
 from skillyard.hosts.installed import installed_hosts
-from skillyard.records.skills import SKILL_FILE, Skill
+from skillyard.records.items import Verdict
+from skillyard.records.skills import SkillFile
 from skillyard.system.paths import is_within
 from skillyard.workspace import Workspace
 
@@ -42,120 +44,148 @@ def every_host(workspace: Workspace) -> list[Workspace]:
 
 
 def compare_hosts(workspace: Workspace) -> Comparison:
-    columns, notes = [], list[Diagnostic]()
-    for other in every_host(workspace):
-        try:
-            columns.append(_Column(other, other.skills()))
-            notes += named(other, other.view.config_diagnostics)
-        except ConfigError as error:
-            columns.append(_Column(other, [], stopped=error.message))
-            notes += named(other, error.diagnostics)
+    columns = list(map(_Column, every_host(workspace)))
     # Hosts name a skill by its folder or by its frontmatter, so its file identifies it too.
-    skills: dict[str, Skill] = {}
-    taken: set[str] = set()
+    skills: dict[str, SkillFile] = {}
+    known_locations: set[str] = set()
     for column in columns:
-        skills |= {
-            s.id: s for s in column.by_id.values() if s.id not in skills and s.location not in taken
-        }
-        taken.update(column.by_location)
+        for id, file in column.by_id.items():
+            if id not in skills and file.location not in known_locations:
+                skills[id] = file
+        known_locations.update(column.by_location)
     rows = (
-        Row(id, skills[id].location, {column.id: column.cell(skills[id]) for column in columns})
-        for id in sorted(skills)
+        Row(id, file.location, {column.host: column.cell(file) for column in columns})
+        for id, file in sorted(skills.items())
     )
-    return Comparison(tuple(column.id for column in columns), tuple(rows), tuple(notes))
+    notes = (note for column in columns for note in column.diagnostics)
+    return Comparison(tuple(column.host for column in columns), tuple(rows), tuple(notes))
 
 
 def differences(workspace: Workspace, id: str) -> list[Diagnostic]:
     """Where another installed host answers otherwise about this skill."""
-    notes, skill = [], workspace.view.listing(workspace.agent).get(id)
-    if skill and skill.builtin:
+    skill = workspace.view.listing(workspace.agent).get(id)
+    others = [host for host in installed_hosts(workspace.environment) if host != workspace.host.id]
+    if not others or (skill and skill.builtin):
         return []
-    for host in (h for h in installed_hosts(workspace.environment) if h != workspace.host.id):
-        other = workspace.as_host(host)
-        if other.view.reader.fatal:
-            continue
-        column = _Column(other, other.skills())
-        if not (known := skill or column.by_id.get(id)):
-            continue
-        cell, theirs = column.cell(known), column.by_id.get(id)
-        if not skill or cell[:2] != (_state(skill), id):
-            what = f"it is {cell.state}" + f" as `{cell.id}`" * (cell.id not in (None, id))
-            problem = f"in {other.host.title} {what}" + f": {cell.reason}" * bool(cell.reason)
-            notes.append(Diagnostic("host_differs", "info", problem, help=cell.fix))
-        elif (
-            theirs and theirs.location != skill.location and theirs.description != skill.description
-        ):
-            notes.append(
-                Diagnostic(
-                    "host_differs", "info", f"{other.host.title} loads this copy", theirs.location
-                )
-            )
-    return notes
+    ours = _Column(workspace)
+    columns = (_Column(workspace.as_host(host)) for host in others)
+    found = (_difference(id, ours, theirs) for theirs in columns if not theirs.stopped)
+    return list(filter(None, found))
 
 
-def named(workspace: Workspace, found: Iterable[Diagnostic]) -> list[Diagnostic]:
-    title = workspace.host.title
-    return [f if title in f.message else f._replace(message=f"{title}: {f.message}") for f in found]
-
-
-def _state(skill: Skill) -> str:
-    return skill.effect if skill.listed or skill.effect == "deny" else "hidden"
+def _difference(id: str, ours: "_Column", theirs: "_Column") -> Diagnostic | None:
+    our_file = ours.by_id.get(id)
+    their_file = theirs.by_id.get(id)
+    file = our_file or their_file
+    if file is None:
+        return None
+    cell = theirs.cell(file)
+    if cell.id != id or not our_file or cell.state != ours.cell(file).state:
+        problem = f"in {theirs.title} it is {cell.state}"
+        if cell.id not in (None, id):
+            problem += f" as `{cell.id}`"
+        if cell.reason:
+            problem += f": {cell.reason}"
+        return Diagnostic("host_differs", "info", problem, help=cell.fix)
+    if (
+        their_file
+        and their_file.location != file.location
+        and their_file.description != file.description
+    ):
+        problem = f"{theirs.title} loads this copy"
+        return Diagnostic("host_differs", "info", problem, their_file.location)
+    return None
 
 
 class _Column:
-    def __init__(
-        self, workspace: Workspace, skills: list[Skill], stopped: str | None = None
-    ) -> None:
-        self.id, self._workspace, self._stopped = workspace.host.id, workspace, stopped
-        own = [skill for skill in skills if not skill.builtin]
-        self.by_id = {skill.id: skill for skill in sorted(own, key=lambda skill: skill.listed)}
-        self.by_location = {skill.location: skill for skill in own}
-        found = [] if stopped else workspace.view.registry.diagnostics
-        self._dropped = {problem.path: problem for problem in found}
-        self._gaps: dict[str, Cell] = {}
+    """One host's skills. `stopped` says why it would not start."""
 
-    def cell(self, wanted: Skill) -> Cell:
-        skill = (
+    def __init__(self, workspace: Workspace) -> None:
+        self.host = workspace.host.id
+        self.title = workspace.host.title
+        self.stopped: str | None = None
+        self.by_id: dict[str, SkillFile] = {}
+        self.by_location: dict[str, SkillFile] = {}
+        self._workspace = workspace
+        self._verdicts: dict[str, Verdict] = {}
+        self._problems: dict[str | None, Diagnostic] = {}
+        self._unread_folders: dict[str, Cell] = {}
+        try:
+            self._read()
+            self.diagnostics = self._named(workspace.view.config_diagnostics)
+        except ConfigError as error:
+            self.stopped = error.message
+            self.diagnostics = self._named(error.diagnostics)
+
+    def cell(self, wanted: SkillFile) -> Cell:
+        file = (
             self.by_id.get(wanted.id)
             or self.by_location.get(wanted.location)
-            or self._mirror_of(wanted)
+            or self._mirror(wanted)
         )
-        if not skill:
-            return self._missing(wanted.location)
-        if skill.effect == "allow":
-            return Cell(_state(skill), skill.id, skill.hidden)
-        rule = self._workspace.view.gate(self._workspace.agent).decide(skill.id).rule
-        command = shlex.join(["skillyard", "enable", skill.id, "--host", self.id])
-        is_exact = rule and rule.pattern.lower() == skill.id.lower()
-        fix = (
-            f"edit that rule, or if `disable` added it: {command}" if is_exact else "edit that rule"
-        )
-        return Cell(skill.effect, skill.id, describe(rule), fix)
+        if not file:
+            return self._missing(wanted)
+        verdict = self._verdicts[file.location]
+        if verdict.effect == "allow":
+            return Cell("allow" if verdict.listed else "hidden", file.id, verdict.hidden)
+        rule = self._workspace.view.gate(self._workspace.agent).decide(file.id).rule
+        fix = "edit that rule"
+        if rule and rule.pattern.lower() == file.id.lower():
+            command = shlex.join(["skillyard", "enable", file.id, "--host", self.host])
+            fix += f", or if `disable` added it: {command}"
+        return Cell(verdict.effect, file.id, describe(rule), fix)
 
-    def _mirror_of(self, wanted: Skill) -> Skill | None:
-        skill = self.by_id.get(wanted.location.rsplit(os.sep, 2)[-2])
-        return skill if skill and skill.name == wanted.name else None
+    def _read(self) -> None:
+        view = self._workspace.view
+        for item, verdict in Inventory(view).loaded(self._workspace.agent, "skill"):
+            if isinstance(file := item.record, SkillFile):
+                self.by_location[file.location] = file
+                self._verdicts[file.location] = verdict
+                # Of several copies, one that the model is told of stands for the id.
+                earlier = self.by_id.get(file.id)
+                if verdict.listed or not (earlier and self._verdicts[earlier.location].listed):
+                    self.by_id[file.id] = file
+        self._problems = {problem.path: problem for problem in view.registry.diagnostics}
 
-    def _missing(self, location: str) -> Cell:
-        if problem := self._dropped.get(location):
-            return Cell("missing", None, problem.message, problem.help)
-        folder = os.path.dirname(location.removesuffix(os.sep + SKILL_FILE))
-        if folder not in self._gaps:
-            self._gaps[folder] = Cell("missing", None, *self._unread(folder))
-        return self._gaps[folder]
+    def _named(self, found: Iterable[Diagnostic]) -> list[Diagnostic]:
+        return [
+            note
+            if self.title in note.message
+            else note._replace(message=f"{self.title}: {note.message}")
+            for note in found
+        ]
 
-    def _unread(self, folder: str) -> tuple[str, str | None]:
-        view, environment = self._workspace.view, self._workspace.environment
-        if self._stopped:
-            return self._stopped, f"skillyard check --host {self.id}"
-        for root in (root for root in view.setup.roots if is_within(folder, root.path)):
-            beyond = next((p.message for p in self._dropped.values() if p.path == root.path), None)
-            return root.off or beyond or "it does not take this file for a skill", None
-        is_own = not environment.project_folder_of(folder)
-        shared, fix = environment.skills_folder(is_own), f"skillyard sync{' --global' * is_own}"
-        is_mirrored = self._workspace.host.own_skills == os.path.join(*MIRROR_FOLDER)
+    def _mirror(self, wanted: SkillFile) -> SkillFile | None:
+        """A copy in another folder, which this host names by that folder."""
+        file = self.by_id.get(os.path.basename(os.path.dirname(wanted.location)))
+        return file if file and file.name == wanted.name else None
+
+    def _missing(self, wanted: SkillFile) -> Cell:
+        if problem := self._problems.get(wanted.location):
+            return Cell("missing", reason=problem.message, fix=problem.help)
+        folder = os.path.dirname(wanted.home)
+        if folder not in self._unread_folders:
+            self._unread_folders[folder] = self._unread(folder)
+        return self._unread_folders[folder]
+
+    def _unread(self, folder: str) -> Cell:
+        if self.stopped:
+            return Cell("missing", reason=self.stopped, fix=f"skillyard check --host {self.host}")
+        for root in self._workspace.view.setup.skills.roots:
+            if is_within(folder, root.path):
+                problem = self._problems.get(root.path)
+                reason = problem.message if problem else "it does not take this file for a skill"
+                return Cell("missing", reason=root.off or reason)
+        return Cell("missing", reason=f"it does not read {folder}", fix=self._way_in(folder))
+
+    def _way_in(self, folder: str) -> str:
+        """How a skill in a folder that this host does not read can reach it."""
+        environment = self._workspace.environment
+        globally = not environment.project_folder_of(folder)
+        shared = environment.skills_folder(globally)
+        editor = self._workspace.host.editor(environment)
+        needs_copies = editor.folder("skill", globally=globally) != shared
+        sync = "skillyard sync --global" if globally else "skillyard sync"
         if folder != shared:
-            fix = f"move it to {shared}" + f", then {fix}" * is_mirrored
-        elif not is_mirrored:
-            fix = f"start the host in {environment.project}"
-        return f"it does not read {folder}", fix
+            return f"move it to {shared}, then {sync}" if needs_copies else f"move it to {shared}"
+        return sync if needs_copies else f"start the host in {environment.project}"

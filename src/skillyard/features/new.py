@@ -7,10 +7,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from skillyard.errors import Diagnostic, SkillyardError, UsageError
-from skillyard.features.check.skill import NAME, tidy_name
-from skillyard.features.commands.listing import require_commands
 from skillyard.features.switch.switching import disable
 from skillyard.formats.differences import diff
+from skillyard.formats.skill_names import NAME, tidy_name
 from skillyard.formats.yaml_scalars import typed
 from skillyard.records.skills import SKILL_FILE
 from skillyard.system.paths import ancestors
@@ -81,7 +80,7 @@ def new(
         raise SkillyardError(message, code="name_form", help=f"try `{tidy_name(name)}`")
     if command and ask:
         raise UsageError("--ask is for skills; a command runs only when you type it")
-    if ask and not workspace.host.can_ask:
+    if ask and "ask" not in workspace.host.editor(workspace.environment).effects:
         raise SkillyardError(
             f"{workspace.host.title} cannot ask before a load",
             code="unsupported",
@@ -167,12 +166,12 @@ def _skill_files(
 def _command_files(
     workspace: Workspace, name: str, description: str | None, globally: bool
 ) -> dict[str, str]:
-    setup = workspace.view.setup
-    require_commands(workspace)
-    path = os.path.join(setup.command_folders[globally], f"{name}.md")
-    _require_free(
-        name, "the host itself" if name in workspace.view.command_style.builtins else None
-    )
+    setup = workspace.view
+    style = setup.command_style
+    folder = workspace.host.editor(workspace.environment).folder("command", globally=globally)
+    assert folder
+    path = os.path.join(folder, f"{name}.md")
+    _require_free(name, "the host itself" if name in style.builtins else None)
     _require_free(
         name,
         setup.commands[name].place.path

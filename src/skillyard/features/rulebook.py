@@ -87,7 +87,7 @@ SPECIFICATION = frozenset(RULES["The SKILL.md specification (errors with --stric
 def unsilenced(ignore: Iterable[str], environment: Environment) -> Callable[[Diagnostic], bool]:
     """A test for the findings that neither the caller nor the user's config ignores."""
     ignored = {*ignore, *read_preferences(environment).ignore}
-    for code in ignored - SUMMARIES.keys():
-        help = did_you_mean(code, SUMMARIES) or "docs/rules.md lists the codes"
-        raise UsageError(f"there is no rule `{code}` to ignore", help=help)
+    if unknown := sorted(ignored - SUMMARIES.keys()):
+        help = did_you_mean(unknown[0], SUMMARIES) or "docs/rules.md lists the codes"
+        raise UsageError(f"there is no rule `{unknown[0]}` to ignore", help=help)
     return lambda finding: finding.code not in ignored

@@ -85,6 +85,15 @@ class Substituted(str):
     written: str
 
 
+def substituted(text: str, written: str) -> str:
+    """`text`, marked with the form in which it was written, if that differs."""
+    if text == written:
+        return text
+    marked = Substituted(text)
+    marked.written = written
+    return marked
+
+
 def shown(text: str) -> str:
     """The form of a config string that is safe to print: as the user wrote it."""
     return text.written if isinstance(text, Substituted) else text

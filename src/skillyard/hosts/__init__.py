@@ -1,52 +1,37 @@
-"""The table of hosts. Each module named here defines `HOST`."""
+"""The table of hosts. Each has a folder here, whose `host.py` defines `HOST`."""
 
-import os
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from skillyard.core.host import Host
 from skillyard.errors import UsageError, did_you_mean
-from skillyard.system.environment import Environment
 
-if TYPE_CHECKING:
-    from skillyard.records.control import Switch
+
+class Row(NamedTuple):
+    folder: str
+    programs: tuple[str, ...]
+    # Whether we hold it against the real program.
+    is_checked: bool = True
+
 
 HOSTS = {
-    "opencode-v1": "opencode_v1.host",
-    "opencode-v2": "opencode_v2.host",
-    "v3code": "v3code.host",
-    "claude-code": "claude_code.host",
-    "codex": "codex.host",
-    "gemini": "gemini.host",
+    "opencode-v1": Row("opencode_v1", ("opencode",)),
+    "opencode-v2": Row("opencode_v2", ("opencode", "opencode2")),
+    "v3code": Row("v3code", ("v3code",), is_checked=False),
+    "claude-code": Row("claude_code", ("claude",)),
+    "codex": Row("codex", ("codex",)),
+    "gemini": Row("gemini", ("gemini",)),
 }
-# The program of each host that has a name to itself.
-PROGRAMS = {
-    "opencode2": "opencode-v2",
-    "v3code": "v3code",
-    "claude": "claude-code",
-    "codex": "codex",
-    "gemini": "gemini",
-}
-CHECKED_HOSTS = [id for id in HOSTS if id != "v3code"]
-# Claude Code reads no `.agents` folder, so `sync` keeps copies here.
-MIRROR_FOLDER = (".claude", "skills")
+CHECKED_HOSTS = [id for id, row in HOSTS.items() if row.is_checked]
+# For a machine that has none installed.
+FALLBACK_HOST = "opencode-v1"
+# The lock names no host for its commands, agents, plugins and instructions. They are this one's.
+LOCK_HOST = "opencode-v1"
 
 
 def get_host(id: str) -> Host:
     if id not in HOSTS:
         help = did_you_mean(id, HOSTS) or f"choose from {', '.join(HOSTS)}"
         raise UsageError(f"there is no host `{id}`", code="unknown_host", help=help)
-    host: Host = import_module(f"{__name__}.{HOSTS[id]}").HOST
+    host: Host = import_module(f"{__name__}.{HOSTS[id].folder}.host").HOST
     return host
-
-
-def switch_of(host: Host) -> "Switch":
-    switch: Switch = import_module(host.control).SWITCH
-    return switch
-
-
-def team_folder(environment: Environment, globally: bool) -> str:
-    """Where shared commands, agents and plugins go. It is the same for every host."""
-    if globally:
-        return environment.xdg_folder("CONFIG", "opencode")
-    return os.path.join(environment.project, ".opencode")

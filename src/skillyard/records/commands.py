@@ -1,5 +1,6 @@
 """Custom commands, and how a host fills them in."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from skillyard.errors import Place
@@ -16,12 +17,20 @@ class Command(NamedTuple):
 
 
 class CommandStyle(NamedTuple):
-    """How a host fills in a command. `shell_action` is the shell's name in its rules."""
+    """How a host offers and fills in commands."""
 
     builtins: tuple[str, ...] = ()
+    # Whether each skill can be typed as a command too.
     includes_skills: bool = False
+    # What may follow the `$` of a numbered placeholder.
     position_pattern: str = r"[1-9]\d*"
+    # Whether `@path` attaches that file.
     attaches_files: bool = False
+    # What becomes of a shell block's output.
     includes_errors: bool = False
     trims_output: bool = False
-    shell_action: str = "bash"
+
+
+class Commands(NamedTuple):
+    defined: Mapping[str, Command]
+    style: CommandStyle

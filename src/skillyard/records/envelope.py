@@ -18,8 +18,10 @@ def envelope(
     answer: dict[str, Any] = {"schemaVersion": SCHEMA_VERSION, "ok": error is None}
     if error:
         answer["error"] = {"code": error.code, "message": str(error), "help": error.help}
-    answer |= {_camel_case(name): plain(value) for name, value in fields.items()}
-    return answer | {"diagnostics": plain(list(diagnostics))}
+    for name, value in fields.items():
+        answer[_camel_case(name)] = plain(value)
+    answer["diagnostics"] = plain(list(diagnostics))
+    return answer
 
 
 def plain(value: Any) -> Any:

@@ -1,5 +1,114 @@
 """Items: the things that a host gives an agent, and what each of them runs or reaches."""
 
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from typing import Literal, NamedTuple, TypeAlias
 
-Scope = Literal["project", "user", "builtin"]
+from skillyard.errors import Place
+from skillyard.records.commands import Command
+from skillyard.records.instructions import Source
+from skillyard.records.rules import Agent, Effect
+from skillyard.records.skills import Builtin, SkillFile
+
+# A `setting` is any other part of a config that runs or reaches something, such as a formatter.
+Kind = Literal["skill", "instruction", "command", "agent", "hook", "mcp", "plugin", "setting"]
+Json: TypeAlias = "str | int | float | bool | Sequence[Json] | Mapping[str, Json] | None"
+
+# `skillyard trust` prints these words, and they are part of each digest in the trust list.
+RunKind = Literal[
+    "MCP server",
+    "config",
+    "formatter",
+    "hook",
+    "language server",
+    "locked source",
+    "outside file",
+    "plugin",
+    "provider",
+    "reference",
+    "setting",
+    "shell",
+    "shell block",
+    "test check",
+    "tool",
+    "url",
+]
+
+
+class Run(NamedTuple):
+    """One thing that an item runs or reaches. Trust covers it, and the audit reads it."""
+
+    kind: RunKind
+    # Safe to print.
+    name: str
+    place: Place
+    # All that the config says about it. A change to this ends trust.
+    definition: Json = None
+    # What it runs, as a shell would be given it.
+    command: str | None = None
+    # Where the command's relative paths and variables may lead, besides the working folder.
+    folders: tuple[str, ...] = ()
+    # A file or folder of code that the host loads.
+    code: str | None = None
+
+
+class Hook(NamedTuple):
+    event: str
+    matcher: str | None
+
+
+class Server(NamedTuple):
+    """An MCP server. It has a command if it is local, and a URL if not."""
+
+    command: str | None
+    url: str | None
+
+
+class PluginApi(NamedTuple):
+    """How Skillyard's own runner must call a JavaScript plugin."""
+
+    # Which entry to call in a plugin that has both `setup` and `server`.
+    prefers_setup: bool
+    # What `setup` plugins call our tools and their arguments.
+    renamed: Json
+    # The npm package that plugins import, and expect the host to supply.
+    helpers: str
+
+
+class Plugin(NamedTuple):
+    """`source` is a path or a package's name. Without an `api`, only the host can run it."""
+
+    source: str
+    options: Json = None
+    is_tool: bool = False
+    api: PluginApi | None = None
+
+
+class Setting(NamedTuple):
+    value: Json
+
+
+Record = SkillFile | Builtin | Source | Command | Agent | Hook | Server | Plugin | Setting
+
+
+class Item(NamedTuple):
+    kind: Kind
+    id: str
+    place: Place
+    # The project folder that supplies it. None if it is the user's own, or built in.
+    project_folder: str | None
+    record: Record
+    # The files and folders that are its own.
+    files: tuple[str, ...] = ()
+    runs: tuple[Run, ...] = ()
+    plugin: str | None = None
+
+
+class Verdict(NamedTuple):
+    """What one agent gets of an item on every request. `tokens` is None if only running tells."""
+
+    effect: Effect
+    listed: bool
+    tokens: int | None = 0
+    characters: int = 0
+    # Why it is not listed, if that is not for a deny.
+    hidden: str | None = None

@@ -1,6 +1,6 @@
 """The models that a host is set up to use."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 
@@ -13,3 +13,11 @@ class Provider(NamedTuple):
     key: str | None = None
     headers: Mapping[str, str] = {}
     model_ids: Mapping[str, str] = {}
+
+
+class Models(NamedTuple):
+    """`saved_key` gives the key that the host's own login stored for a provider."""
+
+    default: str | None = None
+    providers: Mapping[str, Provider] = {}
+    saved_key: Callable[[str], str | None] = lambda provider: None

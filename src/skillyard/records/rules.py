@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from skillyard.errors import Place
+from skillyard.errors import NOWHERE, Place
 
 Effect = Literal["allow", "ask", "deny"]
+Level = Literal["builtin", "shared", "agent", "policy"]
 
 
 class Rule(NamedTuple):
@@ -17,7 +18,7 @@ class Rule(NamedTuple):
     path: str | None = None
     line: int | None = None
     column: int | None = None
-    level: Literal["builtin", "shared", "agent", "policy"] = "builtin"
+    level: Level = "builtin"
 
     @property
     def place(self) -> Place:
@@ -30,6 +31,11 @@ class Decision(NamedTuple):
     effect: Effect
     rule: Rule | None
     overridden: tuple[Rule, ...] = ()
+
+    @property
+    def matched(self) -> tuple[Rule, ...]:
+        """Every rule that matched, the deciding one first."""
+        return (self.rule, *self.overridden) if self.rule else ()
 
     @property
     def is_explicit(self) -> bool:
@@ -46,3 +52,4 @@ class Agent(NamedTuple):
     prompt: str | None = None
     model: str | None = None
     replaced: Sequence[Rule] = ()
+    place: Place = NOWHERE

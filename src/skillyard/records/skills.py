@@ -1,13 +1,73 @@
-"""The answers about skills. `--json` prints these same records."""
+"""Skills: where they are found, and the answers about them, which `--json` prints as they are."""
 
+import os
 from typing import Literal, NamedTuple
 
 from skillyard.errors import Diagnostic, Place
-from skillyard.records.items import Scope
 from skillyard.records.rules import Effect, Rule
+from skillyard.records.scope import Scope, scope_of
 from skillyard.records.tokens import estimate_tokens
 
 Copies = Literal["identical", "shadowed", "race", "listed"]
+
+
+class Scan(NamedTuple):
+    """How a host searches one root for skills."""
+
+    depth: int = 1_000
+    least_depth: int = 0
+    dot_folders: bool = True
+    skipped: tuple[str, ...] = ()
+    most_folders: int | None = None
+    # Whether it looks for more skills inside a skill's folder.
+    nested: bool = True
+    # Whether `x.md` at the top of the root is a skill.
+    flat_files: bool = False
+    # Whether a SKILL.md may be a link.
+    linked_files: bool = True
+    # Whether each Markdown file at any depth is a skill, named by its path.
+    every_file: bool = False
+    # A folder that has a subfolder of one of these names goes to the host's `read_companions`.
+    companions: tuple[str, ...] = ()
+
+
+class Root(NamedTuple):
+    """A folder of skills. `off` says why the host does not read it here."""
+
+    path: str
+    scan: Scan
+    project_folder: str | None
+    named_by: Place | None = None
+    off: str | None = None
+    is_download: bool = False
+
+    @property
+    def scope(self) -> Scope:
+        return scope_of(self.project_folder)
+
+
+class SkillFile(NamedTuple):
+    """A file that the host takes for a skill. `hidden` says why it stays out of the catalog."""
+
+    id: str
+    name: str
+    description: str | None
+    hidden: str | None
+    location: str
+    root: Root
+
+    @property
+    def home(self) -> str:
+        """Its folder or, for a flat skill, the file itself."""
+        return self.location.removesuffix(os.sep + SKILL_FILE)
+
+
+class Builtin(NamedTuple):
+    """A skill inside the host's program. The summary is ours; `tokens` is measured there."""
+
+    id: str
+    summary: str
+    tokens: int
 
 
 class Skill(NamedTuple):

@@ -1,6 +1,9 @@
 """How text is sized in tokens."""
 
+BYTES_PER_TOKEN = 4
+
 
 def estimate_tokens(text: str) -> int:
     """A quarter of the UTF-8 bytes, rounded up."""
-    return (len(text if text.isascii() else text.encode(errors="replace")) + 3) // 4
+    size = len(text) if text.isascii() else len(text.encode(errors="replace"))
+    return (size + BYTES_PER_TOKEN - 1) // BYTES_PER_TOKEN

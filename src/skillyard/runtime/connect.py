@@ -8,11 +8,9 @@ from typing import NamedTuple
 from skillyard.errors import SkillyardError
 from skillyard.features.switch.ledger import Ledger
 from skillyard.formats.differences import diff
-from skillyard.hosts import switch_of
-from skillyard.records.control import Connection
+from skillyard.records.editing import Connection
 from skillyard.runtime.tools.management import MANAGEMENT
 from skillyard.runtime.tools.skills import SKILL_SEARCH
-from skillyard.system.extras import require_extra
 from skillyard.workspace import Workspace
 
 
@@ -32,14 +30,18 @@ def connect(
     """
     tools = [MANAGEMENT.definition, *[SKILL_SEARCH.definition] * search]
     # Without -P, a project's own `skillyard.py` would be imported in place of this package.
-    command, switch = [sys.executable, "-P", "-m", "skillyard"], switch_of(workspace.host)
+    command, switch = (
+        [sys.executable, "-P", "-m", "skillyard"],
+        workspace.host.connector(workspace.environment),
+    )
     server = [*command, "serve", "--no-catalog", "--host", workspace.host.id]
     link, ledger = Connection(command, tools, server, search), Ledger(workspace.environment)
-    path = switch.connection_file(workspace.environment)
-    if not workspace.host.plugin_style and not remove:
+    path = switch.path
+    if not switch.can_replace_catalog and not remove:
         _require_server(workspace, path, search=search)
     with ledger.reading() if dry_run else ledger.writing():
-        new = switch.connection(old := ledger.draft(path), None if remove else link)
+        old = ledger.draft(path)
+        new = switch.disconnected(old) if remove else switch.connected(old, link)
         if (differs := old.text != new.text) and not dry_run:
             ledger.write([(old, new)])
             ledger.settle()
@@ -60,5 +62,4 @@ def _require_server(workspace: Workspace, path: str, *, search: bool) -> None:
         raise SkillyardError(
             message, code="unsupported", help="plain `connect` adds `skill_search`"
         )
-    require_extra("mcp", "mcp")
     workspace.view.require_editable(path)

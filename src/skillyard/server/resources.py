@@ -15,7 +15,7 @@ from skillyard.formats import frontmatter
 from skillyard.formats.tree import to_plain
 from skillyard.records.approval import Approve
 from skillyard.records.skills import SKILL_FILE, Skill
-from skillyard.system.files import read_bytes, read_text
+from skillyard.system.files import DISK
 from skillyard.workspace import Workspace
 
 _PAGE_SIZE = 200
@@ -72,7 +72,7 @@ class SkillResources:
         try:
             if _is_too_large(list(paths.values())):
                 return None
-            fields = to_plain(frontmatter.parse(read_text(skill.location)).fields)
+            fields = to_plain(frontmatter.parse(DISK.text(skill.location)).fields)
             files = [_file_entry(_uri(skill.id, name), path) for name, path in paths.items()]
             return extension.Skill(uri=_uri(skill.id), frontmatter=fields, resources=files)
         except (SkillyardError, OSError, ValueError):
@@ -122,6 +122,6 @@ def _is_too_large(paths: list[str]) -> bool:
 
 
 def _file_entry(uri: str, path: str) -> extension.SkillResource:
-    data = read_bytes(path)
+    data = DISK.read(path)
     digest = f"sha256:{sha256(data).hexdigest()}"
     return extension.SkillResource(uri=uri, digest=digest, size=len(data))

@@ -142,6 +142,10 @@ class Environment(NamedTuple):
                 return None if is_within(self.real_home, folder) else folder
         return None
 
+    def is_projects_own(self, program: str) -> bool:
+        """Whether a program on PATH comes with the checkout, and so may be anyone's code."""
+        return bool(self.worktree and self.project_folder_of(self.files.realpath(program)))
+
     def leaves(self, project_folder: str | None, path: str) -> bool:
         """Whether `path`, which `project_folder` names or holds, really lies outside it."""
         if project_folder is None:

@@ -145,11 +145,3 @@ def unreadable(path: str, error: Exception) -> FileError:
     is_missing = isinstance(error, FileNotFoundError | NotADirectoryError)
     problem = f"cannot be read: {getattr(error, 'strerror', error)}"
     return FileError("missing" if is_missing else "unreadable", problem, Place(path))
-
-
-def read_bytes(path: str, limit: int = limits.FILE_BYTES) -> bytes:
-    return DISK.read(path, limit)
-
-
-def read_text(path: str, limit: int = limits.FILE_BYTES) -> str:
-    return DISK.text(path, limit)

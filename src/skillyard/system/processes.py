@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from typing import IO, NamedTuple
 
 from skillyard import limits
-from skillyard.system.files import read_text
+from skillyard.system.files import DISK
 
 _FIRST_POLL_SECONDS = 0.0005
 _MAX_POLL_SECONDS = 0.02
@@ -61,7 +61,7 @@ def started(
             open(log, "ab") as output,
             _child(command, cwd, variables, stdout=output, stderr=output, stdin=stdin) as process,
         ):
-            yield process, lambda: read_text(log)
+            yield process, lambda: DISK.text(log)
 
 
 def run(

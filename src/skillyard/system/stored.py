@@ -7,7 +7,7 @@ from typing import Any
 from skillyard.errors import FileError, Place
 from skillyard.formats.shapes import Shape, faults, map_of
 from skillyard.formats.tree import from_plain
-from skillyard.system.files import read_bytes
+from skillyard.system.files import DISK
 from skillyard.system.writing import PRIVATE, replace_file
 
 
@@ -16,7 +16,7 @@ def read_stored(path: str, section: str, version: int, entry: Shape) -> dict[str
     if not os.path.lexists(path):
         return {}
     try:
-        stored = json.loads(read_bytes(path))
+        stored = json.loads(DISK.read(path))
         if stored["version"] > version:
             problem = f"a newer Skillyard wrote this file (format {stored['version']})"
             raise FileError("stored_newer", problem, Place(path), "upgrade Skillyard")

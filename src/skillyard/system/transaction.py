@@ -7,11 +7,10 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from skillyard import limits
 from skillyard.errors import FileError, Place
 from skillyard.formats.bundle import File
 from skillyard.formats.shapes import TEXTS, list_of, record
-from skillyard.system.files import read_with_status
+from skillyard.system.bundles import read_file, write_new
 from skillyard.system.locking import locked
 from skillyard.system.paths import ancestors
 from skillyard.system.stored import read_stored, write_stored
@@ -19,20 +18,6 @@ from skillyard.system.walk import Walk
 
 _VERSION = 1
 _JOURNAL = record("folders", "moves", folders=TEXTS, moves=list_of(TEXTS))
-
-
-def read_file(path: str) -> File | None:
-    if not os.path.lexists(path) or os.path.isdir(path):
-        return None
-    data, status = read_with_status(path, limits.SKILL_BYTES)
-    return File(data, bool(status.st_mode & 0o100))
-
-
-def write_new(path: str, file: File) -> None:
-    os.makedirs(os.path.dirname(path), exist_ok=True)
-    mode = 0o777 if file.is_executable else 0o666
-    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
-        stream.write(file.data)
 
 
 class Transaction:

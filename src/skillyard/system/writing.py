@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from skillyard.errors import FileError, Place
-from skillyard.system.files import read_bytes
+from skillyard.system.files import DISK
 
 PRIVATE = 0o600
 
@@ -48,7 +48,7 @@ def replace_file(
 
 def read_exactly(path: str) -> str | None:
     """A file's text, such that `swap_text` would write the same bytes. None if it is absent."""
-    return read_bytes(path).decode(errors="surrogateescape") if os.path.exists(path) else None
+    return DISK.read(path).decode(errors="surrogateescape") if os.path.exists(path) else None
 
 
 def swap_text(path: str, old: str | None, new: str | None) -> None:

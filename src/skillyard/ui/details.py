@@ -43,7 +43,7 @@ def findings(workspace: Workspace, skill: Skill, use: Use) -> Iterator[str]:
 
 def _cost(workspace: Workspace, skill: Skill) -> str:
     text = f"about {skill.tokens:,} tokens a request"
-    loaded = load_tokens(workspace.host, skill)
+    loaded = load_tokens(workspace.view, skill)
     if loaded:
         text += f", {loaded:,} a load"
     return text

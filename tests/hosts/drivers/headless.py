@@ -9,8 +9,9 @@ import subprocess
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from skillyard.hosts import get_host
+from skillyard import Workspace
 from tests.hosts.drivers.opencode import TIMEOUT, HostError
 from tests.hosts.install import installed
 
@@ -19,6 +20,12 @@ def all_text(value):
     if isinstance(value, dict | list):
         return "\n".join(map(all_text, value.values() if isinstance(value, dict) else value))
     return value if isinstance(value, str) else ""
+
+
+def builtin_ids(host):
+    with TemporaryDirectory() as empty:
+        skills = Workspace(empty, host=host, env={"HOME": empty}).skills()
+    return {skill.id for skill in skills if skill.builtin}
 
 
 class Headless:
@@ -103,7 +110,7 @@ class ClaudeCode(Headless):
 
     def entries(self):
         own = {path.parent.name for path in self.site.contents()}
-        built_in = {builtin.id for builtin in get_host(self.id).builtins} - own
+        built_in = builtin_ids(self.id) - own
         rows = (row.partition(": ") for row in f"\n{self.listing()}".split("\n- ")[1:])
         found = [
             (re.sub(r" \(\S+\)$", "", id), text if colon else None) for id, colon, text in rows

@@ -24,7 +24,7 @@ def run(arguments: Namespace, console: Console) -> Reply:
     commands = list_commands(workspace)
     diagnostics = list(workspace.view.config_diagnostics)
     for command in workspace.view.commands.values():
-        diagnostics += bare_shell_notes(command)
+        diagnostics += bare_shell_notes(command, workspace.environment.files)
 
     def text() -> Iterator[Line]:
         yield [Styled(f"{heading(workspace)}: ", "bold"), plural(len(commands), "command")]

@@ -7,16 +7,18 @@ examples:
 """
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from skillyard.cli.console import Console, Line, Styled
 from skillyard.cli.options import context_of, heading, open_workspace
 from skillyard.cli.reply import Reply, plural
 from skillyard.errors import SkillyardError
-from skillyard.features.cost.estimate import Cost, SkillCost, cost
+from skillyard.features.cost.estimate import Cost, Saving, SkillCost, cost
 
 _COLUMNS = [Styled(title, "bold") for title in ("", "TOKENS", "", "LOADED", "USES")]
-_BAR = 16
+_BAR_WIDTH = 16
+_ROWS_PER_SAVING = 4
 _WORTH_SEARCH = 5_000
 
 
@@ -27,71 +29,81 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace, console: Console) -> Reply:
     workspace = open_workspace(arguments, console)
-    result, error = cost(workspace), None
+    result = cost(workspace)
+    error = None
     if arguments.budget is not None and result.tokens > arguments.budget:
         message = f"about {result.tokens:,} tokens is over the budget of {arguments.budget:,}"
         error = SkillyardError(message, code="over_budget")
 
     def text() -> Iterator[Line]:
-        yield [
-            Styled(f"{heading(workspace)}: ", "bold"),
-            f"about {result.tokens:,} tokens on every request",
-        ]
+        total = f"about {result.tokens:,} tokens on every request"
+        yield [Styled(f"{heading(workspace)}: ", "bold"), total]
         own = result.tokens - result.catalog_tokens
         yield f"Catalog {result.catalog_tokens:,}, instructions {own:,}. All are estimates."
-        yield from ["", *_chart(result, arguments.limit, console), ""]
-        yield from _advice(result, arguments.limit, can_search=bool(workspace.host.plugin_style))
+        yield from ["", *_chart(_rows(result), arguments.limit, console), ""]
+        connector = workspace.host.connector(workspace.environment)
+        yield from _advice(result, arguments.limit, can_search=connector.can_replace_catalog)
 
     return Reply({**context_of(workspace), **result._asdict()}, text, result.diagnostics, error)
 
 
-def _chart(result: Cost, limit: int, console: Console) -> Iterator[Line]:
-    rows = [(file.tokens, file.source, "", "") for file in result.instructions]
-    rows += [
-        (s.tokens, s.id, f"{s.load_tokens:,}" if s.load_tokens else "", _use(s))
-        for s in result.skills
-    ]
+class _Row(NamedTuple):
+    name: str
+    tokens: int
+    loaded: str = ""
+    use: str = ""
+
+
+def _rows(result: Cost) -> list[_Row]:
+    """The largest first."""
+    rows = [_Row(file.source, file.tokens) for file in result.instructions]
+    for skill in result.skills:
+        loaded = f"{skill.load_tokens:,}" if skill.load_tokens else ""
+        rows.append(_Row(skill.id, skill.tokens, loaded, _use(skill)))
     if frame := result.catalog_tokens - sum(skill.tokens for skill in result.skills):
-        rows.append((frame, "(the catalog's own text)", "", ""))
-    rows.sort(key=lambda row: -row[0])
-    table: list[tuple[str | Styled, ...]] = [
-        (
-            name,
-            f"{tokens:,}",
-            Styled("█" * max(_BAR * tokens // max(rows[0][0], 1), 1), "cyan"),
-            *rest,
-        )
-        for tokens, name, *rest in rows[:limit]
-    ]
-    yield from console.table([_COLUMNS, *table], right=[1, 3])
+        rows.append(_Row("(the catalog's own text)", frame))
+    return sorted(rows, key=lambda row: -row.tokens)
+
+
+def _chart(rows: list[_Row], limit: int, console: Console) -> Iterator[Line]:
+    largest = max([1, *(row.tokens for row in rows)])
+    table: list[Sequence[str | Styled]] = [_COLUMNS]
+    for row in rows[:limit]:
+        bar = Styled("█" * max(_BAR_WIDTH * row.tokens // largest, 1), "cyan")
+        table.append((row.name, f"{row.tokens:,}", bar, row.loaded, row.use))
+    yield from console.table(table, right=[1, 3])
     if rest := rows[limit:]:
-        yield Styled(f"and {len(rest):,} more, with {sum(row[0] for row in rest):,} tokens", "dim")
+        tokens = sum(row.tokens for row in rest)
+        yield Styled(f"and {len(rest):,} more, with {tokens:,} tokens", "dim")
 
 
 def _use(skill: SkillCost) -> str:
     if skill.last_used:
-        return f"{skill.uses}, {skill.last_used[:10]}"
+        day, _, _ = skill.last_used.partition("T")
+        return f"{skill.uses}, {day}"
     return "unknown" if skill.uses is None else "unused"
 
 
 def _advice(result: Cost, limit: int, *, can_search: bool) -> Iterator[Line]:
-    if cut := sum(bool(skill.cut) for skill in result.skills):
-        yield f"The host cuts {plural(cut, 'description')}; `skillyard list` says which."
-    for saving in result.savings[: max(limit // 4, 1)]:
-        what = (
-            f"nearly the same description as `{saving.kept}`"
-            if saving.kept
-            else "no load in the history"
-        )
-        yield f"{plural(len(saving.ids), 'skill')} with {what}: save about {saving.tokens:,} tokens"
-        is_short = len(saving.ids) <= limit
-        yield Styled(
-            f"  {saving.command if is_short else 'raise --limit to see the `disable` line'}", "cyan"
-        )
+    if cut := [skill for skill in result.skills if skill.cut]:
+        yield f"The host cuts {plural(len(cut), 'description')}; `skillyard list` says which."
+    for saving in result.savings[: max(limit // _ROWS_PER_SAVING, 1)]:
+        yield from _saving_lines(saving, limit)
     if result.catalog_tokens > _WORTH_SEARCH and can_search:
         yield "`skillyard connect --search` keeps the skills and drops their catalog."
-    elif not result.savings:
-        is_unknown = any(skill.uses is None for skill in result.skills)
-        yield "Nothing to cut" + (
-            " is known. The host has no history for some skills." if is_unknown else "."
-        )
+    elif result.savings:
+        return
+    elif any(skill.uses is None for skill in result.skills):
+        yield "Nothing to cut is known. The host has no history for some skills."
+    else:
+        yield "Nothing to cut."
+
+
+def _saving_lines(saving: Saving, limit: int) -> Iterator[Line]:
+    what = "no load in the history"
+    if saving.kept:
+        what = f"nearly the same description as `{saving.kept}`"
+    yield f"{plural(len(saving.ids), 'skill')} with {what}: save about {saving.tokens:,} tokens"
+    is_short = len(saving.ids) <= limit
+    command = saving.command if is_short else "raise --limit to see the `disable` line"
+    yield Styled(f"  {command}", "cyan")

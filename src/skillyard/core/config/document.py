@@ -7,7 +7,7 @@ from typing import Any
 from skillyard.core.config.substitution import Expansion
 from skillyard.errors import FileError, LimitError, Place
 from skillyard.formats import jsonc
-from skillyard.formats.tree import Map, Seq, Substituted
+from skillyard.formats.tree import Map, Seq, substituted
 
 
 class Lines:
@@ -15,12 +15,17 @@ class Lines:
 
     def __init__(self, text: str, path: str) -> None:
         self._path = path
-        first = int(text.startswith("\ufeff"))
+        first = 1 if text.startswith("\ufeff") else 0
         self._starts = [first, *(newline.end() for newline in re.finditer("\n", text))]
 
     def place(self, offset: int) -> Place:
         line = max(bisect_right(self._starts, offset), 1)
         return Place(self._path, line, offset - self._starts[line - 1] + 1)
+
+
+def parse_plain(text: str, path: str) -> Any:
+    """For a file in which `{env:}` and `{file:}` are ordinary text."""
+    return parse_document(Expansion.none(text), Lines(text, path))
 
 
 def parse_document(source: Expansion, lines: Lines) -> Any:
@@ -36,9 +41,7 @@ def parse_document(source: Expansion, lines: Lines) -> Any:
                 mapping.put(convert(member.key or node), convert(member.node), place(member.start))
             return mapping
         if isinstance(node.value, str) and (written := source.as_written(node.start, node.end)):
-            secret = Substituted(node.value)
-            secret.written = written
-            return secret
+            return substituted(node.value, written)
         return node.value
 
     try:

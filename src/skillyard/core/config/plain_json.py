@@ -2,16 +2,16 @@
 
 import re
 
-from skillyard.core.config.document import Lines, parse_document
+from skillyard.core.config.document import Lines, parse_plain
 from skillyard.core.config.reader import ConfigReader
-from skillyard.core.config.substitution import Expansion
 from skillyard.errors import FileError, LimitError, Place
 from skillyard.formats.tree import Map
 
-_TOKENS = (
-    r'(?s)"(?:[^"\\]|\\.)*+"|(?P<comment>//[^\n]*|/\*.*?\*/)'
-    r"|(?P<comma>,(?=(?:\s|//[^\n]*+|/\*.*?\*/)*+[]}]))"
-)
+_STRING = r'"(?:[^"\\]|\\.)*+"'
+_COMMENT = r"//[^\n]*+|/\*.*?\*/"
+_TRAILING_COMMA = rf",(?=(?:\s|{_COMMENT})*+[]}}])"
+# Strings are matched too, so that nothing inside one is taken for the others.
+_TOKENS = rf"(?s){_STRING}|(?P<comment>{_COMMENT})|(?P<comma>{_TRAILING_COMMA})"
 
 
 def read_settings(
@@ -21,16 +21,15 @@ def read_settings(
     text = reader.text(path, project_folder)
     if not (text and text.strip("\ufeff \t\r\n")):
         return Map()
-    lines = Lines(text, path)
     try:
-        settings = parse_document(Expansion.none(text), lines)
+        settings = parse_plain(text, path)
     except LimitError as error:
         reader.give_up(error, path)
         return Map()
     for token in re.finditer(_TOKENS, text):
         if token["comma"] or (token["comment"] and not comments):
             what = "a trailing comma" if token["comma"] else "a comment"
-            place = lines.place(token.start())
+            place = Lines(text, path).place(token.start())
             raise FileError("json_invalid", f"{what} is not allowed here", place, "delete it")
     if not isinstance(settings, Map):
         raise FileError("field_type", "the settings are not a JSON object", Place(path, 1))

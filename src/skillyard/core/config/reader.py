@@ -1,56 +1,45 @@
-"""Reads a host's config files, and keeps what went wrong and who vouches for each."""
+"""Reads a host's config files, and keeps what went wrong and which project supplied each."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from skillyard import limits
-from skillyard.core.host import Extension
 from skillyard.errors import Diagnostic, FileError, LimitError, Place, Severity
 from skillyard.formats.tree import Map
 from skillyard.system.environment import Environment
-from skillyard.system.files import read_bytes, read_text
 from skillyard.system.stamps import Stamps
-from skillyard.system.walk import files_below
 
-# Plugins' `config` hooks. They are given a function by which to say who vouches for their file.
+# Applies plugins' `config` hooks. It is given a function by which to say which project folder
+# supplies each plugin's file.
 Amend = Callable[[Map, Callable[[str, str | None], None]], Map]
 
 
 class ConfigReader:
-    """One pass over a host's configuration.
+    """One pass over a host's configuration."""
 
-    `planned` stands in for files on disk, so that an edit can be judged before it is written.
-    `fatal` holds what stops the host. `unread` holds files whose rules are unknown to us.
-    """
-
-    def __init__(
-        self,
-        environment: Environment,
-        planned: Mapping[str, str | None] | None = None,
-        amend: Amend | None = None,
-    ) -> None:
-        self.environment, self.amend = environment, amend
-        self.diagnostics: list[Diagnostic] = []
+    def __init__(self, environment: Environment, amend: Amend | None = None) -> None:
+        self.environment = environment
+        self.amend = amend
+        # What keeps the host from starting, and what it survives.
         self.fatal: list[Diagnostic] = []
+        self.diagnostics: list[Diagnostic] = []
+        # Among `diagnostics`: the files that the host drops whole, and those that we cannot read.
+        self.dropped: list[Diagnostic] = []
         self.unread: list[Diagnostic] = []
-        self.references: list[Extension] = []
+        # Each `{env:}` and `{file:}`, as written.
+        self.references: list[tuple[str, Place]] = []
         self.stamps = Stamps()
-        self._planned = {os.path.realpath(path): text for path, text in (planned or {}).items()}
         self._project_folders: dict[str | None, str | None] = {}
 
     def project_folder(self, place: Place) -> str | None:
-        """The project folder that wrote what is at `place`; None if the user did."""
+        """The project folder that supplied what is at `place`; None if the user did."""
         return self._project_folders.get(place.path)
 
     @property
     def paths(self) -> list[str]:
         """Every config file that was looked for."""
         return [path for path in self._project_folders if path]
-
-    def exists(self, path: str) -> bool:
-        self.stamps.note(path)
-        return self.environment.files.exists(path)
 
     def amended(self, config: Map) -> Map:
         return self.amend(config, self._project_folders.__setitem__) if self.amend else config
@@ -60,27 +49,36 @@ class ConfigReader:
 
     def report(self, error: FileError, outcome: str, severity: Severity = "error") -> None:
         """Record a fault that the host survives, and what it does about it."""
-        self.note(
-            error.code, severity, f"{error.message}; {outcome}", error.place, error.help or ""
-        )
+        message = f"{error.message}; {outcome}"
+        self.note(error.code, severity, message, error.place, error.help or "")
+
+    def drop(self, error: FileError, outcome: str) -> None:
+        """Record that the host passes over a whole file."""
+        error.code = "config_dropped"
+        self.report(error, outcome)
+        self.dropped.append(self.diagnostics[-1])
 
     def stop(self, *errors: FileError) -> None:
         """Record faults that keep the host from starting."""
         self.fatal += (error.diagnostic() for error in errors)
 
     def give_up(self, error: FileError, path: str) -> None:
+        """Record that we cannot read a file that the host may well read."""
         self.unread.append(error.diagnostic(path))
         self.diagnostics.append(self.unread[-1])
+
+    def exists(self, path: str) -> bool:
+        """Whether something is there. The reading goes out of date when that changes."""
+        self.stamps.note(path)
+        return self.environment.files.exists(path)
 
     def text(self, path: str, project_folder: str | None) -> str | None:
         """A file's text with its byte-order mark; None if it is absent or unreadable."""
         self._project_folders[path] = project_folder
-        if self._planned and (real := os.path.realpath(path)) in self._planned:
-            return self._planned[real]
         if not self.exists(path):
             return None
         try:
-            return read_bytes(path, limits.CONFIG_BYTES).decode(errors="replace")
+            return self.environment.files.read(path, limits.CONFIG_BYTES).decode(errors="replace")
         except FileError as error:
             self.give_up(error, path)
             return None
@@ -89,12 +87,17 @@ class ConfigReader:
         self, folder: str, names: tuple[str, ...], *, deep: bool
     ) -> Iterator[tuple[str, str]]:
         """Each file in the named subfolders, as its path and its name from that subfolder."""
-        for subfolder in (os.path.join(folder, name) for name in names):
-            if self.exists(subfolder) and os.path.isdir(subfolder):
-                for path in files_below(subfolder, stamps=self.stamps, skip=frozenset()):
-                    name = path[len(subfolder) + 1 :].replace(os.sep, "/")
-                    if deep or "/" not in name:
-                        yield path, name
+        files = self.environment.files
+        for name in names:
+            subfolder = os.path.join(folder, name)
+            if not (self.exists(subfolder) and files.is_folder(subfolder)):
+                continue
+            from skillyard.system.walk import files_below
+
+            for path in files_below(subfolder, files, stamps=self.stamps, skip=frozenset()):
+                inside = path.removeprefix(subfolder + os.sep).replace(os.sep, "/")
+                if deep or "/" not in inside:
+                    yield path, inside
 
     def parse(self, text: str, path: str, folder: str, *, lenient: bool = False) -> Any:
         """The value of a JSONC config, or None if it is past our limits. Raises FileError.
@@ -104,22 +107,17 @@ class ConfigReader:
         from skillyard.core.config.document import Lines, parse_document
         from skillyard.core.config.substitution import Expansion
 
-        lines, variables = Lines(text, path), self.environment.variables
+        lines = Lines(text, path)
+        variables = self.environment.variables
 
         def read_file(name: str, offset: int) -> str:
             return self._referenced(name, folder, lines.place(offset), lenient)
 
         try:
             source = Expansion(text, variables, read_file)
-            self.references += [
-                Extension(
-                    "reference",
-                    text[start:end],
-                    lines.place(start),
-                    self._project_folders.get(path),
-                )
-                for _, _, start, end in source.spans
-            ]
+            for span in source.spans:
+                written = text[span.written_start : span.written_end]
+                self.references.append((written, lines.place(span.written_start)))
             try:
                 return parse_document(source, lines)
             except FileError:
@@ -135,7 +133,7 @@ class ConfigReader:
         path = self.environment.resolve(name, folder)
         self.stamps.note(path)
         try:
-            return read_text(path, limits.CONFIG_BYTES)
+            return self.environment.files.text(path, limits.CONFIG_BYTES)
         except LimitError as error:
             raise LimitError(f"in this `{{file:}}`, {error.message}", place) from None
         except FileError as error:

@@ -8,7 +8,10 @@ from typing import NamedTuple
 
 _ENV = r"\{env:([^}]+)\}"
 _FILE = r"\{file:([^}]+)\}"
-_EITHER = r"\{file:(?:\{env:[^}]{1,4096}\}|[^}]){1,4096}+\}|\{env:[^}]{1,4096}\}"
+# Bounded, so that text with many unclosed references is still read in linear time.
+_WHOLE_ENV = r"\{env:[^}]{1,4096}\}"
+_WHOLE_FILE = rf"\{{file:(?:{_WHOLE_ENV}|[^}}]){{1,4096}}+\}}"  # Its path may hold an `{env:}`.
+_EITHER = f"{_WHOLE_FILE}|{_WHOLE_ENV}"
 
 
 class Span(NamedTuple):
@@ -36,7 +39,10 @@ class Expansion:
     ) -> None:
         self.written = written
         self.spans: list[Span] = []
-        self._variables, self._read_file, self._escape = variables, read_file, escape_variables
+        self._variables = variables
+        self._read_file = read_file
+        self._escapes_variables = escape_variables
+        # How much longer the new text has become so far.
         self._growth = 0
         has_references = "{env:" in written or "{file:" in written
         self.text = re.sub(_EITHER, self._replace, written) if has_references else written
@@ -76,7 +82,7 @@ class Expansion:
 
     def _variable(self, reference: re.Match[str]) -> str:
         value = self._variables.get(reference[1], "")
-        return _escaped(value) if self._escape else value
+        return _escaped(value) if self._escapes_variables else value
 
     def _is_commented(self, offset: int) -> bool:
         line_start = self.written.rfind("\n", 0, offset) + 1

@@ -1,81 +1,124 @@
-"""Joins the registry with one agent's rules."""
+"""Joins the registry with one agent's rules and the host's catalog."""
 
 from functools import cached_property
 
-from skillyard.core.host import Builtin, Host, Setup
 from skillyard.core.permissions import Gate
-from skillyard.core.skills.registry import Registry, SkillFile
+from skillyard.core.skills.policy import Catalog, SkillPolicy
+from skillyard.core.skills.registry import Registry
 from skillyard.formats.collation import locale_key
-from skillyard.records.skills import BUILT_IN, Skill
-from skillyard.records.tokens import estimate_tokens
+from skillyard.records.skills import BUILT_IN, Builtin, Skill, SkillFile
+from skillyard.records.tokens import BYTES_PER_TOKEN, estimate_tokens
 
 
 class Listing:
     """The registered skills as one agent sees them."""
 
-    def __init__(self, host: Host, setup: Setup, registry: Registry, gate: Gate) -> None:
-        self._host, self._registry, self._gate = host, registry, gate
-        self._fit, self._lists_all = setup.fit, host.collisions == "listed"
+    def __init__(
+        self, policy: SkillPolicy, catalog: Catalog, registry: Registry, gate: Gate
+    ) -> None:
+        self._catalog = catalog
+        self._registry = registry
+        self._gate = gate
         self._builtins = {
-            builtin.id: builtin
-            for builtin in (host.builtins if setup.builtins is None else setup.builtins)
-            if builtin.id not in registry.winners and not registry.is_removed(builtin.id)
+            builtin.id: builtin for builtin in builtins_left(policy, catalog, registry)
         }
 
     def all(self) -> list[Skill]:
         """Every skill, in the catalog's order."""
-        files = self._registry.files if self._lists_all else self._registry.winners.values()
-        skills = list(map(self._from_file, files))
-        skills += map(self._from_builtin, self._builtins.values())
-        skills.sort(key=lambda skill: locale_key(skill.id))
-        return self._fit(skills) if self._fit else skills
+        return list(self._all)
 
-    @cached_property
-    def _fitted(self) -> dict[str, Skill]:
-        return {skill.id: skill for skill in self.all()}
+    def get(self, id: str) -> Skill | None:
+        """The skill that answers to an id."""
+        file = self._registry.winners.get(id)
+        if self._catalog.fit:  # A budget ties each entry to all the others.
+            return self.at(id, file.location if file else BUILT_IN)
+        if file:
+            return self._from_file(file)
+        return self._from_builtin(self._builtins[id]) if id in self._builtins else None
+
+    def at(self, id: str, location: str) -> Skill | None:
+        """One copy of a skill. None if another copy shadows it."""
+        return self._by_copy.get((id, location))
 
     def characters(self, skill: Skill) -> int:
         """The length of a skill's entry in the host's own catalog."""
-        if skill.builtin or self._fit:
-            return 4 * skill.tokens - 1
-        return len(
-            self._host.catalog_entry(skill.id, skill.name, skill.description or "", skill.location)
-        )
+        if not skill.listed:
+            return 0
+        if skill.builtin or self._catalog.fit:  # We have only the estimate of such an entry.
+            return BYTES_PER_TOKEN * skill.tokens - 1
+        entry = self._catalog.entry(skill.id, skill.name, skill.description or "", skill.location)
+        return len(entry)
 
-    def get(self, id: str) -> Skill | None:
-        if self._fit:  # A budget ties each entry to all the others.
-            return self._fitted.get(id)
-        if file := self._registry.winners.get(id):
-            return self._from_file(file)
-        return self._from_builtin(self._builtins[id]) if id in self._builtins else None
+    @cached_property
+    def _all(self) -> list[Skill]:
+        registry = self._registry
+        listed_rivals = [
+            file
+            for id, collision in registry.collisions.items()
+            for file in collision.listed
+            if file != registry.winners[id]
+        ]
+        skills = list(map(self._from_file, [*listed_rivals, *registry.winners.values()]))
+        skills += map(self._from_builtin, self._builtins.values())
+        skills.sort(key=lambda skill: locale_key(skill.id))
+        return self._catalog.fit(skills) if self._catalog.fit else skills
+
+    @cached_property
+    def _by_copy(self) -> dict[tuple[str, str], Skill]:
+        return {(skill.id, skill.location): skill for skill in self._all}
 
     def _from_file(self, file: SkillFile) -> Skill:
         id, name, description, hidden, location, root = file
         effect = self._gate.decide(id, file=location).effect
         listed = hidden is None and (effect != "deny" or self._gate.offers(id, location))
-        entry = self._host.catalog_entry(id, name, description or "", location) if listed else ""
-        rivals = self._registry.rivals.get(id)
-        if rivals and self._lists_all:
-            rivals = [other for other in (*rivals, self._registry.winners[id]) if other is not file]
+        tokens = 0
+        if listed:
+            tokens = estimate_tokens(self._catalog.entry(id, name, description or "", location))
+        rivals: tuple[str, ...] = ()
+        copies = None
+        if collision := self._registry.collisions.get(id):
+            rivals = tuple(other.location for other in collision.files if other is not file)
+            copies = self._registry.copies(id)
+        # By position, because keywords would add a tenth to a large listing.
+        builtin = False
+        scope = root.scope
         return Skill(
             id,
             name,
             description,
             location,
-            root.scope,
-            False,
+            scope,
+            builtin,
             effect,
             listed,
-            estimate_tokens(entry),
-            tuple(rival.location for rival in rivals) if rivals else (),
-            self._registry.copies(id) if rivals else None,
+            tokens,
+            rivals,
+            copies,
             hidden,
         )
 
     def _from_builtin(self, builtin: Builtin) -> Skill:
-        id, summary, tokens = builtin
-        effect, listed = self._gate.decide(id).effect, self._gate.offers(id)
-        tokens = tokens if listed else 0
+        listed = self._gate.offers(builtin.id)
         return Skill(
-            id, id, summary, BUILT_IN, "builtin", True, effect, listed, tokens, (), None, None
+            id=builtin.id,
+            name=builtin.id,
+            description=builtin.summary,
+            location=BUILT_IN,
+            scope="builtin",
+            builtin=True,
+            effect=self._gate.decide(builtin.id).effect,
+            listed=listed,
+            tokens=builtin.tokens if listed else 0,
+            rivals=(),
+            copies=None,
+            hidden=None,
         )
+
+
+def builtins_left(policy: SkillPolicy, catalog: Catalog, registry: Registry) -> list[Builtin]:
+    """The built-in skills that no file replaces and no rule removes."""
+    return [
+        builtin
+        for builtin in catalog.builtins
+        if builtin.id not in registry.winners and not policy.removed_by(builtin.id)
+    ]

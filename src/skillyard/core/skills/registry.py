@@ -1,196 +1,208 @@
 """The skills that a host registers: which file wins each id, and which files it drops."""
 
-import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
-from skillyard.core.host import Host, Root, Setup
-from skillyard.core.permissions import Ruleset, describe
-from skillyard.core.skills.scanning import scan_root
+from skillyard.core.permissions import describe
+from skillyard.core.skills.policy import Collision, SkillPolicy
+from skillyard.core.skills.scanning import Scanner
 from skillyard.errors import Diagnostic
-from skillyard.records.skills import SKILL_FILE, Copies
+from skillyard.records.rules import Rule
+from skillyard.records.skills import Copies, Root, SkillFile
 from skillyard.system.environment import Environment
 from skillyard.system.paths import ancestors
 
-
-class SkillFile(NamedTuple):
-    id: str
-    name: str
-    description: str | None
-    hidden: str | None
-    location: str
-    root: Root
+# The code of the warning about each outcome, and how the warning ends.
+_CONFLICTS = {
+    "race": ("collision_race", "the host reads them in a race, so either may win"),
+    "listed": ("collision", "the host lists them all"),
+    "shadowed": ("collision", "this copy wins"),
+}
 
 
 class Registry:
-    """`winners` has one file an id. `rivals` has the other files of that id, weakest first."""
+    """`winners` has one file for each id. `collisions` has the ids that several files share."""
 
     def __init__(
         self,
-        host: Host,
-        setup: Setup,
+        host_id: str,
+        policy: SkillPolicy,
         environment: Environment,
+        downloads: Sequence[Root] = (),
         problems: Iterable[Diagnostic] = (),
     ) -> None:
         self.winners: dict[str, SkillFile] = {}
-        self.rivals: dict[str, list[SkillFile]] = {}
-        self._host, self._environment = host, environment
+        self.collisions: dict[str, Collision] = {}
+        self._host_id = host_id
+        self._policy = policy
+        self._environment = environment
         self._problems = list(problems)
         self._cache = environment.cache
         self._missing_roots: list[str] = []
         self._links: set[str] = set()
         self._locations: set[str] = set()
-        self._removals = Ruleset(setup.removals, "skill.use") if setup.removals else None
-        scanned = []
-        for root in setup.roots:
-            if not root.off and os.path.isdir(root.path):
-                scanned.append(self._scan(root))
-            elif not root.off:
-                self._missing_roots.append(root.path)
-        for files in self._merged(scanned) if host.merges_links else scanned:
-            self._add(files, setup)
-        if host.collisions == "listed" and self.rivals:
-            self._prefer_enabled(setup)
-        for id in [id for id in self.winners if self.is_removed(id)] if self._removals else []:
-            self._remove(id)
+        by_root = self._scan_all([*policy.roots, *downloads])
+        if policy.merges_links:
+            by_root = self._without_aliases(by_root)
+        self._register(file for files in by_root for file in files)
 
     @cached_property
     def diagnostics(self) -> list[Diagnostic]:
-        return [*dict.fromkeys(self._problems), *self.conflicts(self.rivals)]
+        return [*self.problems, *self.conflicts(self.collisions)]
+
+    @property
+    def problems(self) -> list[Diagnostic]:
+        """What the host drops, passes over or misreads."""
+        return list(dict.fromkeys(self._problems))
 
     @property
     def files(self) -> list[SkillFile]:
         """Every copy, the winners last."""
-        return [
-            *(rival for rivals in self.rivals.values() for rival in rivals),
-            *self.winners.values(),
-        ]
+        rivals = (rival for id in self.collisions for rival in self.rivals(id))
+        return [*rivals, *self.winners.values()]
+
+    def rivals(self, id: str) -> Sequence[SkillFile]:
+        """The files that lose this id to its winner, weakest first."""
+        return self.collisions[id].files[:-1] if id in self.collisions else ()
 
     def conflicts(self, ids: Iterable[str]) -> list[Diagnostic]:
-        shared = (id for id in ids if id in self.rivals)
+        shared = (id for id in ids if id in self.collisions)
         return [self._conflict(id) for id in shared if self.copies(id) != "identical"]
+
+    def copies(self, id: str) -> Copies:
+        """How the files that share an id relate."""
+        if all(map(self.is_identical, self.rivals(id))):
+            return "identical"
+        return self.collisions[id].outcome
+
+    def is_identical(self, rival: SkillFile) -> bool:
+        """Whether a rival and its supporting files equal the winner's."""
+        return self._digests[rival.location] == self._digests[self.winners[rival.id].location]
 
     def is_current(self) -> bool:
         """Whether the folders are still as they were read."""
-        is_unchanged = all(stamps.still_hold() for stamps in self._cache.used)
-        return is_unchanged and not any(map(os.path.isdir, self._missing_roots))
+        if any(map(self._environment.files.is_folder, self._missing_roots)):
+            return False
+        return all(stamps.still_hold() for stamps in self._cache.used)
 
     def stamps(self, locations: Iterable[str]) -> dict[str, int]:
         """The stamp that each file had when its header was read."""
         seen = {path: stamp for used in self._cache.used for path, stamp in used.present.items()}
         return {location: seen.get(location, 0) for location in locations}
 
-    def is_removed(self, id: str) -> bool:
-        return self._removals is not None and self._removals.decide(id).effect == "deny"
-
-    def copies(self, id: str) -> Copies:
-        """How the files that share an id relate."""
-        if all(self.is_identical(rival) for rival in self.rivals[id]):
-            return "identical"
-        if (outcome := self._host.collisions) == "race_in_root":
-            return "race" if self.rivals[id][-1].root == self.winners[id].root else "shadowed"
-        return outcome
-
-    def is_identical(self, rival: SkillFile) -> bool:
-        """Whether a rival and its supporting files equal the winner's."""
-        return self._digests[rival.location] == self._digests[self.winners[rival.id].location]
+    def is_outside(self, file: SkillFile) -> bool:
+        """Whether a project names or links to this file outside itself."""
+        # Resolving a path is slow, and most files can lead nowhere but into their root.
+        if file.root.path not in self._outside_roots and not self._is_linked(file):
+            return False
+        return self._environment.leaves(file.root.project_folder, file.location)
 
     @cached_property
     def outside(self) -> dict[str, SkillFile]:
         """The winners that the project names or links to outside itself."""
-        leaves = self._environment.leaves
-        roots = {file.root for file in self.winners.values()}
-        escaped = {root for root in roots if leaves(root.project_folder, root.path)}
-        return {
-            id: file
-            for id, file in self.winners.items()
-            if (file.root in escaped or self._is_linked(file))
-            and leaves(file.root.project_folder, file.location)
-        }
+        return {id: file for id, file in self.winners.items() if self.is_outside(file)}
 
     @cached_property
     def homes(self) -> dict[str, str]:
-        """The id that owns each real folder or flat file, over every copy."""
-        files = self.files
-        roots = {root.path: os.path.realpath(root.path) for root in {file.root for file in files}}
+        """The id that each real folder or flat file belongs to, over every copy."""
+        realpath = self._environment.files.realpath
+        real_roots = {root.path: realpath(root.path) for root in self._roots}
         homes = {}
-        for file in files:
-            home = file.location.removesuffix(os.sep + SKILL_FILE)
+        for file in self.files:
             if self._is_linked(file):
-                homes[os.path.realpath(home)] = homes[os.path.realpath(file.location)] = file.id
+                homes[realpath(file.home)] = file.id
+                homes[realpath(file.location)] = file.id
             else:
-                homes[roots[file.root.path] + home[len(file.root.path) :]] = file.id
+                homes[real_roots[file.root.path] + file.home.removeprefix(file.root.path)] = file.id
         return homes
 
+    @cached_property
+    def _roots(self) -> set[Root]:
+        return {file.root for file in self.files}
+
+    @cached_property
+    def _outside_roots(self) -> set[str]:
+        leaves = self._environment.leaves
+        return {root.path for root in self._roots if leaves(root.project_folder, root.path)}
+
     def _is_linked(self, file: SkillFile) -> bool:
-        links = self._links
-        return bool(links) and not links.isdisjoint(ancestors(file.location, file.root.path))
+        if not self._links:
+            return False
+        return not self._links.isdisjoint(ancestors(file.location, file.root.path))
 
     @cached_property
     def _digests(self) -> dict[str, str]:
         from skillyard.core.skills.copies import digests
 
-        files = (file for id, rivals in self.rivals.items() for file in (*rivals, self.winners[id]))
-        topic = f"copies {self._host.id} {self._environment.cwd}"
-        return digests([file.location for file in files], self._environment.cache, topic)
+        locations = [f.location for shared in self.collisions.values() for f in shared.files]
+        topic = f"copies {self._host_id} {self._environment.cwd}"
+        return digests(locations, self._environment, topic)
 
-    def _scan(self, root: Root) -> list[SkillFile]:
-        headers, problems, links, amended = scan_root(root, self._host, self._cache)
-        self._problems += map(Diagnostic._make, problems)
-        self._links.update(links)
-        known, headers = self._locations, headers | amended if amended else headers
+    def _scan_all(self, roots: Iterable[Root]) -> list[list[SkillFile]]:
+        files = self._environment.files
+        scanner = Scanner(self._host_id, self._policy, files, self._cache)
+        by_root = []
+        for root in roots:
+            if root.off:
+                continue
+            if files.is_folder(root.path):
+                by_root.append(self._scan(root, scanner))
+            else:
+                self._missing_roots.append(root.path)
+        return by_root
+
+    def _scan(self, root: Root, scanner: Scanner) -> list[SkillFile]:
+        scanned = scanner.scan(root)
+        self._problems += map(Diagnostic._make, scanned.problems)
+        self._links.update(scanned.links)
+        headers = scanned.headers | scanned.amended
+        # Roots may overlap, and then the first one to reach a file keeps it.
+        known = self._locations
         files = [
             SkillFile(*header, path, root) for path, header in headers.items() if path not in known
         ]
         known.update(headers)
         return files
 
-    def _merged(self, scanned: list[list[SkillFile]]) -> list[list[SkillFile]]:
+    def _without_aliases(self, by_root: list[list[SkillFile]]) -> list[list[SkillFile]]:
         """Of several paths to one file, the first in the strongest root stays."""
-        roots = (files[0].root.path for files in scanned if files)
-        if not self._links and all(os.path.realpath(path) == path for path in roots):
-            return scanned
+        realpath = self._environment.files.realpath
+        roots = (files[0].root.path for files in by_root if files)
+        if not self._links and all(realpath(path) == path for path in roots):
+            return by_root
         first: dict[str, SkillFile] = {}
-        for file in (file for files in reversed(scanned) for file in files):
-            first.setdefault(os.path.realpath(file.location), file)
+        for files in reversed(by_root):
+            for file in files:
+                first.setdefault(realpath(file.location), file)
         kept = set(first.values())
-        return [[file for file in files if file in kept] for files in scanned]
+        return [[file for file in files if file in kept] for files in by_root]
 
-    def _add(self, files: list[SkillFile], setup: Setup) -> None:
+    def _register(self, files: Iterable[SkillFile]) -> None:
+        policy = self._policy
+        shared: dict[str, list[SkillFile]] = {}
         for file in files:
-            if setup.hides and (reason := setup.hides(file.id, file.location, file.root)):
+            if reason := policy.hidden_reason(file):
                 file = file._replace(hidden=reason)
             if file.id in self.winners:
-                self.rivals.setdefault(file.id, []).append(self.winners[file.id])
+                shared.setdefault(file.id, [self.winners[file.id]]).append(file)
             self.winners[file.id] = file
+        for id, copies in shared.items():
+            self.collisions[id] = policy.collision(copies)
+            self.winners[id] = self.collisions[id].files[-1]
+        for id in list(self.winners):
+            if rule := policy.removed_by(id):
+                self._remove(id, rule)
 
-    def _prefer_enabled(self, setup: Setup) -> None:
-        """Where every copy is listed, the one that answers to the id is one that is not off."""
-        rules = Ruleset(setup.agents[setup.default_agent].rules, "skill")
-
-        def is_on(file: SkillFile) -> bool:
-            subjects = setup.aliases(file.id, file.location) if setup.aliases else [file.id]
-            return not file.hidden and rules.decide(*subjects).effect != "deny"
-
-        for id, rivals in self.rivals.items():
-            *self.rivals[id], self.winners[id] = sorted([*rivals, self.winners[id]], key=is_on)
-
-    def _remove(self, id: str) -> None:
-        assert self._removals
-        self.rivals.pop(id, None)
-        problem = f"`{id}` is removed by {describe(self._removals.decide(id).rule)}"
-        location, help = self.winners.pop(id).location, "change or delete that policy"
+    def _remove(self, id: str, rule: Rule) -> None:
+        self.collisions.pop(id, None)
+        location = self.winners.pop(id).location
+        problem = f"`{id}` is removed by {describe(rule)}"
+        help = "change or delete that policy"
         self._problems.append(Diagnostic("policy_removed", "warning", problem, location, help=help))
 
     def _conflict(self, id: str) -> Diagnostic:
-        winner = self.winners[id].location
-        others = ", ".join(r.location for r in self.rivals[id] if not self.is_identical(r))
-        if self.copies(id) == "race":
-            code, outcome = "collision_race", "the host reads them in a race, so either may win"
-        elif self.copies(id) == "listed":
-            code, outcome = "collision", "the host lists them all"
-        else:
-            code, outcome = "collision", "this copy wins"
-        problem = f"`{id}` differs from its copy at {others}; {outcome}"
-        return Diagnostic(code, "warning", problem, winner, help="keep one copy, or rename one")
+        others = [rival.location for rival in self.rivals(id) if not self.is_identical(rival)]
+        code, outcome = _CONFLICTS[self.collisions[id].outcome]
+        problem = f"`{id}` differs from its copy at {', '.join(others)}; {outcome}"
+        help = "keep one copy, or rename one"
+        return Diagnostic(code, "warning", problem, self.winners[id].location, help=help)

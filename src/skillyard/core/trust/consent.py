@@ -30,7 +30,8 @@ class Trust:
     ) -> None:
         self.project = environment.project
         self.store = TrustStore(environment)
-        self._host, self._find_reach = host, find_reach
+        self._host = host
+        self._find_reach = find_reach
         by_variable = environment.variables.get("SKILLYARD_TRUST") == "1"
         self._consent = True if by_variable and consent is not False else consent
 
@@ -53,12 +54,15 @@ class Trust:
 
     def obtain(self) -> bool:
         """Whether the project is trusted, asking at most once if it is not."""
-        if not (given := self.is_given()) and callable(self._consent):
-            given = self._consent(self.unapproved())
-            self._consent = None
-            if given:
-                self.grant()
-        return given
+        if self.is_given():
+            return True
+        if not callable(self._consent):
+            return False
+        is_agreed = self._consent(self.unapproved())
+        self._consent = None
+        if is_agreed:
+            self.grant()
+        return is_agreed
 
     def require(self, purpose: str) -> None:
         if not self.obtain():

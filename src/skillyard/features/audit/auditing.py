@@ -1,22 +1,32 @@
-"""Goes through every file of each item, and gathers its inventory and its findings."""
+"""Goes through every file and command of each target, for its inventory and its findings."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from typing import NamedTuple
 
+from skillyard.core.view import View
 from skillyard.errors import Diagnostic, FileError
 from skillyard.features.audit.collector import Collector
-from skillyard.features.audit.contents import read_contents
-from skillyard.features.audit.items import files_of, installed_items, items_at
+from skillyard.features.audit.contents import read_command, read_contents
+from skillyard.features.audit.targets import Target, set_up_targets, targets_at
 from skillyard.features.rulebook import unsilenced
-from skillyard.records.progress import Progress
-from skillyard.system.files import read_bytes
+from skillyard.formats.tree import shown
+from skillyard.records.progress import Progress, no_progress
+from skillyard.records.skills import SKILL_FILE
+from skillyard.system.files import Files
 from skillyard.system.parallel import in_parallel
+from skillyard.system.paths import is_within
+from skillyard.system.walk import Walk
 from skillyard.workspace import Workspace
+
+IsWanted = Callable[[Diagnostic], bool]
+# What keeps the search for skills from seeing everything.
+_BLIND_SPOTS = ("link_", "folder_", "limit_", "unreadable")
 
 
 class Audited(NamedTuple):
-    """One skill, command or plugin. No findings does not mean that it is safe."""
+    """One item, such as a skill or a hook. No findings does not mean that it is safe."""
 
     name: str
     path: str
@@ -29,75 +39,87 @@ def run_audit(
     workspace: Workspace,
     *paths: str | os.PathLike[str],
     ignore: Iterable[str] = (),
-    on_progress: Progress = lambda done, total: None,
+    on_progress: Progress = no_progress,
 ) -> list[Audited]:
-    """Review these files and folders, or else everything that the host would load."""
-    targets = workspace.environment.existing(paths)
-    items = (
-        [item for target in targets for item in items_at(target)]
-        if paths
-        else installed_items(workspace)
-    )
-    is_wanted = unsilenced(ignore, workspace.environment)
+    """Review these files and folders, or else everything that the host would load or run."""
+    environment = workspace.environment
+    if paths:
+        named = environment.existing(paths)
+        targets = [target for path in named for target in targets_at(path, environment.files)]
+    else:
+        targets = set_up_targets(workspace.view)
+    is_wanted = unsilenced(ignore, environment)
     results = []
-    for result in in_parallel(lambda item: audit_item(*item, is_wanted), items):
+    for result in in_parallel(partial(_audit, environment.files, is_wanted), targets):
         results.append(result)
-        on_progress(len(results), len(items))
-    if not paths and (unread := tuple(filter(is_wanted, _unread(workspace, results)))):
-        results.append(Audited("set-up", workspace.environment.project, 0, {}, unread))
+        on_progress(len(results), len(targets))
+    unread = () if paths else tuple(filter(is_wanted, _unread(workspace.view, results)))
+    if unread:
+        results.append(Audited("set-up", environment.project, 0, {}, unread))
     return results
 
 
-def audit_item(
-    root: str, apart: frozenset[str], is_wanted: Callable[[Diagnostic], bool]
-) -> Audited:
-    """`apart` are folders inside it that are reviewed as items of their own."""
-    collector, count = Collector(), 0
-    problems: list[Diagnostic] = []
-    for path in files_of(root, apart, collector, problems):
-        count += 1
-        try:
-            read_contents(collector, root, path, read_bytes(path))
-        except FileError as error:
-            # What was not read was not reviewed, and must not pass for clean.
-            problems.append(error.diagnostic(path))
-    return _summed_up(
-        os.path.basename(root),
-        root,
-        count,
-        collector,
-        filter(is_wanted, [*collector.findings.values(), *problems]),
-    )
-
-
-def audit_files(
-    name: str, root: str, files: Mapping[str, bytes], is_wanted: Callable[[Diagnostic], bool]
-) -> Audited:
+def audit_files(name: str, root: str, files: Mapping[str, bytes], is_wanted: IsWanted) -> Audited:
     """Review files that are not on the disk yet, by the paths that they would have."""
     collector = Collector()
     for path, data in files.items():
         read_contents(collector, root, path, data)
-    return _summed_up(
-        name, root, len(files), collector, filter(is_wanted, collector.findings.values())
-    )
+    return _summed_up(Target(name, root), len(files), collector, is_wanted)
 
 
-def _summed_up(
-    name: str, root: str, count: int, collector: Collector, findings: Iterable[Diagnostic]
-) -> Audited:
-    found = sorted(findings, key=lambda f: (f.path or "", f.line or 0))
-    inventory = {
-        str(kind): sorted(values) for kind, values in collector.inventory.items() if values
-    }
-    return Audited(name, root, count, inventory, tuple(found))
+def _audit(files: Files, is_wanted: IsWanted, target: Target) -> Audited:
+    collector = Collector()
+    roots = {script: script for script in target.scripts}
+    if target.is_read:
+        roots.update(dict.fromkeys(_own_files(target, files, collector), target.path))
+    for path, root in roots.items():
+        try:
+            read_contents(collector, root, path, files.read(path))
+        except FileError as error:
+            # What was not read was not reviewed, and must not pass for clean.
+            collector.add(error.diagnostic(path))
+    for run in target.commands:
+        read_command(collector, run.place.path or "", run.place.line, shown(run.command or ""))
+    return _summed_up(target, len(roots), collector, is_wanted)
 
 
-def _unread(workspace: Workspace, results: list[Audited]) -> list[Diagnostic]:
+def _own_files(target: Target, files: Files, collector: Collector) -> Iterator[str]:
+    if not files.is_folder(target.path):
+        yield target.path
+        return
+    walk = Walk(target.path, files, follow_links=False)
+    for folder, _, names, subfolders in walk:
+        subfolders[:] = [e for e in subfolders if e.name != ".git" and e.path not in target.apart]
+        yield from (os.path.join(folder, name) for name in sorted(names))
+    for problem in walk.problems:
+        collector.add(problem.diagnostic())
+    for link in walk.links:
+        if link in target.apart:
+            continue
+        if not is_within(files.realpath(link), files.realpath(target.path)):
+            _report_escape(collector, link, target.path)
+        elif os.path.basename(link) == SKILL_FILE:
+            yield link
+
+
+def _report_escape(collector: Collector, link: str, root: str) -> None:
+    destination = os.readlink(link)
+    collector.start_file(link, f"-> {destination}")
+    collector.note("links", f"{os.path.relpath(link, root)} -> {destination}")
+    collector.report("link_escapes", f"is a link to {destination}, outside the folder")
+
+
+def _summed_up(target: Target, count: int, collector: Collector, is_wanted: IsWanted) -> Audited:
+    wanted = filter(is_wanted, collector.findings.values())
+    findings = sorted(wanted, key=lambda found: (found.path or "", found.line or 0))
+    noted = sorted(collector.inventory.items())
+    inventory = {str(kind): sorted(values) for kind, values in noted if values}
+    return Audited(target.name, target.path, count, inventory, tuple(findings))
+
+
+def _unread(view: View, results: list[Audited]) -> list[Diagnostic]:
     """What the search for items could not read, and so could not be reviewed."""
-    view, seen = workspace.view, {found.path for item in results for found in item.findings}
-    found = (
-        f
-        for f in view.registry.diagnostics
-        if f.code.startswith(("link_", "folder_", "limit_", "unreadable"))
-    )
-    return [f for f in (*view.reader.fatal, *view.reader.unread, *found) if f.path not in seen]
+    reported = {found.path for item in results for found in item.findings}
+    blind_spots = (f for f in view.registry.diagnostics if f.code.startswith(_BLIND_SPOTS))
+    unread = (*view.reader.fatal, *view.reader.unread, *blind_spots)
+    return [found for found in unread if found.path not in reported]

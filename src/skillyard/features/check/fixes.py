@@ -5,7 +5,7 @@ import os
 import re
 from typing import NamedTuple
 
-from skillyard.core.host import Host
+from skillyard.core.skills.policy import SkillPolicy
 from skillyard.errors import FileError
 from skillyard.features.check.skill import CUT_VALUE
 from skillyard.formats import yaml
@@ -47,7 +47,7 @@ class Fix(NamedTuple):
             os.rename(self.path, self.new_path)
 
 
-def plan_fix(path: str, host: Host) -> Fix | None:
+def plan_fix(path: str, host: SkillPolicy) -> Fix | None:
     folder, name = os.path.split(path)
     is_misnamed = name.lower() == "skill.md" and SKILL_FILE not in os.listdir(folder)
     if not (is_misnamed or name == SKILL_FILE):

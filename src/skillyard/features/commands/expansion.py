@@ -15,7 +15,7 @@ from skillyard.errors import (
     did_you_mean,
 )
 from skillyard.features.check.commands import bare_shell_notes
-from skillyard.features.commands.listing import list_commands, reaches_outside, require_commands
+from skillyard.features.commands.listing import list_commands, reaches_outside
 from skillyard.formats.template import FILE_MENTION, Arguments, pieces
 from skillyard.records.approval import ApprovalError, Approve
 from skillyard.records.commands import Command
@@ -47,7 +47,6 @@ def expand(
     approve: Approve | None = None,
 ) -> Expansion:
     """Fill in a command. With `dry_run` its shell blocks are shown and not run."""
-    require_commands(workspace)
     name = name.removeprefix("/")
     approve = approve or workspace.approve
     command = workspace.view.commands.get(name)
@@ -70,7 +69,7 @@ class _Expander:
         self._approve = approve
         self._environment = workspace.environment
         self._style = workspace.view.command_style
-        self._diagnostics = bare_shell_notes(command)
+        self._diagnostics = list(bare_shell_notes(command, workspace.environment.files))
         self._agent = command.agent or workspace.agent
         self._agent_settings = workspace.view.agent(self._agent)
         # Naming another agent must not be a way round the caller's own rules.

@@ -2,7 +2,6 @@
 
 from typing import Literal, NamedTuple
 
-from skillyard.errors import SkillyardError
 from skillyard.formats.tree import shown
 from skillyard.records.commands import Command
 from skillyard.workspace import Workspace
@@ -23,41 +22,36 @@ class CommandInfo(NamedTuple):
     template: str | None = None
 
 
-def require_commands(workspace: Workspace) -> None:
-    if not workspace.view.setup.command_folders:
-        message = f"Skillyard does not mirror {workspace.host.title}'s custom commands"
-        raise SkillyardError(message, code="unsupported", help="use --host opencode-v1 or -v2")
-
-
 def list_commands(workspace: Workspace) -> list[CommandInfo]:
     """Configured commands replace built-in ones, and skills take the names still free."""
     style = workspace.view.command_style
-    require_commands(workspace)
-    found = {
-        skill.id: CommandInfo(
-            skill.id,
-            "skill",
-            skill.description,
-            skill.builtin,
-            None if skill.builtin else skill.location,
-        )
-        for skill in (workspace.skills() if style.includes_skills else ())
-    }
-    found |= {name: CommandInfo(name, "builtin", None, builtin=True) for name in style.builtins}
+    found = {}
+    if style.includes_skills:
+        for skill in workspace.skills():
+            path = None if skill.builtin else skill.location
+            found[skill.id] = CommandInfo(skill.id, "skill", skill.description, skill.builtin, path)
+    for name in style.builtins:
+        found[name] = CommandInfo(name, "builtin", None, builtin=True)
     for name, command in workspace.view.commands.items():
-        description, agent, model = (
-            text and shown(text) for text in (command.description, command.agent, command.model)
-        )
-        is_private = (
-            "{env:" in shown(command.template) and shown(command.template) != command.template
-        )
-        is_private |= reaches_outside(command, workspace) and not workspace.trust.is_given()
-        template = shown(command.template) if is_private else command.template
-        path, line, _ = command.place
-        found[name] = CommandInfo(
-            name, "command", description, False, path, line, agent, model, command.subtask, template
-        )
-    return sorted(found.values())
+        found[name] = _described(name, command, workspace)
+    return [found[name] for name in sorted(found)]
+
+
+def _described(name: str, command: Command, workspace: Workspace) -> CommandInfo:
+    written = shown(command.template)
+    has_variable = "{env:" in written and written != command.template
+    is_withheld = reaches_outside(command, workspace) and not workspace.trust.is_given()
+    return CommandInfo(
+        name,
+        "command",
+        description=command.description and shown(command.description),
+        path=command.place.path,
+        line=command.place.line,
+        agent=command.agent and shown(command.agent),
+        model=command.model and shown(command.model),
+        subtask=command.subtask,
+        template=written if has_variable or is_withheld else command.template,
+    )
 
 
 def reaches_outside(command: Command, workspace: Workspace) -> bool:

@@ -2,21 +2,20 @@
 
 import os
 import shlex
+from collections import Counter
 from typing import NamedTuple
 
 from skillyard.core import markup
-from skillyard.core.host import Host
+from skillyard.core.inventory import Inventory
 from skillyard.core.skills.copies import skill_files
+from skillyard.core.view import View
 from skillyard.errors import Diagnostic, FileError
 from skillyard.features.cost.likeness import near_duplicates
-from skillyard.features.cost.use import uses_of
+from skillyard.features.cost.use import Use, uses_of
 from skillyard.features.search.offering import NOTE, unlisted_ids
-from skillyard.hosts import switch_of
-from skillyard.records.prompts import Instruction
+from skillyard.records.instructions import Instruction
 from skillyard.records.skills import Skill
-from skillyard.records.tokens import estimate_tokens
-from skillyard.system.files import read_bytes
-from skillyard.system.writing import read_exactly
+from skillyard.records.tokens import BYTES_PER_TOKEN, estimate_tokens
 from skillyard.workspace import Workspace
 
 _FILES_SHOWN = 10
@@ -55,65 +54,80 @@ class Cost(NamedTuple):
 
 
 def cost(workspace: Workspace) -> Cost:
-    host, view = workspace.host, workspace.view
-    listed, is_searching = [s for s in workspace.skills() if s.listed], _is_searching(workspace)
-    if is_searching:
-        unlisted = set(unlisted_ids(workspace))
-        listed = [s._replace(tokens=0) if s.id in unlisted else s for s in listed]
-    listed.sort(key=lambda skill: -skill.tokens)
-    carried = [skill for skill in listed if skill.tokens]
-    files, notes = view.instructions[0], workspace.diagnostics()
-    uses = uses_of(workspace, listed, notes)
-    costs = [
-        SkillCost(s.id, s.builtin, s.tokens, load_tokens(host, s), *uses[s.id], s.cut)
-        for s in listed
+    view = workspace.view
+    is_searching = workspace.host.connector(workspace.environment).is_searching()
+    # Search takes the place of these skills' entries.
+    searched = set(unlisted_ids(workspace)) if is_searching else set()
+    notes = workspace.diagnostics()
+    listed = [
+        skill._replace(tokens=0) if skill.id in searched else skill
+        for skill in workspace.skills()
+        if skill.listed
     ]
-    frame = host.catalog_frame * bool(listed) + len(NOTE) * is_searching
-    entries = sum(map(view.listing(workspace.agent).characters, carried))
-    catalog = frame // 4 + sum(skill.tokens for skill in carried)
-    instructions = tuple(file.record for file in files)
-    savings = _savings(host, [s for s in carried if not s.builtin], {c.id: c for c in costs})
+    listed.sort(key=lambda skill: -skill.tokens)
+    uses = uses_of(workspace, listed, notes)
+    frame = view.setup.catalog.frame_characters if listed else 0
+    if is_searching:
+        frame += len(NOTE)
+    tokens = Counter({"skill": frame // BYTES_PER_TOKEN})
+    characters = frame
+    for item, verdict in Inventory(view).loaded(workspace.agent):
+        if not (item.kind == "skill" and item.id in searched):
+            tokens[item.kind] += verdict.tokens or 0
+            characters += verdict.characters
     return Cost(
-        catalog + sum(file.tokens for file in instructions),
-        frame + entries + sum(len(file.block) + 1 for file in files),
-        catalog,
-        instructions,
-        tuple(costs),
-        tuple(savings),
-        tuple(notes),
+        tokens=tokens.total(),
+        characters=characters,
+        catalog_tokens=tokens["skill"],
+        instructions=tuple(workspace.instructions()),
+        skills=tuple(_skill_cost(view, skill, uses[skill.id]) for skill in listed),
+        savings=tuple(_savings(workspace.host.id, listed, uses)),
+        diagnostics=tuple(notes),
     )
 
 
-def _is_searching(workspace: Workspace) -> bool:
-    """Whether `connect --search` is in place."""
-    path = switch_of(workspace.host).connection_file(workspace.environment)
-    return bool(workspace.host.plugin_style) and '"is_searching": true' in (
-        read_exactly(path) or ""
-    )
-
-
-def load_tokens(host: Host, skill: Skill) -> int | None:
+def load_tokens(view: View, skill: Skill) -> int | None:
+    """What one load of a skill adds. None if we do not have its text."""
+    if skill.builtin:
+        return None
     try:
-        body = None if skill.builtin else host.read_body(read_bytes(skill.location)).strip()
+        body = view.skill_body(skill.location).strip()
     except FileError:
         return None
-    if body is None:
-        return None
-    if host.body_limit:
-        body = "\n".join(body[: host.body_limit[1]].split("\n")[: host.body_limit[0]])
-    files = skill_files(skill.location)[:_FILES_SHOWN]
+    if limit := view.setup.skills.body_limit:
+        body = "\n".join(body[: limit.size].split("\n")[: limit.lines])
+    files = skill_files(skill.location, view.environment.files)[:_FILES_SHOWN]
     frame = markup.skill_content(skill.id, "", os.path.dirname(skill.location), files)
     return estimate_tokens(frame + body)
 
 
-def _savings(host: Host, skills: list[Skill], costs: dict[str, SkillCost]) -> list[Saving]:
-    def saving(reason: str, ids: list[str], kept: str | None = None) -> Saving:
-        guard = ["--"] * any(id.startswith("-") for id in ids)
-        command = shlex.join(["skillyard", "disable", "--host", host.id, *guard, *ids])
-        return Saving(reason, tuple(ids), sum(costs[id].tokens for id in ids), command, kept)
+def _skill_cost(view: View, skill: Skill, use: Use) -> SkillCost:
+    loaded = load_tokens(view, skill)
+    return SkillCost(
+        skill.id, skill.builtin, skill.tokens, loaded, use.uses, use.last_used, skill.cut
+    )
 
-    unused = [skill.id for skill in skills if costs[skill.id].uses == 0]
-    favourites = sorted(skills, key=lambda skill: -(costs[skill.id].uses or 0))
-    groups = near_duplicates({skill.id: skill.description or "" for skill in favourites})
-    twins = (saving("duplicate", others, kept) for kept, *others in groups)
-    return [saving("unused", unused)] * bool(unused) + sorted(twins, key=lambda s: -s.tokens)
+
+def _savings(host: str, listed: list[Skill], uses: dict[str, Use]) -> list[Saving]:
+    skills = [skill for skill in listed if skill.tokens and not skill.builtin]
+    tokens = {skill.id: skill.tokens for skill in skills}
+
+    def saving(reason: str, ids: list[str], kept: str | None = None) -> Saving:
+        return Saving(
+            reason, tuple(ids), sum(tokens[id] for id in ids), _disabling(host, ids), kept
+        )
+
+    most_used_first = sorted(skills, key=lambda skill: -(uses[skill.id].uses or 0))
+    groups = near_duplicates({skill.id: skill.description or "" for skill in most_used_first})
+    savings = [saving("duplicate", others, kept) for kept, *others in groups]
+    savings.sort(key=lambda saving: -saving.tokens)
+    if unused := [skill.id for skill in skills if uses[skill.id].uses == 0]:
+        savings.insert(0, saving("unused", unused))
+    return savings
+
+
+def _disabling(host: str, ids: list[str]) -> str:
+    words = ["skillyard", "disable", "--host", host]
+    if any(id.startswith("-") for id in ids):
+        words.append("--")
+    return shlex.join([*words, *ids])

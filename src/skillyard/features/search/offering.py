@@ -48,12 +48,16 @@ def unlisted_ids(workspace: Workspace) -> list[str]:
     """A skill that search cannot find keeps its entry, as a pinned one does."""
     if workspace.view.gate(workspace.agent, TOOL).denies_everything:
         return []
-    kept, offers = read_preferences(workspace.environment).pin, workspace.disclosure.offers
-    return [id for id in workspace.view.registry.winners if id not in kept and offers(id)]
+    pinned = read_preferences(workspace.environment).pin
+    disclosure = workspace.disclosure
+    return [
+        id for id in workspace.view.registry.winners if id not in pinned and disclosure.offers(id)
+    ]
 
 
 def offer(workspace: Workspace, message: str) -> Offer:
     unlisted = unlisted_ids(workspace)
     found = found_skills(workspace, message, _OFFERED) if unlisted else ""
     lead = "These skills may fit this message. Load one only if it does."
-    return Offer(NOTE, unlisted, found and f"<system-reminder>\n{lead}\n{found}</system-reminder>")
+    text = f"<system-reminder>\n{lead}\n{found}</system-reminder>" if found else ""
+    return Offer(NOTE, unlisted, text)

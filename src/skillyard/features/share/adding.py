@@ -18,7 +18,7 @@ from skillyard.features.share.sources import parse_source
 from skillyard.features.share.trees import Tree
 from skillyard.formats.bundle import require_safe
 from skillyard.formats.urls import without_credentials, without_secrets
-from skillyard.hosts import team_folder
+from skillyard.hosts.folders import locked_folder
 from skillyard.workspace import Workspace
 
 
@@ -67,7 +67,9 @@ def _items(
     skills = find_skills(tree, folder, name, named)
     if named or skills_only or any(skill.path == folder for skill in skills):
         return skills
-    own = os.path.basename(team_folder(work.workspace.environment, globally=False))
+    own = os.path.basename(
+        os.path.dirname(locked_folder("command", work.workspace.environment, globally=False))
+    )
     parts = [
         p
         for p in find_parts(tree, folder, own)

@@ -9,8 +9,9 @@ from skillyard.core.lockfile import ENTRY, Entry
 from skillyard.errors import SkillyardError
 from skillyard.formats.bundle import Bundle, File, hashes, pack, unpack
 from skillyard.formats.shapes import record
+from skillyard.system.bundles import read_file
 from skillyard.system.stored import read_stored, stored_bytes
-from skillyard.system.transaction import Transaction, read_file
+from skillyard.system.transaction import Transaction
 from skillyard.system.writing import PRIVATE, replace_file
 
 _VERSION = 1

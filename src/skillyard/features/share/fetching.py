@@ -28,8 +28,8 @@ from skillyard.formats.index import FOLDERS, Listed, parse_index
 from skillyard.formats.urls import is_url, require_encrypted, without_credentials, without_secrets
 from skillyard.records.progress import Progress
 from skillyard.records.skills import SKILL_FILE
+from skillyard.system.bundles import read_file
 from skillyard.system.environment import Environment
-from skillyard.system.transaction import read_file
 
 if TYPE_CHECKING:
     from skillyard.system.download import Downloader

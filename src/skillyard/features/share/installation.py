@@ -13,7 +13,7 @@ from skillyard.features.share.review import agreed, audited, bundle_diff, merged
 from skillyard.features.share.slots import INSTRUCTIONS, Folder, Section, as_section, reconcile
 from skillyard.features.share.sources import Origin
 from skillyard.formats.bundle import Bundle, File, hashes
-from skillyard.hosts import MIRROR_FOLDER, team_folder
+from skillyard.hosts.folders import locked_folder, mirror_folders
 from skillyard.system.parallel import in_parallel
 from skillyard.system.transaction import Transaction, transaction
 from skillyard.workspace import Workspace
@@ -48,7 +48,7 @@ class Installation:
         if not name:
             skills = self._inside(environment.skills_folder(globally))
             return Folder(self.disk, os.path.join(skills, key))
-        own = team_folder(environment, globally)
+        own = os.path.dirname(locked_folder("command", environment, globally=globally))
         if kind != "instructions":
             folder = self._inside(os.path.dirname(os.path.join(own, *key.split("/"))))
             return Folder(self.disk, os.path.realpath(folder))
@@ -150,7 +150,7 @@ class Installation:
             self.archive.save(self.disk)
             with settle(self.workspace, self.steps, self.options, self.notes) as verify:
                 self.disk.commit(verify)
-        mirror = os.path.join(self.disk.base, *MIRROR_FOLDER)
+        mirror = mirror_folders(self.workspace.environment, globally=self.options.globally)[0]
         if is_change and any(os.path.isdir(os.path.join(mirror, step.name)) for step in self.steps):
             self.notes.append(
                 Diagnostic(

@@ -9,7 +9,6 @@ from typing import Any
 from skillyard.errors import Diagnostic, FileError, NotFoundError, Place, SkillyardError
 from skillyard.features.audit.auditing import audit_files
 from skillyard.features.check.linting import check
-from skillyard.features.check.skill import NAME
 from skillyard.features.rulebook import unsilenced
 from skillyard.features.share.discovery import Item, fields_of, find_skills
 from skillyard.features.share.git import scratch_repository
@@ -29,6 +28,7 @@ from skillyard.formats.bundle import (
 )
 from skillyard.formats.index import FOLDERS, SCHEMA
 from skillyard.formats.shapes import TEXT
+from skillyard.formats.skill_names import NAME
 from skillyard.records.skills import SKILL_FILE
 from skillyard.system.parallel import in_parallel
 from skillyard.system.paths import ancestors

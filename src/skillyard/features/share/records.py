@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from skillyard.errors import Diagnostic
-from skillyard.records.progress import Progress
+from skillyard.records.progress import Progress, no_progress
 
 if TYPE_CHECKING:
     from skillyard.features.audit.auditing import Audited
@@ -41,4 +41,4 @@ class Options(NamedTuple):
     accept_risk: bool = False
     ask: bool = False
     review: Callable[[list[Step]], bool] | None = None
-    on_progress: Progress = lambda done, total: None
+    on_progress: Progress = no_progress

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from skillyard.core.inventory import Inventory
 from skillyard.errors import Diagnostic, SkillyardError
 from skillyard.features.rulebook import unsilenced
 from skillyard.features.share.records import Options, Step
@@ -116,7 +117,7 @@ def settle(
 
 
 def _instruction_files(workspace: Workspace) -> set[str]:
-    return {source.location for source in workspace.view.unchecked_setup.instructions([])}
+    return {item.id for item in Inventory(workspace.view).items("instruction")}
 
 
 def _put_behind_ask(
@@ -130,8 +131,19 @@ def _put_behind_ask(
     if ids := [id for id in ids if view.gate(workspace.agent).decide(id).effect == "allow"]:
         from skillyard.features.switch.switching import disable
 
-        outcome = "asks before it loads" if workspace.host.can_ask else "starts switched off"
-        disable(workspace, *ids, effect="ask" if workspace.host.can_ask else "deny", verify=False)
+        outcome = (
+            "asks before it loads"
+            if "ask" in workspace.host.editor(workspace.environment).effects
+            else "starts switched off"
+        )
+        disable(
+            workspace,
+            *ids,
+            effect="ask"
+            if "ask" in workspace.host.editor(workspace.environment).effects
+            else "deny",
+            verify=False,
+        )
         for id in ids:
             problem, help = (
                 f"`{id}` {outcome}",

@@ -11,7 +11,7 @@ from skillyard.features.share.slots import Folder, reconcile
 from skillyard.features.share.trees import folder_tree
 from skillyard.formats.bundle import Bundle, File, hashes, require_safe
 from skillyard.formats.shapes import TEXT, map_of
-from skillyard.hosts import MIRROR_FOLDER
+from skillyard.hosts.folders import mirror_folders
 from skillyard.records.skills import SKILL_FILE
 from skillyard.system.stored import read_stored, stored_bytes
 from skillyard.system.transaction import Transaction
@@ -28,7 +28,7 @@ def sync(workspace: Workspace, *, check: bool = False, **settings: Any) -> Share
     options = options._replace(dry_run=options.dry_run or check)
     with changing(workspace, options) as disk:
         source = workspace.require_inside(workspace.environment.skills_folder(options.globally))
-        mirror = os.path.join(disk.base, *MIRROR_FOLDER)
+        mirror = mirror_folders(workspace.environment, globally=options.globally)[0]
         workspace.require_inside(os.path.dirname(mirror))
         names, record = _skills_in(source), _open_mirror(disk, source, mirror)
         before, steps, notes = dict(record), [], []

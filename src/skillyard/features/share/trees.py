@@ -10,8 +10,8 @@ from typing import NamedTuple
 from skillyard import limits
 from skillyard.errors import SkillyardError
 from skillyard.formats.bundle import Bundle, File, refusal, require_safe, require_size
+from skillyard.system.bundles import read_file
 from skillyard.system.paths import is_env_file, is_within
-from skillyard.system.transaction import read_file
 from skillyard.system.walk import CLUTTER, Walk
 
 _LITTER = {".DS_Store", "Thumbs.db", ".git"}

@@ -10,7 +10,7 @@ from zlib import crc32
 from skillyard.errors import SkillyardError
 from skillyard.formats.differences import merge
 from skillyard.formats.shapes import list_of, map_of, record
-from skillyard.records.control import Draft
+from skillyard.records.editing import Draft
 from skillyard.system.environment import Environment
 from skillyard.system.locking import locked
 from skillyard.system.stored import read_stored, write_stored

@@ -18,10 +18,12 @@ from skillyard.features.switch.ledger import Change, Ledger
 from skillyard.features.switch.side_effects import is_exact, other_agents, side_effect
 from skillyard.formats.differences import diff
 from skillyard.formats.jsonc import JsonError
-from skillyard.hosts import get_host, switch_of
-from skillyard.records.control import Draft
+from skillyard.hosts import get_host
+from skillyard.records.editing import Draft
 from skillyard.records.rules import Decision, Effect, Rule
 from skillyard.system.environment import Environment
+from skillyard.system.files import DISK
+from skillyard.system.overlay import Overlay
 from skillyard.workspace import Workspace
 
 Drafts = Mapping[str, Draft]
@@ -39,14 +41,14 @@ class Outcome(NamedTuple):
 
 class Plan:
     def __init__(self, workspace: Workspace, ledger: Ledger, project: bool) -> None:
-        self.switch, self.is_for_project = switch_of(workspace.host), project
+        self.switch, self.is_for_project = workspace.host.editor(workspace.environment), project
         self.notes: list[Diagnostic] = []
         self.ids: list[str] = []
         self._host, self._environment = workspace.host, workspace.environment
         self._now, self._agent = workspace.view, workspace.agent
         self._now.agent(self._agent)
         self._now.require_every_rule()
-        files = self.switch.files(self._environment, project=project)
+        files = self.switch.config_files(project=project)
         self._original = {path: self._readable(ledger.draft(path)) for path in files}
         self._drafts: Drafts = self._original
         self._views: dict[object, View] = {}
@@ -68,7 +70,7 @@ class Plan:
         )
 
     def disable(self, id: str, effect: Effect) -> None:
-        if effect == "ask" and not self._host.can_ask:
+        if effect == "ask" and effect not in self.switch.effects:
             message = f"{self._host.title}'s switch is on or off, and cannot ask"
             raise SkillyardError(message, code="unsupported", help="leave out --effect ask")
         self._require_skill(id)
@@ -99,7 +101,7 @@ class Plan:
 
     def _with_rule(self, drafts: Drafts, id: str, effect: Effect) -> Drafts:
         refusals: list[SkillyardError] = []
-        for draft in self.switch.additions(list(drafts.values()), id, effect, self._environment):
+        for draft in self.switch.additions(list(drafts.values()), id, effect):
             trial = {**drafts, draft.path: draft}
             decision = self._decide(trial, id)
             if decision.effect != effect:
@@ -116,7 +118,7 @@ class Plan:
 
     def _side_effect(self, before: Drafts, after: Drafts, id: str) -> str | None:
         """A global file is also read outside this project, and by the host's other versions."""
-        hosts = {self._host.id: self._host} | {id: get_host(id) for id in self.switch.readers}
+        hosts = {self._host.id: self._host} | {id: get_host(id) for id in self.switch.other_readers}
         views = [
             (host, at)
             for host in hosts.values()
@@ -178,7 +180,18 @@ class Plan:
         texts = {path: draft.text for path, draft in drafts.items()}
         key = (host.id, environment.cwd, *texts.values())
         if key not in self._views:
-            self._views[key] = View(host, environment, texts)
+            self._views[key] = View(
+                host,
+                environment._replace(
+                    files=Overlay(
+                        DISK,
+                        {
+                            DISK.realpath(p): t if t is None else t.encode(errors="surrogateescape")
+                            for p, t in texts.items()
+                        },
+                    )
+                ),
+            )
         return self._views[key]
 
     def _readable(self, draft: Draft) -> Draft:

@@ -15,8 +15,8 @@ def side_effect(before: View, after: View, id: str) -> str | None:
         return None
     if after.reader.fatal:
         return f"it would keep {after.host.title} from starting"
-    for name, agent in before.setup.agents.items():
-        later = after.setup.agents.get(name)
+    for name, agent in before.agents.items():
+        later = after.agents.get(name)
         actions = {"skill", *(rule.action for rule in agent.rules)}
         for action in sorted(actions) if later else ():
             old, new = (_others(a.rules, action, id) for a in (agent, later or agent))
@@ -31,7 +31,7 @@ def side_effect(before: View, after: View, id: str) -> str | None:
 def other_agents(before: View, after: View, id: str, wanted: str) -> Iterator[Diagnostic]:
     """Warnings about agents that a new rule loosens, or does not reach."""
     loosened = []
-    for agent in after.setup.agents:
+    for agent in after.agents:
         old, new = before.gate(agent).decide(id), after.gate(agent).decide(id)
         if STRICTNESS[new.effect] < STRICTNESS[old.effect] and not (
             old.is_explicit and old.rule and old.rule.pattern == id

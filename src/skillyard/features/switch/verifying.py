@@ -8,7 +8,7 @@ from skillyard.core.view import View
 from skillyard.errors import Diagnostic, SkillyardError
 from skillyard.features.switch.planning import Plan
 from skillyard.hosts.installed import program_of
-from skillyard.records.control import Question
+from skillyard.records.running import Question
 from skillyard.workspace import Workspace
 
 _SKIP = "--no-verify checks the files alone"
@@ -34,7 +34,7 @@ def verify_plan(plan: Plan, workspace: Workspace, *, ask_host: bool) -> bool:
         names = {
             id: file.name if file else id
             for id, file in zip(plan.ids, files, strict=True)
-            if host.can_ask or not (file and file.hidden)
+            if "ask" in plan.switch.effects or not (file and file.hidden)
         }
         _ask_host(plan, Question(program, workspace.agent, view.reader.paths, names), view)
         return True
@@ -46,14 +46,14 @@ def verify_plan(plan: Plan, workspace: Workspace, *, ask_host: bool) -> bool:
 
 def _ask_host(plan: Plan, question: Question, view: View) -> None:
     if question.agent not in view.agents:
-        question = question._replace(agent=view.setup.default_agent)
+        question = question._replace(agent=view.default_agent)
     ours = {id: view.gate(question.agent).by_rules(id).effect for id in question.skills}
-    if not view.host.can_ask:
+    if "ask" not in plan.switch.effects:
         ours = {id: "deny" if effect == "deny" else "allow" for id, effect in ours.items()}
     os.makedirs(view.environment.cwd, exist_ok=True)
     behind = plan.ids
     try:
-        answers = plan.switch.read_back(question, view.environment)
+        answers = view.host.runner(view.environment).read_back(question)
         with closing(answers):
             for theirs in (Ruleset(rules, "skill") for rules in answers):
                 behind = [id for id, effect in ours.items() if theirs.decide(id).effect != effect]

@@ -1,15 +1,16 @@
 """Claude Code's catalog. Every name stays, and descriptions are granted whole while they fit."""
 
+import math
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from skillyard.core.host import Builtin, Root
-from skillyard.formats.tree import Map
-from skillyard.hosts.claude_code.config import Layout
-from skillyard.records.skills import Skill
+from skillyard.core.skills.policy import Catalog
+from skillyard.hosts.claude_code.config import Config
+from skillyard.records.skills import Builtin, Root, Skill
+from skillyard.records.tokens import BYTES_PER_TOKEN
 
-# The characters of each entry, as measured. Only the last survives `disableBundledSkills`.
+# The characters of each entry, as measured.
 _BUILT_IN = {
     "dataviz": 1448,
     "update-config": 708,
@@ -25,65 +26,100 @@ _BUILT_IN = {
     "security-review": 91,
     "plugin-authoring": 276,
 }
+# The one that survives `disableBundledSkills`.
+_ALWAYS_THERE = "plugin-authoring"
 _MAY_BE_CUT = ("init", "security-review")
-BUILTINS = [Builtin(id, "Built into Claude Code.", size // 4) for id, size in _BUILT_IN.items()]
-_MOST_CHARS = 1536
-# A window's characters, for the default model and for those with 200,000 tokens.
-_WIDE, _NARROW = 3_000_000, 800_000
+_FRAME_CHARS = 65
+_MOST_DESCRIPTION_CHARS = 1536
+# The characters of the default model's window, and of a window of 200,000 tokens.
+_WIDE_WINDOW = 3_000_000
+_NARROW_WINDOW = 800_000
 _OVER_BUDGET = "its description is left out: the catalog is over its budget"
 
 
-def entry(id: str, name: str, description: str, location: str) -> str:
+def catalog(config: Config, roots: Sequence[Root]) -> Catalog:
+    ids = [_ALWAYS_THERE] if config.settings.get("disableBundledSkills") else _BUILT_IN
+    builtins = [
+        Builtin(id, "Built into Claude Code.", _BUILT_IN[id] // BYTES_PER_TOKEN) for id in ids
+    ]
+    return Catalog(_entry, _FRAME_CHARS, builtins, _Budget(config, roots).fit)
+
+
+def _entry(id: str, name: str, description: str, location: str) -> str:
     alias = f" ({name})" if name != id and re.fullmatch(r"[\w:-]+", name) else ""
     return f"- {id}{alias}: {description.replace('<', '&lt;').replace('>', '&gt;')}\n"
 
 
-class Budget:
-    def __init__(self, layout: Layout, settings: Map, roots: Sequence[Root]) -> None:
-        self._layout, self._overrides = layout, settings.section("skillOverrides")
-        self._cap = int(settings.get("skillListingMaxDescChars", _MOST_CHARS))
-        self._ranks = {root.path: rank for rank, root in enumerate(reversed(roots))}
-        variables = layout.environment.variables
-        model = variables.get("ANTHROPIC_MODEL") or settings.get("model", "")
-        is_narrow = ("haiku" in model or "-4-" in model) and "[1m]" not in model
-        share = settings.get("skillListingBudgetFraction", 0.01) * (_NARROW if is_narrow else _WIDE)
-        named = variables.get("SLASH_COMMAND_TOOL_CHAR_BUDGET", "")
-        self._characters = int(named) if named.isdecimal() and int(named) else int(share)
+def _bare_entry(skill: Skill) -> str:
+    return f"- {skill.id}\n"
+
+
+class _Budget:
+    def __init__(self, config: Config, roots: Sequence[Root]) -> None:
+        self._layout = config.layout
+        self._overrides = config.settings.section("skillOverrides")
+        self._cap = int(config.settings.get("skillListingMaxDescChars", _MOST_DESCRIPTION_CHARS))
+        self._root_ranks = {root.path: rank for rank, root in enumerate(reversed(roots))}
+        self._characters = _budget_characters(config)
 
     def fit(self, skills: list[Skill]) -> list[Skill]:
         listed = [skill for skill in skills if skill.listed]
         changed = {skill.id: cut for skill in listed if (cut := self._capped(skill))}
-        extras = {s.id: self._size(s) - len(s.id) - 3 for s in listed if not self._is_bare(s)}
-        room = self._characters + 1 - sum(len(skill.id) + 3 for skill in listed)
-        if sum(extras.values()) > room:
-            for skill in sorted((s for s in listed if s.id in extras), key=self._turn):
-                if extras[skill.id] <= room or (skill.builtin and skill.id not in _MAY_BE_CUT):
-                    room -= extras[skill.id]
-                else:
-                    changed[skill.id] = skill.shortened(f"- {skill.id}\n", _OVER_BUDGET)
+        for skill in self._left_bare(listed):
+            changed[skill.id] = skill.shortened(_bare_entry(skill), _OVER_BUDGET)
         return [changed.get(skill.id, skill) for skill in skills] if changed else skills
 
-    def _is_bare(self, skill: Skill) -> bool:
+    def _left_bare(self, listed: list[Skill]) -> Iterator[Skill]:
+        """The skills whose descriptions find no room."""
+        described = [skill for skill in listed if not self._is_name_only(skill)]
+        extras = {skill.id: self._size(skill) - len(_bare_entry(skill)) for skill in described}
+        # The last entry has no line end.
+        room = self._characters + 1 - sum(len(_bare_entry(skill)) for skill in listed)
+        if sum(extras.values()) <= room:
+            return
+        for skill in sorted(described, key=self._turn):
+            if extras[skill.id] <= room or _is_never_cut(skill):
+                room -= extras[skill.id]
+            else:
+                yield skill
+
+    def _is_name_only(self, skill: Skill) -> bool:
         return self._overrides.get(skill.id) == "name-only"
 
     def _capped(self, skill: Skill) -> Skill | None:
-        if self._overrides and self._is_bare(skill):
+        if self._is_name_only(skill):
             reason = f"its description is left out by {self._overrides.place(skill.id)}"
-            return skill.shortened(f"- {skill.id}\n", reason)
+            return skill.shortened(_bare_entry(skill), reason)
         if len(skill.description or "") > self._cap:
-            text = entry(skill.id, skill.name, (skill.description or "")[: self._cap], "")
-            return skill.shortened(text, f"its description is cut at {self._cap:,} characters")
+            reason = f"its description is cut at {self._cap:,} characters"
+            return skill.shortened(self._capped_entry(skill), reason)
         return None
 
-    def _size(self, skill: Skill) -> int:
-        if skill.builtin:
-            return _BUILT_IN[skill.id]
-        return len(entry(skill.id, skill.name, (skill.description or "")[: self._cap], ""))
+    def _capped_entry(self, skill: Skill) -> str:
+        return _entry(skill.id, skill.name, (skill.description or "")[: self._cap], skill.location)
 
-    def _turn(self, skill: Skill) -> tuple[int, int]:
+    def _size(self, skill: Skill) -> int:
+        return _BUILT_IN[skill.id] if skill.builtin else len(self._capped_entry(skill))
+
+    def _turn(self, skill: Skill) -> tuple[float, int]:
         """Most built-ins, then skills that have been used, then the catalog's order."""
         if skill.builtin:
-            return (1 if skill.id in _MAY_BE_CUT else -(2**62)), 0
-        uses = self._layout.state.get("skillUsage", {}).get(skill.id)
-        rank = self._ranks.get(skill.location.rsplit(os.sep, 2)[0], len(self._ranks))
-        return -uses.get("usageCount", 0) if uses else 0, rank
+            return (-math.inf if _is_never_cut(skill) else math.inf), 0
+        usage = self._layout.usage.get(skill.id)
+        root = skill.location.rsplit(os.sep, 2)[0]
+        return -usage.times if usage else 0, self._root_ranks.get(root, len(self._root_ranks))
+
+
+def _is_never_cut(skill: Skill) -> bool:
+    return skill.builtin and skill.id not in _MAY_BE_CUT
+
+
+def _budget_characters(config: Config) -> int:
+    variables = config.layout.environment.variables
+    named = variables.get("SLASH_COMMAND_TOOL_CHAR_BUDGET", "")
+    if named.isdecimal() and int(named):
+        return int(named)
+    model = variables.get("ANTHROPIC_MODEL") or config.settings.get("model", "")
+    is_narrow = ("haiku" in model or "-4-" in model) and "[1m]" not in model
+    window = _NARROW_WINDOW if is_narrow else _WIDE_WINDOW
+    return int(config.settings.get("skillListingBudgetFraction", 0.01) * window)

@@ -2,109 +2,150 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 
-from skillyard.core.host import Source
-from skillyard.core.instructions import passed_over
-from skillyard.errors import Diagnostic, FileError
+from skillyard.core.instructions import InstructionNotes
+from skillyard.errors import FileError
 from skillyard.formats import frontmatter, wildcard
-from skillyard.hosts.claude_code.config import Layout, slug
-from skillyard.hosts.claude_code.skills import is_scoped
-from skillyard.hosts.shared.reading import outside_code
-from skillyard.system.files import read_text
+from skillyard.hosts.claude_code.config import Config
+from skillyard.hosts.claude_code.frontmatter import is_scoped
+from skillyard.hosts.claude_code.layout import slug
+from skillyard.hosts.shared.imports import outside_code
+from skillyard.records.instructions import Source
 from skillyard.system.globs import expand_braces
 from skillyard.system.paths import ancestors, is_within
 from skillyard.system.walk import files_below
 
-_OWN = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
-_SHARED = ("AGENTS.md", ".claude/AGENTS.md")
+_MAIN_NAMES = ("CLAUDE.md", ".claude/CLAUDE.md")
+_LOCAL_NAME = "CLAUDE.local.md"
+# These are read only where there is no file of the host's own.
+_FALLBACK_NAMES = ("AGENTS.md", ".claude/AGENTS.md")
 _MOST_BYTES = 4 * 2**20
+_MEMORY_LINES = 200
 _IMPORT_LEVELS = 4
+# `@docs/style.md`. A backslash lets a space into the name, and a `#` ends it.
+_IMPORT = r"(?:^|\s)@([\w.~/-](?:\\ |[^\s\\#\0])*)"
+_COMMENT_BLOCK = r"(?ms)^<!--.*?-->[ \t]*$\n?"
 
 
-def pick(layout: Layout, excludes: Sequence[str], notes: list[Diagnostic]) -> list[Source]:
-    environment = layout.environment
-    if environment.variables.get("CLAUDE_CODE_DISABLE_CLAUDE_MDS", "").lower() in ("1", "true"):
+def pick(config: Config, notes: InstructionNotes) -> list[Source]:
+    switch = config.layout.environment.variables.get("CLAUDE_CODE_DISABLE_CLAUDE_MDS", "")
+    if switch.lower() in ("1", "true"):
         return []
-    walk, picker = ancestors(environment.cwd)[::-1], _Picker(layout, excludes, notes)
-    picker.add(os.path.join(layout.user_folder, "CLAUDE.md"), None)
-    picker.add_rules(layout.user_folder, None)
-    own = (os.path.normpath(os.path.join(folder, name)) for folder in walk for name in _OWN)
-    has_own = any(path not in picker.found and picker.text(path, quietly=True) for path in own)
-    for folder in walk:
-        project_folder = environment.project_folder_at(folder)
-        top, inner, local, *shared = (
-            os.path.normpath(os.path.join(folder, n)) for n in (*_OWN, *_SHARED)
-        )
-        for path in (top, inner):
-            picker.add(path, project_folder)
-        picker.add_rules(os.path.join(folder, ".claude"), project_folder)
-        shared = [path for path in shared if os.path.dirname(path) != layout.user_folder]
-        for path in [local] if has_own else shared:
-            picker.add(path, project_folder)
-    shared = [os.path.join(folder, _SHARED[0]) for folder in walk]
-    left = (path for path in shared if has_own and path not in picker.found)
-    notes += passed_over(left, "there is a CLAUDE.md", "write `@AGENTS.md` in that file")
-    name = slug(layout.main_checkout or environment.project)
-    memory = os.path.join(layout.user_folder, "projects", name, "memory", "MEMORY.md")
-    if text := picker.text(memory):
-        picker.found[memory] = Source(memory, None, text="\n".join(text.split("\n")[:200]))
+    picker = _Picker(config, notes)
+    picker.add_users_files()
+    picker.add_project_files()
+    picker.add_memory()
     return list(picker.found.values())
 
 
 class _Picker:
-    def __init__(self, layout: Layout, excludes: Sequence[str], notes: list[Diagnostic]) -> None:
+    def __init__(self, config: Config, notes: InstructionNotes) -> None:
         self.found: dict[str, Source] = {}
-        self._environment, self._notes = layout.environment, notes
-        self._excludes = [form for glob in excludes for form in expand_braces(glob)]
-        self._seen: set[str] = set()
+        self._layout = config.layout
+        self._environment = config.layout.environment
+        self._files = self._environment.files
+        self._notes = notes
+        self._excludes = [
+            # In our wildcards, one `*` already crosses folders.
+            form.replace("**/", "*/").replace("/*/", "*/")
+            for layer in config.layers
+            for glob in layer.settings.get("claudeMdExcludes", [])
+            for form in expand_braces(glob)
+        ]
+        self._real_paths: set[str] = set()
 
-    def add_rules(self, folder: str, project_folder: str | None) -> None:
+    def add_users_files(self) -> None:
+        self._add(os.path.join(self._layout.user_folder, "CLAUDE.md"), None)
+        self._add_rules(self._layout.user_folder, None)
+
+    def add_project_files(self) -> None:
+        folders = list(reversed(ancestors(self._environment.cwd)))
+        own = (path for f in folders for path in _paths(f, *_MAIN_NAMES, _LOCAL_NAME))
+        has_own = any(path not in self.found and self._has_text(path) for path in own)
+        for folder in folders:
+            self._add_folder(folder, [_LOCAL_NAME] if has_own else list(_FALLBACK_NAMES))
+        if has_own:
+            shared = (os.path.join(folder, "AGENTS.md") for folder in folders)
+            unsent = (path for path in shared if path not in self.found)
+            self._notes.pass_over(unsent, "there is a CLAUDE.md", "write `@AGENTS.md` in that file")
+
+    def add_memory(self) -> None:
+        project = os.path.join(self._layout.user_folder, "projects", slug(self._layout.top))
+        path = os.path.join(project, "memory", "MEMORY.md")
+        if text := self._text(path):
+            self.found[path] = Source(path, None, text="\n".join(text.split("\n")[:_MEMORY_LINES]))
+
+    def _add_folder(self, folder: str, last_names: list[str]) -> None:
+        project_folder = self._environment.project_folder_at(folder)
+        for path in _paths(folder, *_MAIN_NAMES):
+            self._add(path, project_folder)
+        self._add_rules(os.path.join(folder, ".claude"), project_folder)
+        for path in _paths(folder, *last_names):
+            if os.path.dirname(path) != self._layout.user_folder:
+                self._add(path, project_folder)
+
+    def _add_rules(self, folder: str, project_folder: str | None) -> None:
         rules = os.path.join(folder, "rules")
-        for path in files_below(rules) if os.path.isdir(rules) else ():
-            with suppress(FileError):
-                if path.endswith(".md") and is_scoped(frontmatter.parse(read_text(path)).fields):
-                    self._notes += passed_over(
-                        [path], "its `paths` hold it back until a file matches"
-                    )
-                    continue
-            if path.endswith(".md"):
-                self.add(path, project_folder)
-
-    def add(self, path: str, project_folder: str | None, level: int = 0) -> None:
-        if (real := os.path.realpath(path)) in self._seen or not (text := self.text(path)):
+        if not self._files.is_folder(rules):
             return
-        self._seen.add(real)
-        self.found[path] = Source(
-            path, project_folder, text=re.sub(r"(?ms)^<!--.*?-->[ \t]*$\n?", "", text)
-        )
-        for target in filter(os.path.isfile, self._imports(text, real)):
-            if level == _IMPORT_LEVELS:
-                self._notes += passed_over([target], f"imports go {_IMPORT_LEVELS} levels deep")
-            elif project_folder and not is_within(target, self._environment.cwd):
-                self._notes += passed_over(
-                    [target], "an import from outside needs the user's approval"
-                )
+        for path in files_below(rules, self._files):
+            if not path.endswith(".md"):
+                continue
+            if self._is_scoped(path):
+                self._notes.pass_over([path], "its `paths` hold it back until a file matches")
             else:
-                self.add(target, project_folder, level + 1)
+                self._add(path, project_folder)
 
-    def text(self, path: str, *, quietly: bool = False) -> str:
-        if not os.path.isfile(path):
+    def _is_scoped(self, path: str) -> bool:
+        try:
+            return is_scoped(frontmatter.parse(self._files.text(path)).fields)
+        except FileError:
+            return False
+
+    def _add(self, path: str, project_folder: str | None, level: int = 0) -> None:
+        real = self._files.realpath(path)
+        text = "" if real in self._real_paths else self._text(path)
+        if not text:
+            return
+        self._real_paths.add(real)
+        self.found[path] = Source(path, project_folder, text=re.sub(_COMMENT_BLOCK, "", text))
+        for target in filter(self._files.is_file, self._imports(text, real)):
+            if level == _IMPORT_LEVELS:
+                self._notes.pass_over([target], f"imports go {_IMPORT_LEVELS} levels deep")
+            elif project_folder and not is_within(target, self._environment.cwd):
+                self._notes.pass_over([target], "an import from outside needs the user's approval")
+            else:
+                self._add(target, project_folder, level + 1)
+
+    def _has_text(self, path: str) -> bool:
+        with suppress(FileError):
+            return not self._is_excluded(path) and bool(self._read(path))
+        return False
+
+    def _text(self, path: str) -> str:
+        """Empty, with a note, if the host does not send the file."""
+        if self._is_excluded(path):
+            self._notes.pass_over([path], "`claudeMdExcludes` matches it")
             return ""
-        reason = "`claudeMdExcludes` matches it"
-        if not any(
-            wildcard.matches(glob.replace("**/", "*/").replace("/*/", "*/"), path)
-            for glob in self._excludes
-        ):
-            try:
-                return read_text(path, _MOST_BYTES).strip()
-            except FileError as error:
-                reason = f"it {error.message}"
-        self._notes += [] if quietly else passed_over([path], reason)
-        return ""
+        try:
+            return self._read(path)
+        except FileError as error:
+            self._notes.pass_over([path], f"it {error.message}")
+            return ""
+
+    def _read(self, path: str) -> str:
+        return self._files.text(path, _MOST_BYTES).strip()
+
+    def _is_excluded(self, path: str) -> bool:
+        return any(wildcard.matches(pattern, path) for pattern in self._excludes)
 
     def _imports(self, text: str, path: str) -> Iterator[str]:
         searched = re.sub(r"(?s)<!--.*?-->", " ", outside_code(text))
-        for name in re.findall(r"(?:^|\s)@([\w.~/-](?:\\ |[^\s\\#\0])*)", searched):
+        for name in re.findall(_IMPORT, searched):
             yield self._environment.resolve(name.replace("\\ ", " "), os.path.dirname(path))
+
+
+def _paths(folder: str, *names: str) -> list[str]:
+    return [os.path.normpath(os.path.join(folder, name)) for name in names]

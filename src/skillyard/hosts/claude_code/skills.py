@@ -1,104 +1,96 @@
-"""How Claude Code reads a skill file. It drops none: a broken one loads without its fields."""
+"""Where Claude Code finds skills, and which of them it keeps out of the catalog."""
 
-import json
 import os
-import re
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from glob import glob
+from typing import TYPE_CHECKING
 
-from skillyard.core.host import Header, Root
-from skillyard.errors import FileError, LimitError, Place
-from skillyard.formats.loose_yaml import no_frontmatter, parse_fields, scalar_text
-from skillyard.formats.tree import Map
-from skillyard.hosts.shared.reading import plugin_name
-from skillyard.records.skills import SKILL_FILE
-from skillyard.system.files import read_bytes
+from skillyard.core.skills.policy import Companions, Header, SkillPolicy
+from skillyard.errors import FileError
+from skillyard.hosts.claude_code import frontmatter
+from skillyard.hosts.claude_code.config import Config
+from skillyard.hosts.claude_code.layout import Layout
+from skillyard.hosts.shared.own_files import plugin_name
+from skillyard.records.skills import Root, Scan, SkillFile
 
-MANIFEST = ".claude-plugin"
-_FENCED = re.compile(rb"(?s)(?:\xef\xbb\xbf)?---\s*\n(.*?)---")
-_FIRST_LINE_CHARS = 100
+if TYPE_CHECKING:
+    from skillyard.records.items import Run
 
-
-def read_header(data: bytes, path: str) -> Header:
-    folder, file = os.path.split(path)
-    id = os.path.basename(folder) if file == SKILL_FILE else file.removesuffix(".md")
-    fields, fault = Map(), None
-    try:
-        if fenced := _FENCED.match(data):
-            fields = parse_fields(fenced[1].decode(errors="replace"), _quoted)
-        elif file == SKILL_FILE:
-            fault = no_frontmatter(data)
-    except LimitError:
-        raise
-    except FileError as error:
-        fault = error
-    if fault:
-        fault.message += "; the host loads the skill without any of its fields"
-    elif fenced and data[fenced.end() - 4] != ord("\n"):
-        place = Place(path, data.count(b"\n", 0, fenced.end()) + 1)
-        fault = FileError(
-            "value_cut", "the host ends the frontmatter at this `---`", place, "take it out"
-        )
-    description = (scalar_text(fields.get("description")) or "").strip() or _first_line(data)
-    if when := scalar_text(fields.get("when_to_use")):
-        description += f" - {when}"
-    name = scalar_text(fields.get("name")) or id
-    return Header(id, name, re.sub(r"[\r\n\t]+", " ", description), _hidden(fields), fault)
+MANIFEST_FOLDER = ".claude-plugin"
+# A custom command is a skill too.
+_SCANS = {
+    "commands": Scan(every_file=True),
+    "skills": Scan(depth=1, least_depth=1, companions=(MANIFEST_FOLDER,)),
+}
+_PLUGIN_PARTS = ("commands/*.md", "skills/*/SKILL.md")
 
 
-def read_body(data: bytes) -> str:
-    fenced = _FENCED.match(data)
-    return data[fenced.end() if fenced else 0 :].decode("utf-8-sig", "replace")
+class ClaudeSkills(SkillPolicy):
+    merges_links = True
+
+    def __init__(self, config: Config) -> None:
+        super().__init__(list(_roots(config.layout)))
+        self._layout = config.layout
+        self._overrides = config.settings.section("skillOverrides")
+
+    def read_header(self, data: bytes, path: str) -> Header:
+        return frontmatter.read_header(data, path)
+
+    def read_body(self, data: bytes) -> str:
+        return frontmatter.read_body(data)
+
+    def read_companions(self, found: Companions) -> dict[str, Header]:
+        """The skills and commands of each plugin that stands in the root."""
+        headers: dict[str, Header] = {}
+        for folder in found.folders:
+            is_in_root = os.path.dirname(folder) == found.root.path
+            if is_in_root and (name := plugin_name(folder, [MANIFEST_FOLDER], found)):
+                headers.update(_plugin_headers(name, folder, found))
+        return headers
+
+    def hidden_reason(self, file: SkillFile) -> str | None:
+        if self.plugin_of(file):
+            if file.root.project_folder and not self._layout.is_trusted:
+                return "it is a plugin's, and Claude Code does not trust the project yet"
+        elif self._overrides.get(file.id) == "user-invocable-only":
+            return f"it is `user-invocable-only` at {self._overrides.place(file.id)}"
+        return None
+
+    def plugin_of(self, file: SkillFile) -> str | None:
+        return plugin_of(file.id, file.location)
+
+    def runs(self, file: SkillFile) -> Sequence["Run"]:
+        from skillyard.hosts.claude_code.items import skill_runs
+
+        return skill_runs(file.location, self._layout.environment)
 
 
-def read_plugins(
-    root: Root, folders: list[str], headers: Mapping[str, Header], note: Callable[[str], object]
-) -> dict[str, Header]:
-    """The skills and commands of each plugin that stands in the root."""
-    found = {}
-    for plugin in (folder for folder in folders if os.path.dirname(folder) == root.path):
-        if not (name := plugin_name(plugin, [MANIFEST], note)):
-            continue
-        parts = (
-            p
-            for part in ("skills/*/SKILL.md", "commands/*.md")
-            for p in glob(part, root_dir=plugin)
-        )
-        for path in sorted(os.path.normpath(os.path.join(plugin, part)) for part in parts):
+def plugin_of(id: str, location: str) -> str | None:
+    """A colon in an id may also come from a command's subfolder, or from the folder's own name."""
+    if ":" not in id:
+        return None
+    if os.path.join(".claude", "commands", "") in location or id in location.split(os.sep):
+        return None
+    return id.partition(":")[0]
+
+
+def _roots(layout: Layout) -> Iterator[Root]:
+    """Any skill beats any command, the user's beat the project's, and then the nearest wins."""
+    files = layout.environment.files
+    for name, scan in _SCANS.items():
+        folders = layout.walk
+        if layout.main_checkout and not files.is_folder(os.path.join(folders[-1], ".claude", name)):
+            folders = [*folders, layout.main_checkout]
+        for folder in reversed(folders):
+            yield Root(os.path.join(folder, ".claude", name), scan, folder)
+        yield Root(os.path.join(layout.user_folder, name), scan, None)
+
+
+def _plugin_headers(name: str, folder: str, found: Companions) -> Iterator[tuple[str, Header]]:
+    from skillyard.system.globs import glob_files
+
+    for pattern in _PLUGIN_PARTS:
+        for path in glob_files(pattern, folder, found.files, dot=False):
             with suppress(FileError):
-                note(path)
-                header = read_header(read_bytes(path), path)
-                found[path] = header._replace(
-                    id=f"{name}:{header.id}", name=f"{name}:{header.name}"
-                )
-    return found
-
-
-def _quoted(block: str) -> str:
-    def quote(line: re.Match[str]) -> str:
-        value = line[2]
-        is_quoted = value[0] in "\"'" and value[-1] == value[0]
-        is_doubtful = not is_quoted and re.search(r"[{}[\]*&#!|>%@`]|: ", value)
-        return f"{line[1]}: {json.dumps(value, ensure_ascii=False)}" if is_doubtful else line[0]
-
-    return re.sub(r"(?m)^([a-zA-Z_-]+):[ \t]+(\S.*)$", quote, block)
-
-
-def _first_line(data: bytes) -> str:
-    line = re.sub(r"^#+\s+", "", read_body(data).strip().partition("\n")[0].strip())
-    return (
-        line if len(line) <= _FIRST_LINE_CHARS else f"{line[: _FIRST_LINE_CHARS - 3]}..."
-    ) or "Skill"
-
-
-def is_scoped(fields: Map) -> bool:
-    paths = fields.get("paths") or []
-    return isinstance(paths, str | list) and paths not in ([], "**", ["**"])
-
-
-def _hidden(fields: Map) -> str | None:
-    switch = scalar_text(fields.get("disable-model-invocation")) or ""
-    if switch.strip().lower() in ("true", "yes", "on", "1"):
-        return "it sets `disable-model-invocation`"
-    return "its `paths` hide it until a matching file is read" if is_scoped(fields) else None
+                header = frontmatter.read_header(found.files.read(path, stamps=found.stamps), path)
+                yield path, header._replace(id=f"{name}:{header.id}", name=f"{name}:{header.name}")

@@ -1,8 +1,6 @@
 """Codex's config.toml. Any fault in it stops the host."""
 
-import re
-from bisect import bisect_left
-from typing import cast
+import os
 
 from skillyard.core.config.reader import ConfigReader
 from skillyard.errors import FileError, Place
@@ -17,8 +15,10 @@ from skillyard.formats.shapes import (
     one_of,
     record,
 )
-from skillyard.formats.tree import Map, Seq, from_plain
-from skillyard.system.environment import Environment
+from skillyard.formats.toml import parse_placed_toml
+from skillyard.formats.tree import Map, merged
+from skillyard.hosts.codex import layout
+from skillyard.system.worktree import main_checkout
 
 _SHAPE = record(
     model=TEXT,
@@ -40,61 +40,59 @@ _SHAPE = record(
 )
 
 
-def user_folder(environment: Environment) -> str:
-    return environment.resolve(environment.variables.get("CODEX_HOME") or "~/.codex")
+class Config:
+    """`own` is the user's config. `settings` has the project's on top, if Codex trusts it."""
+
+    def __init__(self, reader: ConfigReader) -> None:
+        self.environment = environment = reader.environment
+        self.home = layout.user_folder(environment)
+        self.own = _read(reader, layout.user_config(environment), None)
+        markers = self.own.get("project_root_markers", [".git"])
+        self.walk = layout.project_folders(environment, markers)
+        self.trust_level = self._trust_level()
+        self.settings = self.own
+        if self.trust_level == "trusted":
+            for folder, path in self.project_files(layout.CONFIG_NAME):
+                layer = _read(reader, path, folder)
+                self.settings = merged(self.settings, layer)
+                _note_ignored_rules(reader, layer)
+
+    def project_files(self, name: str) -> list[tuple[str, str]]:
+        """Each project folder, weakest first, with the path of this file in its `.codex`."""
+        folders = (f for f in self.walk if os.path.join(f, ".codex") != self.home)
+        return [(folder, os.path.join(folder, ".codex", name)) for folder in folders]
+
+    @property
+    def catalog_off(self) -> str | None:
+        """Why the host lists no skill at all."""
+        skills = self.settings.section("skills")
+        if skills.get("include_instructions") is False:
+            return f"`include_instructions` is false at {skills.place('include_instructions')}"
+        return None
+
+    def _trust_level(self) -> str | None:
+        checkout = main_checkout(self.environment.worktree, self.environment.files)
+        for folder in filter(None, [*reversed(self.walk), checkout]):
+            if level := self.own.section("projects").section(folder).get("trust_level"):
+                return str(level)
+        return None
 
 
-def read_config(reader: ConfigReader, path: str, project_folder: str | None) -> Map:
-    if not (text := reader.text(path, project_folder)):
+def _read(reader: ConfigReader, path: str, project_folder: str | None) -> Map:
+    text = reader.text(path, project_folder)
+    if not text:
         return Map()
     try:
-        config = _placed(parse_toml(text, path), text, path)
+        config = parse_placed_toml(text, path)
     except FileError as error:
         reader.stop(error)
         return Map()
-    reader.stop(*(errors := faults(config, _SHAPE, Place(path, 1))))
+    errors = faults(config, _SHAPE, Place(path, 1))
+    reader.stop(*errors)
     return Map() if errors else config
 
 
-def parse_toml(text: str, path: str) -> dict[str, object]:
-    import tomllib
-
-    try:
-        return tomllib.loads(text.removeprefix("\ufeff"))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        found = re.search(r" \(at line (\d+), column (\d+)\)", str(error))
-        place = (
-            Place(path, *map(int, found.groups())) if found else Place(path, text.count("\n") + 1)
-        )
-        raise FileError(
-            "toml_invalid", str(error).partition(" (at ")[0], place, "correct the syntax here"
-        ) from None
-
-
-def _placed(plain: dict[str, object], text: str, path: str) -> Map:
-    """tomllib keeps no lines, so a key is put at its first mention after its table's."""
-    mentions: dict[str, list[int]] = {}
-    for number, line in enumerate(text.split("\n"), start=1):
-        for key in dict.fromkeys(re.findall(r'"([^"]*)"|([\w-]+)', line.partition("#")[0])):
-            mentions.setdefault("".join(key), []).append(number)
-
-    def tree(value: object, after: int) -> object:
-        if not isinstance(value, dict):
-            return from_plain(value, Place(path, after))
-        table = Map()
-        for key, item in value.items():
-            found = mentions.get(key, [])
-            lines = found[bisect_left(found, after) :][
-                : len(item) if isinstance(item, list) else 1
-            ] or [after]
-            if isinstance(item, list):
-                lines += lines[-1:] * len(item)
-                placed: object = Seq.of(
-                    [(tree(v, n), Place(path, n)) for v, n in zip(item, lines, strict=False)]
-                )
-            else:
-                placed = tree(item, lines[0])
-            table.put(key, placed, Place(path, lines[0]))
-        return table
-
-    return cast("Map", tree(plain, 1))
+def _note_ignored_rules(reader: ConfigReader, layer: Map) -> None:
+    for _, place in layer.section("skills").listed("config"):
+        help = "move it to your own config.toml"
+        reader.note("rules_ignored", "warning", "a project cannot switch a skill off", place, help)

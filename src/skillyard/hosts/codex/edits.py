@@ -4,25 +4,33 @@ import json
 import re
 
 from skillyard.errors import FileError, Place
-from skillyard.hosts.codex.config import parse_toml
-from skillyard.records.control import Draft
+from skillyard.formats.toml import parse_toml
+from skillyard.records.editing import Draft
 
 _MARKER = "# skillyard"
-_PUBLIC = r"(?:\[\[skills\.config\]\]|\[mcp_servers\.skillyard\])(?: # skillyard)?|enabled = \w+|"
+_BOM = "\ufeff"
+_OUR_HEADER = r"(?:\[\[skills\.config\]\]|\[mcp_servers\.skillyard\])(?: # skillyard)?"
+_OUR_LINE = r"\[|(?:name|command|args|env_vars) = "
+_INLINE_RULE = r'\{ name = "[^"]*", enabled = false \}'
+# After any comments, a line that starts no new table.
+_MORE_KEYS = r"(?:\s*#.*\n)*+\s*+[^\s\[]"
 
 
 def quoted(value: object) -> str:
+    """JSON's strings and lists are TOML's too."""
     return json.dumps(value, ensure_ascii=False)
 
 
-def block(header: str, *lines: str) -> str:
+def table(header: str, *lines: str) -> str:
     return "".join(f"{line}\n" for line in (f"{header} {_MARKER}", *lines))
 
 
 def put(draft: Draft, id: str, table: str) -> Draft:
     """The draft with `table` at its end. Raises FileError if the file cannot take it there."""
     text = draft.text or ""
-    added = ("\n" * bool(text) + table).replace("\n", "\r\n" if "\r\n" in text else "\n")
+    added = f"\n{table}" if text else table
+    if "\r\n" in text:
+        added = added.replace("\n", "\r\n")
     parse_toml(text + added, draft.path)
     return _noted(draft, id, text + added, added)
 
@@ -32,52 +40,76 @@ def put_inline(draft: Draft, id: str) -> Draft:
     import tomlkit
 
     text = draft.text or ""
-    document = tomlkit.parse(text.removeprefix("\ufeff"))
+    document = tomlkit.parse(text.removeprefix(_BOM))
     rules = document.get("skills", {}).get("config")
     if not isinstance(rules, list):
         problem = "`skills` is written inline, and cannot take a rule"
         raise FileError("not_editable", problem, Place(draft.path), "write it as a [skills] table")
     rules.append(tomlkit.value(f"{{ name = {quoted(id)}, enabled = false }}"))
-    new = "\ufeff" * text.startswith("\ufeff") + tomlkit.dumps(document)
-    start = next((n for n, char in enumerate(text) if char != new[n]), len(text))
-    return _noted(draft, id, new, new[start : start + len(new) - len(text)])
+    new = tomlkit.dumps(document)
+    if text.startswith(_BOM):
+        new = _BOM + new
+    start = next((at for at, character in enumerate(text) if character != new[at]), len(text))
+    return _noted(draft, id, new, added=new[start : start + len(new) - len(text)])
 
 
-def take(draft: Draft, id: str, table: str) -> list[tuple[Place, Draft]]:
-    """The note finds what we added. If that is lost, the marker does."""
-    text, rules = draft.text or "", dict(draft.note.get("rules", {}))
-    added = rules.pop(id, {}).get("value")
-    forms = [re.escape(added)] if added else []
-    forms += [r"(?:\r?\n)?" + r"\r?\n".join(map(re.escape, table.split("\n")))] * bool(table)
-    if not (found := next(filter(None, (re.search(form, text) for form in forms)), None)):
+def take(draft: Draft, id: str, table: str | None = None) -> list[tuple[Place, Draft]]:
+    """The note finds what we added. If that is lost, the marker in `table` does."""
+    text = draft.text or ""
+    rules = dict(draft.note.get("rules", {}))
+    found = _find(text, rules.pop(id, {}).get("value"), table)
+    left = _without(text, found) if found else None
+    if found is None or left is None:
         return []
-    before, after = text[: found.start()], text[found.end() :]
-    if _MARKER in found[0] and re.match(r"(?:\s*#.*\n)*+\s*+[^\s\[]", after):
-        return []  # Keys were added to our table, and would move to the one above it.
-    joint = "\n" * bool(
-        _MARKER in found[0] and before and after and "\n" not in (before[-1], after.lstrip("\r")[0])
-    )
-    if before.rstrip().endswith("[") and _MARKER not in found[0]:
-        after = re.sub(r"^\s*,", "", after)
-    is_ours = bool(draft.note.get("scaffolds"))
-    left = before + joint + after
+    is_our_file = bool(draft.note.get("scaffolds"))
     note = {**draft.note, "rules": rules} if rules else {}
-    place = Place(draft.path, text.count("\n", 0, found.start() + 2) + 1)
-    return [(place, Draft(draft.path, None if is_ours and not left else left, note))]
+    # What we added starts with a line end.
+    place = Place(draft.path, text.count("\n", 0, found.start() + len("\r\n")) + 1)
+    return [(place, Draft(draft.path, None if is_our_file and not left else left, note))]
 
 
-def redacted(text: str) -> str:
+def redacted(draft: Draft) -> str | None:
     """Only the lines of our own tables, and the rules' names, are shown."""
-    lines, is_ours = [], False
-    for line in text.splitlines():
-        is_ours = line.endswith(_MARKER) if line.lstrip().startswith("[") else is_ours
-        is_public = is_ours and re.match(r"\[|(?:name|command|args|env_vars) = ", line)
-        inline = "".join(re.findall(r'\{ name = "[^"]*", enabled = false \}', line))
-        lines.append(line if is_public or re.fullmatch(_PUBLIC, line) else f"...{inline}")
+    if not draft.text:
+        return draft.text
+    lines = []
+    is_in_our_table = False
+    for line in draft.text.splitlines():
+        if line.lstrip().startswith("["):
+            is_in_our_table = line.endswith(_MARKER)
+        is_ours = is_in_our_table and re.match(_OUR_LINE, line)
+        if is_ours or not line or re.fullmatch(rf"{_OUR_HEADER}|enabled = \w+", line):
+            lines.append(line)
+        else:
+            lines.append("..." + "".join(re.findall(_INLINE_RULE, line)))
     return "".join(f"{line}\n" for line in lines)
 
 
+def _find(text: str, added: str | None, table: str | None) -> re.Match[str] | None:
+    if added and (found := re.search(re.escape(added), text)):
+        return found
+    if table is None:
+        return None
+    lines = map(re.escape, table.split("\n"))
+    return re.search(r"(?:\r?\n)?" + r"\r?\n".join(lines), text)
+
+
+def _without(text: str, found: re.Match[str]) -> str | None:
+    """None if keys were added to our table, since they would move to the table above it."""
+    before = text[: found.start()]
+    after = text[found.end() :]
+    if _MARKER not in found[0]:
+        # The first item of an inline list takes the comma after it along.
+        is_first = before.rstrip().endswith("[")
+        return before + (re.sub(r"^\s*,", "", after) if is_first else after)
+    if re.match(_MORE_KEYS, after):
+        return None
+    has_line_end = before.endswith("\n") or after.startswith(("\n", "\r\n"))
+    return f"{before}\n{after}" if before and after and not has_line_end else before + after
+
+
 def _noted(draft: Draft, id: str, text: str, added: str) -> Draft:
-    made = [{"keys": None, "was": None, "left": ""}] if draft.text is None else []
+    new_file = [{"keys": None, "was": None, "left": ""}] if draft.text is None else []
     rules = {**draft.note.get("rules", {}), id: {"keys": [], "value": added}}
-    return Draft(draft.path, text, {"rules": rules, "scaffolds": draft.note.get("scaffolds", made)})
+    scaffolds = draft.note.get("scaffolds", new_file)
+    return Draft(draft.path, text, {"rules": rules, "scaffolds": scaffolds})

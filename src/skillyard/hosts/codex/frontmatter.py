@@ -3,7 +3,7 @@
 import os
 import re
 
-from skillyard.core.host import Header
+from skillyard.core.skills.policy import Header
 from skillyard.errors import FileError, LimitError, Place
 from skillyard.formats import yaml
 from skillyard.formats.loose_yaml import as_fields, no_frontmatter, numbered_as_in_file

@@ -1,57 +1,53 @@
-"""How Gemini CLI reads a skill file: as YAML, or else as two plain lines."""
+"""Where Gemini CLI finds skills, and which copy wins."""
 
-import re
+import os
+from collections.abc import Sequence
 
-from skillyard.core.host import Header
-from skillyard.errors import FileError, LimitError, Place
-from skillyard.formats import yaml
-from skillyard.formats.loose_yaml import no_frontmatter
+from skillyard.core.skills.policy import Collision, Header, SkillPolicy
+from skillyard.errors import Place
+from skillyard.hosts.gemini import frontmatter, layout
+from skillyard.hosts.gemini.config import UNTRUSTED, Config
+from skillyard.records.skills import Root, Scan, SkillFile
 
-_FENCED = re.compile(r"(?s)---[ \t]*(\r?\n.*?)\r?\n---[ \t]*(?:\r?\n|\Z)")
-_NAME = r"(?im)^[ \t]*name[ \t]*:(.*)"
-# It runs on until a blank line, a comment, one of the two keys, or any key that is no deeper.
-_DESCRIPTION = r"""(?imx) ^([ \t]*)description[ \t]*:(.*
-    (?:\n(?![ \t]*(?:\r?$|\#|(?:name|description)[ \t]*:))
-       (?:(?=\1[ \t])|(?![ \t]*[\w-]+[ \t]*:)) .*)*)"""
+_SCAN = Scan(depth=1, dot_folders=False, skipped=("node_modules",))
+_TOOL_FOLDERS = (".gemini", ".agents")
 
 
-def read_header(data: bytes, path: str) -> Header:
-    if not (fenced := _FENCED.match(_decoded(data))):
-        raise no_frontmatter(data)
-    try:
-        fields = yaml.parse(fenced[1])
-        name, description = fields["name"], fields["description"]
-    except LimitError:
-        raise
-    except (FileError, KeyError, TypeError):
-        name = description = None
-    if not (isinstance(name, str) and isinstance(description, str)):
-        name, description = _plain_lines(fenced[1], path)
-    return Header(id := re.sub(r'[:\\/<>*?"|]', "-", name), id, description)
+class GeminiSkills(SkillPolicy):
+    def __init__(self, config: Config) -> None:
+        super().__init__([*_users_roots(config), *_project_roots(config)])
+        self._config = config
+
+    def read_header(self, data: bytes, path: str) -> Header:
+        return frontmatter.read_header(data, path)
+
+    def read_body(self, data: bytes) -> str:
+        return frontmatter.read_body(data)
+
+    def hidden_reason(self, file: SkillFile) -> str | None:
+        return self._config.catalog_off
+
+    def collision(self, files: Sequence[SkillFile]) -> Collision:
+        """A later root wins. Within one root, the host reads the files in a race."""
+        *_, runner_up, winner = files
+        return Collision(files, "race" if runner_up.root == winner.root else "shadowed", [winner])
+
+    def plugin_of(self, file: SkillFile) -> str | None:
+        manifest = self._config.extensions.get(os.path.dirname(file.root.path))
+        return str(manifest["name"]) if manifest else None
 
 
-def read_body(data: bytes) -> str:
-    fenced = _FENCED.match(text := _decoded(data))
-    return text[fenced.end() if fenced else 0 :]
+def _users_roots(config: Config) -> list[Root]:
+    own = (layout.user_folder(config.environment, name) for name in _TOOL_FOLDERS)
+    return [Root(os.path.join(f, "skills"), _SCAN, None) for f in (*config.extensions, *own)]
 
 
-def _decoded(data: bytes) -> str:
-    return data.decode(
-        "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig", "replace"
-    )
-
-
-def _plain_lines(block: str, path: str) -> tuple[str, str]:
-    names, descriptions = re.findall(_NAME, block), re.findall(_DESCRIPTION, block)
-    if not (names and descriptions):
-        key = "description" if names else "name"
-        raise FileError(
-            "field_missing", f"there is no `{key}`", Place(path, 1), f"add `{key}: ...`"
-        )
-    first, *rest = map(str.strip, descriptions[-1][1].split("\n"))
-    lines = filter(None, [re.sub(r"^[>|][-+]?$", "", first), *rest])
-    return _unquoted(names[-1].strip()), _unquoted(" ".join(lines))
-
-
-def _unquoted(text: str) -> str:
-    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" else text
+def _project_roots(config: Config) -> list[Root]:
+    environment = config.environment
+    paths = [os.path.join(environment.cwd, name, "skills") for name in _TOOL_FOLDERS]
+    off = None if config.is_trusted else UNTRUSTED
+    if off and config.project_folder and any(map(environment.files.is_folder, paths)):
+        problem = f"{off}, and reads none of its skills"
+        help = "trust the folder in Gemini CLI, or set GEMINI_CLI_TRUST_WORKSPACE=true"
+        config.reader.note("root_off", "warning", problem, Place(environment.cwd), help)
+    return [Root(path, _SCAN, config.project_folder, off=off) for path in paths]

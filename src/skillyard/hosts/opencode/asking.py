@@ -13,13 +13,14 @@ from skillyard.system.environment import Environment
 from skillyard.system.processes import run, started
 
 _SECONDS = 60
+_SERVER_URL = r"(http://\S+)\s"
 
 
 def private(environment: Environment) -> Environment:
     """For a host of our own. A database that v2 creates would keep v1 from starting."""
     own = {"OPENCODE_DB": ":memory:", "OPENCODE_PASSWORD": os.urandom(16).hex()}
     quiet = {"OPENCODE_DISABLE_AUTOUPDATE": "1", "OPENCODE_DISABLE_MODELS_FETCH": "1"}
-    return environment._replace(variables={**environment.variables, **own, **quiet})
+    return environment.with_variables(own | quiet)
 
 
 @contextmanager
@@ -28,7 +29,7 @@ def private_server(program: str, environment: Environment) -> Iterator[str]:
     command = [program, "serve", "--hostname", "127.0.0.1", "--port", "0"]
     with started(command, environment.cwd, _variables(environment)) as (process, output):
         deadline = time.monotonic() + _SECONDS
-        while not (url := re.search(r"(http://\S+)\s", output())):
+        while not (url := re.search(_SERVER_URL, output())):
             if process.poll() is not None or time.monotonic() > deadline:
                 raise SkillyardError(f"`{program} serve` did not start")
             time.sleep(0.02)

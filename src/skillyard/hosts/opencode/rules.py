@@ -1,24 +1,20 @@
 """Permission rules in the v1 spelling, which both versions read."""
 
 from collections.abc import Iterator
-from typing import Any, Literal
 
 from skillyard.formats.tree import Map, overlaid
-from skillyard.records.rules import Effect, Rule
+from skillyard.records.rules import Effect, Level, Rule
 
-Level = Literal["builtin", "shared", "agent", "policy"]
-_EFFECTS: dict[Any, Effect] = {"allow": "allow", "deny": "deny"}
+_EFFECTS: dict[str, Effect] = {"allow": "allow", "deny": "deny"}
+ENV_FILES: dict[str, Effect] = {"*.env": "ask", "*.env.*": "ask", "*.env.example": "allow"}
 
 
 def builtin_rules(table: dict[str, Effect | dict[str, Effect]]) -> list[Rule]:
-    return [
-        Rule(action, pattern, effect)
-        for action, value in table.items()
-        for pattern, effect in (value if isinstance(value, dict) else {"*": value}).items()
-    ]
-
-
-ENV_FILES: dict[str, Effect] = {"*.env": "ask", "*.env.*": "ask", "*.env.example": "allow"}
+    rules = []
+    for action, value in table.items():
+        patterns = value if isinstance(value, dict) else {"*": value}
+        rules += [Rule(action, pattern, effect) for pattern, effect in patterns.items()]
+    return rules
 
 
 def permission_of(holder: Map) -> Map:

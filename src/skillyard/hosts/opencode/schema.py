@@ -22,15 +22,16 @@ MODEL = either(
     matching("[^/#]+/[^#]+(#[^#]+)?", "`provider/model`"),
     record("providerID", "model", providerID=TEXT, model=TEXT, variant=TEXT),
 )
-PLUGIN = either(
-    TEXT,
-    Shape(
-        "`[name, options]`",
-        lambda v: (
-            isinstance(v, list) and len(v) == 2 and TEXT.accepts(v[0]) and OBJECT.accepts(v[1])
-        ),
-    ),
-)
+
+
+def _is_name_with_options(value: object) -> bool:
+    if not isinstance(value, list) or len(value) != 2:
+        return False
+    name, options = value
+    return TEXT.accepts(name) and OBJECT.accepts(options)
+
+
+PLUGIN = either(TEXT, Shape("`[name, options]`", _is_name_with_options))
 
 
 def permission(*without_patterns: str) -> Shape:

@@ -1,39 +1,36 @@
-"""What the OpenCode versions do alike when they read a skill file."""
+"""The roots and indexes that an OpenCode config names."""
 
-from skillyard.errors import FileError, Place
-from skillyard.formats import frontmatter
-from skillyard.formats.tree import Map, kind_of
+import os
 
-NO_DESCRIPTION = "it has no description"
+from skillyard.core.config.reader import ConfigReader
+from skillyard.core.skills.policy import BodyLimit, SkillIndex
+from skillyard.formats.tree import shown
+from skillyard.records.instructions import Source
+from skillyard.records.skills import Root, Scan
+from skillyard.system.files import Files
 
-
-def parse_head(data: bytes, *, keep_bom: bool) -> frontmatter.Document:
-    """The frontmatter of a skill file, without decoding its body."""
-    end = data.find(b"\n---", 3)
-    text = (data if end < 0 else data[: end + 4]).decode(errors="replace")
-    return frontmatter.parse(text if keep_bom else text.removeprefix("\ufeff"))
+BODY_LIMIT = BodyLimit(lines=2_000, size=51_200)
 
 
-def read_body(data: bytes) -> str:
-    return frontmatter.parse(data.decode("utf-8-sig", "replace")).body
+def named_root(reader: ConfigReader, entry: Source, scan: Scan) -> Root:
+    """The root for a `skills` entry, which is relative to the working folder."""
+    environment = reader.environment
+    path = environment.resolve(entry.location)
+    if not environment.files.is_folder(path):
+        problem = f"the skills path `{shown(entry.location)}` is not a folder, so it gives nothing"
+        help = "name a folder, from the working folder or `~/`; globs and $HOME do not work"
+        reader.note("skills_path_missing", "warning", problem, entry.named_by, help)
+    project_folder = entry.project_folder or environment.project_folder_of(path, entry.location)
+    return Root(path, scan, project_folder, entry.named_by)
 
 
-def text_field(fields: Map, key: str) -> str | None:
-    """A field that may be absent, but must be text if it is there."""
-    value = fields.get(key)
-    if isinstance(value, str) or key not in fields:
-        return value
-    if value is None:
-        problem, help = f"`{key}:` has no value", f"write the {key} after the colon"
-    else:
-        problem, help = f"`{key}` is {kind_of(value)}, not text", "put the value in double quotes"
-    raise FileError("field_type", problem, fields.place(key), help)
+def named_index(url: Source, scan: Scan, cache: str, files: Files) -> SkillIndex:
+    """`cache` is the folder in which the host keeps what it downloads from there."""
 
+    def kept_copy(name: str, version: str | None) -> str | None:
+        folder = os.path.join(cache, name)
+        marker = os.path.join(folder, ".opencode-version")
+        is_kept = version is None or (files.is_file(marker) and files.text(marker) == version)
+        return folder if is_kept else None
 
-def require_mapping(document: frontmatter.Document) -> Map:
-    if document.data is not None and not isinstance(document.data, Map):
-        problem = f"the frontmatter is {kind_of(document.data)}, not `key: value` lines"
-        raise FileError(
-            "frontmatter_shape", problem, Place(None, 2), "put a plain space after each colon"
-        )
-    return document.fields
+    return SkillIndex(url, scan, kept_copy)

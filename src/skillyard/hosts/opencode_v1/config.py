@@ -4,10 +4,9 @@ import json
 import os
 from functools import reduce
 
-from skillyard.core.host import Extension
 from skillyard.errors import Place
 from skillyard.formats.tree import Map, Seq, from_plain, merged
-from skillyard.hosts.opencode.common import code_files, configured_code
+from skillyard.hosts.opencode.plugins import Code, code_in_folder, named_plugins
 from skillyard.hosts.opencode.rules import legacy_tools
 from skillyard.hosts.opencode_v1.layout import Folder, Layout
 
@@ -15,19 +14,22 @@ _DEFINITION_FOLDERS = ("agent", "agents", "command", "commands", "mode", "modes"
 
 
 class Layers:
-    """`config` merges the layers in `written`. `extensions` is the code they name, in order."""
+    """`config` merges the layers in `added`. `written` has each file, and `code` each plugin."""
 
     def __init__(self, layout: Layout) -> None:
-        self._layout, self._reader = layout, layout.reader
+        self._layout = layout
+        self._reader = layout.reader
         self.config = Map()
         self.written: list[Map] = []
-        self.extensions: list[Extension] = []
+        self.added: list[Map] = []
+        self.code: list[Code] = []
         environment = layout.environment
         self._add(self._global_config())
         if explicit := layout.path_in("CONFIG"):
             self._add(self._file(explicit, environment.project_folder_of(explicit)))
-        for base in [] if layout.project_off else reversed(environment.walk):
-            self._add_json(base, environment.project_folder_at(base))
+        if not layout.project_off:
+            for base in reversed(environment.walk):
+                self._add_json(base, environment.project_folder_at(base))
         for folder in layout.config_folders():
             if not folder.off:
                 self._add_folder(folder)
@@ -38,20 +40,16 @@ class Layers:
 
     def amended(self) -> Map:
         """The config once the running plugins, if there are any, have had their say."""
-        if (config := self._reader.amended(self.config)) is not self.config:
-            from skillyard.hosts.opencode_v1.documents import is_acceptable
+        config = self._reader.amended(self.config)
+        if config is self.config:
+            return config
+        from skillyard.hosts.opencode_v1.documents import is_acceptable
 
-            return config if is_acceptable(self._reader, config) else self.config
-        return config
+        return config if is_acceptable(self._reader, config) else self.config
 
     def _global_config(self) -> Map:
         """These files merge among themselves first, so a list in one replaces another's."""
-        paths = (
-            path
-            for folder in self._layout.global_folders
-            for path in self._layout.global_files(folder)
-        )
-        return reduce(merged, (self._file(path, None) for path in paths))
+        return reduce(merged, (self._file(path, None) for path in self._layout.global_files))
 
     def _file(self, path: str, project_folder: str | None) -> Map:
         text = self._reader.text(path, project_folder)
@@ -67,29 +65,31 @@ class Layers:
 
     def _add(self, layer: Map) -> None:
         if layer:
+            # This is the one list that adds up across layers.
             entries = [*self.config.listed("instructions"), *layer.listed("instructions")]
             self.config = merged(self.config, layer)
             self.config.put("instructions", Seq.of(entries), layer.place("instructions"))
-            self.extensions += configured_code(self._reader, layer)
+            self.added.append(layer)
+            self.code += named_plugins(self._reader, layer)
 
     def _add_json(self, folder: str, project_folder: str | None) -> None:
-        for path in self._layout.json_files(folder):
-            self._add(self._file(path, project_folder))
+        for name in self._layout.json_names:
+            self._add(self._file(os.path.join(folder, name), project_folder))
 
     def _add_folder(self, folder: Folder) -> None:
         if folder.has_json:
             self._add_json(folder.path, folder.project_folder)
         if not self._reader.exists(folder.path):
             return
-        if any(os.path.isdir(os.path.join(folder.path, name)) for name in _DEFINITION_FOLDERS):
+        subfolders = (os.path.join(folder.path, name) for name in _DEFINITION_FOLDERS)
+        if any(map(self._reader.environment.files.is_folder, subfolders)):
             from skillyard.hosts.opencode_v1.documents import read_folder
 
             for layer in read_folder(self._reader, folder.path, folder.project_folder):
                 self.written.append(layer)
                 self._add(layer)
-        self.extensions += code_files(
-            self._reader, folder.path, folder.project_folder, "plugin", "tool"
-        )
+        for kind in ("plugin", "tool"):
+            self.code += code_in_folder(self._reader, folder.path, folder.project_folder, kind)
 
     def _finish(self) -> None:
         for name, mode, place in self.config.section("mode").entries():

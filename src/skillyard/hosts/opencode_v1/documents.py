@@ -67,9 +67,7 @@ def _in_v1_spelling(reader: ConfigReader, config: Map) -> Map:
     if "permission" in config:
         config["permission"] = permission_of(config)
     if isinstance(config.get("skills"), Seq):
-        entries, place = config.listed("skills"), config.place("skills")
-        config["skills"] = Map.of("paths", Seq.of([e for e in entries if not is_url(e[0])]), place)
-        config["skills"].put("urls", Seq.of([e for e in entries if is_url(e[0])]), place)
+        config["skills"] = _paths_and_urls(config)
     for key, shape in (("agent", schema.V2_AGENT), ("command", schema.V2_COMMAND)):
         translated = _translated(reader, config.section(f"{key}s"), shape, key)
         config.put(key, overlaid(translated, config.section(key)), config.place(key))
@@ -77,6 +75,16 @@ def _in_v1_spelling(reader: ConfigReader, config: Map) -> Map:
         config.put(key, _with_permissions(config.section(key)), config.place(key))
     config.pop("plugins", None)
     return config
+
+
+def _paths_and_urls(config: Map) -> Map:
+    """v2 has one list for both."""
+    skills = Map()
+    for key in ("paths", "urls"):
+        skills.put(key, Seq(), config.place("skills"))
+    for entry, place in config.listed("skills"):
+        skills["urls" if is_url(entry) else "paths"].add(entry, place)
+    return skills
 
 
 def _translated(reader: ConfigReader, entries: Map, shape: Shape, kind: str) -> Map:
@@ -91,7 +99,8 @@ def _translated(reader: ConfigReader, entries: Map, shape: Shape, kind: str) -> 
 
 def _v1_agent(reader: ConfigReader, entry: Map) -> Map:
     if "permission" in entry:
-        problem, help = "rules under `agents` are ignored", "move this entry under `agent`"
+        problem = "rules under `agents` are ignored"
+        help = "move this entry under `agent`"
         reader.note("rules_ignored", "warning", problem, entry.place("permission"), help)
     agent = Map()
     for key, value, place in entry.entries():
@@ -139,7 +148,8 @@ def _name(value: Any) -> str:
 def _markdown(
     reader: ConfigReader, path: str, project_folder: str | None, kind: str
 ) -> frontmatter.Document | None:
-    if (text := reader.text(path, project_folder)) is None:
+    text = reader.text(path, project_folder)
+    if text is None:
         return None
     try:
         return frontmatter.parse(text, path)
@@ -147,7 +157,8 @@ def _markdown(
         if isinstance(error, LimitError) or error.code == "frontmatter_javascript":
             reader.give_up(error, path)
             return None
-        if frontmatter.repair(text)[0] != text:
+        repaired, _ = frontmatter.repair(text)
+        if repaired != text:
             reader.report(error, f"the host skips this {kind}")
             return None
         # The host's second try finds its failed first one in a cache, as "no frontmatter".

@@ -1,95 +1,103 @@
-"""OpenCode v1, as recorded from 1.19.5."""
+"""OpenCode v1: its set-up, put together from the other files here."""
 
+from collections.abc import Iterator
 from functools import partial
+from typing import TYPE_CHECKING
 
 from skillyard.core.config.reader import ConfigReader
-from skillyard.core.host import Builtin, Header, Host, Setup, Source
-from skillyard.errors import Diagnostic, FileError, Place
-from skillyard.formats.loose_yaml import no_frontmatter
-from skillyard.formats.tree import shown
-from skillyard.hosts.opencode import common, skills
-from skillyard.hosts.opencode.providers import providers_in
-from skillyard.hosts.opencode_v1.agents import read_agents
+from skillyard.core.host import Host, Setup
+from skillyard.core.instructions import InstructionNotes, InstructionPolicy
+from skillyard.core.permissions import Permissions
+from skillyard.core.skills.policy import Catalog
+from skillyard.formats.tree import Map, shown
+from skillyard.hosts.opencode.config import command_of, default_agent, note_remote_config, sources
+from skillyard.hosts.opencode.models import models_in
+from skillyard.hosts.opencode.plugins import note_unrun_plugins
 from skillyard.hosts.opencode_v1.config import Layers
-from skillyard.hosts.opencode_v1.layout import OWN, Dialect, Layout
-from skillyard.records.commands import CommandStyle
+from skillyard.hosts.opencode_v1.layout import Dialect, Layout
+from skillyard.hosts.opencode_v1.permissions import read_agents
+from skillyard.hosts.opencode_v1.skills import V1Skills
+from skillyard.hosts.shared.catalog import xml_entry
+from skillyard.records.commands import Commands, CommandStyle
+from skillyard.records.instructions import Source
+from skillyard.records.skills import Builtin
+from skillyard.system.environment import Environment
 
+if TYPE_CHECKING:
+    from skillyard.records.editing import Connector, Editor
+    from skillyard.records.items import Item
+    from skillyard.records.running import Runner
 
-def configure(reader: ConfigReader, dialect: Dialect) -> Setup:
-    layout = Layout(reader, dialect)
-    layers = Layers(layout)
-    config = layers.amended()
-    skills = config.section("skills")
-    agents = read_agents(reader, config, layers.written)
-    wanted = config.get("default_agent"), config.place("default_agent")
-    paths = common.sources(reader, skills.listed("paths"))
-    common.note_unknowns(reader, layers.extensions)
-
-    def instructions(notes: list[Diagnostic]) -> list[Source]:
-        from skillyard.hosts.opencode_v1.instructions import pick
-
-        return pick(layout, common.sources(reader, config.listed("instructions")), notes)
-
-    return Setup(
-        roots=[*layout.skill_roots(), *(common.named_root(reader, path, OWN) for path in paths)],
-        agents=agents,
-        default_agent=common.default_agent(reader, agents, *wanted),
-        instructions=instructions,
-        catalogs=[
-            common.catalog(
-                url, OWN, reader.environment.xdg_folder("CACHE", dialect.names[-1], "skills")
-            )
-            for url in common.sources(reader, skills.listed("urls"))
-        ],
-        commands={
-            shown(name): common.command_of(reader, fields)
-            for name, fields in config.section("command").items()
-        },
-        extensions=layers.extensions,
-        nested_instructions=layout.instruction_names,
-        model=common.model_name(config.get("model")),
-        command_folders=common.command_folders(reader.environment, layout.global_folders[-1]),
-        providers=providers_in(config),
-    )
-
-
-def read_header(data: bytes, path: str) -> Header:
-    fields = skills.require_mapping(skills.parse_head(data, keep_bom=True))
-    name = skills.text_field(fields, "name")
-    description = skills.text_field(fields, "description")
-    if name is None:
-        if fields:
-            raise FileError("name_missing", "there is no `name`", Place(path, 1), "add `name: ...`")
-        raise no_frontmatter(data)
-    return Header(name, name, description, skills.NO_DESCRIPTION if description is None else None)
-
-
-def catalog_entry(id: str, name: str, description: str, location: str) -> str:
-    return (
-        f"  <skill>\n    <name>{name}</name>\n    <description>{description}</description>\n"
-        f"    <location>{location}</location>\n  </skill>\n"
-    )
-
-
-HOST = Host(
-    id="opencode-v1",
-    title="OpenCode v1",
-    configure=partial(configure, dialect=Dialect()),
-    read_header=read_header,
-    read_body=skills.read_body,
-    catalog_entry=catalog_entry,
-    control="skillyard.hosts.opencode_v1.control",
-    catalog_frame=185,
-    own_skills=".opencode/skills",
-    body_limit=(2_000, 51_200),
-    commands=CommandStyle(
-        ("init", "review"),
-        includes_skills=True,
-        position_pattern=r"\d+",
-        attaches_files=True,
-        trims_output=True,
-    ),
-    plugin_style={"prefersSetup": False, "renamed": common.V2_NAMES},
+_CATALOG = Catalog(
+    xml_entry,
+    frame_characters=185,
     builtins=[Builtin("customize-opencode", "How to edit OpenCode's own configuration.", 130)],
-    collisions="race",
 )
+_COMMAND_STYLE = CommandStyle(
+    builtins=("init", "review"),
+    includes_skills=True,
+    position_pattern=r"\d+",
+    attaches_files=True,
+    trims_output=True,
+)
+
+
+class OpenCodeV1:
+    def __init__(self, id: str, title: str, dialect: Dialect) -> None:
+        self.id = id
+        self.title = title
+        self._dialect = dialect
+
+    def configure(self, reader: ConfigReader) -> Setup:
+        layout = Layout(reader, self._dialect)
+        layers = Layers(layout)
+        config = layers.amended()
+        agents = read_agents(reader, config, layers.written)
+        note_unrun_plugins(reader, layers.code)
+        note_remote_config(reader)
+        commands = config.section("command")
+        defined = {shown(name): command_of(reader, fields) for name, fields in commands.items()}
+        pick = partial(_instructions, layout, config)
+        return Setup(
+            skills=V1Skills(layout, config.section("skills")),
+            catalog=_CATALOG,
+            permissions=Permissions(agents, default_agent(reader, agents, config)),
+            instructions=InstructionPolicy(pick, layout.instruction_names),
+            items=partial(_items, reader, layers),
+            commands=Commands(defined, _COMMAND_STYLE),
+            models=models_in(config, reader.environment),
+        )
+
+    def editor(self, environment: Environment) -> "Editor":
+        from skillyard.hosts.opencode_v1.editor import V1Editor
+
+        return V1Editor(self, self._layout(environment))
+
+    def connector(self, environment: Environment) -> "Connector":
+        from skillyard.hosts.opencode.connector import PluginConnector
+
+        folder = self._layout(environment).global_folders[-1]
+        return PluginConnector(folder, self.id, environment.files)
+
+    def runner(self, environment: Environment) -> "Runner":
+        from skillyard.hosts.opencode_v1.runner import V1Runner
+
+        return V1Runner(environment, self._dialect.product)
+
+    def _layout(self, environment: Environment) -> Layout:
+        return Layout(ConfigReader(environment), self._dialect)
+
+
+def _instructions(layout: Layout, config: Map, notes: InstructionNotes) -> list[Source]:
+    from skillyard.hosts.opencode_v1.instructions import pick
+
+    return pick(layout, sources(layout.reader, config.listed("instructions")), notes)
+
+
+def _items(reader: ConfigReader, layers: Layers) -> Iterator["Item"]:
+    from skillyard.hosts.opencode.items import items
+
+    return items(reader, layers.code, layers.added, prefers_setup=False)
+
+
+HOST: Host = OpenCodeV1("opencode-v1", "OpenCode v1", Dialect())

@@ -11,10 +11,13 @@ from skillyard.errors import FileError, LimitError, Place
 from skillyard.formats import frontmatter
 from skillyard.formats.shapes import BOOLEAN, OBJECT, TEXT, Shape, faults, one_of, record
 from skillyard.formats.tree import Map, Seq, overlaid, shown
-from skillyard.hosts.opencode import common, schema
-from skillyard.hosts.opencode.rules import Level, agent_permission, flatten, legacy_tools
+from skillyard.hosts.opencode import schema
+from skillyard.hosts.opencode.config import command_of
+from skillyard.hosts.opencode.models import model_name
+from skillyard.hosts.opencode.plugins import named_plugins
+from skillyard.hosts.opencode.rules import agent_permission, flatten, legacy_tools
 from skillyard.hosts.opencode_v2.layer import Layer
-from skillyard.records.rules import Agent, Rule
+from skillyard.records.rules import Agent, Level, Rule
 
 _V1_AGENT = schema.v1_agent(schema.permission("question", "websearch", "doom_loop"))
 _NATIVE_ONLY = ("permissions", "request", "system", "disabled")
@@ -35,11 +38,10 @@ def read_config(reader: ConfigReader, text: str, path: str, folder: str) -> Laye
         config = reader.parse(text, path, folder, lenient=True)
         if config is None and reader.unread:
             return Layer()
-        for error in faults(config, OBJECT, Place(path, 1, 1)):
-            raise error
+        if errors := faults(config, OBJECT, Place(path, 1, 1)):
+            raise errors[0]
     except FileError as error:
-        error.code = "config_dropped"
-        reader.report(error, "the host silently drops the whole file, with every rule in it")
+        reader.drop(error, "the host silently drops the whole file, with every rule in it")
         return Layer()
     return layer_of(reader, config)
 
@@ -62,9 +64,6 @@ class _Document:
         self._reader = reader
 
     def layer(self, config: Map) -> Layer:
-        skills = config.section("skills")
-        is_v1_shape = isinstance(config.get("skills"), Map)
-        lists = [(skills, "paths"), (skills, "urls")] if is_v1_shape else [(config, "skills")]
         native = (rule for rule, _ in self._items(config, "permissions", schema.V2_RULE))
         commands = self._entries(config, "command", schema.V1_COMMAND)
         commands |= self._entries(config, "commands", schema.V2_COMMAND)
@@ -76,10 +75,10 @@ class _Document:
                 for policy, _ in self._items(holder, "policies", _POLICY)
             ],
             agents=self._agents(config),
-            commands={name: common.command_of(self._reader, c) for name, c in commands.items()},
-            skills=[item for holder, key in lists for item in self._items(holder, key, TEXT)],
+            commands={name: command_of(self._reader, c) for name, c in commands.items()},
+            skills=self._skill_entries(config),
             instructions=self._items(config, "instructions", TEXT),
-            extensions=list(common.configured_code(self._reader, config)),
+            code=list(named_plugins(self._reader, config)),
             settings=config,
         )
 
@@ -94,17 +93,20 @@ class _Document:
                 self._reader.report(error, f"the host skips this {kind}")
             return Layer()
         fields = document.fields
-        known = {*schema.V2_AGENT.fields, "variant"}
-        is_native = fields.keys() <= known or any(key in fields for key in _NATIVE_ONLY)
-        body_key, shape = ("system", schema.V2_AGENT) if is_native else ("prompt", _V1_AGENT)
-        if kind == "command":
-            body_key, shape = "template", schema.V2_COMMAND
+        is_native = _is_native(fields)
+        body_key, shape = _body_key_and_shape(kind, is_native)
         fields = overlaid(fields, Map.of(body_key, document.body.strip(), place))
         if not self._fits(fields, shape, place, "", f"this {kind}"):
             return Layer()
         if kind == "command":
-            return Layer(commands={name: common.command_of(self._reader, fields)})
-        return Layer(agents={name: self._agent(fields, is_native, is_mode=kind == "mode")})
+            return Layer(commands={name: command_of(self._reader, fields)})
+        return Layer(agents={name: self._agent(fields, place, is_native, is_mode=kind == "mode")})
+
+    def _skill_entries(self, config: Map) -> list[tuple[str, Place]]:
+        skills = config.get("skills")
+        if isinstance(skills, Map):  # v1's spelling.
+            return [*self._items(skills, "paths", TEXT), *self._items(skills, "urls", TEXT)]
+        return self._items(config, "skills", TEXT)
 
     def _fits(self, value: Any, shape: Shape, place: Place, name: str, lost: str) -> bool:
         errors = faults(value, shape, place, name)
@@ -136,8 +138,9 @@ class _Document:
     def _v1_rules(self, config: Map) -> Iterator[Rule]:
         tools = Map.of("tools", self._valid(config, "tools", BOOLEAN), Place())
         yield from _renamed(legacy_tools(tools), "shared")
-        value, place = config.get("permission", Map()), config.place("permission")
-        permission = value if isinstance(value, Map) else Map.of("*", value, place)
+        permission = config.get("permission", Map())
+        if not isinstance(permission, Map):
+            permission = Map.of("*", permission, config.place("permission"))
         for action, rule, place in permission.entries():
             if isinstance(rule, Map):
                 rule = self._valid(permission, action, schema.EFFECT)
@@ -147,19 +150,18 @@ class _Document:
 
     def _agents(self, config: Map) -> dict[str, Agent | None]:
         """Within one file a later spelling replaces an earlier one whole."""
-        return {
-            name: self._agent(entry, is_native=key == "agents", is_mode=key == "mode")
-            for key, shape in (
-                ("agent", _V1_AGENT),
-                ("mode", _V1_AGENT),
-                ("agents", schema.V2_AGENT),
-            )
-            for name, entry in self._entries(config, key, shape).items()
-        }
+        agents = {}
+        for key in ("agent", "mode", "agents"):
+            is_native = key == "agents"
+            shape = schema.V2_AGENT if is_native else _V1_AGENT
+            for name, entry, place in self._valid(config, key, shape).entries():
+                agents[shown(name)] = self._agent(entry, place, is_native, is_mode=key == "mode")
+        return agents
 
-    def _agent(self, entry: Map, is_native: bool, is_mode: bool) -> Agent | None:
+    def _agent(self, entry: Map, place: Place, is_native: bool, is_mode: bool) -> Agent | None:
         """What this entry adds to an agent; None if it disables the agent."""
-        ignored, used = ("permission", "permissions")[:: 1 if is_native else -1]
+        used = "permissions" if is_native else "permission"
+        ignored = "permission" if is_native else "permissions"
         if ignored in entry:
             problem = f"`{ignored}` gives no rules in this kind of agent entry"
             help = f"write the rules under `{used}`"
@@ -172,11 +174,24 @@ class _Document:
             rules = list(_renamed(agent_permission(entry), "agent"))
         return Agent(
             rules,
-            "primary" if is_mode else entry.get("mode", ""),
-            entry.get("hidden"),
-            entry.get("system" if is_native else "prompt"),
-            common.model_name(entry.get("model")),
+            mode="primary" if is_mode else entry.get("mode", ""),
+            hidden=entry.get("hidden"),
+            prompt=entry.get("system" if is_native else "prompt"),
+            model=model_name(entry.get("model")),
+            place=place,
         )
+
+
+def _is_native(fields: Map) -> bool:
+    """Whether an agent's file is in v2's spelling."""
+    known = {*schema.V2_AGENT.fields, "variant"}
+    return fields.keys() <= known or any(key in fields for key in _NATIVE_ONLY)
+
+
+def _body_key_and_shape(kind: str, is_native: bool) -> tuple[str, Shape]:
+    if kind == "command":
+        return "template", schema.V2_COMMAND
+    return ("system", schema.V2_AGENT) if is_native else ("prompt", _V1_AGENT)
 
 
 def _renamed(permission: Map, level: Level) -> Iterator[Rule]:

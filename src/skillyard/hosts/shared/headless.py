@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -10,50 +11,60 @@ from typing import Any
 
 from skillyard import limits
 from skillyard.errors import SkillyardError
-from skillyard.records.control import HostRun
 from skillyard.records.rules import Rule
+from skillyard.records.running import HostRun
 from skillyard.records.skills import SKILL_FILE
 from skillyard.records.transcript import LOOKING, Event, Transcript
 from skillyard.system.environment import Environment
 from skillyard.system.processes import run, started
+from skillyard.system.writing import replace_file
 
 ANSWER_SECONDS = 120
+_POLL_SECONDS = 0.05
 Rows = list[dict[str, Any]]
 
 
 def json_lines(output: str) -> Rows:
+    """The lines of a host's output that are JSON objects."""
     rows = []
     for line in output.split("\n"):
-        with suppress(ValueError):
-            rows += [json.loads(line)] if line.startswith("{") else []
+        if line.startswith("{"):
+            with suppress(ValueError):
+                rows.append(json.loads(line))
     return rows
+
+
+def model_option(host_run: HostRun) -> list[str]:
+    return [f"--model={host_run.model}"] if host_run.model else []
 
 
 def watch(
     host_run: HostRun,
     command: Sequence[str],
     environment: Environment,
-    read_events: Callable[[Rows], Iterable[Event]],
+    read_events: Callable[[HostRun, Rows], Iterable[Event]],
     read_failure: Callable[[Rows], object],
 ) -> Transcript:
-    """The prompt goes to standard input. A read-only errand ends once the model has chosen."""
-    deadline, variables = (
-        time.monotonic() + host_run.seconds,
-        {**environment.variables, "PWD": environment.cwd},
-    )
+    """The prompt goes to standard input. A read-only run ends once the model has chosen."""
+    deadline = time.monotonic() + host_run.seconds
+    variables = {**environment.variables, "PWD": environment.cwd}
     with started(command, environment.cwd, variables, given=host_run.prompt) as (process, output):
         while True:
-            status, rows = process.poll(), json_lines(output())
-            events = tuple(read_events(rows))
-            tools = [event.tool for event in events if event.tool]
-            has_chosen = not set(tools) <= set(LOOKING) or len(tools) > 2 * limits.TRIGGER_STEPS
-            if host_run.is_read_only and has_chosen:
+            status = process.poll()
+            rows = json_lines(output())
+            events = tuple(read_events(host_run, rows))
+            if host_run.is_read_only and _has_chosen(events):
                 return Transcript(host_run.model, events)
             if status is not None or time.monotonic() > deadline:
-                return Transcript(
-                    host_run.model, events, error=_failure(status, read_failure(rows), events)
-                )
-            time.sleep(0.05)
+                failure = _failure(status, read_failure(rows), events)
+                return Transcript(host_run.model, events, error=failure)
+            time.sleep(_POLL_SECONDS)
+
+
+def _has_chosen(events: Sequence[Event]) -> bool:
+    """Whether the model did more than look, or has looked for long enough."""
+    tools = [event.tool for event in events if event.tool]
+    return any(tool not in LOOKING for tool in tools) or len(tools) > 2 * limits.TRIGGER_STEPS
 
 
 def _failure(status: int | None, said: object, events: Sequence[Event]) -> SkillyardError | None:
@@ -65,9 +76,10 @@ def _failure(status: int | None, said: object, events: Sequence[Event]) -> Skill
     if status or not events:
         message = f"the host exited with status {status}, without an answer"
         return SkillyardError(message, code="host_failed")
-    for event in (event for event in events if event.error == "approval_required"):
-        message, help = f"`{event.tool}` needs approval", "add --yes, or an allow rule"
-        return SkillyardError(message, code="approval_required", help=help)
+    for event in events:
+        if event.error == "approval_required":
+            message = f"`{event.tool}` needs approval"
+            return SkillyardError(message, code=event.error, help="add --yes, or an allow rule")
     return None
 
 
@@ -80,21 +92,24 @@ def output_of(command: Sequence[str], environment: Environment) -> str:
     return finished.output
 
 
+def is_neutral(environment: Environment) -> bool:
+    """Whether the host starts in Skillyard's own folder, away from any project."""
+    return environment.cwd == environment.neutral.cwd
+
+
 @contextmanager
 def stand_ins(environment: Environment, folder: str, ids: Iterable[str]) -> Iterator[None]:
     """Away from the project, the host can only judge an id if some skill there has it."""
-    if environment.cwd != environment.neutral.cwd:
+    if not is_neutral(environment):
         yield
         return
-    root = os.path.join(environment.cwd, *folder.split("/"))
+    root = environment.resolve(folder)
     shutil.rmtree(root, ignore_errors=True)
     try:
         for id in ids:
-            os.makedirs(
-                place := os.path.join(root, id.replace("/", "-").replace("\\", "-")), exist_ok=True
-            )
-            with open(os.path.join(place, SKILL_FILE), "w", encoding="utf-8") as file:
-                file.write(f"---\nname: {json.dumps(id)}\ndescription: A stand-in.\n---\n")
+            path = os.path.join(root, re.sub(r"[/\\]", "-", id), SKILL_FILE)
+            text = f"---\nname: {json.dumps(id)}\ndescription: A stand-in.\n---\n"
+            replace_file(path, text.encode(), durable=False)
         yield
     finally:
         shutil.rmtree(root, ignore_errors=True)

@@ -1,15 +1,9 @@
 """V3Code: OpenCode v1 with the differences that its documentation states. Never recorded."""
 
-from functools import partial
-
-from skillyard.hosts.opencode_v1 import host
+from skillyard.core.host import Host
+from skillyard.hosts.opencode_v1.host import OpenCodeV1
 from skillyard.hosts.opencode_v1.layout import Dialect
 
-DIALECT = Dialect(names=("opencode", "v3code"), stacks_instructions=False)
+_DIALECT = Dialect(names=("opencode", "v3code"), stacks_instructions=False)
 
-HOST = host.HOST._replace(
-    id="v3code",
-    title="V3Code",
-    control="skillyard.hosts.v3code.control",
-    configure=partial(host.configure, dialect=DIALECT),
-)
+HOST: Host = OpenCodeV1("v3code", "V3Code", _DIALECT)

@@ -1,13 +1,10 @@
 """From `provider/model` to an endpoint and a key."""
 
-import json
-from contextlib import suppress
 from typing import NamedTuple
 
 from skillyard.errors import SkillyardError, UsageError, did_you_mean
 from skillyard.formats.urls import is_loopback
 from skillyard.records.models import Provider
-from skillyard.system.files import read_text
 from skillyard.workspace import Workspace
 
 _USUAL = {
@@ -41,53 +38,42 @@ class Endpoint(NamedTuple):
 
 
 def find_endpoint(workspace: Workspace, wanted: str | None) -> Endpoint:
-    setup, variables = workspace.view.setup, workspace.environment.variables
-    name = wanted or setup.model
+    models = workspace.view.setup.models
+    environment = workspace.environment
+    name = wanted or models.default
     if not name or "/" not in name:
         problem = f"`{name}` is not `provider/model`" if name else "no model is chosen"
-        raise UsageError(
-            problem,
-            code="model_missing",
-            help="add --model provider/model, or set `model` in the config",
-        )
-    id, _, model = name.partition("#")[0].partition("/")
-    own, usual = setup.providers.get(id, Provider()), _USUAL.get(id, Provider("openai"))
-    url = own.url or variables.get(f"{id.upper()}_BASE_URL") or usual.url
+        help = "add --model provider/model, or set `model` in the config"
+        raise UsageError(problem, code="model_missing", help=help)
+    without_variant, _, _ = name.partition("#")
+    id, _, model = without_variant.partition("/")
+    own = models.providers.get(id, Provider())
+    usual = _USUAL.get(id, Provider())
+    url = own.url or environment.variables.get(f"{id.upper()}_BASE_URL") or usual.url
     if not url:
-        help = did_you_mean(id, [*setup.providers, *_USUAL]) or "give it a `baseURL` in the config"
+        help = did_you_mean(id, [*models.providers, *_USUAL]) or "give it a `baseURL` in the config"
         raise UsageError(f"the provider `{id}` is not known", code="provider_unknown", help=help)
-    is_local = is_loopback(url)
-    if workspace.environment.is_offline and not is_local:
-        raise SkillyardError(
-            f"`{name}` is not on this machine, and --offline is set", code="offline"
-        )
-    key_names = [*own.key_names, *usual.key_names]
-    key = (
-        own.key
-        or next(filter(None, map(variables.get, key_names)), None)
-        or _saved_key(workspace, id)
-    )
-    if not key and (own.key == "" or (key_names and not own.url)):
-        help = f"set {key_names[0]}" if key_names else "set the variable that its `apiKey` names"
-        raise SkillyardError(
-            f"there is no key for the provider `{id}`", code="key_missing", help=help
-        )
-    # With no key at all, the client libraries would look for one of another provider's.
+    if environment.is_offline and not is_loopback(url):
+        message = f"`{name}` is not on this machine, and --offline is set"
+        raise SkillyardError(message, code="offline")
     return Endpoint(
         name,
-        own.api or usual.api or "openai",
-        url,
-        key or "none",
-        dict(own.headers),
-        own.model_ids.get(model, model),
+        api=own.api or usual.api or "openai",
+        url=url,
+        key=_key(id, own, [*own.key_names, *usual.key_names], workspace),
+        headers=dict(own.headers),
+        model=own.model_ids.get(model, model),
     )
 
 
-def _saved_key(workspace: Workspace, provider: str) -> str | None:
-    """The key that `opencode auth login` stored."""
-    with suppress(SkillyardError, ValueError, LookupError, TypeError):
-        logins = json.loads(
-            read_text(workspace.environment.xdg_folder("DATA", "opencode", "auth.json"))
-        )
-        return str(logins[provider]["key"])
-    return None
+def _key(id: str, own: Provider, variable_names: list[str], workspace: Workspace) -> str:
+    values = filter(None, map(workspace.environment.variables.get, variable_names))
+    if key := own.key or next(values, None) or workspace.view.setup.models.saved_key(id):
+        return key
+    # An empty `apiKey` is an `{env:}` that is not set. A server of the user's own may need none.
+    if own.key == "" or (variable_names and not own.url):
+        variable = variable_names[0] if variable_names else "the variable that its `apiKey` names"
+        message = f"there is no key for the provider `{id}`"
+        raise SkillyardError(message, code="key_missing", help=f"set {variable}")
+    # With no key at all, the client libraries would look for one of another provider's.
+    return "none"

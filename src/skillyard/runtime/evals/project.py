@@ -4,14 +4,16 @@ import os
 import shutil
 from collections.abc import Iterator
 
+from skillyard.core.code import loaded_files
 from skillyard.core.eval_files import Case
+from skillyard.core.inventory import Inventory
 from skillyard.core.skills.copies import skill_files
-from skillyard.core.trust.reach import code_digests
 from skillyard.core.view import View
-from skillyard.errors import FileError, Place
-from skillyard.records.skills import SKILL_FILE
+from skillyard.errors import FileError
 from skillyard.system.paths import is_within
 from skillyard.system.processes import run
+
+_GIT_SECONDS = 30
 
 
 def lay_out(view: View, id: str, case: Case, top: str) -> str:
@@ -19,22 +21,25 @@ def lay_out(view: View, id: str, case: Case, top: str) -> str:
     environment = view.environment
     cwd = os.path.normpath(os.path.join(top, os.path.relpath(environment.cwd, environment.project)))
     os.makedirs(cwd)
-    for source, relative in _copies(view, id):
+    for source, relative in (*_set_up_files(view), *_skill_files(view, id)):
         _copy(source, os.path.join(top, relative))
-    folder = os.path.dirname(view.registry.winners[id].location)
+    _copy_inputs(case, os.path.dirname(view.registry.winners[id].location), cwd)
+    git = environment.program("git")
+    run([git, "init", "-q", top], top, environment.variables, seconds=_GIT_SECONDS)
+    return cwd
+
+
+def _copy_inputs(case: Case, skill_folder: str, cwd: str) -> None:
     for name in case.files:
-        source = os.path.join(folder, name)
-        if not (
-            os.path.isfile(source) and is_within(os.path.realpath(source), os.path.realpath(folder))
-        ):
+        source = os.path.join(skill_folder, name)
+        is_inside = is_within(os.path.realpath(source), os.path.realpath(skill_folder))
+        if not (is_inside and os.path.isfile(source)):
             raise FileError(
-                "evals_invalid", f"`{name}` is not one of the skill's files", Place(*case.place)
+                "evals_invalid", f"`{name}` is not one of the skill's files", case.place
             )
         # Prompts name such a file by its path in the skill, or by its bare name.
         for relative in {name, os.path.basename(name)}:
             _copy(source, os.path.join(cwd, relative))
-    run([environment.program("git"), "init", "-q", top], top, environment.variables, seconds=30)
-    return cwd
 
 
 def _copy(source: str, target: str) -> None:
@@ -42,30 +47,33 @@ def _copy(source: str, target: str) -> None:
     shutil.copy(source, target)
 
 
-def _copies(view: View, id: str) -> Iterator[tuple[str, str]]:
-    """The project's config, plugins and instructions, the skill, and each rival's SKILL.md."""
-    environment, project = view.environment, view.environment.project
-    code = (
-        path
-        for item in view.setup.extensions
-        if os.path.isabs(item.name)
-        for path in code_digests(item.name)
-    )
-    instructions = (file.source.location for file in view.instructions[0])
-    for path in {*view.reader.stamps.present, *code, *instructions}:
+def _set_up_files(view: View) -> Iterator[tuple[str, str]]:
+    """The project's config, plugins and instructions, each with its path in the project."""
+    environment = view.environment
+    paths = set(view.reader.stamps.present)
+    paths.update(file.source.location for file in view.instructions.files)
+    for plugin in Inventory(view).items("plugin"):
+        for start in plugin.files:
+            paths.update(loaded_files(start, environment))
+    for path in paths:
         if environment.project_folder_of(path) and os.path.isfile(path):
-            yield path, os.path.relpath(path, project)
+            yield path, os.path.relpath(path, environment.project)
+
+
+def _skill_files(view: View, id: str) -> Iterator[tuple[str, str]]:
+    """The skill, and the SKILL.md of each that competes with it in the catalog."""
+    project = view.environment.project
+    own_folder = view.host.editor(view.environment).folder("skill", globally=False) or project
     for file in view.registry.files:
-        if not file.root.project_folder or (
-            file.root.named_by and not is_within(file.location, project)
-        ):
+        is_inside = is_within(file.location, project)
+        if not file.root.project_folder or (file.root.named_by and not is_inside):
             continue  # The host finds these from anywhere.
-        # The answers to the test stay behind.
-        own = skill_files(file.location) if file.id == id else []
-        answers = file.location.removesuffix(SKILL_FILE) + "evals"
-        for path in (file.location, *(path for path in own if not is_within(path, answers))):
-            inside = os.path.relpath(path, project if is_within(path, project) else file.root.path)
-            yield (
-                path,
-                inside if is_within(path, project) else os.path.join(view.host.own_skills, inside),
-            )
+        paths = [file.location]
+        if file.id == id:
+            # The answers to the test stay behind.
+            answers = os.path.join(file.home, "evals")
+            paths += [path for path in skill_files(file.location) if not is_within(path, answers)]
+        for path in paths:
+            # A skill from a folder above the project goes where the host looks inside it.
+            place = path if is_inside else own_folder + path.removeprefix(file.root.path)
+            yield path, os.path.relpath(place, project)

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from skillyard import limits
 from skillyard.core.eval_files import Case, read_cases
 from skillyard.errors import Diagnostic, NotFoundError, SkillyardError, UsageError, did_you_mean
-from skillyard.records.progress import Progress
+from skillyard.records.progress import Progress, no_progress
 from skillyard.records.skills import Skill
 from skillyard.runtime.evals.trial import Options, Trial, try_case
 from skillyard.runtime.evals.verdicts import Verdict
@@ -55,7 +55,7 @@ def find_cases(
     found: list[tuple[Skill, Case]] = []
     problems: list[Diagnostic] = []
     for skill in _chosen_skills(workspace, ids):
-        cases, faults = read_cases(os.path.dirname(skill.location))
+        cases, faults = read_cases(os.path.dirname(skill.location), workspace.environment.files)
         found += [(skill, case) for case in cases]
         problems += faults
         if ids and not cases and not faults:
@@ -87,7 +87,7 @@ def run_tests(
     jobs: int = 4,
     grade: bool = False,
     timeout: float = limits.RUN_SECONDS,
-    on_progress: Progress = lambda done, total: None,
+    on_progress: Progress = no_progress,
 ) -> Tested:
     """Run each case `runs` times, each time in a disposable project, and `jobs` of them at once.
 

@@ -6,23 +6,25 @@ from typing import Literal, NamedTuple
 from skillyard import limits
 from skillyard.core.eval_files import Case
 from skillyard.errors import SkillyardError
-from skillyard.hosts import switch_of
 from skillyard.hosts.installed import program_of
 from skillyard.records.approval import Request
-from skillyard.records.control import HostRun
+from skillyard.records.running import HostRun
 from skillyard.records.transcript import LOOKING, Event, Transcript
 from skillyard.runtime.evals.project import lay_out
 from skillyard.runtime.evals.verdicts import Verdict, grade, run_check
 from skillyard.workspace import Workspace
 
+# A trigger test is over once the model has had its chances, whatever it was refused.
+_HARMLESS_IN_TRIGGER_TESTS = ("step_limit", "approval_required")
+
 
 class Options(NamedTuple):
-    runner: Literal["builtin", "host"] = "builtin"
-    model: str | None = None
-    runs: int = 1
-    jobs: int = 4
-    grade: bool = False
-    timeout: float = limits.RUN_SECONDS
+    runner: Literal["builtin", "host"]
+    model: str | None
+    runs: int
+    jobs: int
+    grade: bool
+    timeout: float
 
 
 class Trial(NamedTuple):
@@ -50,10 +52,8 @@ def try_case(real: Workspace, id: str, case: Case, options: Options, folder: str
             approve=real.approve,
             offline=environment.is_offline,
         )
-        transcript = (_by_host if options.runner == "host" else _by_builtin)(
-            workspace, case, options
-        )
-        return _judged(workspace, id, case, options, transcript)
+        runner = _by_host if options.runner == "host" else _by_builtin
+        return _judged(workspace, id, case, options, runner(workspace, case, options))
     except (SkillyardError, OSError) as error:
         return Trial(error=str(error))
 
@@ -61,33 +61,26 @@ def try_case(real: Workspace, id: str, case: Case, options: Options, folder: str
 def _judged(
     workspace: Workspace, id: str, case: Case, options: Options, transcript: Transcript
 ) -> Trial:
-    calls = tuple(
+    calls = [
         str(event.arguments.get("name")) for event in transcript.events if event.tool == "skill"
-    )
+    ]
     trial = Trial(
-        id in calls,
-        id in transcript.skills,
-        calls,
-        tuple(transcript.files_read),
-        tuple(transcript.commands),
+        triggered=id in calls,
+        loaded=id in transcript.skills,
+        skill_calls=tuple(calls),
+        files_read=tuple(transcript.files_read),
+        commands=tuple(transcript.commands),
     )
-    # A trigger test is over once the model has had its chances, whatever it was refused.
-    is_harmless = case.should_trigger is not None and getattr(transcript.error, "code", "") in (
-        "step_limit",
-        "approval_required",
-    )
-    if transcript.error and not is_harmless:
-        return trial._replace(
-            error="; ".join(filter(None, (str(transcript.error), transcript.error.help)))
-        )
+    if error := transcript.error:
+        is_trigger = case.should_trigger is not None
+        if not (is_trigger and error.code in _HARMLESS_IN_TRIGGER_TESTS):
+            return trial._replace(error=f"{error}; {error.help}" if error.help else str(error))
     verdicts = [run_check(check, transcript, workspace.environment) for check in case.checks]
     for text in case.expectations:
-        ungraded = Verdict(text, None, "add --grade to have a model judge it", "nobody")
-        verdicts.append(
-            grade(text, case.prompt, transcript, workspace, options.model)
-            if options.grade
-            else ungraded
-        )
+        if options.grade:
+            verdicts.append(grade(text, case.prompt, transcript, workspace, options.model))
+        else:
+            verdicts.append(Verdict(text, None, "add --grade to have a model judge it", "nobody"))
     return trial._replace(verdicts=tuple(verdicts))
 
 
@@ -116,20 +109,21 @@ def _by_builtin(workspace: Workspace, case: Case, options: Options) -> Transcrip
 
 
 def _by_host(workspace: Workspace, case: Case, options: Options) -> Transcript:
-    host, is_trigger = workspace.host, case.should_trigger is not None
-    if not (program := program_of(host.id, workspace.environment)):
+    host = workspace.host
+    program = program_of(host.id, workspace.environment)
+    if not program:
         raise SkillyardError(f"{host.title} is not on PATH", code="host_missing")
+    is_trigger = case.should_trigger is not None
     # A headless host cannot pass a question on, so it is put once, beforehand.
     question = Request("host", case.name, f"{host.title} would approve whatever this case asks for")
-    approves = not is_trigger and bool(workspace.approve and workspace.approve(question))
     host_run = HostRun(
         program,
         case.prompt,
         workspace.agent,
         options.model,
-        options.timeout,
-        is_trigger,
-        approves,
-        workspace.view.agent(workspace.agent).rules,
+        seconds=options.timeout,
+        is_read_only=is_trigger,
+        approves=not is_trigger and bool(workspace.approve and workspace.approve(question)),
+        rules=workspace.view.agent(workspace.agent).rules,
     )
-    return switch_of(host).drive(host_run, workspace.environment)
+    return host.runner(workspace.environment).drive(host_run)

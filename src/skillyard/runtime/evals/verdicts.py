@@ -11,7 +11,7 @@ from skillyard.errors import FileError, SkillyardError
 from skillyard.records.transcript import Transcript
 from skillyard.system.environment import Environment
 from skillyard.system.extras import require_extra
-from skillyard.system.files import read_text
+from skillyard.system.files import DISK
 from skillyard.system.processes import run
 from skillyard.workspace import Workspace
 
@@ -70,7 +70,7 @@ def _existence(exists: bool) -> str:
 
 def _check_content(check: Mapping[str, Any], path: str, text: str) -> Verdict:
     try:
-        content = read_text(path).replace("\r\n", "\n")
+        content = DISK.text(path).replace("\r\n", "\n")
     except FileError as error:
         return Verdict(text, False, f"it {error.message}")
     passed = check.get("contains", "") in content and _matches(check.get("matches", ""), content)

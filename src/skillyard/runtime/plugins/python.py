@@ -13,7 +13,7 @@ from typing import Any
 
 from skillyard import limits
 from skillyard.runtime.plugins.failures import HookRaisedError, PluginError
-from skillyard.system.files import read_bytes
+from skillyard.system.files import DISK
 
 # Redirections that overlap would leave standard output pointing the wrong way.
 _one_at_a_time = Lock()
@@ -24,7 +24,7 @@ def load_file(path: str) -> ModuleType:
     module = ModuleType(f"skillyard_plugin:{path}")
     module.__file__ = path
     sys.modules[module.__name__] = module  # A dataclass looks its own module up there.
-    exec(compile(read_bytes(path), path, "exec"), vars(module))
+    exec(compile(DISK.read(path), path, "exec"), vars(module))
     return module
 
 

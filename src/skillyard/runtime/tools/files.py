@@ -9,7 +9,7 @@ from skillyard import limits
 from skillyard.core import markup
 from skillyard.errors import FileError, SkillyardError, UsageError
 from skillyard.runtime.tools.tool import Call, Tool, boolean, number, text
-from skillyard.system.files import read_bytes, read_text
+from skillyard.system.files import DISK
 from skillyard.system.paths import ancestors, is_within
 from skillyard.system.writing import read_exactly, swap_text
 
@@ -51,7 +51,7 @@ def _folder_rows(path: str) -> list[str]:
 
 
 def _file_rows(path: str) -> list[str]:
-    data = read_bytes(path)
+    data = DISK.read(path)
     if b"\0" in data[:8192]:
         raise FileError("binary_file", f"{path} is a binary file")
     content = data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
@@ -97,7 +97,7 @@ def _nested_instructions(call: Call, path: str) -> list[str]:
         found = _first_file(folder, view.nested_instruction_names)
         if found and found != path and found not in sent and call.may_read(found):
             call.memory.instructions.add(found)
-            block = markup.as_text(f"Instructions from: {found}\n{read_text(found)}")
+            block = markup.as_text(f"Instructions from: {found}\n{DISK.text(found)}")
             reminders.append(f"<system-reminder>\n{block}\n</system-reminder>")
     return reminders
 

@@ -1,0 +1,166 @@
+"""A view as items of every kind, each with what it runs and what one agent gets of it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import get_args
+
+from skillyard.core.instructions import InstructionFile, InstructionNotes, pick_sources
+from skillyard.core.skills.listing import builtins_left
+from skillyard.core.view import View
+from skillyard.errors import NOWHERE, Place
+from skillyard.formats.template import FILE_MENTION, SHELL_BLOCK
+from skillyard.formats.tree import shown, substituted
+from skillyard.formats.urls import without_secrets
+from skillyard.records.commands import Command
+from skillyard.records.instructions import Source
+from skillyard.records.items import Item, Kind, Run, Setting, Verdict
+from skillyard.records.skills import BUILT_IN, SkillFile
+
+KINDS: tuple[Kind, ...] = get_args(Kind)
+
+
+class Inventory:
+    """With `is_local`, it leaves out the skills behind URLs, and so fetches nothing."""
+
+    def __init__(self, view: View, *, is_local: bool = False) -> None:
+        self._view = view
+        self._setup = view.unchecked_setup
+        self._environment = view.environment
+        self._is_local = is_local
+
+    def items(self, *kinds: Kind) -> Iterator[Item]:
+        """The items of these kinds, or of all. A skill that another copy shadows is one too."""
+        own_kinds = {
+            "skill": self._skills,
+            "instruction": self._instructions,
+            "command": self._commands,
+            "agent": self._agents,
+        }
+        for kind in kinds or KINDS:
+            if kind in own_kinds:
+                yield from own_kinds[kind]()
+            else:
+                yield from (item for item in self._configured if item.kind == kind)
+
+    def runs(self, item: Item) -> Sequence[Run]:
+        """All that an item runs or reaches. For a skill, the host has to read its text."""
+        if isinstance(item.record, SkillFile):
+            return (*item.runs, *self._setup.skills.runs(item.record))
+        return item.runs
+
+    def loaded(self, agent: str, *kinds: Kind) -> Iterator[tuple[Item, Verdict]]:
+        """The items that the host keeps, each with what this agent gets of it."""
+        for item in self.items(*kinds):
+            if verdict := self._verdict(item, agent):
+                yield item, verdict
+
+    def _verdict(self, item: Item, agent: str) -> Verdict | None:
+        if item.kind == "skill":
+            listing = self._view.listing(agent)
+            skill = listing.at(item.id, item.place.path or BUILT_IN)
+            if skill is None:
+                return None
+            characters = listing.characters(skill)
+            return Verdict(skill.effect, skill.listed, skill.tokens, characters, skill.hidden)
+        if isinstance(item.record, Source):
+            file = self._sent.get(item.record.location)
+            if file is None:
+                return None
+            return Verdict("allow", True, file.record.tokens, len(file.block) + len("\n"))
+        adds_nothing = item.kind in ("command", "setting")
+        return Verdict("allow", listed=False, tokens=0 if adds_nothing else None)
+
+    @cached_property
+    def _sent(self) -> dict[str, InstructionFile]:
+        return {file.source.location: file for file in self._view.instructions.files}
+
+    def _skills(self) -> Iterator[Item]:
+        policy = self._setup.skills
+        registry = self._view.local_registry if self._is_local else self._view.registry
+        for file in registry.files:
+            runs = (self._outside(file.location, NOWHERE),) if registry.is_outside(file) else ()
+            yield Item(
+                "skill",
+                file.id,
+                Place(file.location),
+                file.root.project_folder,
+                file,
+                files=(file.home,),
+                runs=runs,
+                plugin=policy.plugin_of(file),
+            )
+        for builtin in builtins_left(policy, self._setup.catalog, registry):
+            yield Item("skill", builtin.id, NOWHERE, None, builtin)
+
+    def _instructions(self) -> Iterator[Item]:
+        for source in pick_sources(self._setup.instructions, InstructionNotes(self._environment)):
+            id = without_secrets(source.location)
+            item = Item("instruction", id, source.named_by, source.project_folder, source)
+            if "://" in source.location:
+                yield item._replace(runs=(_url(source),))
+                continue
+            item = item._replace(place=Place(source.location), files=(source.location,))
+            if self._environment.leaves(source.project_folder, source.location):
+                item = item._replace(runs=(self._outside(source.location, source.named_by),))
+            yield item
+
+    def _commands(self) -> Iterator[Item]:
+        if self._setup.commands is None:
+            return
+        for name, command in self._setup.commands.defined.items():
+            runs = (*self._shell_blocks(command), *self._outside_files(command))
+            files = _own_file(command.place)
+            yield Item("command", name, command.place, command.project_folder, command, files, runs)
+
+    def _shell_blocks(self, command: Command) -> Iterator[Run]:
+        written = shown(command.template)
+        for script in re.findall(SHELL_BLOCK, command.template):
+            # A script that is not in the text as written came through a substitution.
+            name = script if script in written else written
+            yield Run("shell block", name, command.place, script, substituted(script, name))
+
+    def _outside_files(self, command: Command) -> Iterator[Run]:
+        environment = self._environment
+        mentions = re.findall(FILE_MENTION, command.template)
+        paths = [environment.resolve(name, environment.project) for name in mentions]
+        for path in (*paths, command.place.path or ""):
+            if environment.files.exists(path) and environment.leaves(command.project_folder, path):
+                yield self._outside(path, command.place)
+
+    def _agents(self) -> Iterator[Item]:
+        for name, agent in self._setup.permissions.agents.items():
+            project_folder = self._view.reader.project_folder(agent.place)
+            yield Item("agent", name, agent.place, project_folder, agent, _own_file(agent.place))
+
+    @cached_property
+    def _configured(self) -> list[Item]:
+        items = list(self._setup.items())
+        reader = self._view.reader
+        for text, place in reader.references:
+            run = Run("reference", without_secrets(text), place)
+            items.append(_setting(run, text, reader.project_folder(place)))
+        for fault in reader.unread:
+            # It may hold anything, so the whole file counts as code.
+            run = Run("config", fault.path or "", fault.place, code=fault.path)
+            items.append(_setting(run, run.name, reader.project_folder(fault.place)))
+        for index in self._setup.skills.indexes:
+            source = index.source
+            items.append(_setting(_url(source), source.location, source.project_folder))
+        return items
+
+    def _outside(self, path: str, named_by: Place) -> Run:
+        return Run("outside file", self._environment.files.realpath(path), named_by)
+
+
+def _url(source: Source) -> Run:
+    return Run("url", without_secrets(source.location), source.named_by, source.location)
+
+
+def _setting(run: Run, value: str, project_folder: str | None) -> Item:
+    return Item("setting", run.name, run.place, project_folder, Setting(value), runs=(run,))
+
+
+def _own_file(place: Place) -> tuple[str, ...]:
+    """A definition has a file to itself if that is Markdown. Otherwise it is part of a config."""
+    return (place.path,) if place.path and place.path.endswith(".md") else ()

@@ -1,0 +1,130 @@
+"""What a host decides about skills. The defaults are what most hosts do."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from skillyard.errors import FileError
+from skillyard.records.instructions import Source
+from skillyard.records.rules import Rule
+from skillyard.records.skills import Builtin, Copies, Root, Scan, Skill, SkillFile
+from skillyard.system.files import Files
+from skillyard.system.stamps import Stamps
+
+if TYPE_CHECKING:
+    from skillyard.records.items import Run
+
+
+class Header(NamedTuple):
+    """What a host makes of a skill file.
+
+    `hidden` says why it stays out of the catalog, and `fault` what the host misreads in it.
+    """
+
+    id: str
+    name: str
+    description: str | None
+    hidden: str | None = None
+    fault: FileError | None = None
+
+
+class Companions(NamedTuple):
+    """What a scan of `root` found, for a host that also reads files beside its skills."""
+
+    root: Root
+    folders: Sequence[str]
+    headers: Mapping[str, Header]
+    files: Files
+    stamps: Stamps
+
+    def read(self, path: str) -> bytes | None:
+        """A file's bytes, or None. The scan is made again when that file changes."""
+        try:
+            return self.files.read(path, stamps=self.stamps)
+        except FileError:
+            return None
+
+
+class Collision(NamedTuple):
+    """The files that share one id, weakest first. The last one answers to the id."""
+
+    files: Sequence[SkillFile]
+    outcome: Copies
+    # Those that get an entry in the catalog.
+    listed: Sequence[SkillFile]
+
+
+class SkillIndex(NamedTuple):
+    """An index of skills behind a URL.
+
+    `kept_copy` gets an entry's name and version, and gives the host's own cached folder if the
+    host would use that and not download it again.
+    """
+
+    source: Source
+    scan: Scan
+    kept_copy: Callable[[str, str | None], str | None]
+
+
+class BodyLimit(NamedTuple):
+    """Where a host cuts the text of a skill that it loads."""
+
+    lines: int
+    size: int
+
+
+class Catalog(NamedTuple):
+    """The list of skills that the model gets with every request."""
+
+    # The text of one entry, from a skill's id, name, description and location.
+    entry: Callable[[str, str, str, str], str]
+    # The length of the text around the entries.
+    frame_characters: int
+    builtins: Sequence[Builtin] = ()
+    # Cuts the list down to the host's budget, if it has one.
+    fit: Callable[[list[Skill]], list[Skill]] | None = None
+
+
+class SkillPolicy(ABC):
+    """`roots` come weakest first.
+
+    What `read_header` and `read_companions` give is cached, so it must depend on files alone.
+    """
+
+    body_limit: BodyLimit | None = None
+    # Whether two paths to one file are one skill.
+    merges_links = False
+
+    def __init__(self, roots: Sequence[Root], indexes: Sequence[SkillIndex] = ()) -> None:
+        self.roots = roots
+        self.indexes = indexes
+
+    @abstractmethod
+    def read_header(self, data: bytes, path: str) -> Header:
+        """Raises FileError if the host drops the file."""
+
+    @abstractmethod
+    def read_body(self, data: bytes) -> str: ...
+
+    def read_companions(self, found: Companions) -> dict[str, Header]:
+        """The headers that files beside the skills add or change, by path."""
+        return {}
+
+    def hidden_reason(self, file: SkillFile) -> str | None:
+        """Why the config keeps this skill out of the catalog."""
+        return None
+
+    def removed_by(self, id: str) -> Rule | None:
+        """The rule that takes this skill out of the registry altogether."""
+        return None
+
+    def collision(self, files: Sequence[SkillFile]) -> Collision:
+        """Settles which of several files with one id the model gets. They come as found."""
+        return Collision(files, "shadowed", files[-1:])
+
+    def plugin_of(self, file: SkillFile) -> str | None:
+        return None
+
+    def runs(self, file: SkillFile) -> Sequence["Run"]:
+        """What the host itself runs when it loads this skill."""
+        return ()

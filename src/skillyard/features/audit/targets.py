@@ -1,0 +1,106 @@
+"""Finds what there is to audit: a set-up's items, or whatever lies at a path."""
+
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from skillyard.core.code import is_script, loaded_files, named_files
+from skillyard.core.inventory import Inventory
+from skillyard.core.view import View
+from skillyard.records.items import Item, Run
+from skillyard.records.skills import SKILL_FILE
+from skillyard.system.environment import Environment
+from skillyard.system.files import Files
+from skillyard.system.paths import is_within
+from skillyard.system.walk import Walk
+
+
+class Target(NamedTuple):
+    """One thing that gets an inventory and findings of its own."""
+
+    name: str
+    path: str
+    # Whether the file or folder at `path` is read. A config is not: only its commands are.
+    is_read: bool = True
+    # Folders inside it that are targets of their own.
+    apart: frozenset[str] = frozenset()
+    commands: tuple[Run, ...] = ()
+    # The code elsewhere that it runs.
+    scripts: tuple[str, ...] = ()
+
+
+def set_up_targets(view: View) -> list[Target]:
+    """Everything that the host loads or runs, and the files that it tried to load."""
+    inventory = Inventory(view)
+    targets = [
+        target
+        for item in inventory.items("skill", "command", "agent", "plugin", "hook", "mcp", "setting")
+        for target in _item_targets(item, tuple(inventory.runs(item)), view.environment)
+    ]
+    dropped = (found.path for found in view.registry.diagnostics if found.severity == "error")
+    definitions = (path for path in view.reader.paths if path.endswith(".md"))
+    targets += map(_whole, filter(None, (*dropped, *definitions)))
+    # A file is read once, however many items name it.
+    distinct: dict[object, Target] = {}
+    for target in targets:
+        if not target.is_read:
+            distinct.setdefault(len(distinct), target)
+        elif view.environment.files.exists(target.path):
+            distinct.setdefault(target.path, target)
+    return list(distinct.values())
+
+
+def targets_at(path: str, files: Files) -> list[Target]:
+    """Each skill is a target. Whatever lies outside all of them is one more."""
+    if not files.is_folder(path):
+        return [_whole(path)]
+    skills = set()
+    has_others = False
+    walk = Walk(path, files, follow_links=False)
+    for folder, _, names, subfolders in walk:
+        if SKILL_FILE in names:
+            skills.add(folder)
+            subfolders.clear()
+        else:
+            has_others = has_others or bool(names)
+            subfolders[:] = [entry for entry in subfolders if entry.name != ".git"]
+    loose_links = {link for link in walk.links if os.path.dirname(link) not in skills}
+    skills.update(link for link in loose_links if files.is_file(os.path.join(link, SKILL_FILE)))
+    targets = list(map(_whole, sorted(skills)))
+    if path not in skills and (has_others or loose_links - skills or not skills):
+        targets.append(_whole(path)._replace(apart=frozenset(skills)))
+    return targets
+
+
+def _whole(path: str) -> Target:
+    home = path.removesuffix(os.sep + SKILL_FILE)
+    return Target(os.path.basename(home), home)
+
+
+def _item_targets(item: Item, runs: tuple[Run, ...], environment: Environment) -> Iterator[Target]:
+    commands = tuple(run for run in runs if run.command)
+    scripts = dict.fromkeys(path for run in runs for path in _scripts(item, run, environment))
+    if not item.files:
+        if commands or scripts:
+            name = " ".join(filter(None, (item.plugin, item.kind, item.id)))
+            path = item.place.path or ""
+            yield Target(name, path, is_read=False, commands=commands, scripts=tuple(scripts))
+        return
+    for path in item.files:
+        real = environment.files.realpath(path)
+        elsewhere = (s for s in scripts if not is_within(environment.files.realpath(s), real))
+        # The shell blocks in its own text are read with that text.
+        others = (run for run in commands if run.kind != "shell block")
+        yield _whole(path)._replace(commands=tuple(others), scripts=tuple(elsewhere))
+
+
+def _scripts(item: Item, run: Run, environment: Environment) -> Iterator[str]:
+    """A command also names data and programs. Those may be private, and are not for review."""
+    starts = [path for path in named_files(run, environment) if is_script(path, environment)]
+    if run.code:
+        starts.append(run.code)
+    for start in starts:
+        for path in loaded_files(start, environment):
+            # A project must not get an outside file quoted in a finding.
+            if not environment.leaves(item.project_folder, path):
+                yield path

@@ -1,0 +1,122 @@
+"""Runs every check for one host, over the whole set-up or over the given paths."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from skillyard.core.skills.search import SkillSearch, walk_problem
+from skillyard.core.view import View
+from skillyard.errors import Diagnostic, FileError, Place
+from skillyard.features.check.commands import check_command
+from skillyard.features.check.rules import check_rules
+from skillyard.features.check.skill import check_skill
+from skillyard.formats import frontmatter
+from skillyard.records.commands import Command
+from skillyard.records.skills import Scan
+from skillyard.system.files import Files
+from skillyard.system.paths import is_within
+from skillyard.system.walk import CLUTTER, Walk, files_below
+
+_COMMAND_FOLDERS = {"command", "commands"}
+# A file with a description in one of these is no misnamed skill.
+_DEFINITION_FOLDERS = {*_COMMAND_FOLDERS, "agent", "agents", "mode", "modes"}
+
+
+class Findings(NamedTuple):
+    diagnostics: list[Diagnostic]
+    skills: int
+
+
+def findings_of(view: View, targets: Sequence[str]) -> Findings:
+    found = list(_in_set_up(view))
+    if targets:
+        skills = []
+        for target in targets:
+            paths, near_misses = _skills_at(target, view)
+            skills += paths
+            found += near_misses
+        found = [f for f in found if any(is_within(f.path or "", target) for target in targets)]
+        found += _in_other_commands(view, targets, {finding.path for finding in found})
+    else:
+        skills = [file.location for file in view.registry.files if not file.root.scan.every_file]
+    found += (finding for path in skills for finding in check_skill(path, view))
+    return Findings(found, len(skills))
+
+
+def _in_set_up(view: View) -> Iterator[Diagnostic]:
+    yield from view.reader.fatal
+    yield from view.config_diagnostics
+    yield from view.registry.diagnostics
+    for note in view.instructions.notes:
+        if note.code != "instruction_skipped":
+            yield note._replace(severity="warning") if note.severity == "info" else note
+    yield from check_rules(view)
+    yield from _over_budget(view)
+    for command in _commands(view):
+        yield from check_command(command, view.environment.files)
+    yield from view.unchecked_setup.warnings()
+
+
+def _commands(view: View) -> Iterable[Command]:
+    commands = view.unchecked_setup.commands
+    return commands.defined.values() if commands else ()
+
+
+def _over_budget(view: View) -> Iterator[Diagnostic]:
+    if view.reader.fatal or not view.setup.catalog.fit:
+        return
+    hidden_anyway = {file.location: file.hidden for file in view.registry.files}
+    for skill in view.listing(view.default_agent).all():
+        if skill.builtin:
+            continue
+        is_dropped = skill.hidden != hidden_anyway[skill.location]
+        if reason := skill.hidden if is_dropped else skill.cut:
+            help = "shorten descriptions, or disable what `skillyard cost` finds unused"
+            yield Diagnostic("catalog_cut", "warning", reason, skill.location, help=help)
+
+
+def _skills_at(target: str, view: View) -> tuple[list[str], list[Diagnostic]]:
+    """Every skill at or below a path, wherever it is, and the near misses there."""
+    files = view.environment.files
+    is_folder = files.is_folder(target)
+    folder = target if is_folder else os.path.dirname(target)
+    roots = view.unchecked_setup.skills.roots
+    takes_flat_files = any(root.path == folder and root.scan.flat_files for root in roots)
+    scan = Scan(skipped=tuple(CLUTTER), flat_files=takes_flat_files)
+    walk = Walk(folder, files)
+    search = SkillSearch(walk, scan if is_folder else scan._replace(depth=0))
+    problems = [*filter(_is_real_miss, search.near_misses), *map(walk_problem, walk.problems)]
+    return [path for path in search.paths if is_within(path, target)], problems
+
+
+def _is_real_miss(miss: Diagnostic) -> bool:
+    is_definition = not _DEFINITION_FOLDERS.isdisjoint((miss.path or "").split(os.sep))
+    return miss.severity == "error" or (miss.code == "file_name" and not is_definition)
+
+
+def _in_other_commands(
+    view: View, targets: Sequence[str], reported: set[str | None]
+) -> Iterator[Diagnostic]:
+    """Command files at these paths that are no part of the host's set-up."""
+    files = view.environment.files
+    known = reported | {command.place.path for command in _commands(view)}
+    for target in targets:
+        paths = files_below(target, files) if files.is_folder(target) else [target]
+        for path in paths:
+            if path not in known and _is_command(path):
+                yield from _in_command_file(path, files)
+
+
+def _is_command(path: str) -> bool:
+    *folders, name = path.split(os.sep)
+    is_in_commands = not _COMMAND_FOLDERS.isdisjoint(folders[-2:])
+    is_in_a_skill = not {"skill", "skills"}.isdisjoint(folders[-5:])
+    return name.endswith(".md") and is_in_commands and not is_in_a_skill
+
+
+def _in_command_file(path: str, files: Files) -> Iterable[Diagnostic]:
+    try:
+        body = frontmatter.parse(files.text(path), path).body.strip()
+    except FileError as error:
+        return [error.diagnostic(path)]
+    return check_command(Command(body, Place(path, 1), None), files)

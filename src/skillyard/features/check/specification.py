@@ -1,0 +1,49 @@
+"""Holds a skill's frontmatter against the SKILL.md specification."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from skillyard.errors import Diagnostic, Place
+from skillyard.formats.skill_names import NAME, tidy_name
+from skillyard.formats.tree import Map
+from skillyard.records.skills import SKILL_FILE
+
+_MOST_CHARS = {"description": 1024, "compatibility": 500}
+_TEXT_KEYS = ("license", "compatibility", "allowed-tools")
+
+
+def check_specification(path: str, fields: Map) -> Iterator[Diagnostic]:
+    for code, key, problem, help in (*_name_faults(path, fields), *_field_faults(fields)):
+        yield Diagnostic(code, "warning", problem, *fields.places.get(key, Place(path, 1)), help)
+
+
+def _name_faults(path: str, fields: Map) -> Iterator[tuple[str, str, str, str]]:
+    name = fields.get("name")
+    folder = os.path.basename(os.path.dirname(path))
+    if not name:
+        yield "name_form", "name", "there is no `name`", f"set `name: {tidy_name(folder)}`"
+        return
+    if not (isinstance(name, str) and re.fullmatch(NAME, name)):
+        problem = f"`{name}` is not 1 to 64 lower-case letters, digits and single hyphens"
+        yield "name_form", "name", problem, f"set `name: {tidy_name(str(name))}`"
+    if name != folder and os.path.basename(path) == SKILL_FILE:
+        problem = f"`{name}` differs from its folder, `{folder}`"
+        yield "name_mismatch", "name", problem, f"rename the folder, or set `name: {folder}`"
+
+
+def _field_faults(fields: Map) -> Iterator[tuple[str, str, str, str]]:
+    if not str(fields.get("description") or "").strip():
+        problem = "without a description no model will pick it"
+        yield "description_missing", "description", problem, "say when to use it"
+    for key, most in _MOST_CHARS.items():
+        length = len(str(fields.get(key, "")))
+        if length > most:
+            yield "field_length", key, f"`{key}` has {length:,} characters", f"keep it to {most:,}"
+    for key in _TEXT_KEYS:
+        if not isinstance(fields.get(key, ""), str):
+            yield "field_form", key, f"`{key}` should be text", "write it as one string"
+    metadata = fields.get("metadata", {})
+    if not (isinstance(metadata, dict) and all(isinstance(v, str) for v in metadata.values())):
+        problem = "`metadata` should map keys to text"
+        yield "field_form", "metadata", problem, "put each value in quotes"

@@ -1,0 +1,90 @@
+"""How Claude Code reads a skill file. It drops none: a broken one loads without its fields."""
+
+import json
+import os
+import re
+
+from skillyard.core.skills.policy import Header
+from skillyard.errors import FileError, LimitError, Place
+from skillyard.formats.loose_yaml import no_frontmatter, parse_fields, scalar_text
+from skillyard.formats.tree import Map
+from skillyard.records.skills import SKILL_FILE
+
+# Any `---` closes the block, even in the middle of a line.
+_FENCED = re.compile(rb"(?s)(?:\xef\xbb\xbf)?---\s*\n(?P<block>.*?)---")
+_FIRST_LINE_CHARS = 100
+
+
+def read_header(data: bytes, path: str) -> Header:
+    folder, file = os.path.split(path)
+    id = os.path.basename(folder) if file == SKILL_FILE else file.removesuffix(".md")
+    fields, fault = read_fields(data, path)
+    description = (scalar_text(fields.get("description")) or "").strip() or _first_line(data)
+    if when := scalar_text(fields.get("when_to_use")):
+        description += f" - {when}"
+    name = scalar_text(fields.get("name")) or id
+    return Header(id, name, re.sub(r"[\r\n\t]+", " ", description), _hidden(fields), fault)
+
+
+def read_fields(data: bytes, path: str) -> tuple[Map, FileError | None]:
+    """The fields as the host has them, and what it misreads."""
+    fenced = _FENCED.match(data)
+    if not fenced:
+        is_expected = os.path.basename(path) == SKILL_FILE
+        return Map(), _without_fields(no_frontmatter(data)) if is_expected else None
+    try:
+        fields = parse_fields(fenced["block"].decode(errors="replace"), _with_quotes)
+    except LimitError:
+        raise
+    except FileError as error:
+        return Map(), _without_fields(error)
+    if data.endswith(b"\n---", 0, fenced.end()):
+        return fields, None
+    place = Place(path, data.count(b"\n", 0, fenced.end()) + 1)
+    problem = "the host ends the frontmatter at this `---`"
+    return fields, FileError("value_cut", problem, place, "take it out")
+
+
+def read_body(data: bytes) -> str:
+    fenced = _FENCED.match(data)
+    return data[fenced.end() if fenced else 0 :].decode("utf-8-sig", "replace")
+
+
+def is_scoped(fields: Map) -> bool:
+    """Whether `paths` holds a skill or a rule back until a matching file is read."""
+    paths = fields.get("paths") or []
+    return isinstance(paths, str | list) and paths not in ([], "**", ["**"])
+
+
+def _without_fields(fault: FileError) -> FileError:
+    fault.message += "; the host loads the skill without any of its fields"
+    return fault
+
+
+def _with_quotes(block: str) -> str:
+    """The host's second try: each one-line value with a sign of YAML syntax is quoted."""
+
+    def quote(line: re.Match[str]) -> str:
+        value = line["value"]
+        is_quoted = value[0] in "\"'" and value[-1] == value[0]
+        if is_quoted or not re.search(r"[{}[\]*&#!|>%@`]|: ", value):
+            return line[0]
+        return f"{line['key']}: {json.dumps(value, ensure_ascii=False)}"
+
+    return re.sub(r"(?m)^(?P<key>[a-zA-Z_-]+):[ \t]+(?P<value>\S.*)$", quote, block)
+
+
+def _first_line(data: bytes) -> str:
+    """What stands in for a missing description."""
+    line = read_body(data).strip().partition("\n")[0].strip()
+    line = re.sub(r"^#+\s+", "", line)
+    if len(line) > _FIRST_LINE_CHARS:
+        return f"{line[: _FIRST_LINE_CHARS - 3]}..."
+    return line or "Skill"
+
+
+def _hidden(fields: Map) -> str | None:
+    switch = scalar_text(fields.get("disable-model-invocation")) or ""
+    if switch.strip().lower() in ("true", "yes", "on", "1"):
+        return "it sets `disable-model-invocation`"
+    return "its `paths` hide it until a matching file is read" if is_scoped(fields) else None

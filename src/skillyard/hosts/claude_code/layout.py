@@ -1,0 +1,76 @@
+"""Where Claude Code looks, and the state that it keeps for itself."""
+
+import os
+import re
+import sys
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from skillyard import limits
+from skillyard.errors import FileError
+from skillyard.formats.shapes import NUMBER
+from skillyard.hosts.shared.own_files import as_object, json_object
+from skillyard.system.environment import Environment
+from skillyard.system.worktree import main_checkout
+
+_MANAGED_FOLDERS = {
+    "darwin": "/Library/Application Support/ClaudeCode",
+    "win32": "C:/Program Files/ClaudeCode",
+}
+
+
+class Usage(NamedTuple):
+    times: int
+    last_used_seconds: float
+
+
+def slug(folder: str) -> str:
+    """A project's name among the host's own folders."""
+    return re.sub(r"[^a-zA-Z0-9]", "-", folder)
+
+
+class Layout:
+    def __init__(self, environment: Environment) -> None:
+        self.environment = environment
+        moved = environment.variables.get("CLAUDE_CONFIG_DIR")
+        self.user_folder = environment.resolve(moved or "~/.claude")
+        state_folder = self.user_folder if moved else environment.home
+        self.state_file = os.path.join(state_folder, ".claude.json")
+        # The project's folders, nearest first. The search stops short of the home folder.
+        self.walk = environment.walk
+        if environment.real_home in self.walk:
+            del self.walk[self.walk.index(environment.real_home) :]
+        self.main_checkout = None
+        if self.walk:
+            self.main_checkout = main_checkout(environment.worktree, environment.files)
+        # A linked worktree shares its local settings and memory with its main checkout.
+        self.top = self.main_checkout or environment.project
+        self.user_settings = os.path.join(self.user_folder, "settings.json")
+        self.local_settings = os.path.join(self.top, ".claude", "settings.local.json")
+        managed = _MANAGED_FOLDERS.get(sys.platform, "/etc/claude-code")
+        self.managed_settings = os.path.join(managed, "managed-settings.json")
+
+    @cached_property
+    def state(self) -> dict[str, Any]:
+        try:
+            return json_object(self.environment.files.read(self.state_file, limits.SKILL_BYTES))
+        except FileError:
+            return {}
+
+    def project_state(self, folder: str) -> dict[str, Any]:
+        return as_object(as_object(self.state.get("projects")).get(folder))
+
+    @cached_property
+    def is_trusted(self) -> bool:
+        return any(self.project_state(folder).get("hasTrustDialogAccepted") for folder in self.walk)
+
+    @cached_property
+    def usage(self) -> dict[str, Usage]:
+        """How often each skill was loaded, in any project."""
+        usage = {}
+        for id, entry in as_object(self.state.get("skillUsage")).items():
+            times: Any = as_object(entry).get("usageCount")
+            milliseconds: Any = as_object(entry).get("lastUsedAt", 0)
+            if NUMBER.accepts(times) and NUMBER.accepts(milliseconds):
+                usage[id] = Usage(int(times), milliseconds / 1000)
+        return usage

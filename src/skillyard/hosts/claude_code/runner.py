@@ -1,0 +1,95 @@
+"""Asking and driving the real Claude Code, and reading its use counts."""
+
+import os
+from collections.abc import Generator, Iterator, Sequence
+from typing import Any
+
+from skillyard.errors import SkillyardError
+from skillyard.hosts.claude_code.layout import Layout, slug
+from skillyard.hosts.shared import headless
+from skillyard.records.rules import Rule
+from skillyard.records.running import History, HostRun, Load, Question
+from skillyard.records.transcript import Event, Transcript
+from skillyard.system.environment import Environment
+
+_HEADLESS = ["-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence"]
+_READ_ONLY = ["--tools=Skill,Read,Glob,Grep", "--disallowedTools=Bash", "--strict-mcp-config"]
+_OUR_ARGUMENT_NAMES = {"skill": "name", "file_path": "filePath"}
+
+
+class ClaudeRunner:
+    def __init__(self, environment: Environment) -> None:
+        self._environment = environment
+
+    def read_back(self, question: Question) -> Generator[Sequence[Rule]]:
+        with headless.stand_ins(self._environment, ".claude/skills", question.skills):
+            command = [question.program, "/context", *_HEADLESS, "--strict-mcp-config"]
+            rows = headless.json_lines(headless.output_of(command, self._environment))
+        usage = next((row["context_usage"] for row in rows if "context_usage" in row), None)
+        if not usage:
+            raise SkillyardError("`/context` gave no list")
+        shown = {skill["name"] for skill in usage.get("skills", [])}
+        are_on = {id: id in shown or name in shown for id, name in question.skills.items()}
+        yield headless.as_rules(are_on)
+
+    def drive(self, host_run: HostRun) -> Transcript:
+        command = [host_run.program, *_HEADLESS, "--permission-mode=default"]
+        command += headless.model_option(host_run)
+        if host_run.is_read_only:
+            command += _READ_ONLY
+        allowed = "Skill,Bash,Edit,Write" if host_run.approves else "Skill"
+        command.append(f"--allowedTools={allowed}")
+        return headless.watch(host_run, command, self._environment, _events, _failure)
+
+    def history(self) -> History:
+        layout = Layout(self._environment)
+        project = self._environment.project
+        slugs = self._environment.files.names(os.path.join(layout.user_folder, "projects"))
+        folders = {project if name.startswith(slug(project)) else name for name in slugs}
+        # These counts outlive the transcripts, but do not say in which project a load was.
+        loads = [
+            Load(id, project, usage.last_used_seconds, usage.times)
+            for id, usage in layout.usage.items()
+        ]
+        return History(folders, loads)
+
+
+def _failure(rows: headless.Rows) -> object:
+    for row in rows:
+        if row.get("type") == "result" and row.get("is_error"):
+            return row.get("result") or row.get("subtype")
+    return None
+
+
+def _events(host_run: HostRun, rows: headless.Rows) -> Iterator[Event]:
+    refused = {
+        denial["tool_use_id"] for row in rows for denial in row.get("permission_denials", [])
+    }
+    calls = {}
+    for row, part in _message_parts(rows):
+        if part["type"] == "text" and row["type"] == "assistant":
+            yield Event("text", host_run.agent, part["text"])
+        elif part["type"] == "tool_use":
+            calls[part["id"]] = part
+        elif call := calls.get(part.get("tool_use_id")):
+            error = "failed" if part.get("is_error") else None
+            if call["id"] in refused:
+                error = "approval_required"
+            result = str(part.get("content"))
+            arguments = _arguments(call, row.get("tool_use_result"))
+            yield Event("tool", host_run.agent, result, call["name"].lower(), arguments, error)
+
+
+def _message_parts(rows: headless.Rows) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
+    for row in rows:
+        if row.get("type") in ("assistant", "user") and isinstance(row["message"]["content"], list):
+            for part in row["message"]["content"]:
+                yield row, part
+
+
+def _arguments(call: dict[str, Any], outcome: object) -> dict[str, Any]:
+    arguments = {_OUR_ARGUMENT_NAMES.get(key, key): value for key, value in call["input"].items()}
+    # The model may have called a skill by its alias.
+    if isinstance(outcome, dict) and "commandName" in outcome:
+        arguments["name"] = outcome["commandName"]
+    return arguments

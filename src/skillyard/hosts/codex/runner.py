@@ -1,0 +1,107 @@
+"""Asking and driving the real Codex."""
+
+import json
+import os
+import re
+import subprocess
+from collections.abc import Generator, Iterator, Sequence
+from threading import Timer
+from typing import Any
+
+from skillyard.errors import SkillyardError
+from skillyard.hosts.codex.history import read_history
+from skillyard.hosts.codex.layout import user_folder
+from skillyard.hosts.shared import headless
+from skillyard.records.rules import Rule
+from skillyard.records.running import History, HostRun, Question
+from skillyard.records.transcript import Event, Transcript
+from skillyard.system.environment import Environment
+from skillyard.system.processes import stop
+
+_HEADLESS = ["exec", "--json", "--skip-git-repo-check", "--ephemeral"]
+_SKILL_READ = r"(?P<name>[^/\s'\"]+)/SKILL\.md"
+_NAME_LINE = r"""(?m)^name:[ \t]*["']?(?P<name>.+?)["']?\s*$"""
+# `ls`, or `/bin/bash -lc 'cat x'`.
+_ONLY_LOOKS = r"""(?:\S*sh -l?c )?["']?(?:ls|cat|rg|grep|find|head|sed|pwd)\b"""
+_LIST_REQUEST = 2
+
+
+class CodexRunner:
+    def __init__(self, environment: Environment) -> None:
+        self._environment = environment
+
+    def read_back(self, question: Question) -> Generator[Sequence[Rule]]:
+        with headless.stand_ins(self._environment, ".agents/skills", question.skills):
+            skills = _list_skills(question.program, self._environment)
+        shown = {skill["name"] for skill in skills if skill["enabled"]}
+        yield headless.as_rules({id: id in shown for id in question.skills})
+
+    def drive(self, host_run: HostRun) -> Transcript:
+        # Codex has no skill tool and loads by its shell, which its own sandbox then holds in.
+        sandbox = "workspace-write" if host_run.approves else "read-only"
+        options = [f"--sandbox={sandbox}", *headless.model_option(host_run)]
+        command = [host_run.program, *_HEADLESS, *options, "-"]
+        return headless.watch(host_run, command, self._environment, _events, _failure)
+
+    def history(self) -> History:
+        return read_history(os.path.join(user_folder(self._environment), "sessions"))
+
+
+def _list_skills(program: str, environment: Environment) -> list[dict[str, Any]]:
+    """The server quits at the end of its input, so that is held open until it has answered."""
+    client = {"name": "skillyard", "version": "1"}
+    where = {"cwds": [environment.cwd], "forceReload": True}
+    requests = [
+        {"id": 1, "method": "initialize", "params": {"clientInfo": client}},
+        {"id": _LIST_REQUEST, "method": "skills/list", "params": where},
+    ]
+    with subprocess.Popen(
+        [program, "app-server"],
+        cwd=environment.cwd,
+        env=environment.variables,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    ) as server:
+        assert server.stdin and server.stdout
+        timer = Timer(headless.ANSWER_SECONDS, stop, [server])
+        timer.start()
+        try:
+            server.stdin.write("".join(f"{json.dumps(request)}\n" for request in requests).encode())
+            server.stdin.flush()
+            for line in server.stdout:
+                for row in headless.json_lines(line.decode()):
+                    if row.get("id") == _LIST_REQUEST:
+                        return list(row["result"]["data"][0]["skills"])
+        finally:
+            timer.cancel()
+            stop(server)
+    raise SkillyardError("its app server gave no list")
+
+
+def _failure(rows: headless.Rows) -> object:
+    return next((row["error"]["message"] for row in rows if row["type"] == "turn.failed"), None)
+
+
+def _events(host_run: HostRun, rows: headless.Rows) -> Iterator[Event]:
+    items = [row["item"] for row in rows if row["type"] == "item.completed"]
+    for item in items:
+        if item["type"] == "agent_message":
+            yield Event("text", host_run.agent, item["text"])
+        elif item["type"] == "file_change":
+            yield Event("tool", host_run.agent, "", "edit", {"changes": item["changes"]})
+        elif item["type"] == "command_execution":
+            yield _command_event(host_run, item)
+
+
+def _command_event(host_run: HostRun, item: dict[str, Any]) -> Event:
+    command = item["command"]
+    output = item["aggregated_output"]
+    error = "failed" if item["exit_code"] else None
+    if read := re.search(_SKILL_READ, command):
+        name = (re.search(_NAME_LINE, output) or read)["name"]
+        return Event("tool", host_run.agent, output, "skill", {"name": name}, error)
+    only_looks = host_run.is_read_only and re.match(_ONLY_LOOKS, command)
+    tool = "grep" if only_looks else "bash"
+    return Event("tool", host_run.agent, output, tool, {"command": command}, error)

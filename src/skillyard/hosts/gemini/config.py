@@ -1,0 +1,100 @@
+"""Gemini CLI's settings, its trust in the folder, and its extensions. A fault stops the host."""
+
+import os
+from functools import reduce
+
+from skillyard.core.config.plain_json import read_manifest, read_settings
+from skillyard.core.config.reader import ConfigReader
+from skillyard.errors import FileError
+from skillyard.formats import wildcard
+from skillyard.formats.tree import Map, merged
+from skillyard.hosts.gemini import layout
+from skillyard.system.paths import is_within
+
+UNTRUSTED = "Gemini CLI does not trust this folder"
+MANIFEST_NAME = "gemini-extension.json"
+
+
+class Config:
+    """`layers` are the settings in force, weakest first. `extensions` has a manifest by folder."""
+
+    def __init__(self, reader: ConfigReader) -> None:
+        self.reader = reader
+        self.environment = environment = reader.environment
+        self.home = layout.user_folder(environment)
+        self.project_folder = environment.project_folder_at(environment.cwd)
+        defaults = self._read(layout.system_defaults(environment), None)
+        user = self._read(layout.user_settings(environment), None)
+        system = self._read(layout.system_settings(environment), None)
+        self.own_layers = [defaults, user, system]
+        self.is_trusted = self._is_trusted(reduce(merged, self.own_layers))
+        self.project_layer = Map()
+        if layout.project_settings(environment) != layout.user_settings(environment):
+            self.project_layer = self._read(
+                layout.project_settings(environment), self.project_folder
+            )
+        self.layers = [defaults, user, self.project_layer if self.is_trusted else Map(), system]
+        self.settings = reduce(merged, self.layers)
+        self.extensions = self._enabled_extensions()
+        self.catalog_off = self._catalog_off()
+
+    def _read(self, path: str, project_folder: str | None) -> Map:
+        try:
+            return read_settings(self.reader, path, project_folder, comments=True)
+        except FileError as error:
+            self.reader.stop(error)
+            return Map()
+
+    def _is_trusted(self, own_settings: Map) -> bool:
+        environment = self.environment
+        by_variable = environment.variables.get("GEMINI_CLI_TRUST_WORKSPACE")
+        if by_variable in ("true", "false"):
+            return by_variable == "true"
+        if own_settings.section("security").section("folderTrust").get("enabled") is False:
+            return True
+        levels = read_manifest(self.reader, layout.trusted_folders(environment))
+        for folder in sorted(levels, key=len, reverse=True):
+            covered = environment.files.realpath(folder.replace("\0", ""))
+            if levels[folder] == "TRUST_PARENT":
+                covered = os.path.dirname(covered)
+            if is_within(environment.cwd, covered):
+                return bool(levels[folder] != "DO_NOT_TRUST")
+        return False
+
+    def _enabled_extensions(self) -> dict[str, Map]:
+        files = self.environment.files
+        root = os.path.join(self.home, "extensions")
+        if not (self.reader.exists(root) and files.is_folder(root)):
+            return {}
+        enablement = read_manifest(self.reader, os.path.join(root, "extension-enablement.json"))
+        extensions = {}
+        for folder in filter(files.is_folder, (os.path.join(root, n) for n in files.names(root))):
+            manifest = read_manifest(self.reader, os.path.join(folder, MANIFEST_NAME))
+            is_whole = manifest.get("name") and manifest.get("version")
+            if is_whole and self._is_enabled(enablement.section(str(manifest["name"]))):
+                extensions[folder] = manifest
+        return extensions
+
+    def _is_enabled(self, enablement: Map) -> bool:
+        """The last pattern that matches the working folder decides, and `!` disables."""
+        for override, _ in reversed(enablement.listed("overrides")):
+            pattern = str(override)
+            if wildcard.matches(pattern.removeprefix("!"), f"{self.environment.cwd}/"):
+                return not pattern.startswith("!")
+        return True
+
+    def _catalog_off(self) -> str | None:
+        """Why the host lists no skill at all."""
+        skills = self.settings.section("skills")
+        if skills.get("enabled") is False:
+            return f"skills are switched off at {skills.place('enabled')}"
+        named = self.environment.variables.get("GEMINI_SYSTEM_MD", "")
+        if named.lower() in ("", "0", "false"):
+            return None
+        if named.lower() in ("1", "true"):
+            named = ".gemini/system.md"
+        try:
+            prompt = self.environment.files.text(self.environment.resolve(named))
+        except FileError:
+            return None
+        return None if "${AgentSkills}" in prompt else "GEMINI_SYSTEM_MD replaces the prompt"

@@ -1,0 +1,23 @@
+"""Gemini CLI's off switch, and its connection."""
+
+import json
+
+from skillyard.core.config.owned_rules import Slot
+from skillyard.hosts.gemini.layout import project_settings, user_settings
+from skillyard.hosts.shared.json_editor import JsonConnector, JsonEditor
+from skillyard.system.environment import Environment
+
+
+class GeminiEditor(JsonEditor):
+    public_keys = ("skills",)
+
+    def config_files(self, *, project: bool) -> list[str]:
+        return [project_settings(self.environment) if project else user_settings(self.environment)]
+
+    def slot(self, id: str) -> Slot:
+        return Slot(("skills", "disabled"), None, json.dumps(id), lambda i: i.node.value == id)
+
+
+class GeminiConnector(JsonConnector):
+    def __init__(self, environment: Environment) -> None:
+        super().__init__(user_settings(environment))

@@ -1,0 +1,33 @@
+"""Where Gemini CLI looks."""
+
+import os
+
+from skillyard.system.environment import Environment
+
+
+def user_folder(environment: Environment, name: str = ".gemini") -> str:
+    home = environment.resolve(environment.variables.get("GEMINI_CLI_HOME") or "~/")
+    return os.path.join(home, name)
+
+
+def user_settings(environment: Environment) -> str:
+    return os.path.join(user_folder(environment), "settings.json")
+
+
+def project_settings(environment: Environment) -> str:
+    """The host does not search upward."""
+    return os.path.join(environment.cwd, ".gemini", "settings.json")
+
+
+def system_settings(environment: Environment) -> str:
+    named = environment.variables.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH")
+    return named or "/etc/gemini-cli/settings.json"
+
+
+def system_defaults(environment: Environment) -> str:
+    return os.path.join(os.path.dirname(system_settings(environment)), "system-defaults.json")
+
+
+def trusted_folders(environment: Environment) -> str:
+    named = environment.variables.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH")
+    return named or os.path.join(user_folder(environment), "trustedFolders.json")

@@ -1,0 +1,104 @@
+"""Asking and driving the real Gemini CLI."""
+
+import json
+import os
+import re
+from collections.abc import Generator, Iterator, Sequence
+from itertools import groupby
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from skillyard.hosts.gemini.history import read_history
+from skillyard.hosts.gemini.layout import user_folder
+from skillyard.hosts.shared import headless
+from skillyard.records.rules import Rule
+from skillyard.records.running import History, HostRun, Question
+from skillyard.records.transcript import Event, Transcript
+from skillyard.system.environment import Environment
+from skillyard.system.writing import replace_file
+
+_HEADLESS = ["--output-format=stream-json", "--approval-mode=default"]
+# For the folders that Skillyard makes.
+_TRUSTING = {"GEMINI_CLI_TRUST_WORKSPACE": "true"}
+_OUR_TOOL_NAMES = {
+    "activate_skill": "skill",
+    "read_file": "read",
+    "list_directory": "glob",
+    "grep_search": "grep",
+    "run_shell_command": "bash",
+    "write_file": "write",
+    "replace": "edit",
+}
+_OUR_ARGUMENT_NAMES = {"file_path": "filePath"}
+_ACTING_TOOLS = ["run_shell_command", "write_file", "replace"]
+_WITHHELD = ("tool_not_registered", "policy_violation")
+_COLOUR = r"\x1b\[[\d;]*m"
+
+
+class GeminiRunner:
+    def __init__(self, environment: Environment) -> None:
+        self._environment = environment
+
+    def read_back(self, question: Question) -> Generator[Sequence[Rule]]:
+        environment = self._environment
+        if headless.is_neutral(environment):
+            environment = environment.with_variables(_TRUSTING)
+        with headless.stand_ins(environment, ".agents/skills", question.skills):
+            listing = headless.output_of([question.program, "skills", "list", "--all"], environment)
+        states = re.findall(r"(?m)^(.*) \[(Enabled|Disabled)\]", re.sub(_COLOUR, "", listing))
+        yield headless.as_rules({id: state == "Enabled" for id, state in states})
+
+    def drive(self, host_run: HostRun) -> Transcript:
+        environment = self._environment.with_variables(_TRUSTING)
+        with TemporaryDirectory() as folder:
+            policy = os.path.join(folder, "test.toml")
+            replace_file(policy, _policy(host_run).encode(), durable=False)
+            options = [*headless.model_option(host_run), f"--admin-policy={policy}"]
+            command = [host_run.program, *_HEADLESS, *options]
+            return headless.watch(host_run, command, environment, _events, _failure)
+
+    def history(self) -> History:
+        return read_history(os.path.join(user_folder(self._environment), "tmp"))
+
+
+def _policy(host_run: HostRun) -> str:
+    policy = _policy_rule("activate_skill", "allow")
+    if host_run.approves:
+        policy += _policy_rule(_ACTING_TOOLS, "allow")
+    elif host_run.is_read_only:
+        policy += _policy_rule(_ACTING_TOOLS, "deny")
+    return policy
+
+
+def _policy_rule(tools: str | list[str], decision: str) -> str:
+    return f'[[rule]]\ntoolName = {json.dumps(tools)}\ndecision = "{decision}"\npriority = 999\n'
+
+
+def _failure(rows: headless.Rows) -> object:
+    failed = (row for row in rows if row["type"] == "result" and "error" in row)
+    return next((row["error"]["message"] for row in failed), None)
+
+
+def _events(host_run: HostRun, rows: headless.Rows) -> Iterator[Event]:
+    calls = {row["tool_id"]: row for row in rows if row["type"] == "tool_use"}
+    # The model's text comes in pieces.
+    for is_speech, group in groupby(rows, lambda row: row.get("role") == "assistant"):
+        if is_speech:
+            yield Event("text", host_run.agent, "".join(row["content"] for row in group))
+            continue
+        for row in group:
+            if row["type"] == "tool_result":
+                yield _tool_event(host_run, calls[row["tool_id"]], row)
+
+
+def _tool_event(host_run: HostRun, call: dict[str, Any], result: dict[str, Any]) -> Event:
+    name = call["tool_name"]
+    arguments = {_OUR_ARGUMENT_NAMES.get(k, k): value for k, value in call["parameters"].items()}
+    if result["status"] == "success":
+        error = None
+    elif name in _ACTING_TOOLS and result.get("error", {}).get("type") in _WITHHELD:
+        error = "approval_required"
+    else:
+        error = "failed"
+    tool = _OUR_TOOL_NAMES.get(name, name)
+    return Event("tool", host_run.agent, result.get("output", ""), tool, arguments, error)

@@ -1,0 +1,111 @@
+"""Where things go for OpenCode, and its off switch: one exact permission rule."""
+
+import os
+from collections.abc import Iterator, Sequence
+
+from skillyard.core.config import owned_rules
+from skillyard.core.config.owned_rules import Slot, key_of, quoted
+from skillyard.errors import Place, SkillyardError
+from skillyard.formats import wildcard
+from skillyard.formats.jsonc import Member
+from skillyard.records.editing import Draft
+from skillyard.records.items import Kind
+from skillyard.records.rules import Effect
+from skillyard.system.environment import Environment
+
+SCHEMA_LINE = '"$schema": "https://opencode.ai/config.json"'
+_BLANK = f"{{\n  {SCHEMA_LINE}\n}}\n"
+_RULE_KEYS = ("permission", "permissions")
+_OFF: tuple[Effect, ...] = ("ask", "deny")
+# `skill *` matches the action `skill` and no other. As a key of its own it can go last, which
+# helps where a later `"*"` would beat `skill`, or where adding to `skill` would undo other rules.
+_LAST_KEY = "skill *"
+_VERSIONS = ("opencode-v1", "opencode-v2")
+
+
+class OpenCodeEditor:
+    """What the versions share. `global_files` and `project_names` come weakest first."""
+
+    effects = _OFF
+    restart_note: str | None = None
+
+    def __init__(
+        self,
+        host_id: str,
+        environment: Environment,
+        global_files: Sequence[str],
+        project_names: Sequence[str],
+    ) -> None:
+        self.environment = environment
+        self.other_readers = [id for id in _VERSIONS if id != host_id]
+        self._global_files = global_files
+        self._project_names = project_names
+
+    def folder(self, kind: Kind, *, globally: bool) -> str | None:
+        project = self.environment.project
+        global_folder = os.path.dirname(self._global_files[-1])
+        if kind == "skill":
+            return self.environment.skills_folder(globally)
+        if kind == "instruction":
+            return global_folder if globally else project
+        if kind in ("command", "agent", "plugin"):
+            own = global_folder if globally else os.path.join(project, ".opencode")
+            return os.path.join(own, f"{kind}s")
+        return None
+
+    def config_files(self, *, project: bool) -> list[str]:
+        """A new file would be the last: for a project, `opencode.json` at its top."""
+        if not project:
+            return list(self._global_files)
+        top = self.environment.project
+        folders = [os.path.join(top, ".opencode"), top]
+        return [os.path.join(f, name) for f in folders for name in reversed(self._project_names)]
+
+    def additions(self, drafts: Sequence[Draft], id: str, effect: Effect) -> Iterator[Draft]:
+        if not wildcard.is_literal(id):
+            message = f"a rule for `{id}` would be a pattern, and match other skills too"
+            raise SkillyardError(message, code="id_is_pattern", help="rename it without `*` or `?`")
+        existing = [draft for draft in drafts if draft.text is not None] or [drafts[-1]]
+        # Files that already hold rules come first, and among equals the strongest.
+        targets = sorted(existing, key=_holds_rules)
+        targets.reverse()
+        options = [(d, slot) for d in targets for slot in self.slots(d, drafts, id, effect)]
+        usual = [(draft, slot) for draft, slot in options if _LAST_KEY not in slot.keys]
+        last = [(draft, slot) for draft, slot in options if _LAST_KEY in slot.keys]
+        for draft, slot in (*usual, *last):
+            yield owned_rules.put(draft, id, slot, _BLANK)
+
+    def slots(self, draft: Draft, drafts: Sequence[Draft], id: str, effect: Effect) -> list[Slot]:
+        """The places in `draft` that may take the rule."""
+        return shared_slots(id, effect)
+
+    def removals(self, draft: Draft, id: str) -> list[tuple[Place, Draft]]:
+        return owned_rules.take(draft, id, [native_slot(id, "deny"), *shared_slots(id, "deny")])
+
+    def redacted(self, draft: Draft) -> str | None:
+        return owned_rules.redacted(draft, ["$schema", *_RULE_KEYS])
+
+
+def shared_slots(id: str, effect: Effect) -> list[Slot]:
+    """v1's spelling, which v2 reads too."""
+
+    def holds(member: Member) -> bool:
+        return key_of(member) == id and member.node.value in _OFF
+
+    return [Slot(("permission", key), id, f'"{effect}"', holds) for key in ("skill", _LAST_KEY)]
+
+
+def native_slot(id: str, effect: Effect) -> Slot:
+    """v2's own spelling."""
+
+    def holds(member: Member) -> bool:
+        rule = {key_of(field): field.node.value for field in member.node.members}
+        is_for_skill = rule.get("action") == "skill" and rule.get("resource") == id
+        return is_for_skill and rule.get("effect") in _OFF
+
+    rule = f'{{ "action": "skill", "resource": {quoted(id)}, "effect": "{effect}" }}'
+    return Slot(("permissions",), None, rule, holds)
+
+
+def _holds_rules(draft: Draft) -> bool:
+    return not owned_rules.top_keys(draft).isdisjoint(_RULE_KEYS)

@@ -1,0 +1,49 @@
+"""The editor and connector of a host with a plain off switch, and no plugin API that we use."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from skillyard.records.editing import Connection, Draft
+from skillyard.records.items import Kind
+from skillyard.records.rules import Effect
+from skillyard.system.environment import Environment
+from skillyard.system.extras import require_extra
+
+SERVER_NAME = "skillyard"
+# No skill has this id, so the note on the MCP server cannot clash with the note on a rule.
+SERVER_NOTE = "/server"
+
+
+class OnOffEditor:
+    effects: Sequence[Effect] = ("deny",)
+    other_readers: Sequence[str] = ()
+    restart_note: str | None = "start a new conversation for this to take effect"
+
+    def __init__(self, environment: Environment) -> None:
+        self.environment = environment
+
+    def folder(self, kind: Kind, *, globally: bool) -> str | None:
+        return self.environment.skills_folder(globally) if kind == "skill" else None
+
+
+class ServerConnector(ABC):
+    """Connects a host by naming Skillyard's MCP server in its config."""
+
+    can_replace_catalog = False
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+
+    def is_searching(self) -> bool:
+        return False
+
+    def connected(self, draft: Draft, connection: Connection) -> Draft:
+        require_extra("mcp", "mcp")
+        program, *arguments = connection.server
+        return self._with_server(self.disconnected(draft), program, arguments)
+
+    @abstractmethod
+    def disconnected(self, draft: Draft) -> Draft: ...
+
+    @abstractmethod
+    def _with_server(self, draft: Draft, program: str, arguments: list[str]) -> Draft: ...

@@ -1,0 +1,59 @@
+"""How the real host is asked, driven, and read for what it did in the past."""
+
+from collections.abc import Generator, Mapping, Sequence
+from typing import NamedTuple, Protocol
+
+from skillyard.records.rules import Rule
+from skillyard.records.transcript import Transcript
+
+
+class HostRun(NamedTuple):
+    """One prompt for the real host."""
+
+    program: str
+    prompt: str
+    agent: str
+    model: str | None
+    seconds: float
+    # Whether it may only look, and ends once the model has chosen a skill.
+    is_read_only: bool
+    # Whether the user has agreed to whatever the model asks for.
+    approves: bool
+    # The agent's rules, for a host that must be held to them.
+    rules: Sequence[Rule]
+
+
+class Question(NamedTuple):
+    """What the real host is asked: `files` are its configs, and `skills` has a name for each id."""
+
+    program: str
+    agent: str
+    files: Sequence[str]
+    skills: Mapping[str, str]
+
+
+class Load(NamedTuple):
+    """One past load. `skill` is an id or a skill's folder, and `time` is in seconds."""
+
+    skill: str
+    cwd: str
+    time: float
+    times: int = 1
+
+
+class History(NamedTuple):
+    """`folders` are those that the host has had a conversation in."""
+
+    folders: set[str]
+    loads: list[Load]
+
+
+class Runner(Protocol):
+    def read_back(self, question: Question) -> Generator[Sequence[Rule]]:
+        """The agent's rules as the real host has them, and again for as long as they may change."""
+
+    def drive(self, host_run: HostRun) -> Transcript:
+        """Run the real host, headless. Tools and arguments get the names of Skillyard's own."""
+
+    def history(self) -> History:
+        """Past conversations, read without changing anything."""
