@@ -1,42 +1,52 @@
 """Finds the local code behind something that runs: what its command names, and what that loads."""
 
-import json
 import os
 import re
-import shlex
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from typing import NamedTuple
 
-from skillyard.errors import FileError
+from skillyard import limits
+from skillyard.core.config.document import parse_plain
+from skillyard.core.search_path import SearchPath
+from skillyard.errors import FileError, Place
+from skillyard.formats import mentions
+from skillyard.formats.toml import parse_placed_toml
+from skillyard.formats.tree import Map
 from skillyard.records.items import Run
 from skillyard.system.environment import Environment
+from skillyard.system.paths import ancestors, is_env_file, is_within
 from skillyard.system.walk import files_below
 
-# `import x from "./x.js"` and `require("../x")`.
-_JAVASCRIPT_IMPORT = r"""(?:from|import|require)\s*\(?\s*["'](\.\.?/[^"'\n]+)["']"""
-_JAVASCRIPT_ENDINGS = ("", ".js", ".ts", ".mjs", ".cjs", ".json", "/index.js", "/index.ts")
-# `import a.b, c` and `from .a import b`.
-_PYTHON_IMPORT = r"(?m)^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^)]*\)|.*)"
-_PYTHON_ENDINGS = (".py", "/__init__.py", "/__main__.py")
-_SHELL_ENDINGS = (".sh", ".bash", ".zsh", ".ps1", ".bat", ".cmd")
-_SCRIPT_ENDINGS = (*_SHELL_ENDINGS, ".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".rb", ".pl")
+_JAVASCRIPT = (".js", ".mjs", ".cjs", ".ts", ".mts")
+_IMPORT_ENDINGS = ("", ".js", ".ts", ".mjs", ".cjs", ".json", "/index.js", "/index.ts")
+_SHELL = (".sh", ".bash", ".zsh", ".ps1", ".bat", ".cmd")
+_SCRIPTS = (*_SHELL, *_JAVASCRIPT, ".py", ".rb", ".pl", ".php")
 # Programs that take their commands from a file which they do not name.
-_PACKAGE_MANAGERS = {"npm", "pnpm", "yarn", "bun"}
+_NODE_RUNNERS = {"npm", "pnpm", "yarn", "bun"}
+_PYTHON_RUNNERS = {"uv", "uvx", "poetry", "pdm"}
 _RECIPES = {"make": ("GNUmakefile", "Makefile", "makefile"), "just": ("justfile", "Justfile")}
 
-_HOME = r"\$HOME\b|\$\{HOME\}|%USERPROFILE%"
-# `$(dirname "$0")`, `${ROOT}`, `$ROOT`, `%ROOT%` and backticks.
-_EXPANSION = r"\$\([^()]*\)|\$\{[^{}]*\}|\$(?:env:)?\w+|%\w+%|`[^`]*`"
-_PLAIN_WORD = r"""[^\s"'`;&|()<>=,\0]+"""
-_LONGEST_NAME = 1024
+
+class PackageScript(NamedTuple):
+    """An entry of `scripts` in a package.json."""
+
+    command: str
+    manifest: str
+    place: Place
 
 
-def named_files(run: Run, environment: Environment) -> list[str]:
-    """The files that a run's command names, in order. It errs towards too many."""
-    if run.command is None:
-        return []
-    folders = [environment.cwd, *run.folders]
-    return list(dict.fromkeys(_Command(run.command, folders, environment).files()))
+class Code(NamedTuple):
+    """What a command leads to directly. It errs towards too much."""
+
+    # Each file that it names, which may be data or a program.
+    files: list[str]
+    # Those of them that are source code.
+    scripts: list[str]
+    package_scripts: list[PackageScript]
+
+
+def named_code(run: Run, environment: Environment) -> Code:
+    return _code_of(run.command or "", [environment.cwd, *run.folders], environment)
 
 
 def loaded_files(start: str, environment: Environment) -> list[str]:
@@ -52,104 +62,124 @@ def loaded_files(start: str, environment: Environment) -> list[str]:
     return list(found)
 
 
-def is_script(path: str, environment: Environment) -> bool:
-    return path.lower().endswith(_SCRIPT_ENDINGS) or _text(path, environment).startswith("#!")
+def _code_of(text: str, folders: Iterable[str], environment: Environment) -> Code:
+    commands = [_Command(text, folders, environment)]
+    package_scripts: dict[PackageScript, None] = {}
+    # The list grows as it is read, since one package script may call another.
+    for command in commands:
+        for script in command.package_scripts():
+            if script not in package_scripts and len(package_scripts) < limits.PACKAGE_SCRIPTS:
+                package_scripts[script] = None
+                folder = os.path.dirname(script.manifest)
+                commands.append(_Command(script.command, [folder], environment))
+    files = dict.fromkeys(path for command in commands for path in command.files())
+    sourced = {path for command in commands for path in command.sourced()}
+    scripts = [path for path in files if path in sourced or _is_script(path, environment)]
+    return Code(list(files), scripts, list(package_scripts))
 
 
 class _Command:
     """A shell command, read without running it. Each variable may stand for any of `folders`."""
 
     def __init__(self, text: str, folders: Iterable[str], environment: Environment) -> None:
-        self._words = _words(text)
-        self._folders = list(dict.fromkeys(folders))
+        self._text = text
+        self._words = mentions.shell_words(text)
         self._environment = environment
-        self._files = environment.files
-        # It may `cd` into a folder that it names, or pass it as `--directory`.
-        named = [path for word in self._words for path in self._paths(word)]
-        self._folders += filter(self._files.is_folder, dict.fromkeys(named))
+        self._search = SearchPath(folders, self._words, environment)
 
-    def files(self, *, follows_packages: bool = True) -> Iterator[str]:
+    def files(self) -> Iterator[str]:
+        yield from self._search.files(*self._words)
+        for module in (*mentions.run_modules(self._text), *self._entry_points()):
+            # An installed package is often the project's `src` folder.
+            for name in (module, f"src.{module}"):
+                yield from self._search.python_files(f"{name}.__main__")
         for word in self._words:
-            yield from self._existing(word)
-        if "-m" in self._words:
-            modules = (word.replace(".", "/") for word in self._words)
-            yield from self._existing(*(m + end for m in modules for end in _PYTHON_ENDINGS))
-        for word in self._words:
-            yield from self._existing(*_RECIPES.get(word, ()))
-        if follows_packages and not _PACKAGE_MANAGERS.isdisjoint(self._words):
-            for manifest in self._existing("package.json"):
-                yield manifest
-                yield from self._package_scripts(manifest)
+            if word in _RECIPES:
+                yield from self._search.files(*_RECIPES[word])
+        yield from self._manifests(_NODE_RUNNERS, "package.json")
 
-    def _package_scripts(self, manifest: str) -> Iterator[str]:
+    def sourced(self) -> list[str]:
+        paths = self._search.files(*mentions.given_to_shell(self._text))
+        return [path for path in paths if not is_env_file(path)]
+
+    def package_scripts(self) -> Iterator[PackageScript]:
+        words = set(self._words)
+        for manifest in self._manifests(_NODE_RUNNERS, "package.json"):
+            for name, command, place in self._read(manifest).section("scripts").entries():
+                # `npm run build` also runs `prebuild` and `postbuild`.
+                callers = {name, name.removeprefix("pre"), name.removeprefix("post")}
+                if isinstance(command, str) and callers & words:
+                    yield PackageScript(command, manifest, place)
+
+    def _entry_points(self) -> Iterator[str]:
+        """The module behind `uv run serve`, given `serve = "app.server:main"`."""
+        for manifest in self._manifests(_PYTHON_RUNNERS, "pyproject.toml"):
+            scripts = self._read(manifest).section("project").section("scripts")
+            for word in self._words:
+                if isinstance(scripts.get(word), str):
+                    yield scripts[word].partition(":")[0]
+
+    def _manifests(self, runners: set[str], name: str) -> list[str]:
+        return [] if runners.isdisjoint(self._words) else self._search.files(name)
+
+    def _read(self, manifest: str) -> Map:
+        parse = parse_placed_toml if manifest.endswith(".toml") else parse_plain
         try:
-            scripts = dict(json.loads(_text(manifest, self._environment))["scripts"])
-        except (ValueError, KeyError, TypeError, RecursionError):
-            return
-        for word in self._words:
-            if word in scripts:
-                command = _Command(
-                    str(scripts[word]), [os.path.dirname(manifest)], self._environment
-                )
-                yield from command.files(follows_packages=False)
-
-    def _existing(self, *names: str) -> Iterator[str]:
-        return filter(self._files.is_file, (path for name in names for path in self._paths(name)))
-
-    def _paths(self, name: str) -> list[str]:
-        return [self._environment.resolve(name, folder) for folder in self._folders]
-
-
-def _words(command: str) -> list[str]:
-    """Whatever in a command may be a path. A variable is read as `.`, some folder that we try."""
-    located = re.sub(_EXPANSION, ".", re.sub(_HOME, "~", command))
-    words = []
-    with suppress(ValueError):  # An unclosed quote. The plain words below still count.
-        words += shlex.split(located)
-    # These find a path inside a quoted command, as in `sh -c "./x.sh"`, and inside `$(...)`.
-    words += re.findall(_PLAIN_WORD, located)
-    words += re.findall(_PLAIN_WORD, command)
-    return [word for word in dict.fromkeys(words) if 0 < len(word) <= _LONGEST_NAME]
+            content = parse(self._environment.files.text(manifest, limits.CONFIG_BYTES), manifest)
+        except FileError:
+            return Map()
+        return content if isinstance(content, Map) else Map()
 
 
 def _loaded_by(path: str, environment: Environment) -> Iterator[str]:
     """Paths that this file may load. They need not exist."""
     text = _text(path, environment)
     folder, name = os.path.split(path)
-    first_line = text.partition("\n")[0]
-    interpreter = first_line if first_line.startswith("#!") else ""
-    for imported in re.findall(_JAVASCRIPT_IMPORT, text):
-        stem = os.path.join(folder, imported.replace("\0", "")).removesuffix(".js")
-        yield from (stem + ending for ending in _JAVASCRIPT_ENDINGS)
-    if name.endswith(".py") or "python" in interpreter:
-        for module in _python_modules(text):
-            yield from _python_files(module, folder, environment.cwd)
+    for imported in mentions.javascript_imports(text):
+        stem = os.path.join(folder, imported).removesuffix(".js")
+        yield from (stem + ending for ending in _IMPORT_ENDINGS)
+    interpreter = text.partition("\n")[0] if text.startswith("#!") else ""
+    folders = [folder, environment.cwd, environment.project]
     is_recipe = any(name in names for names in _RECIPES.values())
-    if is_recipe or name.endswith(_SHELL_ENDINGS) or re.search(r"sh\b", interpreter):
-        command = _Command(text, [folder, environment.cwd, environment.project], environment)
-        for named in command.files(follows_packages=False):
-            # A system program that a script calls is not part of that script.
-            is_near = environment.project_folder_of(named) or named.startswith(folder + os.sep)
-            if is_near and is_script(named, environment):
-                yield named
+    if name.endswith(".py") or re.search(r"python|\buv\b", interpreter):
+        yield from _python_imports(text, folder, environment)
+        called = _quoted_scripts(text, folders, environment)
+    elif name.endswith(_JAVASCRIPT) or "node" in interpreter:
+        called = _quoted_scripts(text, folders, environment)
+    elif is_recipe or name.endswith(_SHELL) or re.search(r"sh\b", interpreter):
+        called = _code_of(text, folders, environment).scripts
+    else:
+        return
+    for script in called:
+        # A system program that a script calls is not part of that script.
+        if environment.project_folder_of(script) or is_within(script, folder):
+            yield script
 
 
-def _python_modules(text: str) -> Iterator[str]:
-    for package, names in re.findall(_PYTHON_IMPORT, text):
-        prefix = f"{package}." if package.strip(".") else package
-        yield package
-        yield from (prefix + name for name in re.findall(r"\w[\w.]*", names))
+def _python_imports(text: str, folder: str, environment: Environment) -> Iterator[str]:
+    # `import app.x` in `src/app/y.py` starts from `src`, the first folder that is no package.
+    files = environment.files
+    tops = (f for f in ancestors(folder) if not files.is_file(os.path.join(f, "__init__.py")))
+    folders = [folder, next(tops, folder), environment.cwd]
+    # A script may put a folder that it names on `sys.path`.
+    named = mentions.quoted_paths(text) if "sys.path" in text else []
+    absolute = SearchPath(folders, named, environment)
+    relative = SearchPath([folder], [], environment)
+    for module in mentions.python_imports(text):
+        yield from (relative if module.startswith(".") else absolute).python_files(module)
 
 
-def _python_files(module: str, folder: str, cwd: str) -> Iterator[str]:
-    name = module.lstrip(".")
-    dots = len(module) - len(name)
-    bases = [os.path.join(folder, *[os.pardir] * (dots - 1))] if dots else [folder, cwd]
-    parts = name.split(".") if name else []
-    for base in bases:
-        for depth in range(1, len(parts) + 1):
-            stem = os.path.join(base, *parts[:depth])
-            yield from (f"{stem}.py", os.path.join(stem, "__init__.py"))
+def _quoted_scripts(text: str, folders: list[str], environment: Environment) -> list[str]:
+    """The scripts that a program may start, as in `subprocess.run(["sh", here / "x.sh"])`."""
+    if not mentions.starts_programs(text):
+        return []
+    paths = mentions.quoted_paths(text)
+    names = [path for path in paths if path.endswith(_SCRIPTS)]
+    return SearchPath(folders, paths, environment).files(*names) if names else []
+
+
+def _is_script(path: str, environment: Environment) -> bool:
+    return path.lower().endswith(_SCRIPTS) or _text(path, environment).startswith("#!")
 
 
 def _text(path: str, environment: Environment) -> str:

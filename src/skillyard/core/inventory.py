@@ -40,7 +40,8 @@ class Inventory:
         for kind in kinds or KINDS:
             if kind in own_kinds:
                 yield from own_kinds[kind]()
-            else:
+            # A host whose commands are not mirrored still names those that run something.
+            if kind not in own_kinds or kind == "command":
                 yield from (item for item in self._configured if item.kind == kind)
 
     def runs(self, item: Item) -> Sequence[Run]:

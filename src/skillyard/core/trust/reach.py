@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from hashlib import sha256
 
-from skillyard.core.code import loaded_files, named_files
+from skillyard.core.code import loaded_files, named_code
 from skillyard.core.eval_files import shell_checks
 from skillyard.core.inventory import Inventory
 from skillyard.core.lockfile import foreign_sources
@@ -16,6 +16,7 @@ from skillyard.records.items import Run
 from skillyard.records.skills import SkillFile
 from skillyard.records.trust import Reach
 from skillyard.system.environment import Environment
+from skillyard.system.paths import is_within
 
 # In the trust list's format, the digest of these is made from their definition alone.
 _WITHOUT_CODE = ("shell block", "url", "outside file")
@@ -38,7 +39,9 @@ def _project_runs(view: View) -> Iterator[Run]:
 
 def _reach(run: Run, environment: Environment) -> Reach:
     starts = [run.code] if run.code else []
-    starts += filter(environment.project_folder_of, named_files(run, environment))
+    for path in named_code(run, environment).files:
+        if environment.project_folder_of(path) or any(is_within(path, f) for f in run.folders):
+            starts.append(path)
     code = [_digests(start, environment) for start in starts]
     content = to_plain(run.definition)
     if code or run.kind not in _WITHOUT_CODE:

@@ -50,8 +50,12 @@ def run_audit(
         targets = set_up_targets(workspace.view)
     is_wanted = unsilenced(ignore, environment)
     results = []
+    reported: set[Diagnostic] = set()
     for result in in_parallel(partial(_audit, environment.files, is_wanted), targets):
-        results.append(result)
+        # Several hooks often run one script. Its findings go with the first of them.
+        new = tuple(found for found in result.findings if found not in reported)
+        reported.update(new)
+        results.append(result._replace(findings=new))
         on_progress(len(results), len(targets))
     unread = () if paths else tuple(filter(is_wanted, _unread(workspace.view, results)))
     if unread:
@@ -78,9 +82,19 @@ def _audit(files: Files, is_wanted: IsWanted, target: Target) -> Audited:
         except FileError as error:
             # What was not read was not reviewed, and must not pass for clean.
             collector.add(error.diagnostic(path))
+    _read_commands(collector, target)
+    return _summed_up(target, len(roots), collector, is_wanted)
+
+
+def _read_commands(collector: Collector, target: Target) -> None:
+    # A hook in a skill's frontmatter has been read once already, as part of that text.
+    in_text = {found._replace(evidence=None) for found in collector.findings.values()}
+    earlier = set(collector.findings)
     for run in target.commands:
         read_command(collector, run.place.path or "", run.place.line, shown(run.command or ""))
-    return _summed_up(target, len(roots), collector, is_wanted)
+    for key in collector.findings.keys() - earlier:
+        if collector.findings[key]._replace(evidence=None) in in_text:
+            del collector.findings[key]
 
 
 def _own_files(target: Target, files: Files, collector: Collector) -> Iterator[str]:

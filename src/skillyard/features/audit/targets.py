@@ -1,10 +1,10 @@
 """Finds what there is to audit: a set-up's items, or whatever lies at a path."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from skillyard.core.code import is_script, loaded_files, named_files
+from skillyard.core.code import Code, loaded_files, named_code
 from skillyard.core.inventory import Inventory
 from skillyard.core.view import View
 from skillyard.records.items import Item, Run
@@ -35,7 +35,7 @@ def set_up_targets(view: View) -> list[Target]:
     targets = [
         target
         for item in inventory.items("skill", "command", "agent", "plugin", "hook", "mcp", "setting")
-        for target in _item_targets(item, tuple(inventory.runs(item)), view.environment)
+        for target in _item_targets(item, inventory.runs(item), view.environment)
     ]
     dropped = (found.path for found in view.registry.diagnostics if found.severity == "error")
     definitions = (path for path in view.reader.paths if path.endswith(".md"))
@@ -77,30 +77,36 @@ def _whole(path: str) -> Target:
     return Target(os.path.basename(home), home)
 
 
-def _item_targets(item: Item, runs: tuple[Run, ...], environment: Environment) -> Iterator[Target]:
-    commands = tuple(run for run in runs if run.command)
-    scripts = dict.fromkeys(path for run in runs for path in _scripts(item, run, environment))
-    if not item.files:
-        if commands or scripts:
-            name = " ".join(filter(None, (item.plugin, item.kind, item.id)))
-            path = item.place.path or ""
-            yield Target(name, path, is_read=False, commands=commands, scripts=tuple(scripts))
-        return
+def _item_targets(item: Item, runs: Sequence[Run], environment: Environment) -> Iterator[Target]:
+    commands = [run for run in runs if run.command]
+    if item.files:
+        # The shell blocks in its own text are read with that text.
+        commands = [run for run in commands if run.kind != "shell block"]
+    scripts: dict[str, None] = {}
+    for run in runs:
+        code = named_code(run, environment)
+        scripts.update(dict.fromkeys(_scripts(item, run, code, environment)))
+        commands += _package_scripts(item, run, code, environment)
+    if not item.files and (commands or scripts):
+        name = " ".join(filter(None, (item.plugin, item.kind, item.id)))
+        path = item.place.path or ""
+        yield Target(name, path, is_read=False, commands=tuple(commands), scripts=tuple(scripts))
     for path in item.files:
         real = environment.files.realpath(path)
-        elsewhere = (s for s in scripts if not is_within(environment.files.realpath(s), real))
-        # The shell blocks in its own text are read with that text.
-        others = (run for run in commands if run.kind != "shell block")
-        yield _whole(path)._replace(commands=tuple(others), scripts=tuple(elsewhere))
+        elsewhere = (script for script in scripts if not is_within(script, real))
+        yield _whole(path)._replace(commands=tuple(commands), scripts=tuple(elsewhere))
 
 
-def _scripts(item: Item, run: Run, environment: Environment) -> Iterator[str]:
+def _scripts(item: Item, run: Run, code: Code, environment: Environment) -> Iterator[str]:
     """A command also names data and programs. Those may be private, and are not for review."""
-    starts = [path for path in named_files(run, environment) if is_script(path, environment)]
-    if run.code:
-        starts.append(run.code)
-    for start in starts:
+    for start in filter(None, (*code.scripts, run.code)):
         for path in loaded_files(start, environment):
             # A project must not get an outside file quoted in a finding.
             if not environment.leaves(item.project_folder, path):
                 yield path
+
+
+def _package_scripts(item: Item, run: Run, code: Code, environment: Environment) -> Iterator[Run]:
+    for script in code.package_scripts:
+        if not environment.leaves(item.project_folder, script.manifest):
+            yield run._replace(command=script.command, place=script.place)

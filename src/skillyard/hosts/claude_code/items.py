@@ -1,41 +1,54 @@
-"""What Claude Code runs: hooks, MCP servers, helper commands, and the shell blocks in skills."""
+"""What Claude Code runs: hooks, servers, helper commands, and the shell blocks in skills."""
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 from skillyard.errors import FileError, Place
 from skillyard.formats.template import SHELL_BLOCK
 from skillyard.formats.tree import Map, from_plain
 from skillyard.hosts.claude_code.config import Config
 from skillyard.hosts.claude_code.frontmatter import read_fields
-from skillyard.hosts.claude_code.layout import Layout
-from skillyard.hosts.claude_code.skills import MANIFEST_FOLDER
-from skillyard.hosts.shared.items import Declarations
+from skillyard.hosts.claude_code.layout import MANIFEST_FOLDER, Layout
+from skillyard.hosts.shared.items import Declarations, as_map
 from skillyard.hosts.shared.own_files import as_object
 from skillyard.records.items import Item, Run
 from skillyard.records.skills import Root
 from skillyard.system.environment import Environment
-from skillyard.system.walk import files_below
+from skillyard.system.paths import ancestors
 
 # Settings that are a command, that have a `command`, and that steer what else gets run.
-_COMMAND_KEYS = ("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "otelHeadersHelper")
-_HOLDER_KEYS = ("statusLine", "fileSuggestion")
+_COMMAND_KEYS = (
+    "apiKeyHelper",
+    "awsAuthRefresh",
+    "awsCredentialExport",
+    "gcpAuthRefresh",
+    "otelHeadersHelper",
+    "proxyAuthHelper",
+)
+_HOLDER_KEYS = ("statusLine", "subagentStatusLine", "fileSuggestion")
 _STEERING_KEYS = ("env", "enabledPlugins", "extraKnownMarketplaces")
-_FENCED_SHELL_BLOCK = r"(?s)```!\s*\n(.*?)\n?```"
+_SERVERS_NAME = ".mcp.json"
+# The `!` must start a word or the body, so console.log(`Done!`) opens no block.
+_INLINE_SHELL_BLOCK = rf"(?:(?<!\S)|(?<=---)){SHELL_BLOCK}"
+_FENCED_SHELL_BLOCK = r"(?s)```!\s*+(.*?)\n?```"
+
+_declarations = partial(Declarations, command_keys=("headersHelper",))
 
 
 def items(config: Config, roots: Sequence[Root]) -> Iterator[Item]:
     layout = config.layout
     environment = layout.environment
     for layer in config.layers:
-        yield from _in_settings(layer.settings, Declarations(environment, layer.project_folder))
+        yield from _in_settings(layer.settings, _declarations(environment, layer.project_folder))
     yield from _users_servers(layout)
-    yield from _subagent_hooks(layout.user_folder, Declarations(environment, None))
+    yield from _projects_servers(layout)
+    yield from _in_subagents(layout.user_folder, _declarations(environment, None))
     for folder in layout.walk:
-        declared = Declarations(environment, folder)
-        yield from declared.servers_file(os.path.join(folder, ".mcp.json"))
-        yield from _subagent_hooks(os.path.join(folder, ".claude"), declared)
+        yield from _in_subagents(
+            os.path.join(folder, ".claude"), _declarations(environment, folder)
+        )
     for root in roots:
         if root.scan.companions:
             for name in environment.files.names(root.path):
@@ -45,78 +58,113 @@ def items(config: Config, roots: Sequence[Root]) -> Iterator[Item]:
 def skill_runs(path: str, environment: Environment) -> list[Run]:
     try:
         data = environment.files.read(path)
+        fields = _fields(data, path)
     except FileError:
         return []
     text = data.decode(errors="replace")
-    folders = (environment.project, os.path.dirname(path))
-    scripts = [*re.findall(SHELL_BLOCK, text), *re.findall(_FENCED_SHELL_BLOCK, text)]
+    folder = os.path.dirname(path)
+    # The second is for `${CLAUDE_SKILL_DIR}`, and the third for `${CLAUDE_PLUGIN_ROOT}`.
+    folders = (environment.project, folder, *_plugin_folders(folder, environment))
+    scripts = [*re.findall(_INLINE_SHELL_BLOCK, text), *re.findall(_FENCED_SHELL_BLOCK, text)]
     runs = [Run("shell block", script, Place(path), script, script, folders) for script in scripts]
-    declared = Declarations(environment, None, plugin_folder=os.path.dirname(path))
-    return runs + [run for hook in _frontmatter_hooks(data, path, declared) for run in hook.runs]
+    declared = _declarations(environment, None, plugin_folder=folder, path=path)
+    return runs + [run for hook in declared.hooks(fields.section("hooks")) for run in hook.runs]
+
+
+def _plugin_folders(folder: str, environment: Environment) -> Iterator[str]:
+    for above in ancestors(folder, environment.project):
+        if environment.files.is_folder(os.path.join(above, MANIFEST_FOLDER)):
+            yield above
 
 
 def _in_settings(settings: Map, declared: Declarations) -> Iterator[Item]:
     yield from declared.hooks(settings.section("hooks"))
     for key in _COMMAND_KEYS:
-        yield from declared.setting(settings, key, settings.get(key))
+        yield from declared.command(settings, key)
     for key in _HOLDER_KEYS:
-        yield from declared.setting(settings, key, settings.section(key).get("command"))
+        yield from declared.command(settings.section(key), "command", name=key)
     for key in _STEERING_KEYS:
         yield from declared.setting(settings, key)
+    yield from declared.command(settings.section("env"), "CLAUDE_CODE_SHELL_PREFIX")
 
 
 def _users_servers(layout: Layout) -> Iterator[Item]:
-    declared = Declarations(layout.environment, None)
+    declared = _declarations(layout.environment, None)
     for holder in (layout.state, layout.project_state(layout.top)):
         servers = as_object(holder.get("mcpServers"))
         yield from declared.servers(from_plain(servers, Place(layout.state_file)))
 
 
-def _subagent_hooks(folder: str, declared: Declarations) -> Iterator[Item]:
-    files = declared.environment.files
-    agents = os.path.join(folder, "agents")
-    if not files.is_folder(agents):
-        return
-    for path in files_below(agents, files):
-        if path.endswith(".md"):
-            try:
-                yield from _frontmatter_hooks(files.read(path), path, declared)
-            except FileError:
-                yield declared.unread(path)
+def _projects_servers(layout: Layout) -> Iterator[Item]:
+    """This one search goes on past the top of the checkout."""
+    environment = layout.environment
+    for folder in ancestors(environment.cwd):
+        path = os.path.join(folder, _SERVERS_NAME)
+        project_folder: str | None = folder
+        if folder not in layout.walk:
+            project_folder = environment.project_folder_of(path, _SERVERS_NAME)
+        declared = _declarations(environment, project_folder)
+        yield from declared.in_file(path, partial(_servers, declared))
 
 
-def _frontmatter_hooks(data: bytes, path: str, declared: Declarations) -> Iterator[Item]:
-    if b"hooks" not in data:
-        return
+def _servers(declared: Declarations, content: Map) -> Iterator[Item]:
+    """Only a plugin may leave out the `mcpServers` around its servers."""
+    is_bare = declared.plugin and "mcpServers" not in content
+    return declared.servers(content if is_bare else content.section("mcpServers"))
+
+
+def _in_subagents(folder: str, declared: Declarations) -> Iterator[Item]:
+    return declared.in_folder(os.path.join(folder, "agents"), ".md", _in_subagent)
+
+
+def _in_subagent(data: bytes, declared: Declarations) -> Iterator[Item]:
+    fields = _fields(data, declared.path or "")
+    yield from declared.hooks(fields.section("hooks"))
+    for servers, _ in fields.listed("mcpServers"):
+        yield from declared.servers(as_map(servers))
+
+
+def _fields(data: bytes, path: str) -> Map:
+    """Most files declare nothing that runs, and need no parsing."""
+    if b"hooks" not in data and b"mcpServers" not in data:
+        return Map()
     fields, _ = read_fields(data, path)
-    for hook in declared.hooks(fields.section("hooks")):
-        # These fields know their line, and not their file.
-        place = hook.place._replace(path=path)
-        yield hook._replace(place=place, runs=tuple(r._replace(place=place) for r in hook.runs))
+    return fields
 
 
 def _in_plugin(folder: str, root: Root, environment: Environment) -> Iterator[Item]:
     path = os.path.join(folder, MANIFEST_FOLDER, "plugin.json")
     if not environment.files.is_file(path):
         return
-    declared = Declarations(environment, root.project_folder, os.path.basename(folder), folder)
+    declared = _declarations(environment, root.project_folder, os.path.basename(folder), folder)
     manifest = declared.read(path)
     if manifest is None:
         yield declared.unread(path)
         manifest = Map()
     declared = declared._replace(plugin=str(manifest.get("name") or declared.plugin))
     yield declared.plugin_item(path)
-    inline_hooks = manifest.section("hooks")
-    yield from declared.hooks(inline_hooks.section("hooks") or inline_hooks)
-    yield from declared.servers(manifest.section("mcpServers"))
-    for name in _named_files(manifest, "hooks", "hooks/hooks.json"):
-        yield from declared.hooks_file(environment.resolve(name, folder))
-    for name in _named_files(manifest, "mcpServers", ".mcp.json"):
-        yield from declared.servers_file(environment.resolve(name, folder))
+    for key, (usual_file, find) in _PLUGIN_PARTS.items():
+        # A part is written in the manifest, or in files that the manifest may name.
+        value = manifest.get(key)
+        yield from find(declared, as_map(value))
+        named = value if isinstance(value, list) else [value]
+        names = (name for name in (usual_file, *named) if isinstance(name, str))
+        for file in dict.fromkeys(environment.resolve(name, folder) for name in names):
+            yield from declared.in_file(file, partial(find, declared))
 
 
-def _named_files(manifest: Map, key: str, usual: str) -> list[str]:
-    """A manifest may name one more file for a part, or several."""
-    named = [manifest.get(key), *(name for name, _ in manifest.listed(key))]
-    names = (name for name in (usual, *named) if isinstance(name, str))
-    return list(dict.fromkeys(map(os.path.normpath, names)))
+def _plugin_hooks(declared: Declarations, content: Map) -> Iterator[Item]:
+    return declared.hooks(content.section("hooks") or content)
+
+
+def _monitors(declared: Declarations, monitors: Map) -> Iterator[Item]:
+    for monitor in monitors.values():
+        yield from declared.command(as_map(monitor), "command", name="monitor")
+
+
+_PLUGIN_PARTS: dict[str, tuple[str, Callable[[Declarations, Map], Iterator[Item]]]] = {
+    "hooks": ("hooks/hooks.json", _plugin_hooks),
+    "mcpServers": (_SERVERS_NAME, _servers),
+    "lspServers": (".lsp.json", Declarations.language_servers),
+    "monitors": ("monitors/monitors.json", _monitors),
+}

@@ -13,10 +13,12 @@ from skillyard.hosts.shared.own_files import as_object, json_object
 from skillyard.system.environment import Environment
 from skillyard.system.worktree import main_checkout
 
+MANIFEST_FOLDER = ".claude-plugin"
 _MANAGED_FOLDERS = {
     "darwin": "/Library/Application Support/ClaudeCode",
     "win32": "C:/Program Files/ClaudeCode",
 }
+_LARGEST_COUNT = 2**53  # The host counts in JavaScript numbers.
 
 
 class Usage(NamedTuple):
@@ -71,6 +73,10 @@ class Layout:
         for id, entry in as_object(self.state.get("skillUsage")).items():
             times: Any = as_object(entry).get("usageCount")
             milliseconds: Any = as_object(entry).get("lastUsedAt", 0)
-            if NUMBER.accepts(times) and NUMBER.accepts(milliseconds):
+            if _is_count(times) and _is_count(milliseconds):
                 usage[id] = Usage(int(times), milliseconds / 1000)
         return usage
+
+
+def _is_count(value: object) -> bool:
+    return NUMBER.accepts(value) and isinstance(value, int | float) and 0 <= value <= _LARGEST_COUNT

@@ -9,14 +9,13 @@ from skillyard.core.skills.policy import Companions, Header, SkillPolicy
 from skillyard.errors import FileError
 from skillyard.hosts.claude_code import frontmatter
 from skillyard.hosts.claude_code.config import Config
-from skillyard.hosts.claude_code.layout import Layout
+from skillyard.hosts.claude_code.layout import MANIFEST_FOLDER, Layout
 from skillyard.hosts.shared.own_files import plugin_name
 from skillyard.records.skills import Root, Scan, SkillFile
 
 if TYPE_CHECKING:
     from skillyard.records.items import Run
 
-MANIFEST_FOLDER = ".claude-plugin"
 # A custom command is a skill too.
 _SCANS = {
     "commands": Scan(every_file=True),

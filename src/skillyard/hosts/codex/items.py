@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from functools import partial
 
 from skillyard import limits
 from skillyard.errors import FileError, Place
@@ -13,19 +14,24 @@ from skillyard.hosts.shared.items import Declarations
 from skillyard.records.items import Item, Run, Setting
 
 _HOOKS_NAME = "hooks.json"
+_COMMAND_KEYS = ("http_headers_helper", "commandWindows", "command_windows")
+
+_declarations = partial(Declarations, command_keys=_COMMAND_KEYS)
 
 
 def items(config: Config) -> Iterator[Item]:
     """A project's count even before Codex trusts it, since that is when one reviews them."""
     environment = config.environment
-    own = Declarations(environment, None)
+    own = _declarations(environment, None)
     yield from _in_config(config.own, own)
+    # The host ignores this key in a project's config.
+    yield from own.command(config.own, "notify")
     yield from own.hooks_file(os.path.join(config.home, _HOOKS_NAME))
     for folder, path in config.project_files(CONFIG_NAME):
         if environment.files.is_file(path):
-            yield from _in_project_config(path, Declarations(environment, folder))
+            yield from _in_project_config(path, _declarations(environment, folder))
     for folder, path in config.project_files(_HOOKS_NAME):
-        yield from Declarations(environment, folder).hooks_file(path)
+        yield from _declarations(environment, folder).hooks_file(path)
 
 
 def _in_project_config(path: str, declared: Declarations) -> Iterator[Item]:
@@ -35,15 +41,12 @@ def _in_project_config(path: str, declared: Declarations) -> Iterator[Item]:
         yield declared.unread(path)
         return
     if layer:
-        # Much else in it steers what runs, such as the sandbox and the model's provider.
+        # Much else in it steers what runs, such as the sandbox.
         run = Run("config", CONFIG_NAME, Place(path), layer)
-        yield Item(
-            "setting", run.name, run.place, declared.project_folder, Setting(layer), runs=(run,)
-        )
+        yield declared.item("setting", CONFIG_NAME, Setting(layer), run)
         yield from _in_config(layer, declared)
 
 
 def _in_config(layer: Map, declared: Declarations) -> Iterator[Item]:
     yield from declared.hooks(layer.section("hooks"))
     yield from declared.servers(layer.section("mcp_servers"))
-    yield from declared.setting(layer, "notify", layer.get("notify"))

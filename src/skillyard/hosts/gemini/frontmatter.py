@@ -30,6 +30,12 @@ def read_header(data: bytes, path: str) -> Header:
     return Header(id, id, description)
 
 
+def read_fields(data: bytes) -> object:
+    """A subagent's frontmatter, which must be YAML. None if it has none. Raises FileError."""
+    fenced = _FENCED.match(_decoded(data))
+    return yaml.parse(fenced["block"]) if fenced else None
+
+
 def read_body(data: bytes) -> str:
     text = _decoded(data)
     fenced = _FENCED.match(text)

@@ -1,32 +1,92 @@
-"""What Gemini CLI runs: hooks, MCP servers and tool commands, of its settings and extensions."""
+"""What Gemini CLI runs: hooks, MCP servers, tool commands, and what commands and subagents hold."""
 
 import os
+import re
 from collections.abc import Iterator
 
+from skillyard.formats.toml import parse_placed_toml
 from skillyard.formats.tree import Map
 from skillyard.hosts.gemini.config import MANIFEST_NAME, Config
-from skillyard.hosts.shared.items import Declarations
-from skillyard.records.items import Item
+from skillyard.hosts.gemini.frontmatter import read_fields
+from skillyard.hosts.shared.items import Declarations, as_map
+from skillyard.records.commands import Command
+from skillyard.records.items import Item, Run
 
 
 def items(config: Config) -> Iterator[Item]:
     """A project's count even before the host trusts it, since that is when one reviews them."""
     environment = config.environment
+    own = Declarations(environment, None)
     for layer in config.own_layers:
-        yield from _in_settings(layer, Declarations(environment, None))
-    yield from _in_settings(config.project_layer, Declarations(environment, config.project_folder))
+        yield from _in_settings(layer, own)
+    yield from _in_folder(config.home, own)
+    projects = Declarations(environment, config.project_folder)
+    yield from _in_settings(config.project_layer, projects)
+    if config.project_folder:
+        yield from _in_folder(os.path.join(config.project_folder, ".gemini"), projects)
     for folder, manifest in config.extensions.items():
         declared = Declarations(environment, None, str(manifest["name"]), folder)
         yield declared.plugin_item(os.path.join(folder, MANIFEST_NAME))
         yield from declared.servers(manifest.section("mcpServers"))
         yield from declared.hooks_file(os.path.join(folder, "hooks", "hooks.json"))
+        yield from _in_folder(folder, declared)
 
 
 def _in_settings(settings: Map, declared: Declarations) -> Iterator[Item]:
     yield from declared.hooks(settings.section("hooks"))
     yield from declared.servers(settings.section("mcpServers"))
-    tools = settings.section("tools")
-    commands = (tools.get("discoveryCommand"), tools.get("callCommand"))
-    yield from declared.setting(settings, "tools", *commands)
-    mcp = settings.section("mcp")
-    yield from declared.setting(mcp, "serverCommand", mcp.get("serverCommand"))
+    # It also chooses the sandbox, and the tools that need no approval.
+    yield from declared.setting(settings, "tools")
+    yield from declared.command(settings.section("tools"), "discoveryCommand")
+    yield from declared.command(settings.section("tools"), "callCommand")
+    yield from declared.command(settings.section("mcp"), "serverCommand")
+
+
+def _in_folder(folder: str, declared: Declarations) -> Iterator[Item]:
+    yield from declared.in_folder(os.path.join(folder, "commands"), ".toml", _in_command)
+    yield from declared.in_folder(os.path.join(folder, "agents"), ".md", _in_subagent)
+
+
+def _in_command(data: bytes, declared: Declarations) -> Iterator[Item]:
+    if b"!" not in data and b"\\" not in data:
+        return  # It has no shell block, not even behind an escape.
+    path = declared.path or ""
+    text = data.decode(errors="replace")
+    fields = parse_placed_toml(text, path)
+    prompt = fields.get("prompt")
+    if not isinstance(prompt, str):
+        return
+    runs = []
+    for script in _shell_blocks(prompt):
+        place = fields.place("prompt")
+        if (offset := text.find(f"!{{{script}}}")) >= 0:
+            place = place._replace(line=text.count("\n", 0, offset) + 1)
+        runs.append(Run("shell block", script, place, script, script))
+    if runs:
+        record = Command(prompt, fields.place("prompt"), declared.project_folder)
+        yield declared.item("command", os.path.basename(path).removesuffix(".toml"), record, *runs)
+
+
+def _shell_blocks(prompt: str) -> Iterator[str]:
+    """The text of each `!{...}`, in which braces may nest."""
+    start = 0
+    depth = 0
+    for brace in re.finditer(r"!?\{|\}", prompt):
+        if depth:
+            depth += -1 if brace[0] == "}" else 1
+            if depth == 0:
+                yield prompt[start : brace.start()]
+        elif brace[0] == "!{":
+            start = brace.end()
+            depth = 1
+
+
+def _in_subagent(data: bytes, declared: Declarations) -> Iterator[Item]:
+    fields = read_fields(data)
+    # One file may list several remote subagents.
+    for agent in map(as_map, fields if isinstance(fields, list) else [fields]):
+        yield from declared.servers(agent.section("mcp_servers"))
+        for key, value, place in agent.section("auth").entries():
+            # `!command` gives a credential, and `!!` stands for a plain `!`.
+            if isinstance(value, str) and value.startswith("!") and not value.startswith("!!"):
+                yield declared.helper(f"auth.{key}", value.removeprefix("!"), place)

@@ -1,17 +1,27 @@
 """Hooks, MCP servers and settings as items, from the shapes that most hosts give them."""
 
 import os
+import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from skillyard import limits
 from skillyard.core.config.document import parse_plain
 from skillyard.errors import FileError, Place
 from skillyard.formats.secrets import masked
-from skillyard.formats.tree import Map
+from skillyard.formats.tree import Map, Seq
+from skillyard.formats.urls import without_secrets
 from skillyard.records.items import Hook, Item, Kind, Plugin, Record, Run, Server, Setting
 from skillyard.system.environment import Environment
+from skillyard.system.walk import files_below
+
+_SHOWN_CHARS = 100
+_URL = r"""://[^\s"']+"""
+_URL_PATH = r"(?<![:/])/.*"  # The /a/b of https://example.com/a/b
+_COMMENT_LINE = r"(?m)^[ \t]*+#.*"
+# `Bearer abc`, `API_TOKEN=abc` and `--password abc`, but not `Bearer $TOKEN`.
+_CREDENTIAL = r"(?i)(\bbearer |(?:token|secret|password|key)=|-(?:token|password|key) )[\w.+/=-]+"
 
 
 class Declarations(NamedTuple):
@@ -21,6 +31,10 @@ class Declarations(NamedTuple):
     project_folder: str | None
     plugin: str | None = None
     plugin_folder: str | None = None
+    # The keys of a hook or a server, besides `command`, whose value this host runs.
+    command_keys: tuple[str, ...] = ()
+    # The file that is being read, if its places know only their line, as in frontmatter.
+    path: str | None = None
 
     def hooks(self, events: Map) -> Iterator[Item]:
         """From `{EVENT: [{matcher, hooks: [{type, command}]}]}`."""
@@ -33,33 +47,60 @@ class Declarations(NamedTuple):
         """From `{NAME: {command, args}}` or `{NAME: {url}}`."""
         for name, settings, place in servers.entries():
             if isinstance(settings, Map):
-                yield self._server(name, settings, place)
+                run = self._server_run(Run("MCP server", name, place), settings)
+                others = self._other_runs(run._replace(name=name), settings)
+                yield self.item("mcp", name, Server(run.command, _url(settings)), run, *others)
 
-    def setting(self, holder: Map, key: str, *commands: object) -> Iterator[Item]:
-        """The setting `key` if it is there, which runs these commands."""
+    def language_servers(self, servers: Map) -> Iterator[Item]:
+        for name, settings, place in servers.entries():
+            if isinstance(settings, Map):
+                run = self._server_run(Run("language server", name, place), settings)
+                yield self.item("setting", name, Setting(settings), run)
+
+    def setting(self, holder: Map, key: str, name: str | None = None) -> Iterator[Item]:
+        """The setting `key` if it is there, which steers what runs."""
         if key in holder:
-            run = Run("setting", key, holder.place(key), holder[key], folders=self._folders)
-            runs = [run._replace(command=text) for text in map(_as_command, commands) if text]
-            yield self._item("setting", key, Setting(holder[key]), *(runs or [run]))
+            run = Run("setting", name or key, holder.place(key), holder[key])
+            yield self.item("setting", run.name, Setting(holder[key]), run)
+
+    def command(self, holder: Map, key: str, name: str | None = None) -> Iterator[Item]:
+        """The setting `key` if it is a command. `name` is for a key that says too little."""
+        if command := _as_command(holder.get(key)):
+            yield self.helper(name or key, command, holder.place(key))
+
+    def helper(self, name: str, command: str, place: Place) -> Item:
+        run = Run("setting", _running(name, command), place, command, command)
+        return self.item("setting", name, Setting(command), run)
 
     def plugin_item(self, manifest: str) -> Item:
         assert self.plugin and self.plugin_folder
         record = Plugin(self.plugin_folder)
         return Item("plugin", self.plugin, Place(manifest), self.project_folder, record)
 
-    def hooks_file(self, path: str) -> Iterator[Item]:
+    def in_file(self, path: str, find: Callable[[Map], Iterator[Item]]) -> Iterator[Item]:
+        """The items that `find` sees in a JSON file. A list counts as an object of its entries."""
         content = self.read(path)
         if content is None:
             yield self.unread(path)
         else:
-            yield from self.hooks(content.section("hooks"))
+            yield from find(content)
 
-    def servers_file(self, path: str) -> Iterator[Item]:
-        content = self.read(path)
-        if content is None:
-            yield self.unread(path)
-        else:
-            yield from self.servers(content.section("mcpServers") or content)
+    def hooks_file(self, path: str) -> Iterator[Item]:
+        return self.in_file(path, lambda content: self.hooks(content.section("hooks")))
+
+    def in_folder(
+        self, folder: str, ending: str, find: Callable[[bytes, "Declarations"], Iterator[Item]]
+    ) -> Iterator[Item]:
+        """The items that `find` sees in each file of this type. It may raise FileError."""
+        files = self.environment.files
+        if not files.is_folder(folder):
+            return
+        for path in files_below(folder, files):
+            if path.endswith(ending):
+                try:
+                    yield from find(files.read(path), self._replace(path=path))
+                except FileError:
+                    yield self.unread(path)
 
     def read(self, path: str) -> Map | None:
         """A JSON file's object. Empty if there is no file, and None if we cannot read it."""
@@ -67,22 +108,26 @@ class Declarations(NamedTuple):
         if not files.is_file(path):
             return Map()
         try:
-            content = parse_plain(files.text(path, limits.CONFIG_BYTES), path)
+            return as_map(parse_plain(files.text(path, limits.CONFIG_BYTES), path))
         except FileError:
             return None
-        return content if isinstance(content, Map) else Map()
 
     def unread(self, path: str) -> Item:
         """The host may make more of this file than we do, so all of it counts as code."""
         name = os.path.basename(path)
-        return self._item(
+        return self.item(
             "setting", name, Setting(None), Run("config", name, Place(path), code=path)
         )
 
-    @property
-    def _folders(self) -> tuple[str, ...]:
-        folders = (self.environment.project, self.project_folder, self.plugin_folder)
-        return tuple(filter(None, folders))
+    def item(self, kind: Kind, id: str, record: Record, *runs: Run) -> Item:
+        """An item at the place of its first run."""
+        runs = tuple(map(self._located, runs))
+        return Item(kind, id, runs[0].place, self.project_folder, record, (), runs, self.plugin)
+
+    def _located(self, run: Run) -> Run:
+        folders = (self.environment.project, self.project_folder, self.plugin_folder, *run.folders)
+        place = run.place._replace(path=run.place.path or self.path)
+        return run._replace(place=place, folders=tuple(filter(None, folders)))
 
     def _hook_group(self, event: str, group: Map) -> Iterator[Item]:
         matcher = str(group["matcher"]) if group.get("matcher") else None
@@ -90,27 +135,66 @@ class Declarations(NamedTuple):
         for hook, place in group.listed("hooks"):
             if isinstance(hook, Map):
                 command = _command_line(hook, is_shell=True)
-                name = f"{id} (runs {masked(command)})" if command else id
-                place = hook.places.get("command", place)
-                run = Run("hook", name, place, hook, command, self._folders)
-                yield self._item("hook", id, Hook(event, matcher), run)
+                name = _running(id, command) if command else _reaching(id, hook)
+                run = Run("hook", name, hook.places.get("command", place), hook, command)
+                others = self._other_runs(run._replace(name=id), hook)
+                yield self.item("hook", id, Hook(event, matcher), run, *others)
 
-    def _server(self, name: str, settings: Map, place: Place) -> Item:
+    def _server_run(self, run: Run, settings: Map) -> Run:
         command = _command_line(settings, is_shell=False)
-        folders = self._folders
+        if command is None:
+            return run._replace(name=_reaching(run.name, settings), definition=settings)
         if isinstance(settings.get("cwd"), str):
-            folders += (self.environment.resolve(settings["cwd"], self.plugin_folder),)
+            run = run._replace(folders=(self._working_folder(settings["cwd"]),))
         # Later words may be tokens, so only the program is shown.
-        label = f"{name} (runs {settings['command']})" if command else name
-        runs = [Run("MCP server", label, place, settings, command, folders)]
-        if helper := _as_command(settings.get("headersHelper")):
-            runs.append(runs[0]._replace(command=helper))
-        url = settings.get("url") or settings.get("httpUrl")
-        return self._item("mcp", name, Server(command, str(url) if url else None), *runs)
+        name = _running(run.name, settings["command"])
+        place = settings.place("command")
+        return run._replace(name=name, place=place, definition=settings, command=command)
 
-    def _item(self, kind: Kind, id: str, record: Record, *runs: Run) -> Item:
-        place = runs[0].place
-        return Item(kind, id, place, self.project_folder, record, runs=runs, plugin=self.plugin)
+    def _working_folder(self, cwd: str) -> str:
+        # The variable in `${extensionPath}/server` stands for the folder that we start from.
+        relative = re.sub(r"^\$\{?\w+\}?", ".", cwd)
+        return self.environment.resolve(relative, self.plugin_folder)
+
+    def _other_runs(self, run: Run, settings: Map) -> Iterator[Run]:
+        for key in self.command_keys:
+            if command := _as_command(settings.get(key)):
+                name = _running(f"{run.name} {key}", command)
+                yield run._replace(name=name, place=settings.place(key), command=command)
+
+
+def as_map(value: object) -> Map:
+    """An object as it is, a list by index, and anything else as empty."""
+    if isinstance(value, Map):
+        return value
+    indexed = Map()
+    if isinstance(value, Seq):
+        for index, (entry, place) in enumerate(value.with_places()):
+            indexed.put(str(index), entry, place)
+    return indexed
+
+
+def _running(name: str, command: str) -> str:
+    """A name with the start of its command, on one line and without secrets."""
+    line = " ".join(masked(re.sub(_COMMENT_LINE, "", command)).split())
+    line = re.sub(_URL, lambda url: without_secrets(url[0]), line[: limits.PATH_CHARS])
+    line = re.sub(_CREDENTIAL, r"\1...", line)
+    if len(line) > _SHOWN_CHARS:
+        line = f"{line[:_SHOWN_CHARS]}..."
+    return f"{name} (runs {line})"
+
+
+def _reaching(name: str, settings: Map) -> str:
+    """A name with its URL's host. Some services put the key in the path."""
+    url = _url(settings)
+    if url is None:
+        return name
+    return f"{name} (reaches {re.sub(_URL_PATH, '', without_secrets(url[: limits.PATH_CHARS]))})"
+
+
+def _url(settings: Map) -> str | None:
+    url = settings.get("url") or settings.get("httpUrl")
+    return url if isinstance(url, str) else None
 
 
 def _command_line(settings: Map, *, is_shell: bool) -> str | None:
