@@ -41,6 +41,8 @@ def responses_events(reply, turn):
         yield {"type": done, "item": {"type": "message", "role": "assistant", "content": content}}
     for index, (name, arguments) in enumerate([] if isinstance(reply, str) else reply):
         call = {"call_id": f"call_{turn}_{index}", "name": name, "arguments": json.dumps(arguments)}
+        if "." in name:
+            call["namespace"], call["name"] = name.split(".")
         yield {"type": done, "item": {"type": "function_call", **call}}
     yield {"type": "response.completed", "response": {"id": f"response_{turn}"}}
 
