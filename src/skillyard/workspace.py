@@ -1,7 +1,7 @@
 """The library's front door: one folder, as one host and one of its agents see it."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -33,6 +33,7 @@ class Workspace:
     trust: True or False to settle whether the project is trusted. By default the trust list does.
     approve: answers each `ask` rule. Without it, an ask is refused.
     offline: make no request beyond this machine.
+    notify: is told, in a sentence, when a write has to wait for another process.
     """
 
     def __init__(
@@ -45,8 +46,9 @@ class Workspace:
         trust: "Consent" = None,
         approve: Approve | None = None,
         offline: bool = False,
+        notify: Callable[[str], None] | None = None,
     ) -> None:
-        self.environment = Environment.capture(cwd, env)._replace(is_offline=offline)
+        self.environment = Environment.capture(cwd, env)._replace(is_offline=offline, notify=notify)
         self.host = get_host(host or default_host(self.environment))
         self.approve = approve
         self._agent = agent

@@ -122,13 +122,13 @@ def test_remove_leaves_only_the_users_own_files(site):
     assert left == {site.path("AGENTS.md"): original[site.path("AGENTS.md")]}
 
 
-def test_the_next_change_undoes_a_killed_update(site):
+def test_the_next_change_finishes_a_killed_update(site):
     lay_out(site, "sharing", "killed")
     assert not site.path("skillyard.lock").exists()
     assert "second edition" in site.path(TEAM["review"]).read_text()
     assert site.json("install", "--yes")["ok"]
     for name in TEAM.values():
-        assert "first edition" in site.path(name).read_text()
+        assert "second edition" in site.path(name).read_text()
     assert not site.path(f"{STATE}/transaction.json").exists()
     assert not list(site.cwd.glob(".skillyard-*"))
     assert site.json("install", "--check")["ok"]

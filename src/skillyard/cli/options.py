@@ -77,6 +77,7 @@ def open_workspace(arguments: Namespace, console: Console, *, may_ask: bool = Tr
         offline=arguments.offline,
         trust=arguments.trust or ask_trust,
         approve=approve,
+        notify=console.note,
     )
     console.locate(workspace.environment)
     return workspace

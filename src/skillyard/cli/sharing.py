@@ -2,13 +2,13 @@
 
 from argparse import ArgumentParser, Namespace
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from skillyard.cli.console import Console, Line, Styled
 from skillyard.cli.findings import CAVEAT, audited_lines
 from skillyard.cli.options import add_global, add_write_options, open_workspace
-from skillyard.cli.reply import Reply, plural
+from skillyard.cli.reply import DRY_RUN_NOTE, Reply, plural
 from skillyard.errors import SkillyardError
 from skillyard.features.share.records import Options, Shared, Step
 
@@ -32,63 +32,63 @@ def add_names(parser: ArgumentParser, nargs: str | int) -> None:
     parser.add_argument("names", metavar="NAME", nargs=nargs, help="a name in skillyard.lock")
 
 
-def share(
-    feature: Callable[..., Shared], arguments: Namespace, console: Console, *given: str, **own: Any
-) -> Reply:
-    """Call a feature with the options that its command has."""
-    reviewed: list[Step] = []
+class Sharing:
+    """One run of a sharing command: it reviews at the terminal, and then shows the result."""
 
-    def review(steps: list[Step]) -> bool:
-        reviewed.extend(steps)
-        console.tell([*_details(steps, console), *_summary(steps, console, is_done=False)])
-        return console.confirm("Go ahead?")
+    def __init__(self, arguments: Namespace, console: Console) -> None:
+        self.workspace = open_workspace(arguments, console)
+        self._arguments = arguments
+        self._console = console
+        self._was_reviewed = False
 
-    options = {name: value for name, value in vars(arguments).items() if name in Options._fields}
-    options |= {
-        "review": review if console.is_interactive else None,
-        "on_progress": console.progress,
-    }
-    result = feature(open_workspace(arguments, console), *given, **options, **own)
+    @property
+    def options(self) -> dict[str, Any]:
+        """The keywords for the common options that this command has."""
+        given = vars(self._arguments)
+        options = {name: given[name] for name in Options._fields if name in given}
+        review = self._review if self._console.is_interactive else None
+        return {**options, "review": review, "on_progress": self._console.progress}
 
-    is_done = not (arguments.dry_run or getattr(arguments, "check", False))
+    def reply(self, result: Shared, *, is_check: bool = False) -> Reply:
+        is_done = not (self._arguments.dry_run or is_check)
 
-    def text() -> Iterator[Line]:
-        if not reviewed:
-            yield from [
-                *_details(result.items, console),
-                *_summary(result.items, console, is_done=is_done),
-            ]
-        counts = Counter(_verb(step, is_done=is_done) for step in result.items)
-        tally = ", ".join(f"{count} {action}" for action, count in counts.items())
-        yield f"{tally or 'Nothing to do'}." + " Dry run: nothing was written." * arguments.dry_run
+        def text() -> Iterator[Line]:
+            if not self._was_reviewed:
+                yield from self._lines(result.items, is_done=is_done)
+            counts = Counter(_verb(step, is_done=is_done) for step in result.items)
+            tally = (
+                ", ".join(f"{count} {verb}" for verb, count in counts.items()) or "Nothing to do"
+            )
+            yield f"{tally}. {DRY_RUN_NOTE}" if self._arguments.dry_run else f"{tally}."
 
-    failed = sum(found.severity == "error" for found in result.diagnostics)
-    error = SkillyardError(f"{plural(failed, 'problem')} left", code="findings") if failed else None
-    return Reply(result._asdict(), text, result.diagnostics, error)
+        error = None
+        if problems := [found for found in result.diagnostics if found.severity == "error"]:
+            error = SkillyardError(f"{plural(len(problems), 'problem')} left", code="findings")
+        return Reply(result._asdict(), text, result.diagnostics, error)
+
+    def _review(self, steps: list[Step]) -> bool:
+        self._was_reviewed = True
+        self._console.tell(self._lines(steps, is_done=False))
+        return self._console.confirm("Go ahead?")
+
+    def _lines(self, steps: Sequence[Step], *, is_done: bool) -> Iterator[Line]:
+        console = self._console
+        for step in steps:
+            yield from console.diff(step.diff)
+            if step.audit and (step.audit.inventory or step.audit.findings or len(steps) <= _FEW):
+                yield from audited_lines(step.audit, console)
+        if any(step.audit for step in steps):
+            yield Styled(CAVEAT, "dim")
+        if rows := [_row(step, is_done=is_done) for step in steps if step.action != "unchanged"]:
+            yield from console.table(rows, fit=True)
 
 
 def _verb(step: Step, *, is_done: bool) -> str:
     return step.action if is_done or step.action in _STYLES else f"to be {step.action}"
 
 
-def _details(steps: Sequence[Step], console: Console) -> Iterator[Line]:
-    for step in steps:
-        yield from console.diff(step.diff)
-        if step.audit and (step.audit.inventory or step.audit.findings or len(steps) <= _FEW):
-            yield from audited_lines(step.audit, console)
-    if any(step.audit for step in steps):
-        yield Styled(CAVEAT, "dim")
-
-
-def _summary(steps: Sequence[Step], console: Console, *, is_done: bool) -> list[Line]:
-    rows = [
-        (
-            Styled(_verb(step, is_done=is_done), _STYLES.get(step.action, "green")),
-            step.name,
-            (step.resolved or "").removeprefix("sha256:")[:8],
-            f"owner {step.owner}; " * bool(step.owner) + ", ".join(step.files),
-        )
-        for step in steps
-        if step.action != "unchanged"
-    ]
-    return console.table(rows, fit=True) if rows else []
+def _row(step: Step, *, is_done: bool) -> tuple[Styled, str, str, str]:
+    verb = Styled(_verb(step, is_done=is_done), _STYLES.get(step.action, "green"))
+    version = (step.resolved or "").removeprefix("sha256:")[:8]
+    files = ", ".join(step.files)
+    return verb, step.name, version, f"owner {step.owner}; {files}" if step.owner else files

@@ -3,17 +3,20 @@
 import json
 import os
 import re
-from contextlib import suppress
 from typing import NamedTuple
 
+from skillyard.core.changes.apply import apply
+from skillyard.core.changes.change import Change
+from skillyard.core.changes.preview import preview
+from skillyard.core.missing import MissingSkill
 from skillyard.errors import Diagnostic, SkillyardError, UsageError
-from skillyard.features.switch.switching import disable
+from skillyard.features.switch.guards import guard
+from skillyard.features.switch.ledger import Ledger
+from skillyard.features.writing import changing, hosts_to_protect
 from skillyard.formats.differences import diff
 from skillyard.formats.skill_names import NAME, tidy_name
 from skillyard.formats.yaml_scalars import typed
 from skillyard.records.skills import SKILL_FILE
-from skillyard.system.paths import ancestors
-from skillyard.system.writing import swap_text
 from skillyard.workspace import Workspace
 
 _SKILL = """\
@@ -81,84 +84,54 @@ def new(
     if command and ask:
         raise UsageError("--ask is for skills; a command runs only when you type it")
     if ask and "ask" not in workspace.host.editor(workspace.environment).effects:
-        raise SkillyardError(
-            f"{workspace.host.title} cannot ask before a load",
-            code="unsupported",
-            help="leave out --ask",
-        )
-    files = (_command_files if command else _skill_files)(workspace, name, description, globally)
-    if not globally:
-        workspace.require_inside(next(iter(files)))
-    created = Created(
-        name, tuple(files), "".join(diff(path, None, text) for path, text in files.items())
-    )
-    return created if dry_run else _write(workspace, created, files, is_command=command, ask=ask)
+        message = f"{workspace.host.title} cannot ask before a load"
+        raise SkillyardError(message, code="unsupported", help="leave out --ask")
 
-
-def _write(
-    workspace: Workspace, created: Created, files: dict[str, str], *, is_command: bool, ask: bool
-) -> Created:
-    id, written = created.id, []
-    folders = {
-        f for path in files for f in ancestors(os.path.dirname(path)) if not os.path.exists(f)
-    }
-    try:
+    def create(change: Change) -> Created:
+        make = _command_files if command else _skill_files
+        files = make(workspace, name, description, globally)
+        main, *_ = files
+        if not globally:
+            workspace.require_inside(main)
         for path, text in files.items():
-            swap_text(path, None, text)
-            written.append(path)
-        workspace.refresh()
-        gated = disable(workspace, id, effect="ask") if ask else None
-    except BaseException:
-        for path in [*written, *sorted(folders, reverse=True)]:
-            with suppress(OSError):
-                (os.rmdir if path in folders else os.unlink)(path)
-        raise
-    if is_command:
-        return created._replace(changed=True, discovered=id in workspace.view.commands)
-    skill, notes = (
-        workspace.view.listing(workspace.agent).get(id),
-        gated.diagnostics if gated else (),
-    )
-    if gated:
-        created = created._replace(
-            files=created.files + gated.files, diff=created.diff + gated.diff
-        )
-    notes += () if skill else workspace.inspect(id).diagnostics
-    return created._replace(
-        changed=True,
-        discovered=bool(skill),
-        effect=skill.effect if skill else None,
-        diagnostics=notes,
-    )
+            change.write_text(path, text)
+        ledger = Ledger(change)
+        if ask:
+            guard(workspace, ledger, [main], globally=globally)
+        previewed = preview(change, hosts_to_protect(workspace))
+        diffs = "".join(diff(path, None, text) for path, text in files.items()) + ledger.diff()
+        created = Created(name, (*files, *ledger.edited), diffs, changed=not dry_run)
+        after = previewed.impacts[workspace.host.id].after
+        if command:
+            created = created._replace(discovered=name in after.commands)
+        elif name in after.local_registry.winners:
+            effect = after.gate(workspace.agent).decide(name).effect
+            created = created._replace(discovered=True, effect=effect)
+        else:
+            change.notes += MissingSkill(after, name).reasons()
+        if not dry_run:
+            apply(previewed)
+        return created._replace(diagnostics=tuple(change.notes))
 
-
-def _fill(template: str, name: str, description: str) -> str:
-    words = name.replace("-", " ")
-    # Quoted where YAML would take it for a number, a date or a keyword.
-    spelled = name if typed(name) == name else f'"{name}"'
-    return template.format(
-        name=spelled,
-        words=words,
-        title=words.capitalize(),
-        description=json.dumps(description, ensure_ascii=False),
-    )
+    return changing(workspace, create, globally=globally, dry_run=dry_run)
 
 
 def _skill_files(
     workspace: Workspace, name: str, description: str | None, globally: bool
 ) -> dict[str, str]:
-    environment, words = workspace.environment, name.replace("-", " ")
-    folder = os.path.join(environment.skills_folder(globally), name)
-    taken = workspace.view.listing(workspace.agent).get(name)
-    _require_free(name, taken.location if taken else folder if os.path.lexists(folder) else None)
+    folder = os.path.join(workspace.environment.skills_folder(globally), name)
+    if taken := workspace.view.listing(workspace.agent).get(name):
+        raise _taken(name, taken.location)
+    if os.path.lexists(folder):
+        raise _taken(name, folder)
+    words = name.replace("-", " ")
+    description = description or f"Use when the user asks for help with {words}."
     queries = [
         {"query": f"Help me with {words}.", "should_trigger": True},
         {"query": "What does this repository do?", "should_trigger": False},
     ]
     return {
-        os.path.join(folder, SKILL_FILE): _fill(
-            _SKILL, name, description or f"Use when the user asks for help with {words}."
-        ),
+        os.path.join(folder, SKILL_FILE): _filled(_SKILL, name, description),
         os.path.join(folder, "evals", "eval_queries.json"): json.dumps(queries, indent=2) + "\n",
     }
 
@@ -166,25 +139,30 @@ def _skill_files(
 def _command_files(
     workspace: Workspace, name: str, description: str | None, globally: bool
 ) -> dict[str, str]:
-    setup = workspace.view
-    style = setup.command_style
+    view = workspace.view
+    if name in view.command_style.builtins:
+        raise _taken(name, "the host itself")
+    if name in view.commands:
+        raise _taken(name, view.commands[name].place.path)
     folder = workspace.host.editor(workspace.environment).folder("command", globally=globally)
-    assert folder
+    assert folder, "a host with a command style has a folder for commands"
     path = os.path.join(folder, f"{name}.md")
-    _require_free(name, "the host itself" if name in style.builtins else None)
-    _require_free(
-        name,
-        setup.commands[name].place.path
-        if name in setup.commands
-        else path
-        if os.path.lexists(path)
-        else None,
+    if os.path.lexists(path):
+        raise _taken(name, path)
+    return {path: _filled(_COMMAND, name, description or name.replace("-", " ").capitalize())}
+
+
+def _filled(template: str, name: str, description: str) -> str:
+    words = name.replace("-", " ")
+    return template.format(
+        # Quoted where YAML would take it for a number, a date or a keyword.
+        name=name if typed(name) == name else f'"{name}"',
+        words=words,
+        title=words.capitalize(),
+        description=json.dumps(description, ensure_ascii=False),
     )
-    return {path: _fill(_COMMAND, name, description or name.replace("-", " ").capitalize())}
 
 
-def _require_free(name: str, holder: str | None) -> None:
-    if holder:
-        raise SkillyardError(
-            f"the name `{name}` is taken by {holder}", code="name_taken", help="choose another"
-        )
+def _taken(name: str, holder: str | None) -> SkillyardError:
+    message = f"the name `{name}` is taken by {holder}"
+    return SkillyardError(message, code="name_taken", help="choose another")

@@ -49,7 +49,8 @@ def hashes(files: Mapping[str, File]) -> dict[str, str]:
 
 
 def version_of(files: Mapping[str, File]) -> str:
-    listing = "".join(f"{name}\0{hash}\n" for name, hash in hashes(files).items())
+    """Line ends count here, so that a fix of them is a new version."""
+    listing = "".join(f"{name}\0{digest_of(files[name].data)}\n" for name in sorted(files))
     return digest_of(listing.encode())
 
 

@@ -66,6 +66,10 @@ class Connector(Protocol):
         """The file that holds the connection."""
 
     @property
+    def owns_file(self) -> bool:
+        """Whether that file is ours alone, as opposed to one of the host's configs."""
+
+    @property
     def can_replace_catalog(self) -> bool: ...
 
     def is_searching(self) -> bool:

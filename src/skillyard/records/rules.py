@@ -24,6 +24,11 @@ class Rule(NamedTuple):
     def place(self) -> Place:
         return Place(self.path, self.line, self.column)
 
+    @property
+    def unplaced(self) -> "Rule":
+        """What it says, without where. An edit above it moves its line."""
+        return Rule(self.action, self.pattern, self.effect)
+
 
 class Decision(NamedTuple):
     """A verdict with its cause. `rule` is None when no rule matched."""

@@ -2,12 +2,15 @@
 
 import os
 import sys
-from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
-from skillyard.errors import SkillyardError
+from skillyard.core.changes.apply import apply
+from skillyard.core.changes.change import Change
+from skillyard.core.changes.preview import preview
+from skillyard.errors import Diagnostic, SkillyardError
 from skillyard.features.switch.ledger import Ledger
-from skillyard.formats.differences import diff
+from skillyard.features.writing import changing
 from skillyard.records.editing import Connection
 from skillyard.runtime.tools.management import MANAGEMENT
 from skillyard.runtime.tools.skills import SKILL_SEARCH
@@ -19,6 +22,7 @@ class Connected(NamedTuple):
     planned: bool
     path: str
     diff: str
+    diagnostics: tuple[Diagnostic, ...]
 
 
 def connect(
@@ -28,38 +32,43 @@ def connect(
 
     With `search`, the host's catalog gives way to `skill_search`.
     """
-    tools = [MANAGEMENT.definition, *[SKILL_SEARCH.definition] * search]
-    # Without -P, a project's own `skillyard.py` would be imported in place of this package.
-    command, switch = (
-        [sys.executable, "-P", "-m", "skillyard"],
-        workspace.host.connector(workspace.environment),
-    )
-    server = [*command, "serve", "--no-catalog", "--host", workspace.host.id]
-    link, ledger = Connection(command, tools, server, search), Ledger(workspace.environment)
-    path = switch.path
-    if not switch.can_replace_catalog and not remove:
-        _require_server(workspace, path, search=search)
-    with ledger.reading() if dry_run else ledger.writing():
-        old = ledger.draft(path)
-        new = switch.disconnected(old) if remove else switch.connected(old, link)
-        if (differs := old.text != new.text) and not dry_run:
-            ledger.write([(old, new)])
-            ledger.settle()
-            with suppress(OSError):
-                os.rmdir(os.path.dirname(path))  # Succeeds only if our file was its last.
-    return Connected(
-        differs and not dry_run,
-        differs,
-        new.path,
-        diff(path, switch.redacted(old), switch.redacted(new)),
-    )
+    work = partial(_connect, workspace, search=search, remove=remove, dry_run=dry_run)
+    return changing(workspace, work, globally=True, dry_run=dry_run)
 
 
-def _require_server(workspace: Workspace, path: str, *, search: bool) -> None:
-    """A host that takes no plugin gets the MCP server."""
-    if search:
+def _connect(
+    workspace: Workspace, change: Change, *, search: bool, remove: bool, dry_run: bool
+) -> Connected:
+    connector = workspace.host.connector(workspace.environment)
+    ledger = Ledger(change)
+    old = ledger.draft(connector.path)
+    if remove:
+        new = connector.disconnected(old)
+        if connector.owns_file:
+            change.emptied.add(os.path.dirname(connector.path))
+    elif search and not connector.can_replace_catalog:
         message = f"{workspace.host.title} has no way to replace its catalog"
         raise SkillyardError(
             message, code="unsupported", help="plain `connect` adds `skill_search`"
         )
-    workspace.view.require_editable(path)
+    else:
+        workspace.view.require_editable(connector.path)
+        new = connector.connected(old, _connection(workspace, search=search))
+    ledger.write(new, connector.redacted)
+    previewed = preview(change, [workspace.host])
+    planned = bool(ledger.edited)
+    if planned and not dry_run:
+        apply(previewed)
+    return Connected(
+        planned and not dry_run, planned, connector.path, ledger.diff(), tuple(change.notes)
+    )
+
+
+def _connection(workspace: Workspace, *, search: bool) -> Connection:
+    tools = [MANAGEMENT.definition]
+    if search:
+        tools.append(SKILL_SEARCH.definition)
+    # Without -P, a project's own `skillyard.py` would be imported in place of this package.
+    command = [sys.executable, "-P", "-m", "skillyard"]
+    server = [*command, "serve", "--no-catalog", "--host", workspace.host.id]
+    return Connection(command, tools, server, search)

@@ -1,6 +1,7 @@
 """A bundle's files on the disk, with their run bits."""
 
 import os
+import stat
 
 from skillyard import limits
 from skillyard.formats.bundle import File
@@ -8,14 +9,32 @@ from skillyard.system.files import read_with_status
 
 
 def read_file(path: str) -> File | None:
+    """None if there is no file there."""
     if not os.path.lexists(path) or os.path.isdir(path):
         return None
     data, status = read_with_status(path, limits.SKILL_BYTES)
-    return File(data, bool(status.st_mode & 0o100))
+    return File(data, bool(status.st_mode & stat.S_IXUSR))
 
 
-def write_new(path: str, file: File) -> None:
+def write_new(path: str, file: File, mask: int = 0o777) -> None:
     os.makedirs(os.path.dirname(path), exist_ok=True)
-    mode = 0o777 if file.is_executable else 0o666
+    mode = (0o777 if file.is_executable else 0o666) & mask
     with open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
         stream.write(file.data)
+
+
+class FileReader:
+    """Reads a file only by its exact name.
+
+    Where the disk ignores case, a rename from `skill.md` to `SKILL.md` would otherwise seem to
+    find its work done, and then delete the one file.
+    """
+
+    def __init__(self) -> None:
+        self._names: dict[str, set[str]] = {}
+
+    def read(self, path: str) -> File | None:
+        folder, name = os.path.split(path)
+        if folder not in self._names:
+            self._names[folder] = set(os.listdir(folder)) if os.path.isdir(folder) else set()
+        return read_file(path) if name in self._names[folder] else None

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Literal, NamedTuple
 
 from skillyard.errors import SkillyardError, UsageError
@@ -37,6 +37,8 @@ class Environment(NamedTuple):
     variables: Mapping[str, str]
     is_offline: bool = False
     files: Files = DISK
+    # Tells the user something that cannot wait for the result.
+    notify: Callable[[str], None] | None = None
 
     @classmethod
     def capture(

@@ -6,11 +6,12 @@ filelock would do, but importing it takes longer than all the rest of a `disable
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from skillyard.errors import SkillyardError
 
+_MOMENT_SECONDS = 0.5
 _PATIENCE_SECONDS = 300
 
 if sys.platform == "win32":
@@ -26,17 +27,26 @@ else:
 
 
 @contextmanager
-def locked(path: str) -> Iterator[None]:
+def locked(path: str, on_wait: Callable[[], None] | None = None) -> Iterator[None]:
+    """`on_wait` is called once, if the lock is not to be had within a moment."""
     os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
-    deadline = time.monotonic() + _PATIENCE_SECONDS
     with open(path, "ab") as file:
-        while True:
-            try:
-                _take(file.fileno())
-                break
-            except (BlockingIOError, PermissionError):
-                if time.monotonic() > deadline:
-                    message = f"another Skillyard process is holding {path}"
-                    raise SkillyardError(message, code="locked", help="let it finish") from None
-                time.sleep(0.01)
+        if not _taken_within(file.fileno(), _MOMENT_SECONDS):
+            if on_wait:
+                on_wait()
+            if not _taken_within(file.fileno(), _PATIENCE_SECONDS):
+                message = f"another Skillyard process is holding {path}"
+                raise SkillyardError(message, code="locked", help="let it finish")
         yield
+
+
+def _taken_within(descriptor: int, seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        try:
+            _take(descriptor)
+        except (BlockingIOError, PermissionError):
+            time.sleep(0.01)
+        else:
+            return True
+    return False

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from skillyard import limits
 from skillyard.system.files import Entry, Files, FileType, not_a_file, too_large, unreadable
-from skillyard.system.paths import ancestors
 from skillyard.system.stamps import Stamps
 
 
@@ -88,9 +87,12 @@ class Overlay(Files):
         return real in self._planned or real in self._touched or self._base.differs_from_disk(path)
 
     def _index(self, path: str, *, is_written: bool) -> None:
-        *way_up, _ = ancestors(path)
-        for step in way_up:
-            folder, name = os.path.split(step)
+        folder, name = os.path.split(path)
+        while name:
+            is_known = folder in (self._filled if is_written else self._touched)
             self._touched.setdefault(folder, set()).add(name)
             if is_written:
                 self._filled.add(folder)
+            if is_known:
+                return
+            folder, name = os.path.split(folder)

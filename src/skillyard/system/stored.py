@@ -2,41 +2,57 @@
 
 import json
 import os
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
+from skillyard import limits
 from skillyard.errors import FileError, Place
 from skillyard.formats.shapes import Shape, faults, map_of
 from skillyard.formats.tree import from_plain
 from skillyard.system.files import DISK
+from skillyard.system.locking import locked
 from skillyard.system.writing import PRIVATE, replace_file
 
 
-def read_stored(path: str, section: str, version: int, entry: Shape) -> dict[str, Any]:
-    """The one section of a stored file, whose values have this shape. Empty if there is no file."""
-    if not os.path.lexists(path):
-        return {}
-    try:
-        stored = json.loads(DISK.read(path))
-        if stored["version"] > version:
-            problem = f"a newer Skillyard wrote this file (format {stored['version']})"
-            raise FileError("stored_newer", problem, Place(path), "upgrade Skillyard")
-        if errors := faults(
-            from_plain(stored[section], Place(path)), map_of(entry), Place(path), section
-        ):
-            raise ValueError(errors[0].message)
-        return dict(stored[section])
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
-        place = Place(path, getattr(error, "lineno", None), getattr(error, "colno", None))
-        help = "repair it, or move it away to start afresh"
-        raise FileError("stored_damaged", f"this file is damaged: {error}", place, help) from None
+class Format(NamedTuple):
+    """`{"version": VERSION, SECTION: {KEY: ENTRY}}`. Earlier versions must fit `entry` too."""
 
+    section: str
+    version: int
+    entry: Shape
 
-def stored_bytes(section: str, version: int, content: dict[str, Any]) -> bytes:
-    text = json.dumps({"version": version, section: content}, indent=2, sort_keys=True)
-    return f"{text}\n".encode()
+    def read(self, path: str) -> dict[str, Any]:
+        """The entries in a file. There are none if it is absent."""
+        if not os.path.lexists(path):
+            return {}
+        return self.parse(DISK.read(path, limits.SKILL_BYTES), path)
 
+    def parse(self, data: bytes, path: str) -> dict[str, Any]:
+        try:
+            stored = json.loads(data)
+            if stored["version"] > self.version:
+                problem = f"a newer Skillyard wrote this file (format {stored['version']})"
+                raise FileError("stored_newer", problem, Place(path), "upgrade Skillyard")
+            entries = from_plain(stored[self.section], Place(path))
+            if errors := faults(entries, map_of(self.entry), Place(path), self.section):
+                raise ValueError(errors[0].message)
+            return dict(stored[self.section])
+        except (ValueError, KeyError, TypeError, RecursionError) as error:
+            place = Place(path, getattr(error, "lineno", None), getattr(error, "colno", None))
+            problem = f"this file is damaged: {error}"
+            help = "repair it, or move it away to start afresh"
+            raise FileError("stored_damaged", problem, place, help) from None
 
-def write_stored(
-    path: str, section: str, version: int, content: dict[str, Any], mode: int | None = PRIVATE
-) -> None:
-    replace_file(path, stored_bytes(section, version, content), mode)
+    def encode(self, entries: Mapping[str, Any]) -> bytes:
+        stored = {"version": self.version, self.section: entries}
+        return f"{json.dumps(stored, indent=2, sort_keys=True)}\n".encode()
+
+    def update(self, path: str, edit: Callable[[dict[str, Any]], object]) -> None:
+        """Edit the entries of a private file that several processes share."""
+        with locked(f"{path}.lock"):
+            entries = self.read(path)
+            before = self.encode(entries)
+            edit(entries)
+            after = self.encode(entries)
+            if after != before:
+                replace_file(path, after, PRIVATE)

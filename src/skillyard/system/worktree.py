@@ -12,10 +12,9 @@ _COMMIT_LENGTHS = (40, 64)
 def find_worktree(start: str, files: Files) -> str | None:
     """The nearest folder, from `start` upward, whose `.git` git would accept."""
     for folder in ancestors(start):
-        marker = os.path.join(folder, ".git")
-        if _is_repository(marker, files):
+        if _is_repository(folder, files):
             return folder
-        if files.is_file(marker):
+        if files.is_file(os.path.join(folder, ".git")):
             break  # Git passes over a bad folder, but gives up at a bad pointer.
     return None
 
@@ -25,16 +24,31 @@ def main_checkout(worktree: str | None, files: Files) -> str | None:
     if worktree is None or not files.is_file(os.path.join(worktree, ".git")):
         return None
     try:
-        own = _pointed_to(os.path.join(worktree, ".git"), files)
+        own = _git_folder(worktree, files)
         common = _pointed_to(os.path.join(own, "commondir"), files)
     except FileError:
         return None
     return os.path.dirname(files.realpath(common))
 
 
-def _is_repository(marker: str, files: Files) -> bool:
+def current_branch(worktree: str | None, files: Files) -> str | None:
+    """What HEAD says: a branch's ref, or a commit."""
+    if worktree is None:
+        return None
     try:
-        own = _pointed_to(marker, files) if files.is_file(marker) else marker
+        return files.text(os.path.join(_git_folder(worktree, files), "HEAD")).strip()
+    except FileError:
+        return None
+
+
+def _git_folder(worktree: str, files: Files) -> str:
+    marker = os.path.join(worktree, ".git")
+    return _pointed_to(marker, files) if files.is_file(marker) else marker
+
+
+def _is_repository(folder: str, files: Files) -> bool:
+    try:
+        own = _git_folder(folder, files)
         if not files.is_folder(own):
             return False
         pointer = os.path.join(own, "commondir")

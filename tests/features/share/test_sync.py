@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from tests.features.share.conftest import refused
+from tests.support.site import codes
 
 
 @pytest.fixture
@@ -43,13 +44,20 @@ def test_differing_copies_without_a_record_are_refused(site, copy):
 
 
 @pytest.mark.parametrize("link", [".claude/skills/a", ".claude/skills"])
-def test_a_link_is_replaced_and_not_written_through(site, copy, link):
+def test_a_link_to_other_content_is_a_conflict(site, copy, link):
     site.skill("a", root="/elsewhere/skills", body="Other.")
     site.link(link, site.path(link.replace(".claude", "/elsewhere")))
     before = site.contents("/elsewhere")
-    site.json("sync")
-    assert (site.path(link).is_symlink(), site.contents("/elsewhere")) == (False, before)
-    assert copy.read_text() == site.path(".agents/skills/a/SKILL.md").read_text()
+    assert "link_in_the_way" in codes(site.json("sync"))
+    assert (site.path(link).is_symlink(), site.contents("/elsewhere")) == (True, before)
+
+
+@pytest.mark.parametrize("link", [".claude/skills/a", ".claude/skills"])
+def test_a_link_to_the_original_is_in_step(site, copy, link):
+    site.link(link, site.path(link.replace(".claude", ".agents")))
+    assert site.json("sync", "--check")["ok"]
+    assert not site.json("sync")["changed"]
+    assert site.path(link).is_symlink()
 
 
 def test_the_real_skill_behind_a_link_is_not_taken_for_a_copy(site):

@@ -37,7 +37,7 @@ def test_the_whole_text(site):
     assert site.run("disable", "a", "--no-verify").stdout == (
         "--- ~/.config/opencode/opencode.jsonc\n+++ ~/.config/opencode/opencode.jsonc\n"
         '@@ -1,3 +1,8 @@\n {\n-   "model": "..." // ...\n+   "model": "...", // ...\n'
-        '+   "permission": {\n+       "skill": {\n+           "a": "deny" // skill_management\n'
+        '+   "permission": {\n+       "skil?": {\n+           "a": "deny" // skill_management\n'
         "+       }\n+   }\n }\n"
         "a: allow -> deny, by the rule `skill a: deny` at ~/.config/opencode/opencode.jsonc:5\n"
         "Note: a running OpenCode v1 keeps its old rules until it is restarted.\n"
@@ -54,21 +54,19 @@ def test_a_dry_run_shows_no_secret_and_writes_nothing(either):
     assert not either.path("~/.local").exists()
 
 
-def test_v2_alone_gets_the_native_rule(site):
+def test_v2_gets_the_form_that_v1_reads_too(site):
     site.host = "opencode-v2"
+    config = site.write(GLOBAL, {})
     site.run("disable", "a")
-    assert f"    {MARKED}\n" in site.path(f"{GLOBAL}c").read_text()
+    assert json.loads(config.read_text()) == {"permission": {"skil?": {"a": "deny"}}}
 
 
-@pytest.mark.parametrize("sign", ["a v1 program", "a v1-shaped file"])
-def test_v2_gets_the_shared_shape_where_v1_may_read_it(site, sign):
+def test_the_rule_goes_in_v2s_own_list_where_that_would_win(site):
     site.host = "opencode-v2"
-    config = site.write(GLOBAL, {"agent": {}} if sign == "a v1-shaped file" else {})
-    if sign == "a v1 program":
-        site.write("/node_modules/opencode-ai/bin/opencode").chmod(0o755)
-        site.env["PATH"] = str(site.path("/node_modules/opencode-ai/bin"))
+    rule = '{ "action": "skill", "resource": "*", "effect": "ask" }'
+    config = site.write(f"{GLOBAL}c", f'{{\n  "permissions": [\n    {rule}\n  ]\n}}\n')
     site.run("disable", "a")
-    assert json.loads(config.read_text())["permission"] == {"skill": {"a": "deny"}}
+    assert f"    {MARKED}\n" in config.read_text()
 
 
 @pytest.mark.parametrize(
@@ -136,7 +134,7 @@ def test_project_writes_the_projects_config(either):
     path = either.write("opencode.json", {"permission": {"skill": {"a": "allow"}}})
     before = either.contents()
     either.run("disable", "a", "--project")
-    assert json.loads(path.read_text())["permission"]["skill"] == {"a": "deny"}
+    assert json.loads(path.read_text())["permission"]["sk?ll"] == {"a": "deny"}
     either.run("enable", "a", "--project")
     assert either.contents() == before
 

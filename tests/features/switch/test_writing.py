@@ -42,9 +42,8 @@ def test_twenty_writers_at_once(site):
         assert [writer.wait() for writer in writers] == [0] * 20
 
     all_at_once("disable")
-    assert json.loads(path.read_text())["permission"]["skill"] == {"*": "ask"} | dict.fromkeys(
-        ids, "deny"
-    )
+    rules = json.loads(path.read_text())["permission"]
+    assert rules == {"skill": "ask", "skil?": dict.fromkeys(ids, "deny")}
     all_at_once("enable")
     assert path.read_text() == TEXT
 

@@ -11,7 +11,7 @@ from argparse import ArgumentParser, Namespace
 
 from skillyard.cli.console import Console
 from skillyard.cli.reply import Reply
-from skillyard.cli.sharing import add_sharing_options, share
+from skillyard.cli.sharing import Sharing, add_sharing_options
 from skillyard.features.share.adding import add
 
 
@@ -32,12 +32,13 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, console: Console) -> Reply:
-    return share(
-        add,
-        arguments,
-        console,
+    sharing = Sharing(arguments, console)
+    result = add(
+        sharing.workspace,
         arguments.source,
         skills=arguments.skill,
         skills_only=arguments.skills_only,
         owner=arguments.owner,
+        **sharing.options,
     )
+    return sharing.reply(result)

@@ -37,4 +37,4 @@ def run(arguments: Namespace, console: Console) -> Reply:
         done = "Disconnected" if arguments.remove else "Connected"
         return [f"{done} {title} in {result.path}. Restart it if it is running."]
 
-    return Reply({"host": workspace.host.id, **result._asdict()}, text)
+    return Reply({"host": workspace.host.id, **result._asdict()}, text, result.diagnostics)

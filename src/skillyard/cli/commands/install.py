@@ -10,7 +10,7 @@ from argparse import ArgumentParser, Namespace
 
 from skillyard.cli.console import Console
 from skillyard.cli.reply import Reply
-from skillyard.cli.sharing import add_sharing_options, share
+from skillyard.cli.sharing import Sharing, add_sharing_options
 from skillyard.features.share.installing import install
 
 
@@ -21,4 +21,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, console: Console) -> Reply:
-    return share(install, arguments, console, check=arguments.check, adopt=arguments.adopt)
+    sharing = Sharing(arguments, console)
+    result = install(
+        sharing.workspace, check=arguments.check, adopt=arguments.adopt, **sharing.options
+    )
+    return sharing.reply(result, is_check=arguments.check)

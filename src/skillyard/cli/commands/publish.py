@@ -10,7 +10,7 @@ from argparse import ArgumentParser, Namespace
 from skillyard.cli.console import Console
 from skillyard.cli.options import add_write_options
 from skillyard.cli.reply import Reply
-from skillyard.cli.sharing import add_accept_risk, share
+from skillyard.cli.sharing import Sharing, add_accept_risk
 from skillyard.features.share.publishing import publish
 
 
@@ -23,6 +23,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, console: Console) -> Reply:
-    return share(
-        publish, arguments, console, arguments.source, arguments.out, title=arguments.title
+    sharing = Sharing(arguments, console)
+    result = publish(
+        sharing.workspace, arguments.source, arguments.out, title=arguments.title, **sharing.options
     )
+    return sharing.reply(result)

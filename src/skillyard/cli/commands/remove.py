@@ -9,7 +9,7 @@ from argparse import ArgumentParser, Namespace
 
 from skillyard.cli.console import Console
 from skillyard.cli.reply import Reply
-from skillyard.cli.sharing import add_names, add_sharing_options, share
+from skillyard.cli.sharing import Sharing, add_names, add_sharing_options
 from skillyard.features.share.updating import remove
 
 
@@ -19,4 +19,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, console: Console) -> Reply:
-    return share(remove, arguments, console, *arguments.names)
+    sharing = Sharing(arguments, console)
+    result = remove(sharing.workspace, *arguments.names, **sharing.options)
+    return sharing.reply(result)

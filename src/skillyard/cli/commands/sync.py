@@ -10,7 +10,7 @@ from argparse import ArgumentParser, Namespace
 
 from skillyard.cli.console import Console
 from skillyard.cli.reply import Reply
-from skillyard.cli.sharing import add_sharing_options, share
+from skillyard.cli.sharing import Sharing, add_sharing_options
 from skillyard.features.share.syncing import sync
 
 
@@ -20,4 +20,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, console: Console) -> Reply:
-    return share(sync, arguments, console, check=arguments.check)
+    sharing = Sharing(arguments, console)
+    result = sync(sharing.workspace, check=arguments.check, **sharing.options)
+    return sharing.reply(result, is_check=arguments.check)

@@ -10,7 +10,7 @@ from argparse import ArgumentParser, Namespace
 
 from skillyard.cli.console import Console
 from skillyard.cli.reply import Reply
-from skillyard.cli.sharing import add_names, add_sharing_options, share
+from skillyard.cli.sharing import Sharing, add_names, add_sharing_options
 from skillyard.features.share.updating import update
 
 
@@ -20,4 +20,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, console: Console) -> Reply:
-    return share(update, arguments, console, *arguments.names)
+    sharing = Sharing(arguments, console)
+    result = update(sharing.workspace, *arguments.names, **sharing.options)
+    return sharing.reply(result)

@@ -27,10 +27,12 @@ class Slot(NamedTuple):
     value: str
     # Whether a member of the container is such a rule.
     holds: Callable[[Member], bool]
+    # Whether only Skillyard writes to this container, so that a rule there needs no note or mark.
+    is_ours: bool = False
 
 
 class _Found(NamedTuple):
-    keys: tuple[str, ...]
+    slot: Slot
     container: Node
     member: Member
 
@@ -88,16 +90,22 @@ def take(draft: Draft, id: str, slots: Sequence[Slot]) -> list[tuple[Place, Draf
     rules = dict(draft.note.get("rules", {}))
     noted = rules.pop(id, {})
     found = _rules_in(_parsed(draft), slots)
-    marked = [rule for rule in found if edits.comment_after(text, rule.member, MARKER)]
-    in_place = [rule for rule in found if list(rule.keys) == noted.get("keys")]
+    marked = [
+        rule
+        for rule in found
+        if rule.slot.is_ours or edits.comment_after(text, rule.member, MARKER)
+    ]
+    in_place = [rule for rule in found if list(rule.slot.keys) == noted.get("keys")]
     as_written = [rule for rule in in_place if _text_of(rule.member, text) == noted.get("value")]
     results = []
-    for _, container, member in marked or as_written or in_place:
+    for slot, container, member in marked or as_written or in_place:
         if "displaced" in noted and not marked:
             without = edits.replace(text, member.node, noted["displaced"])
         else:
             without = edits.remove(text, container, member, MARKER)
         restored, standing = scaffolds.dismantled(without, draft.note.get("scaffolds", []))
+        if slot.is_ours and restored:
+            restored = scaffolds.without_if_empty(restored, slot.keys)
         note = {"rules": rules, "scaffolds": standing} if rules else {}
         results.append((_place_of(member, text, draft.path), Draft(draft.path, restored, note)))
     return results
@@ -119,7 +127,7 @@ def _rules_in(root: Node, slots: Sequence[Slot]) -> list[_Found]:
     found = []
     for slot in slots:
         if container := edits.find(root, slot.keys):
-            found += [_Found(slot.keys, container, m) for m in container.members if slot.holds(m)]
+            found += [_Found(slot, container, m) for m in container.members if slot.holds(m)]
     return found
 
 

@@ -51,6 +51,12 @@ def dismantled(text: str, scaffolds: Sequence[Scaffold]) -> tuple[str | None, li
     return text, standing
 
 
+def without_if_empty(text: str, keys: Sequence[str]) -> str:
+    """For a container of ours that no note describes, as in a colleague's clone."""
+    is_empty = "".join((_value_text(text, keys) or "").split()) == "{}"
+    return _put_back(text, keys, None) if is_empty else text
+
+
 def _put_back(text: str, keys: Sequence[str], was: str | None) -> str:
     root = edits.parse(text)
     node = edits.find(root, keys)

@@ -8,7 +8,7 @@ from hashlib import sha256
 from skillyard.core.code import loaded_files, named_code
 from skillyard.core.eval_files import shell_checks
 from skillyard.core.inventory import Inventory
-from skillyard.core.lockfile import foreign_sources
+from skillyard.core.trust.sources import foreign_sources
 from skillyard.core.view import View
 from skillyard.errors import FileError
 from skillyard.formats.tree import to_plain

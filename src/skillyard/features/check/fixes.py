@@ -3,15 +3,18 @@
 import json
 import os
 import re
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from skillyard.core.skills.policy import SkillPolicy
+from skillyard.core.view import View
 from skillyard.errors import FileError
 from skillyard.features.check.skill import CUT_VALUE
 from skillyard.formats import yaml
 from skillyard.formats.differences import diff
 from skillyard.records.skills import SKILL_FILE
-from skillyard.system.writing import read_exactly, swap_text
+from skillyard.system.writing import ChangedMeanwhileError
+
+if TYPE_CHECKING:
+    from skillyard.core.changes.change import Change
 
 FIXABLE = {
     "file_name",
@@ -22,9 +25,14 @@ FIXABLE = {
     "field_type",
     "value_cut",
 }
-_KEYS = ("name", "description", "license", "compatibility", "allowed-tools")
+_TEXT_KEYS = ("name", "description")
+_KEYS = (*_TEXT_KEYS, "license", "compatibility", "allowed-tools")
 # A top-level value on one line. The next line is not indented, so it does not continue there.
-_ONE_LINE = r"""(?m)^([\w-]+):[ \t]+([^\s"'|>#][^\r\n]*?)[ \t]*(?=\r?\n(?![ \t]+\S))"""
+_ONE_LINE = (
+    r"""(?m)^(?P<key>[\w-]+):[ \t]+(?P<value>[^\s"'|>#][^\r\n]*?)[ \t]*(?=\r?\n(?![ \t]+\S))"""
+)
+# `--- name: a description: b ---`, as a paste that lost its line ends leaves it.
+_SQUASHED = r"(?P<bom>\ufeff?)---[ \t]*(?P<fields>\w[^\r\n]*?)[ \t]*---[ \t]*(?=\r?\n|\Z)"
 
 
 class Fix(NamedTuple):
@@ -35,27 +43,31 @@ class Fix(NamedTuple):
 
     @property
     def diff(self) -> str:
-        renamed = f"rename from {self.path}\nrename to {self.new_path}\n" * (
-            self.path != self.new_path
-        )
-        return renamed + diff(self.new_path, self.old, self.new)
+        edit = diff(self.new_path, self.old, self.new)
+        if self.path == self.new_path:
+            return edit
+        return f"rename from {self.path}\nrename to {self.new_path}\n{edit}"
 
-    def apply(self) -> None:
-        if self.new != self.old:
-            swap_text(self.path, self.old, self.new)
+    def add_to(self, change: "Change") -> None:
+        if change.read_text(self.path) != self.old:
+            raise ChangedMeanwhileError(self.path)
+        change.write_text(self.path, self.new)
         if self.new_path != self.path:
-            os.rename(self.path, self.new_path)
+            change.move(self.path, self.new_path)
 
 
-def plan_fix(path: str, host: SkillPolicy) -> Fix | None:
+def plan_fix(path: str, view: View) -> Fix | None:
+    files = view.environment.files
     folder, name = os.path.split(path)
-    is_misnamed = name.lower() == "skill.md" and SKILL_FILE not in os.listdir(folder)
-    if not (is_misnamed or name == SKILL_FILE):
+    is_misnamed = name.lower() == SKILL_FILE.lower() and SKILL_FILE not in files.names(folder)
+    # A link would have to be renamed itself, and a change moves only files.
+    if name != SKILL_FILE and (not is_misnamed or files.is_link(path)):
         return None
-    new_path, old = os.path.join(folder, SKILL_FILE), read_exactly(path) or ""
-    new = _quoted(_unsquashed(old))
+    new_path = os.path.join(folder, SKILL_FILE)
+    old = files.read(path).decode(errors="surrogateescape")
+    new = _with_quotes(_unsquashed(old))
     try:
-        host.read_header(new.encode(errors="surrogateescape"), new_path)
+        view.unchecked_setup.skills.read_header(new.encode(errors="surrogateescape"), new_path)
     except FileError:
         new = old
     return Fix(path, new_path, old, new) if is_misnamed or new != old else None
@@ -63,34 +75,39 @@ def plan_fix(path: str, host: SkillPolicy) -> Fix | None:
 
 def _unsquashed(text: str) -> str:
     """Split frontmatter that was pasted onto one line, if there is only one way to do so."""
-    line = re.match(r"(\ufeff?)---[ \t]*(\w[^\r\n]*?)[ \t]*---[ \t]*(?=\r?\n|\Z)", text)
-    first, *pieces = re.split(f"({'|'.join(_KEYS)}): ", line[2]) if line else [""]
-    keys, values = pieces[::2], pieces[1::2]
-    if not line or first or not keys or len(set(keys)) < len(keys):
+    line = re.match(_SQUASHED, text)
+    if not line:
+        return text
+    before_first_key, *pieces = re.split(f"({'|'.join(_KEYS)}): ", line["fields"])
+    keys = pieces[::2]
+    values = pieces[1::2]
+    if before_first_key or len(set(keys)) < len(keys):
         return text
     fields = (f"{key}: {value.strip()}" for key, value in zip(keys, values, strict=True))
     newline = "\r\n" if "\r\n" in text else "\n"
-    return newline.join([f"{line[1]}---", *fields, "---"]) + text[line.end() :]
+    return line["bom"] + newline.join(["---", *fields, "---"]) + text[line.end() :]
 
 
-def _quoted(text: str) -> str:
-    end = text.find("\n---", 3) + 1
-    return re.sub(_ONE_LINE, _quote_if_misread, text[:end]) + text[end:]
+def _with_quotes(text: str) -> str:
+    end = text.find("\n---", len("---")) + 1
+    return re.sub(_ONE_LINE, _quoted_if_misread, text[:end]) + text[end:]
 
 
-def _quote_if_misread(entry: re.Match[str]) -> str:
-    key, value = entry.groups()
+def _quoted_if_misread(entry: re.Match[str]) -> str:
+    if not _is_misread(entry):
+        return entry[0]
+    up_to_value = entry[0][: entry.start("value") - entry.start()]
+    return up_to_value + json.dumps(entry["value"], ensure_ascii=False)
+
+
+def _is_misread(entry: re.Match[str]) -> bool:
     try:
-        parsed = yaml.parse(f"\n{entry[0]}")[key]
-        # A list or a mapping is what its author meant, and a trailing comment may be too.
-        is_typed = (
-            key in _KEYS[:2] and not isinstance(parsed, str | list | dict) and " #" not in value
-        )
-        needs_quotes = is_typed or bool(re.match(CUT_VALUE, entry[0]))
+        parsed = yaml.parse(f"\n{entry[0]}")[entry["key"]]
     except (FileError, KeyError):
-        needs_quotes = not re.fullmatch(r"\*[\w-]+", value)
-    return (
-        entry[0][: entry.start(2) - entry.start()] + json.dumps(value, ensure_ascii=False)
-        if needs_quotes
-        else entry[0]
-    )
+        # An alias fails only because its anchor is on another line.
+        return not re.fullmatch(r"\*[\w-]+", entry["value"])
+    if re.match(CUT_VALUE, entry[0]):
+        return True
+    # A list or a mapping is what its author meant, and a trailing comment may be too.
+    is_typed = not isinstance(parsed, str | list | dict)
+    return entry["key"] in _TEXT_KEYS and is_typed and " #" not in entry["value"]

@@ -3,15 +3,20 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from skillyard.core.view import View
 from skillyard.errors import Diagnostic, FileError
 from skillyard.features.check.findings import Findings, findings_of
 from skillyard.features.check.fixes import FIXABLE, Fix, plan_fix
 from skillyard.features.compare import every_host
 from skillyard.features.rulebook import SPECIFICATION, unsilenced
+from skillyard.system.environment import Environment
 from skillyard.system.paths import is_within
 from skillyard.workspace import Workspace
+
+if TYPE_CHECKING:
+    from skillyard.core.changes.change import Change
 
 
 class Checked(NamedTuple):
@@ -34,33 +39,68 @@ def check(
     all_hosts: bool = False,
 ) -> Checked:
     """Lint the set-up, or these files and folders. With `fix`, make the safe edits first."""
-    targets, ignore = workspace.environment.existing(paths), list(ignore)
-    found, count = (
-        _in_any_host(workspace, targets) if all_hosts else findings_of(workspace.view, targets)
-    )
-    wanted = filter(unsilenced(ignore, workspace.environment), dict.fromkeys(found))
-    found = sorted(wanted, key=lambda finding: (finding.path or "", finding.line or 0))
-    if strict:
-        found = [f._replace(severity="error") if f.code in SPECIFICATION else f for f in found]
-    fixes = list(_fixes(workspace, found, targets))
-    result = Checked(tuple(found), count, len(fixes))
-    if fix and fixes and not dry_run:
-        for edit in fixes:
-            edit.apply()
-        workspace.refresh()
-        moved = {edit.path: edit.new_path for edit in fixes}
-        result = check(
-            workspace,
-            *(moved.get(t, t) for t in targets),
-            strict=strict,
-            ignore=ignore,
-            all_hosts=all_hosts,
+    targets = workspace.environment.existing(paths)
+    is_wanted = unsilenced(ignore, workspace.environment)
+
+    def lint(targets: Sequence[str]) -> tuple[Checked, list[Fix]]:
+        findings = (
+            _in_any_host(workspace, targets) if all_hosts else findings_of(workspace.view, targets)
         )
-    return (
-        result._replace(fixed=tuple(f.new_path for f in fixes), diff="".join(f.diff for f in fixes))
-        if fix
-        else result
+        found = _in_order(filter(is_wanted, findings.diagnostics), strict=strict)
+        fixes = list(_fixes(workspace.view, found, targets))
+        return Checked(found, findings.skills, len(fixes)), fixes
+
+    if not fix:
+        result, _ = lint(targets)
+        return result
+
+    def mend(change: "Change") -> Checked:
+        result, fixes = lint(targets)
+        rules_diff = _carry_out(workspace, change, fixes, dry_run=dry_run)
+        if fixes and not dry_run:
+            workspace.refresh()
+            moved = {fix.path: fix.new_path for fix in fixes}
+            result, _ = lint([moved.get(target, target) for target in targets])
+        return result._replace(
+            diagnostics=(*change.notes, *result.diagnostics),
+            fixed=tuple(fix.new_path for fix in fixes),
+            diff="".join(fix.diff for fix in fixes) + rules_diff,
+        )
+
+    from skillyard.features.writing import changing
+
+    return changing(workspace, mend, globally=False, dry_run=dry_run)
+
+
+def _in_order(found: Iterable[Diagnostic], *, strict: bool) -> tuple[Diagnostic, ...]:
+    ordered = sorted(
+        dict.fromkeys(found), key=lambda finding: (finding.path or "", finding.line or 0)
     )
+    if strict:
+        return tuple(
+            f._replace(severity="error") if f.code in SPECIFICATION else f for f in ordered
+        )
+    return tuple(ordered)
+
+
+def _carry_out(workspace: Workspace, change: "Change", fixes: list[Fix], *, dry_run: bool) -> str:
+    """Make the fixes as one change. Gives the diff of the rules that had to follow them."""
+    from skillyard.core.changes.apply import apply
+    from skillyard.core.changes.preview import preview
+    from skillyard.features.switch.guards import follow_renames
+    from skillyard.features.switch.ledger import Ledger
+    from skillyard.features.writing import hosts_to_protect
+
+    if not fixes:
+        return ""
+    for fix in fixes:
+        fix.add_to(change)
+    ledger = Ledger(change)
+    follow_renames(ledger)
+    previewed = preview(change, hosts_to_protect(workspace))
+    if not dry_run:
+        apply(previewed)
+    return ledger.diff()
 
 
 def _in_any_host(workspace: Workspace, targets: Sequence[str]) -> Findings:
@@ -81,16 +121,18 @@ def _in_any_host(workspace: Workspace, targets: Sequence[str]) -> Findings:
     return Findings(merged, most_skills)
 
 
-def _fixes(workspace: Workspace, found: list[Diagnostic], targets: Sequence[str]) -> Iterator[Fix]:
-    environment = workspace.environment
+def _fixes(view: View, found: Iterable[Diagnostic], targets: Sequence[str]) -> Iterator[Fix]:
     for path in dict.fromkeys(f.path for f in found if f.path and f.code in FIXABLE):
-        # A link must not turn a fix into a write somewhere that the user did not point at.
-        is_named = any(
-            is_within(os.path.realpath(path), os.path.realpath(target)) for target in targets
-        )
-        project_folder = next(
-            (t for t in targets if is_within(path, t)), None
-        ) or environment.project_folder_of(path, ".")
-        if is_named or not environment.leaves(project_folder, path):
+        if _is_pointed_at(path, targets, view.environment):
             with suppress(FileError):
-                yield from filter(None, [plan_fix(path, workspace.view.unchecked_setup.skills)])
+                if fix := plan_fix(path, view):
+                    yield fix
+
+
+def _is_pointed_at(path: str, targets: Sequence[str], environment: Environment) -> bool:
+    """A link must not turn a fix into a write somewhere that the user did not point at."""
+    realpath = environment.files.realpath
+    if any(is_within(realpath(path), realpath(target)) for target in targets):
+        return True
+    around = next((target for target in targets if is_within(path, target)), None)
+    return not environment.leaves(around or environment.project_folder_of(path, "."), path)

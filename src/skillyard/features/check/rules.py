@@ -42,7 +42,7 @@ class _Contests:
             self._try(rules, subjects)
 
     def judge(self, rule: Rule) -> Diagnostic | None:
-        if rule.action.removesuffix(" *") != "skill":
+        if rule.action != "skill":
             if rule.action.lower() not in ("skill", "skills"):
                 return None
             problem = f"`{shown(rule.action)}` is not an action, so this rule never matches"

@@ -14,16 +14,15 @@ from skillyard.features.share.sources import parse_source
 from skillyard.formats.bundle import Bundle, hashes, require_names
 from skillyard.formats.collation import locale_key
 from skillyard.formats.shapes import TEXT, record
-from skillyard.system.stored import read_stored
+from skillyard.system.stored import Format
 
-_NEWEST_FORMAT = 3
 _KEYS = ("source", "sourceUrl", "ref", "skillPath", "computedHash", "skillFolderHash")
-_ENTRY = record("source", **dict.fromkeys(_KEYS, TEXT))
+_FORMAT = Format("skills", 3, record("source", **dict.fromkeys(_KEYS, TEXT)))
 
 
 def foreign_lock(work: Installation) -> str:
     name = ".skill-lock.json" if work.options.globally else "skills-lock.json"
-    return os.path.join(os.path.dirname(work.lock), name)
+    return os.path.join(os.path.dirname(work.installed.lock), name)
 
 
 def computed_hash(files: Bundle) -> str:
@@ -32,47 +31,60 @@ def computed_hash(files: Bundle) -> str:
 
 
 def adopt_lock(work: Installation) -> None:
-    if not os.path.exists(path := foreign_lock(work)):
+    path = foreign_lock(work)
+    if not os.path.exists(path):
         raise NotFoundError(f"there is no {path} to adopt", code="lock_missing")
-    entries = read_stored(path, "skills", _NEWEST_FORMAT, _ENTRY)
+    entries = _FORMAT.read(path)
     require_names(entries)
     if not work.options.globally:
         work.workspace.trust.require(f"{path} names sources to fetch")
-    for name in sorted(entries.keys() - work.entries.keys()):
-        fields, slot = entries[name], work.slot(name)
-        wanted = fields.get("computedHash") or fields.get("skillFolderHash")
-        for version in _candidates(work, name, fields):
-            present = slot.read(version.files)
-            if computed_hash(version.files) == wanted or hashes(present) == version.entry.files:
-                break
+    for name in sorted(entries.keys() - work.installed.entries.keys()):
+        if version := _locked_version(work, name, entries[name]):
+            _adopt(work, name, version)
         else:
             problem = f"`{name}` is not adopted: its source no longer has the locked version"
             help = "move its folder away, then `skillyard add` it"
-            work.notes.append(Diagnostic("lock_mismatch", "error", problem, path, help=help))
-            continue
-        if present:
-            work.place(name, version, {n: f for n, f in version.files.items() if n not in present})
-            work.steps.append(work.step(name, version.entry, "adopted"))
-        else:
-            work.put(name, version, "adopted")
+            work.change.notes.append(Diagnostic("lock_mismatch", "error", problem, path, help=help))
 
 
-def _candidates(work: Installation, name: str, fields: Mapping[str, str]) -> Iterator[Version]:
+def _adopt(work: Installation, name: str, version: Version) -> None:
+    present = work.installed.slot(name).read(version.files)
+    if not present:
+        work.put(name, version, "adopted")
+        return
+    # What is there stays, edited or not.
+    missing = {path: file for path, file in version.files.items() if path not in present}
+    work.place(name, version, missing)
+    work.report(name, version.entry, "adopted")
+
+
+def _locked_version(work: Installation, name: str, fields: Mapping[str, str]) -> Version | None:
+    """The newest version that has the locked hash, or the very files that are installed."""
+    wanted = fields.get("computedHash") or fields.get("skillFolderHash")
+    slot = work.installed.slot(name)
+    for version in _versions(work, name, fields):
+        if computed_hash(version.files) == wanted:
+            return version
+        if hashes(slot.read(version.files)) == version.entry.files:
+            return version
+    return None
+
+
+def _versions(work: Installation, name: str, fields: Mapping[str, str]) -> Iterator[Version]:
     """The skill as its source has it now, and then at each earlier commit."""
-    fetcher, source = work.fetcher, fields.get("sourceUrl") or fields["source"]
-    origin = parse_source(
-        source, work.workspace.environment._replace(cwd=os.path.dirname(work.lock))
-    )
+    fetcher = work.fetcher
+    beside_lock = work.workspace.environment._replace(cwd=os.path.dirname(work.installed.lock))
+    origin = parse_source(fields.get("sourceUrl") or fields["source"], beside_lock)
     origin = origin._replace(ref=fields.get("ref") or origin.ref)
+    folder = posixpath.dirname(fields.get("skillPath", "")) or origin.folder
     is_git = origin.type == "git"
-    for opened in (
-        fetcher.history(origin, limits.ADOPT_COMMITS) if is_git else [fetcher.open(origin)]
-    ):
-        if not opened.tree:
+    states = fetcher.history(origin, limits.ADOPT_COMMITS) if is_git else [fetcher.open(origin)]
+    for opened in states:
+        if opened.tree is None:
             yield fetcher.from_index(opened, [name])[name]
             continue
-        folder = posixpath.dirname(fields.get("skillPath", "")) or origin.folder
         try:
-            yield fetcher.pin(opened, find_skills(opened.tree, folder, name, [name])[0])
+            (item,) = find_skills(opened.tree, folder, name, [name])
         except NotFoundError:
             continue
+        yield fetcher.pin(opened, item)

@@ -1,62 +1,54 @@
-"""What this machine remembers of installs: each version's files, and the one before it."""
+"""The files of each installed version, kept on this machine for merges and rollbacks."""
 
-import json
 import os
+import time
+from collections.abc import Collection
 from contextlib import suppress
-from hashlib import sha256
 
-from skillyard.core.lockfile import ENTRY, Entry
+from skillyard.core.lockfile import Entry
 from skillyard.errors import SkillyardError
-from skillyard.formats.bundle import Bundle, File, hashes, pack, unpack
-from skillyard.formats.shapes import record
+from skillyard.features.share.placements import forget_vanished, recorded_versions, version_key
+from skillyard.formats.bundle import Bundle, hashes, pack, unpack
 from skillyard.system.bundles import read_file
-from skillyard.system.stored import read_stored, stored_bytes
-from skillyard.system.transaction import Transaction
+from skillyard.system.environment import Environment
 from skillyard.system.writing import PRIVATE, replace_file
 
-_VERSION = 1
+_ENDING = ".tar.gz"
+_DAY_SECONDS = 24 * 60 * 60
 
 
 class Archive:
-    def __init__(self, state: str, lock: str) -> None:
-        self._folder = os.path.join(state, "versions")
-        self._path = os.path.join(state, "installed", f"{_key(lock)}.json")
-        self._records = read_stored(self._path, "items", _VERSION, record(now=ENTRY, before=ENTRY))
-
-    def now(self, key: str) -> Entry | None:
-        """What was last put in place here. The lock may have moved on since, with a `git pull`."""
-        return self._entry(key, "now")
-
-    def before(self, key: str) -> Entry | None:
-        return self._entry(key, "before")
-
-    def note(self, key: str, old: Entry | None, new: Entry | None) -> None:
-        is_same = old and new and old.files == new.files
-        ages = {"now": new, "before": self.before(key) if is_same or not old else old}
-        self._records[key] = {age: entry.fields for age, entry in ages.items() if entry}
-
-    def save(self, disk: Transaction) -> None:
-        disk.write(self._path, File(stored_bytes("items", _VERSION, self._records)))
+    def __init__(self, environment: Environment) -> None:
+        self._environment = environment
+        self._folder = os.path.join(environment.own_folder("STATE"), "versions")
 
     def files(self, entry: Entry) -> Bundle | None:
-        with suppress(SkillyardError):
-            if (packed := read_file(self._locate(entry))) and hashes(
-                files := unpack(packed.data, "the stored copy")
-            ) == entry.files:
-                return files
-        return None
+        """None if we have no sound copy."""
+        try:
+            packed = read_file(self._path(entry))
+            files = unpack(packed.data, "the stored copy") if packed else None
+        except SkillyardError:
+            return None
+        return files if files and hashes(files) == entry.files else None
 
     def keep(self, entry: Entry, files: Bundle) -> None:
-        replace_file(self._locate(entry), pack(files, compress=False), PRIVATE, durable=False)
+        replace_file(self._path(entry), pack(files, compress=False), PRIVATE, durable=False)
 
-    def _entry(self, key: str, age: str) -> Entry | None:
-        fields = self._records.get(key, {}).get(age)
-        return Entry.of(fields) if fields else None
+    def trim(self, dropped: Collection[str | None]) -> None:
+        """Delete the versions that no record has. `dropped` are those that just left one."""
+        if not dropped:
+            return
+        # While a record cannot be read, any version may be one that it needs.
+        with suppress(SkillyardError, OSError):
+            forget_vanished(self._environment)
+            needed = set(map(version_key, recorded_versions(self._environment)))
+            for name in self._environment.files.names(self._folder):
+                key = name.removesuffix(_ENDING)
+                path = os.path.join(self._folder, name)
+                # A young one may belong to a change whose record is not written yet.
+                is_old = time.time() - os.stat(path).st_mtime > _DAY_SECONDS
+                if key not in needed and (is_old or key in dropped):
+                    os.unlink(path)
 
-    def _locate(self, entry: Entry) -> str:
-        identity = [entry.source, entry.resolved, sorted(entry.files.items()), entry.executable]
-        return os.path.join(self._folder, f"{_key(identity)}.tar.gz")
-
-
-def _key(value: object) -> str:
-    return sha256(json.dumps(value).encode()).hexdigest()[:32]
+    def _path(self, entry: Entry) -> str:
+        return os.path.join(self._folder, f"{version_key(entry)}{_ENDING}")

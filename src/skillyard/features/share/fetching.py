@@ -52,9 +52,11 @@ class Opened(NamedTuple):
 class Fetcher(ExitStack):
     """`base` is the lock's folder, from which a local source's path is stored."""
 
-    def __init__(self, environment: Environment, base: str, on_progress: Progress) -> None:
+    def __init__(
+        self, environment: Environment, base: str, on_progress: Progress, notes: list[Diagnostic]
+    ) -> None:
         super().__init__()
-        self.notes: list[Diagnostic] = []
+        self.notes = notes
         self._environment, self._base, self._on_progress = environment, base, on_progress
 
     def open(self, origin: Origin) -> Opened:

@@ -2,73 +2,135 @@
 
 import os
 from collections.abc import Iterator
-from typing import Any
 
-from skillyard.core.lockfile import Entry
+from skillyard.core.lockfile import Entry, kind_of, main_file
 from skillyard.errors import Diagnostic, NotFoundError, SkillyardError
 from skillyard.features.share.adopting import adopt_lock, foreign_lock
 from skillyard.features.share.fetching import Version
-from skillyard.features.share.installation import Installation, installation
-from skillyard.features.share.records import Options, Shared
-from skillyard.features.share.slots import reconcile
+from skillyard.features.share.installation import Installation, with_installation
+from skillyard.features.share.records import Options, Review, Shared
+from skillyard.features.share.three_way import reconcile, with_new_line_ends
 from skillyard.features.share.trees import folder_tree
+from skillyard.records.progress import Progress, no_progress
 from skillyard.workspace import Workspace
 
 
 def install(
-    workspace: Workspace, *, check: bool = False, adopt: bool = False, **settings: Any
+    workspace: Workspace,
+    *,
+    check: bool = False,
+    adopt: bool = False,
+    globally: bool = False,
+    dry_run: bool = False,
+    yes: bool = False,
+    accept_risk: bool = False,
+    ask: bool = False,
+    review: Review | None = None,
+    on_progress: Progress = no_progress,
 ) -> Shared:
     """Reproduce the lock exactly, or fail. `check` only reports drift, and fetches nothing."""
-    options = Options(**settings)
-    with installation(workspace, options._replace(dry_run=options.dry_run or check)) as work:
-        has_lock = os.path.exists(work.lock)
-        if not check and (adopt or (not has_lock and os.path.exists(foreign_lock(work)))):
+    options = Options(
+        globally=globally,
+        dry_run=dry_run or check,
+        yes=yes,
+        accept_risk=accept_risk,
+        ask=ask,
+        review=review,
+        on_progress=on_progress,
+    )
+
+    def install_all(work: Installation) -> Shared:
+        has_lock = work.installed.has_lock
+        has_only_theirs = not has_lock and os.path.exists(foreign_lock(work))
+        if not check and (adopt or has_only_theirs):
             adopt_lock(work)
         elif not has_lock:
             help = "`skillyard add SOURCE` starts one"
-            raise NotFoundError(f"there is no {work.lock}", code="lock_missing", help=help)
+            raise NotFoundError(
+                f"there is no {work.installed.lock}", code="lock_missing", help=help
+            )
         elif check:
-            for key, entry in work.entries.items():
-                work.notes += (drift := list(_drift(work, key, entry)))
-                work.steps.append(work.step(key, entry, "drifted" if drift else "unchanged"))
+            _report_drift(work)
         else:
             _reproduce(work)
         return work.finish()
 
+    return with_installation(workspace, options, install_all)
+
 
 def _reproduce(work: Installation) -> None:
-    for key, files in work.exact(work.entries).items():
-        entry, before = work.entries[key], work.archive.now(key)
-        changes, edited = reconcile(work.slot(key), before.files if before else {}, files)
+    installed = work.installed
+    for key, entry in _left_the_lock(work).items():
+        if _is_still_there(work, key, entry):
+            work.take_out(key, entry)
+        else:
+            installed.placements.note(key, None, None)
+    for key, files in work.pins.exact(installed.locked).items():
+        entry = installed.locked[key]
+        slot = installed.slot(key)
+        is_new_here = installed.placements.get(key).now != entry
+        exact = with_new_line_ends(work.pins.as_placed(key), files) if is_new_here else set()
+        changes, edited = reconcile(slot, installed.placed_hashes(key), files, exact=exact)
         if edited:
-            message = f"{work.slot(key).locate(edited[0])} differs from the lock, and is kept"
+            message = f"{slot.locate(edited[0])} differs from the lock, and is kept"
             help = "move it away to get the locked file; nothing was changed"
             raise SkillyardError(message, code="edit_conflict", help=help)
-        if changes or before != entry:
+        if changes or is_new_here:
             work.place(key, Version(entry, files), changes)
-        extra = _added(work, key, {*entry.files, *changes})
-        work.notes += (found._replace(severity="warning") for found in extra)
-        work.steps.append(work.step(key, entry, "installed" if changes else "unchanged"))
+        extra = _extra_files(work, key, {*entry.files, *changes})
+        work.change.notes += (found._replace(severity="warning") for found in extra)
+        work.report(key, entry, "installed" if changes else "unchanged")
 
 
-def _drift(work: Installation, key: str, entry: Entry) -> Iterator[Diagnostic]:
-    slot = work.slot(key)
+def _report_drift(work: Installation) -> None:
+    for key, entry in work.installed.locked.items():
+        drift = [*_changed_files(work, key, entry), *_extra_files(work, key, set(entry.files))]
+        work.change.notes += drift
+        work.report(key, entry, "drifted" if drift else "unchanged")
+    for key, entry in _left_the_lock(work).items():
+        if _is_still_there(work, key, entry):
+            problem = f"`{key}` has left the lock, and is still installed"
+            path = work.installed.path(key)
+            help = "`skillyard install` removes it"
+            work.change.notes.append(Diagnostic("drift", "error", problem, path, help=help))
+            work.report(key, entry, "drifted")
+
+
+def _left_the_lock(work: Installation) -> dict[str, Entry]:
+    """What was put in place here, and has since been taken out of the lock by someone else."""
+    placements = work.installed.placements.items.items()
+    return {key: p.now for key, p in placements if p.now and key not in work.installed.locked}
+
+
+def _is_still_there(work: Installation, key: str, entry: Entry) -> bool:
+    """A file that the team has committed is their own, whatever put it there first."""
+    slot = work.installed.slot(key)
+    if slot.link_among(entry.files) or not slot.read(entry.files):
+        return False
+    is_own_file = kind_of(key) != "instruction"
+    return not (is_own_file and work.installed.past.has_committed(slot.locate(main_file(key))))
+
+
+def _changed_files(work: Installation, key: str, entry: Entry) -> Iterator[Diagnostic]:
+    slot = work.installed.slot(key)
     present = slot.read(entry.files)
     for name, hash in entry.files.items():
-        if not (file := present.get(name)):
-            yield _drifted(key, "is missing", slot.locate(name))
+        file = present.get(name)
+        if file is None:
+            yield _drift(key, "is missing", slot.locate(name))
         elif file.hash != hash:
-            yield _drifted(key, "differs from the lock", slot.locate(name))
+            yield _drift(key, "differs from the lock", slot.locate(name))
         elif os.name != "nt" and file.is_executable != (name in entry.executable):
-            yield _drifted(key, "has another run bit than in the lock", slot.locate(name))
-    yield from _added(work, key, set(entry.files))
+            yield _drift(key, "has another run bit than in the lock", slot.locate(name))
 
 
-def _added(work: Installation, key: str, known: set[str]) -> Iterator[Diagnostic]:
-    slot = work.slot(key)
-    names = folder_tree(slot.path).paths if "/" not in key and os.path.isdir(slot.path) else []
-    return (_drifted(key, "is not in the lock", slot.locate(n)) for n in names if n not in known)
+def _extra_files(work: Installation, key: str, known: set[str]) -> Iterator[Diagnostic]:
+    slot = work.installed.slot(key)
+    if kind_of(key) == "skill" and os.path.isdir(slot.path):
+        for name in folder_tree(slot.path).paths:
+            if name not in known:
+                yield _drift(key, "is not in the lock", slot.locate(name))
 
 
-def _drifted(key: str, problem: str, path: str) -> Diagnostic:
+def _drift(key: str, problem: str, path: str) -> Diagnostic:
     return Diagnostic("drift", "error", f"this file of `{key}` {problem}", path)

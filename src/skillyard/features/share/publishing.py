@@ -4,8 +4,10 @@ import json
 import os
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any
 
+from skillyard.core.changes.apply import apply
+from skillyard.core.changes.change import Change
+from skillyard.core.changes.preview import preview
 from skillyard.errors import Diagnostic, FileError, NotFoundError, Place, SkillyardError
 from skillyard.features.audit.auditing import audit_files
 from skillyard.features.check.linting import check
@@ -13,11 +15,14 @@ from skillyard.features.rulebook import unsilenced
 from skillyard.features.share.discovery import Item, fields_of, find_skills
 from skillyard.features.share.git import scratch_repository
 from skillyard.features.share.page import page
-from skillyard.features.share.records import Options, Shared, Step
+from skillyard.features.share.records import Options, Review, Shared, Step
 from skillyard.features.share.review import require_no_errors
-from skillyard.features.share.slots import Folder, reconcile
+from skillyard.features.share.slots import Folder
+from skillyard.features.share.three_way import reconcile
 from skillyard.features.share.trees import folder_tree
+from skillyard.features.writing import changing
 from skillyard.formats.bundle import (
+    Bundle,
     File,
     digest_of,
     hashes,
@@ -29,16 +34,16 @@ from skillyard.formats.bundle import (
 from skillyard.formats.index import FOLDERS, SCHEMA
 from skillyard.formats.shapes import TEXT
 from skillyard.formats.skill_names import NAME
+from skillyard.records.progress import Progress, no_progress
 from skillyard.records.skills import SKILL_FILE
 from skillyard.system.parallel import in_parallel
 from skillyard.system.paths import ancestors
-from skillyard.system.stored import read_stored, stored_bytes
-from skillyard.system.transaction import transaction
+from skillyard.system.stored import Format
 from skillyard.system.worktree import find_worktree
 from skillyard.workspace import Workspace
 
-_MANIFEST = ".skillyard-site.json"
-_VERSION = 1
+_MANIFEST_NAME = ".skillyard-site.json"
+_MANIFEST = Format("files", 1, TEXT)
 _DESCRIPTION_CHARS = 1024
 
 
@@ -48,38 +53,56 @@ def publish(
     out: str | os.PathLike[str],
     *,
     title: str = "Skills",
-    **settings: Any,
+    dry_run: bool = False,
+    yes: bool = False,
+    accept_risk: bool = False,
+    review: Review | None = None,
+    on_progress: Progress = no_progress,
 ) -> Shared:
-    """Check and audit the skills in `folder`, then write the site into `out`."""
-    environment, options, notes = workspace.environment, Options(**settings), list[Diagnostic]()
-    root = os.path.realpath(workspace.require_inside(*environment.existing([folder])))
+    """Check and audit the skills in `folder`, then write the site into `out`.
+
+    The skills are the user's own, so it never asks for a review.
+    """
+    options = Options(
+        dry_run=dry_run, yes=yes, accept_risk=accept_risk, review=review, on_progress=on_progress
+    )
+    environment = workspace.environment
+    (named,) = environment.existing([folder])
+    root = os.path.realpath(workspace.require_inside(named))
     site = os.path.realpath(workspace.require_inside(environment.resolve(os.fspath(out))))
+    notes: list[Diagnostic] = []
     skills = _gather(workspace, root, site, notes)
     notes += _review(workspace, root, skills, options)
     files = dict(_site_files(skills, title))
-    base = next(filter(os.path.isdir, ancestors(site)))
-    with transaction(base, environment.own_folder("STATE"), is_dry=options.dry_run) as disk:
-        slot = Folder(disk, site)
-        before = read_stored(slot.locate(_MANIFEST), "files", _VERSION, TEXT)
-        require_safe(before)
-        changes, foreign = reconcile(slot, before, files)
-        for name in (name for name in foreign if name in files):
-            problem = "Skillyard did not write this file as it is, so nothing was published"
-            raise FileError("name_taken", problem, Place(slot.locate(name)), "move it away")
-        slot.write({**changes, _MANIFEST: File(stored_bytes("files", _VERSION, hashes(files)))})
-        if is_change := bool(disk.writes) and not options.dry_run:
-            disk.commit()
-    steps = (
-        Step(
-            key,
-            "published",
-            slot.locate(f"{FOLDERS[1]}/{key}"),
-            tuple(own),
-            resolved=version_of(own),
-        )
-        for key, _, own in skills
-    )
-    return Shared(is_change, tuple(steps), tuple(notes))
+
+    def write(change: Change) -> Shared:
+        slot = Folder(change, site)
+        _plan_site(slot, files)
+        previewed = preview(change, [workspace.host])
+        changed = bool(change.edits) and not dry_run
+        if changed:
+            apply(previewed)
+        steps = tuple(_step(slot, skill) for skill in skills)
+        return Shared(changed, steps, (*change.notes, *notes))
+
+    return changing(workspace, write, globally=False, dry_run=dry_run)
+
+
+def _plan_site(slot: Folder, files: Bundle) -> None:
+    """The manifest lists what we wrote last time. No other file is replaced."""
+    manifest = slot.read([_MANIFEST_NAME]).get(_MANIFEST_NAME)
+    placed = _MANIFEST.parse(manifest.data, slot.locate(_MANIFEST_NAME)) if manifest else {}
+    require_safe(placed)
+    changes, foreign = reconcile(slot, placed, files, exact=files)
+    if in_the_way := [name for name in foreign if name in files]:
+        problem = "Skillyard did not write this file as it is, so nothing was published"
+        raise FileError("name_taken", problem, Place(slot.locate(in_the_way[0])), "move it away")
+    slot.write({**changes, _MANIFEST_NAME: File(_MANIFEST.encode(hashes(files)))})
+
+
+def _step(slot: Folder, skill: Item) -> Step:
+    path = slot.locate(f"{FOLDERS[1]}/{skill.key}")
+    return Step(skill.key, "published", path, tuple(skill.files), resolved=version_of(skill.files))
 
 
 def _gather(workspace: Workspace, root: str, site: str, notes: list[Diagnostic]) -> list[Item]:

@@ -32,13 +32,18 @@ class Shared(NamedTuple):
     diagnostics: tuple[Diagnostic, ...] = ()
 
 
-class Options(NamedTuple):
-    """`review` is shown the steps, and says whether to go on. `yes` goes on unreviewed."""
+# Is shown the steps, and says whether to go on.
+Review = Callable[[list[Step]], bool]
 
+
+class Options(NamedTuple):
     globally: bool = False
     dry_run: bool = False
+    # Go on without a review.
     yes: bool = False
+    # Go on although the audit found errors.
     accept_risk: bool = False
+    # Put each new or changed skill behind a rule.
     ask: bool = False
-    review: Callable[[list[Step]], bool] | None = None
+    review: Review | None = None
     on_progress: Progress = no_progress

@@ -2,81 +2,125 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 
-from skillyard.errors import FileError, Place
+from skillyard.core.changes.change import Change
+from skillyard.core.changes.trash import KEPT_FOR, trash_folder
+from skillyard.core.lockfile import INSTRUCTIONS
+from skillyard.errors import Diagnostic, FileError, Place
 from skillyard.formats.bundle import Bundle, File, refusal
 from skillyard.system.paths import ancestors
-from skillyard.system.transaction import Transaction
+from skillyard.system.writing import PRIVATE
 
-INSTRUCTIONS = "AGENTS.md"
-_MARKER = rb"(?m)^<!-- skillyard:(?:begin|end) [^\n]*\n?"
+_BOM = b"\xef\xbb\xbf"
+_MARKER_LINE = rb"(?m)^<!-- skillyard:(?:begin|end) [^\n]*\n?"
+# The start of a line. A byte-order mark may come before the first.
+_LINE_START = rb"(?:^|(?<=\A\xef\xbb\xbf))"
 
 
 class Folder:
     """Files below `path`. No link there is read or written through."""
 
-    def __init__(self, disk: Transaction, path: str) -> None:
-        self._disk, self.path = disk, path
+    def __init__(self, change: Change, path: str) -> None:
+        self._change = change
+        self.path = path
 
     def locate(self, name: str) -> str:
         return os.path.join(self.path, *name.split("/"))
 
+    def link_among(self, names: Iterable[str]) -> str | None:
+        """A link on the way to one of these files, if there is one."""
+        ways = {step for name in names for step in ancestors(self.locate(name), self.path)}
+        return min(filter(os.path.islink, ways), default=None)
+
     def read(self, names: Iterable[str]) -> Bundle:
-        paths = {name: self.locate(name) for name in names}
-        ways = {step for path in paths.values() for step in ancestors(path, self.path)}
-        for link in filter(self._disk.is_link, ways):
-            problem, help = "this is a link, and was left as it is", "move it away"
-            raise FileError("link_in_the_way", problem, Place(link), help)
-        return {name: file for name, path in paths.items() if (file := self._disk.read(path))}
+        """Those of the files that are there."""
+        names = list(names)
+        if link := self.link_among(names):
+            problem = "this is a link, and was left as it is"
+            raise FileError("link_in_the_way", problem, Place(link), "move it away")
+        return {name: file for name in names if (file := self._change.read(self.locate(name)))}
 
     def write(self, changes: Mapping[str, File | None]) -> None:
         for name, file in changes.items():
-            self._disk.write(self.locate(name), file)
+            if file:
+                self._change.write(self.locate(name), file)
+            else:
+                self._change.remove(self.locate(name))
+
+    def keep_in_trash(self, key: str, files: Bundle, what: str) -> None:
+        """Save files of the user's that are about to go, and say where."""
+        change = self._change
+        folder = os.path.join(trash_folder(change.environment, change.stamp), *key.split("/"))
+        for name, file in files.items():
+            change.write(os.path.join(folder, *name.split("/")), file, PRIVATE | 0o100)
+        if files:
+            kept = os.path.join(folder, *min(files).split("/")) if len(files) == 1 else folder
+            change.notes.append(
+                Diagnostic("edit_kept", "warning", f"{what} is kept at {kept} {KEPT_FOR}")
+            )
 
 
 class Section(Folder):
     """The text between two marker lines. Taking it out leaves the file as it was before."""
 
-    def __init__(self, disk: Transaction, path: str, name: str) -> None:
-        super().__init__(disk, os.path.realpath(path))
-        self._begin, self._end = (
-            f"<!-- skillyard:{at} {name} -->".encode() for at in ("begin", "end")
-        )
+    def __init__(self, change: Change, path: str, name: str) -> None:
+        super().__init__(change, os.path.realpath(path))
+        self._begin = f"<!-- skillyard:begin {name} -->".encode()
+        self._end = f"<!-- skillyard:end {name} -->".encode()
 
     def locate(self, name: str) -> str:
         return self.path
 
     def read(self, names: Iterable[str]) -> Bundle:
-        found = self._find()[1]
-        return {INSTRUCTIONS: File(found[2])} if found else {}
+        found = self._find(self._text())
+        return {INSTRUCTIONS: File(found["body"])} if found else {}
 
     def write(self, changes: Mapping[str, File | None]) -> None:
         for file in changes.values():
-            text, found = self._find()
-            end = b"\r\n" if b"\r\n" in text else b"\n"
-            start, stop = found.span() if found else (len(text), len(text))
-            gap = found[1] if found else end * bool(text)
-            body = re.sub(rb"\r?\n", end, file.data) if file else b""
-            section = gap + self._begin + end + body + self._end + end if file else b""
-            # Text that was added after the section must keep a line of its own.
-            joint = gap * bool(not file and text[stop:] and not text[:start].endswith(b"\n"))
-            text = text[:start] + section + joint + text[stop:]
-            self._disk.write(self.path, File(text) if text else None)
+            text = self._with(file.data) if file else self._without()
+            if text:
+                self._change.write_text(self.path, text.decode(errors="surrogateescape"))
+            else:
+                self._change.remove(self.path)
 
-    def _find(self) -> tuple[bytes, re.Match[bytes] | None]:
-        text = (self._disk.read(self.path) or File(b"")).data
-        if b"\0" in text:
+    def _with(self, body: bytes) -> bytes:
+        text = self._text()
+        newline = b"\r\n" if b"\r\n" in text else b"\n"
+        section = self._begin + newline + re.sub(rb"\r?\n", newline, body) + self._end + newline
+        if found := self._find(text):
+            return text[: found.end("gap")] + section + text[found.end() :]
+        return text + newline + section if text else section
+
+    def _without(self) -> bytes:
+        text = self._text()
+        found = self._find(text)
+        if not found:
+            return text
+        before = text[: found.start()]
+        after = text[found.end() :]
+        # Text that was added after the section must keep a line of its own.
+        needs_gap = after and not before.endswith(b"\n")
+        return before + found["gap"] + after if needs_gap else before + after
+
+    def _text(self) -> bytes:
+        file = self._change.read(self.path)
+        if file and b"\0" in file.data:
             raise FileError(
                 "encoding", "this file is not UTF-8", Place(self.path), "save it as UTF-8"
             )
-        begin, end = map(re.escape, (self._begin, self._end))
-        start = rb"(?:^|(?<=\A\xef\xbb\xbf))"
-        found = re.search(rb"(?ms)(\r?\n|)%s%s\r?\n(.*?)^%s(?:\r?\n)?" % (start, begin, end), text)
-        if len(re.findall(rb"(?m)%s(?:%s|%s)" % (start, begin, end), text)) != 2 * bool(found):
+        return file.data if file else b""
+
+    def _find(self, text: bytes) -> re.Match[bytes] | None:
+        begin = re.escape(self._begin)
+        end = re.escape(self._end)
+        section = rb"(?ms)(?P<gap>\r?\n|)%s%s\r?\n(?P<body>.*?)^%s(?:\r?\n)?"
+        found = re.search(section % (_LINE_START, begin, end), text)
+        markers = re.findall(rb"(?m)%s(?:%s|%s)" % (_LINE_START, begin, end), text)
+        if len(markers) != (2 if found else 0):
             problem = f"`{self._begin.decode()}` and its end marker are not one pair"
             raise FileError("section_damaged", problem, Place(self.path), "repair the markers")
-        return text, found
+        return found
 
 
 def as_section(files: Bundle) -> Bundle:
@@ -84,30 +128,5 @@ def as_section(files: Bundle) -> Bundle:
     if len(files) != 1:
         raise refusal(f"the source's {INSTRUCTIONS} is not one file")
     (file,) = files.values()
-    text = re.sub(_MARKER, b"", file.data.removeprefix(b"\xef\xbb\xbf"))
+    text = re.sub(_MARKER_LINE, b"", file.data.removeprefix(_BOM))
     return {INSTRUCTIONS: File(text.replace(b"\r\n", b"\n").removesuffix(b"\n") + b"\n")}
-
-
-def reconcile(
-    slot: Folder,
-    before: Mapping[str, str],
-    wanted: Bundle,
-    merge: Callable[[str, File, File], File | None] = lambda name, ours, theirs: None,
-) -> tuple[dict[str, File | None], list[str]]:
-    """The writes that lead to `wanted`, and the files whose edits stand in the way.
-
-    `before` has the hashes of what Skillyard put there. Only such a file is ever replaced.
-    """
-    present, changes, edited = slot.read({*before, *wanted}), dict[str, File | None](), []
-    for name in sorted({*before, *wanted}):
-        ours, theirs = present.get(name), wanted.get(name)
-        has_same_mode = os.name == "nt" or (ours and theirs and ours[1] == theirs[1])
-        if ours and theirs and ours.hash == theirs.hash:
-            changes |= {} if has_same_mode else {name: ours._replace(is_executable=theirs[1])}
-        elif not ours or ours.hash == before.get(name):
-            changes |= {name: theirs} if ours or theirs else {}
-        elif theirs and (merged := merge(name, ours, theirs)):
-            changes |= {name: merged} if merged != ours else {}
-        else:
-            edited.append(name)
-    return changes, edited

@@ -1,74 +1,154 @@
 """`update`, `rollback` and `remove`: moving an installed item forward, back or out."""
 
-import os
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from functools import partial
 
-from skillyard.core.lockfile import Entry
+from skillyard.core.lockfile import Entry, main_file
 from skillyard.errors import Diagnostic, NotFoundError
 from skillyard.features.share.fetching import Opened, Version
-from skillyard.features.share.installation import as_installed, installation
-from skillyard.features.share.records import Options, Shared
+from skillyard.features.share.installation import Installation, with_installation
+from skillyard.features.share.pins import as_installed
+from skillyard.features.share.records import Options, Review, Shared
+from skillyard.features.share.three_way import with_new_line_ends
+from skillyard.formats.bundle import Bundle
+from skillyard.records.progress import Progress, no_progress
 from skillyard.workspace import Workspace
 
 
-def update(workspace: Workspace, *names: str, **settings: Any) -> Shared:
+def update(
+    workspace: Workspace,
+    *names: str,
+    globally: bool = False,
+    dry_run: bool = False,
+    yes: bool = False,
+    accept_risk: bool = False,
+    ask: bool = False,
+    review: Review | None = None,
+    on_progress: Progress = no_progress,
+) -> Shared:
     """Move these items, or all, to what their sources have now. A pinned commit stays."""
-    with installation(workspace, Options(**settings)) as work:
-        entries = work.named(names)
-        moving = {key: entry for key, entry in entries.items() if entry.ref != entry.resolved}
-        work.steps += (work.step(k, e, "pinned") for k, e in entries.items() if k not in moving)
-        for opened, group in work.sources(moving, as_locked=False):
-            doubtful = _maybe_changed(opened, group)
-            versions = work.fetcher.again(opened, doubtful)
-            for key, old in group.items():
-                new = as_installed(key, versions[key]) if key in versions else None
-                if new and (new.entry.files, new.entry.executable) != (old.files, old.executable):
-                    work.put(key, new, "updated")
-                    continue
-                work.steps.append(work.step(key, old, "unchanged"))
-                if key in doubtful and not new:
-                    problem = f"`{key}` is no longer at `{old.path}` in {old.source}, and is kept"
-                    work.notes.append(Diagnostic("source_dropped", "warning", problem, work.lock))
-        return work.finish()
+    options = Options(
+        globally=globally,
+        dry_run=dry_run,
+        yes=yes,
+        accept_risk=accept_risk,
+        ask=ask,
+        review=review,
+        on_progress=on_progress,
+    )
+    return with_installation(workspace, options, partial(_update, names))
+
+
+def rollback(
+    workspace: Workspace,
+    name: str,
+    *,
+    globally: bool = False,
+    dry_run: bool = False,
+    yes: bool = False,
+    review: Review | None = None,
+    on_progress: Progress = no_progress,
+) -> Shared:
+    """Put back the version before the last update or removal, offline."""
+    options = Options(
+        globally=globally, dry_run=dry_run, yes=yes, review=review, on_progress=on_progress
+    )
+    return with_installation(workspace, options, partial(_roll_back, name))
+
+
+def remove(
+    workspace: Workspace,
+    name: str,
+    *more: str,
+    globally: bool = False,
+    dry_run: bool = False,
+    yes: bool = False,
+    review: Review | None = None,
+    on_progress: Progress = no_progress,
+) -> Shared:
+    """Delete the installed files alone. An edited one is kept in Skillyard's trash."""
+    options = Options(
+        globally=globally, dry_run=dry_run, yes=yes, review=review, on_progress=on_progress
+    )
+    return with_installation(workspace, options, partial(_remove, [name, *more]))
+
+
+def _update(names: Sequence[str], work: Installation) -> Shared:
+    moving = {}
+    for key, entry in work.installed.named(names).items():
+        if entry.ref == entry.resolved:
+            work.report(key, entry, "pinned")
+        else:
+            moving[key] = entry
+    for opened, group in work.pins.sources(moving, as_locked=False):
+        doubtful = _maybe_changed(opened, group)
+        versions = work.fetcher.again(opened, doubtful)
+        for key, old in group.items():
+            if key in doubtful:
+                _update_one(work, key, old, versions.get(key))
+            else:
+                _keep(work, key, old)
+    return work.finish()
 
 
 def _maybe_changed(opened: Opened, entries: Mapping[str, Entry]) -> dict[str, Entry]:
+    """All but those whose commit, digest or version says that they are the same."""
     marks = {listed.name: listed.digest or listed.version for listed in opened.listed}
-    return {
-        key: entry
-        for key, entry in entries.items()
-        if (opened.commit or marks.get(key) or "") not in (entry.resolved, entry.version)
-    }
+    doubtful = {}
+    for key, entry in entries.items():
+        mark = opened.commit or marks.get(key)
+        if mark is None or mark not in (entry.resolved, entry.version):
+            doubtful[key] = entry
+    return doubtful
 
 
-def rollback(workspace: Workspace, name: str, **settings: Any) -> Shared:
-    """Put back the version before the last update or removal, offline."""
-    with installation(workspace, Options(**settings)) as work:
-        if not ((entry := work.archive.before(name)) and (files := work.archive.files(entry))):
-            work.named([name])
-            help = "restore the lock from version control, then run `skillyard install`"
-            message = f"this machine has no earlier version of `{name}`"
-            raise NotFoundError(message, code="no_earlier_version", help=help)
-        work.put(name, Version(entry, files), "restored", is_reviewed=True)
-        return work.finish()
+def _update_one(work: Installation, key: str, old: Entry, version: Version | None) -> None:
+    new = as_installed(key, version) if version else None
+    # A source that moves a skill often leaves a note in its folder.
+    if new is None or main_file(key) not in new.files:
+        problem = f"`{key}` is no longer at `{old.path}` in {old.source}, and is kept"
+        work.change.notes.append(
+            Diagnostic("source_dropped", "warning", problem, work.installed.lock)
+        )
+        _keep(work, key, old)
+    elif new.entry.has_same_files(old) and not _has_new_line_ends(work, key, old, new.files):
+        _keep(work, key, old)
+    else:
+        work.put(key, new, "updated")
 
 
-def remove(workspace: Workspace, name: str, *more: str, **settings: Any) -> Shared:
-    """Delete the installed files alone. An edited one is kept in Skillyard's trash."""
-    with installation(workspace, Options(**settings)) as work:
-        for key, entry in work.named([name, *more]).items():
-            slot = work.slot(key)
-            present = slot.read(entry.files)
-            edited = {n: file for n, file in present.items() if file.hash != entry.files[n]}
-            for file_name, file in edited.items():
-                kept = os.path.join(work.disk.trash, *key.split("/"), *file_name.split("/"))
-                work.disk.write(kept, file)
-                problem = f"your edited {file_name} is kept at {kept}"
-                work.notes.append(Diagnostic("edit_kept", "warning", problem))
-            if not (edited or work.options.dry_run) and len(present) == len(entry.files):
-                work.archive.keep(entry, present)
-            slot.write(dict.fromkeys(present))
-            work.archive.note(key, work.entries.pop(key), None)
-            work.steps.append(work.step(key, entry, "removed"))
-        return work.finish()
+def _has_new_line_ends(work: Installation, key: str, old: Entry, files: Bundle) -> bool:
+    present = work.installed.slot(key).read(files)
+    if not with_new_line_ends(present, files):
+        return False
+    # A checkout changes line ends too, so what counts is how the locked version came.
+    return bool(with_new_line_ends(work.pins.base(key, old), files))
+
+
+def _keep(work: Installation, key: str, entry: Entry) -> None:
+    work.report(key, entry, "unchanged")
+    if not work.installed.slot(key).read([main_file(key)]):
+        problem = f"`{key}` is in the lock, and not installed here"
+        found = Diagnostic("not_installed", "warning", problem, help="run `skillyard install`")
+        work.change.notes.append(found)
+
+
+def _roll_back(name: str, work: Installation) -> Shared:
+    installed = work.installed
+    step = installed.placements.earlier(name, installed.entries.get(name))
+    files = work.pins.archive.files(step.before) if step else None
+    if step is None or files is None:
+        installed.named([name])
+        message = f"this machine has no earlier version of `{name}` from this branch"
+        help = "restore the lock from version control, then run `skillyard install`"
+        raise NotFoundError(message, code="no_earlier_version", help=help)
+    work.put(name, Version(step.before, files), "restored", is_reviewed=True)
+    if step.had_guard:
+        work.guarded.add(name)
+    return work.finish()
+
+
+def _remove(names: Sequence[str], work: Installation) -> Shared:
+    for key, entry in work.installed.named(names).items():
+        work.take_out(key, entry)
+    return work.finish()

@@ -1,24 +1,22 @@
-"""Writes config files, and keeps the record of which rules in them are ours."""
+"""Edits config files within a change, and keeps the record of which rules in them are ours."""
 
 import os
-import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from typing import Any
 from zlib import crc32
 
-from skillyard.errors import SkillyardError
-from skillyard.formats.differences import merge
+from skillyard.core.changes.change import Change
+from skillyard.formats.differences import diff
 from skillyard.formats.shapes import list_of, map_of, record
 from skillyard.records.editing import Draft
-from skillyard.system.environment import Environment
-from skillyard.system.locking import locked
-from skillyard.system.stored import read_stored, write_stored
-from skillyard.system.writing import PRIVATE, read_exactly, replace_file, swap_text
+from skillyard.system.paths import is_within
+from skillyard.system.stored import Format
+from skillyard.system.writing import read_exactly
 
-_VERSION = 1
 _NOTE = record(rules=map_of(record("keys")), scaffolds=list_of(record("keys", "was", "left")))
-Change = tuple[Draft, Draft]
+_FORMAT = Format("files", 1, _NOTE)
+Note = Mapping[str, Any]
+Redact = Callable[[Draft], str | None]
 
 
 class Ledger:
@@ -28,79 +26,97 @@ class Ledger:
     without its note.
     """
 
-    def __init__(self, environment: Environment) -> None:
-        self._folder = environment.own_folder("STATE")
-        self._path = os.path.join(self._folder, "rules.json")
-        self._notes: dict[str, Any] = {}
-        self._stored: dict[str, Any] = {}
-        self._written: list[Change] = []
-
-    @contextmanager
-    def reading(self) -> Iterator[None]:
-        self._notes = self._stored = read_stored(self._path, "files", _VERSION, _NOTE)
-        yield
-
-    @contextmanager
-    def writing(self) -> Iterator[None]:
-        with locked(f"{self._path}.lock"), self.reading():
-            yield
+    def __init__(self, change: Change) -> None:
+        self.change = change
+        self._state = change.environment.own_folder("STATE")
+        self._path = os.path.join(self._state, "rules.json")
+        self._stored = _FORMAT.read(self._path)
+        # These are by real path.
+        self._original: dict[str, Draft] = {}
+        self._notes: dict[str, Note] = {}
+        self._moved_from: dict[str, str] = {}
+        self._redactors: dict[str, Redact] = {}
+        change.records.append(self)
 
     def draft(self, path: str) -> Draft:
-        written = [new.note for _, new in self._written if new.path == path]
-        note = written[-1] if written else self._notes.get(os.path.realpath(path), {})
-        return Draft(path, read_exactly(path), note)
+        """The file as the change has it so far."""
+        real = os.path.realpath(path)
+        text = self.change.read_text(path)
+        if real not in self._original:
+            self._original[real] = Draft(path, text, self._stored_note(real, text))
+        return Draft(path, text, self._notes.get(real, self._original[real].note))
 
-    def write(self, changes: Sequence[Change]) -> None:
-        pending = [*self._written, *changes]
-        self._store([new._replace(note=_both(old.note, new.note)) for old, new in pending])
-        for old, new in changes:
-            if old.text is not None:
-                replace_file(
-                    self.backup_of(old.path), old.text.encode(errors="surrogateescape"), PRIVATE
-                )
-            swap_text(new.path, old.text, new.text)
-            self._written.append((old, new))
+    def write(self, draft: Draft, redact: Redact) -> None:
+        """`redact` makes the file's text safe to show."""
+        self.draft(draft.path)
+        real = os.path.realpath(draft.path)
+        self.change.write_text(draft.path, draft.text)
+        self._notes[real] = draft.note
+        self._redactors[real] = redact
+        if real in self.change.edits and (old := self.change.edits[real].old):
+            name = f"{crc32(os.fsencode(real)):08x}-{os.path.basename(draft.path)}"
+            self.change.write_private(os.path.join(self._state, "backups", name), old.data)
 
-    def settle(self) -> None:
-        self._store([new for _, new in self._written])
+    @property
+    def edited(self) -> list[str]:
+        return [self._original[real].path for real in self._notes if real in self.change.edits]
 
-    def roll_back(self) -> str | None:
-        """Undo what was written, keeping any edit made since. Says how that went."""
-        stuck = [old.path for old, new in reversed(self._written) if not _undo(old, new)]
-        if stuck:
-            backup = self.backup_of(stuck[0])
-            return (
-                f"{stuck[0]} was edited meanwhile and keeps the change; its old text is in {backup}"
-            )
-        self._store([])
-        return "the change was rolled back" if self._written else None
+    def diff(self) -> str:
+        diffs = []
+        for path in self.edited:
+            real = os.path.realpath(path)
+            redact = self._redactors[real]
+            diffs.append(diff(path, redact(self._original[real]), redact(self.draft(path))))
+        return "".join(diffs)
 
-    def backup_of(self, path: str) -> str:
-        name = f"{crc32(os.fsencode(os.path.realpath(path))):08x}-{os.path.basename(path)}"
-        return os.path.join(self._folder, "backups", name)
+    def is_current(self) -> bool:
+        stored = _FORMAT.read(self._path)
+        return all(stored.get(real) == self._stored.get(real) for real in self._notes)
 
-    def _store(self, drafts: list[Draft]) -> None:
-        notes = self._notes | {os.path.realpath(draft.path): draft.note for draft in drafts}
-        notes = {path: note for path, note in notes.items() if note}
-        if notes != self._stored:
-            write_stored(self._path, "files", _VERSION, notes)
-            self._stored = notes
+    def prepare(self) -> None:
+        notes = self._notes.items()
+        self._store({real: _for_either(self._original[real].note, new) for real, new in notes})
+
+    def settle(self, *, is_applied: bool) -> None:
+        if is_applied:
+            moved = (self._moved_from[real] for real in self._notes if real in self._moved_from)
+            self._store({path: {} for path in moved} | self._notes)
+            return
+        # A file that could not be rolled back still has our rule.
+        restored = (r for r in self._notes if read_exactly(r) == self._original[r].text)
+        self._store({real: self._stored.get(real, {}) for real in restored})
+
+    def _stored_note(self, real: str, text: str | None) -> Note:
+        """The note on this file or, if its project was moved, on the file that it was."""
+        project = self.change.environment.project
+        if real in self._stored or not text or not is_within(real, project):
+            return dict(self._stored.get(real, {}))
+        place_in_project = real.removeprefix(project)
+        for path, note in self._stored.items():
+            if path.endswith(place_in_project) and not os.path.exists(path) and _fits(note, text):
+                self._moved_from[real] = path
+                return dict(note)
+        return {}
+
+    def _store(self, notes: Mapping[str, Note]) -> None:
+        def edit(stored: dict[str, Any]) -> None:
+            for real, note in notes.items():
+                if note:
+                    stored[real] = note
+                else:
+                    stored.pop(real, None)
+
+        if notes:
+            _FORMAT.update(self._path, edit)
 
 
-def _both(old: Any, new: Any) -> Any:
+def _for_either(old: Note, new: Note) -> Note:
     """A note that holds whether or not the file gets written."""
     is_removal = old.get("rules", {}).keys() - new.get("rules", {}).keys()
     return old if is_removal else new
 
 
-def _undo(old: Draft, new: Draft) -> bool:
-    current, restored = read_exactly(new.path), old.text
-    if current != new.text:
-        pieces = (re.findall(r"\w+|\W", text or "") for text in (new.text, old.text, current))
-        if None in (current, new.text, old.text) or (restored := merge(*pieces)) is None:
-            return False
-    try:
-        swap_text(new.path, current, restored)
-    except (SkillyardError, OSError):
-        return False
-    return True
+def _fits(note: Note, text: str) -> bool:
+    return all(
+        id in text and rule.get("value", "") in text for id, rule in note.get("rules", {}).items()
+    )

@@ -14,6 +14,7 @@ _TEMPLATE = os.path.join(os.path.dirname(__file__), "plugin.js")
 class PluginConnector:
     """`v1_host` is the id under which the plugin calls Skillyard when it runs inside v1."""
 
+    owns_file = True
     can_replace_catalog = True
 
     def __init__(self, global_folder: str, v1_host: str, files: Files) -> None:

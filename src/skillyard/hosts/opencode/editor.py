@@ -8,6 +8,7 @@ from skillyard.core.config.owned_rules import Slot, key_of, quoted
 from skillyard.errors import Place, SkillyardError
 from skillyard.formats import wildcard
 from skillyard.formats.jsonc import Member
+from skillyard.hosts.opencode.rules import GLOBAL_SKILL_KEYS, PROJECT_SKILL_KEYS, SKILL_KEYS
 from skillyard.records.editing import Draft
 from skillyard.records.items import Kind
 from skillyard.records.rules import Effect
@@ -17,9 +18,6 @@ SCHEMA_LINE = '"$schema": "https://opencode.ai/config.json"'
 _BLANK = f"{{\n  {SCHEMA_LINE}\n}}\n"
 _RULE_KEYS = ("permission", "permissions")
 _OFF: tuple[Effect, ...] = ("ask", "deny")
-# `skill *` matches the action `skill` and no other. As a key of its own it can go last, which
-# helps where a later `"*"` would beat `skill`, or where adding to `skill` would undo other rules.
-_LAST_KEY = "skill *"
 _VERSIONS = ("opencode-v1", "opencode-v2")
 
 
@@ -69,33 +67,34 @@ class OpenCodeEditor:
         # Files that already hold rules come first, and among equals the strongest.
         targets = sorted(existing, key=_holds_rules)
         targets.reverse()
-        options = [(d, slot) for d in targets for slot in self.slots(d, drafts, id, effect)]
-        usual = [(draft, slot) for draft, slot in options if _LAST_KEY not in slot.keys]
-        last = [(draft, slot) for draft, slot in options if _LAST_KEY in slot.keys]
-        for draft, slot in (*usual, *last):
-            yield owned_rules.put(draft, id, slot, _BLANK)
-
-    def slots(self, draft: Draft, drafts: Sequence[Draft], id: str, effect: Effect) -> list[Slot]:
-        """The places in `draft` that may take the rule."""
-        return shared_slots(id, effect)
+        keys = GLOBAL_SKILL_KEYS if drafts[-1].path in self._global_files else PROJECT_SKILL_KEYS
+        for key in keys:
+            for draft in targets:
+                yield owned_rules.put(draft, id, _shared_slot(key, id, effect), _BLANK)
+        # v2 puts its own list after the shared form. That list stops v1, so we never start one.
+        for draft in targets:
+            if "permissions" in owned_rules.top_keys(draft):
+                yield owned_rules.put(draft, id, _native_slot(id, effect), _BLANK)
 
     def removals(self, draft: Draft, id: str) -> list[tuple[Place, Draft]]:
-        return owned_rules.take(draft, id, [native_slot(id, "deny"), *shared_slots(id, "deny")])
+        slots = [_native_slot(id, "deny"), *(_shared_slot(key, id, "deny") for key in SKILL_KEYS)]
+        return owned_rules.take(draft, id, slots)
 
     def redacted(self, draft: Draft) -> str | None:
         return owned_rules.redacted(draft, ["$schema", *_RULE_KEYS])
 
 
-def shared_slots(id: str, effect: Effect) -> list[Slot]:
+def _shared_slot(key: str, id: str, effect: Effect) -> Slot:
     """v1's spelling, which v2 reads too."""
 
     def holds(member: Member) -> bool:
         return key_of(member) == id and member.node.value in _OFF
 
-    return [Slot(("permission", key), id, f'"{effect}"', holds) for key in ("skill", _LAST_KEY)]
+    is_ours = key in (*GLOBAL_SKILL_KEYS, *PROJECT_SKILL_KEYS)
+    return Slot(("permission", key), id, f'"{effect}"', holds, is_ours)
 
 
-def native_slot(id: str, effect: Effect) -> Slot:
+def _native_slot(id: str, effect: Effect) -> Slot:
     """v2's own spelling."""
 
     def holds(member: Member) -> bool:

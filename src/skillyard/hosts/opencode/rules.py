@@ -6,6 +6,13 @@ from skillyard.formats.tree import Map, overlaid
 from skillyard.records.rules import Effect, Level, Rule
 
 _EFFECTS: dict[str, Effect] = {"allow": "allow", "deny": "deny"}
+# v1 merges configs key by key, and a key keeps its first position. So a rule under `skill` would
+# pull the `skill` rules of every later config ahead of that config's `"*"`. These keys are patterns
+# that match the action `skill`, and that no other config shares, so they merge with nothing. The
+# second of each pair can go last where the user has put a `"*"` after the first.
+GLOBAL_SKILL_KEYS = ("skil?", "ski?l")
+PROJECT_SKILL_KEYS = ("sk?ll", "s?ill")
+SKILL_KEYS = (*GLOBAL_SKILL_KEYS, *PROJECT_SKILL_KEYS, "skill *", "skill")
 ENV_FILES: dict[str, Effect] = {"*.env": "ask", "*.env.*": "ask", "*.env.example": "allow"}
 
 
@@ -40,7 +47,8 @@ def agent_permission(agent: Map) -> Map:
 
 
 def flatten(permission: Map, level: Level) -> Iterator[Rule]:
-    for action, value, place in permission.entries():
+    for key, value, place in permission.entries():
+        action = "skill" if key in SKILL_KEYS else key
         patterns = value if isinstance(value, Map) else Map.of("*", value, place)
         for pattern, effect, where in patterns.entries():
             yield Rule(action, pattern, _EFFECTS.get(str(effect), "ask"), *where, level)

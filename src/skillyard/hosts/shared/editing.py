@@ -29,6 +29,7 @@ class OnOffEditor:
 class ServerConnector(ABC):
     """Connects a host by naming Skillyard's MCP server in its config."""
 
+    owns_file = False
     can_replace_catalog = False
 
     def __init__(self, path: str) -> None:

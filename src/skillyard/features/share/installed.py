@@ -1,0 +1,95 @@
+"""One lock and its items: where each goes, and which of the files there are as we left them."""
+
+import os
+from collections.abc import Sequence
+
+from skillyard.core.changes.change import Change
+from skillyard.core.lockfile import (
+    INSTRUCTIONS,
+    Entry,
+    kind_of,
+    lock_bytes,
+    lock_path,
+    main_file,
+    parse_lock,
+)
+from skillyard.errors import NotFoundError, did_you_mean
+from skillyard.features.share.past import Past
+from skillyard.features.share.placements import Placements
+from skillyard.features.share.slots import Folder, Section
+from skillyard.formats.bundle import File, hashes
+from skillyard.hosts.folders import locked_folder
+from skillyard.workspace import Workspace
+
+
+class Installed:
+    """`entries` is the lock as the change has it so far, and `locked` as it was read."""
+
+    def __init__(self, workspace: Workspace, change: Change, *, globally: bool) -> None:
+        self._workspace = workspace
+        self._change = change
+        self._globally = globally
+        self._folders: dict[str, str] = {}
+        self.lock = self._inside(lock_path(workspace.environment, globally))
+        file = change.read(self.lock)
+        self.has_lock = file is not None
+        self.locked = parse_lock(file.data, self.lock) if file else {}
+        self.entries = dict(self.locked)
+        self.past = Past(workspace.environment, globally=globally)
+        self.placements = Placements(change, self.lock, self.locked, self.past)
+
+    def named(self, names: Sequence[str]) -> dict[str, Entry]:
+        """These entries, or with no name all of them."""
+        for name in names:
+            if name not in self.entries:
+                help = did_you_mean(name, self.entries) or f"{self.lock} lists what it did"
+                message = f"Skillyard did not install `{name}`"
+                raise NotFoundError(message, code="not_installed", help=help)
+        return {name: self.entries[name] for name in names or self.entries}
+
+    def slot(self, key: str) -> Folder:
+        kind = kind_of(key)
+        if kind not in self._folders:
+            folder = locked_folder(kind, self._workspace.environment, globally=self._globally)
+            self._folders[kind] = self._inside(folder)
+        folder = self._folders[kind]
+        if kind == "skill":
+            return Folder(self._change, os.path.join(folder, key))
+        _, *names = key.split("/")
+        if kind == "instruction":
+            path = self._inside(os.path.join(folder, INSTRUCTIONS))
+            return Section(self._change, path, "/".join(names))
+        parent = self._inside(os.path.dirname(os.path.join(folder, *names)))
+        return Folder(self._change, os.path.realpath(parent))
+
+    def path(self, key: str) -> str:
+        """A skill's folder, or the file of any other item."""
+        slot = self.slot(key)
+        return slot.path if kind_of(key) == "skill" else slot.locate(main_file(key))
+
+    def placed_hashes(self, key: str) -> dict[str, str]:
+        """For each of an item's files, the hash that it has unless the user has edited it.
+
+        After a pull or a branch switch, the files may be those of another version than the lock's.
+        """
+        placement = self.placements.get(key)
+        current = list(filter(None, [placement.now, self.locked.get(key)]))
+        placed = {name: hash for entry in current for name, hash in entry.files.items()}
+        slot = self.slot(key)
+        known = self._unedited(slot, [*current, *placement.versions])
+        if slot.read(placed).keys() - known.keys():
+            known |= self._unedited(slot, self.past.entries(key))
+        return placed | known
+
+    def save_lock(self) -> None:
+        if self.entries != self.locked:
+            self._change.write(self.lock, File(lock_bytes(self.entries)))
+
+    def _unedited(self, slot: Folder, versions: list[Entry]) -> dict[str, str]:
+        """The files that are there just as one of these versions has them."""
+        pinned = {pair for entry in versions for pair in entry.files.items()}
+        present = hashes(slot.read({name for name, _ in pinned}))
+        return dict(pinned.intersection(present.items()))
+
+    def _inside(self, path: str) -> str:
+        return path if self._globally else self._workspace.require_inside(path)

@@ -1,0 +1,47 @@
+"""What the project's git history says of its lock. Without git, or a commit, it says nothing."""
+
+import os
+from contextlib import suppress
+from functools import cached_property
+
+from skillyard import limits
+from skillyard.core.lockfile import NAME, Entry, parse_lock
+from skillyard.errors import SkillyardError
+from skillyard.system.environment import Environment
+from skillyard.system.git import Checkout
+from skillyard.system.worktree import current_branch
+
+
+class Past:
+    def __init__(self, environment: Environment, *, globally: bool) -> None:
+        is_checkout = not globally and environment.worktree == environment.project
+        self._checkout = Checkout(environment.project, environment) if is_checkout else None
+        self.branch = (
+            current_branch(environment.worktree, environment.files) if is_checkout else None
+        )
+
+    def entries(self, key: str) -> list[Entry]:
+        """The versions of an item that this branch's lock has pinned, newest first."""
+        return [lock[key] for lock in self._locks if key in lock]
+
+    def has_committed(self, path: str) -> bool:
+        if self._checkout is None:
+            return False
+        try:
+            return self._checkout.has_committed(os.path.relpath(path, self._checkout.top))
+        except SkillyardError:
+            return False
+
+    @cached_property
+    def _locks(self) -> list[dict[str, Entry]]:
+        if self._checkout is None:
+            return []
+        try:
+            contents = self._checkout.past_contents(NAME, limits.LOCK_COMMITS)
+        except SkillyardError:
+            return []
+        locks = []
+        for data in contents:
+            with suppress(SkillyardError):  # Someone once committed a conflict.
+                locks.append(parse_lock(data, NAME))
+        return locks

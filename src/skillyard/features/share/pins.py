@@ -1,0 +1,99 @@
+"""Gets the very files that a lock's entries pin: from this machine, or else from their sources."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+
+from skillyard.core.lockfile import Entry, kind_of, locate
+from skillyard.core.trust.sources import OwnSources
+from skillyard.errors import SkillyardError
+from skillyard.features.share.archive import Archive
+from skillyard.features.share.fetching import Fetcher, Opened, Version
+from skillyard.features.share.installed import Installed
+from skillyard.features.share.slots import as_section
+from skillyard.features.share.sources import Origin
+from skillyard.formats.bundle import Bundle, File, hashes
+from skillyard.workspace import Workspace
+
+
+class Pins:
+    def __init__(
+        self, workspace: Workspace, installed: Installed, fetcher: Fetcher, *, globally: bool
+    ) -> None:
+        self.archive = Archive(workspace.environment)
+        self.own_sources = OwnSources(workspace.environment)
+        self._workspace = workspace
+        self._installed = installed
+        self._fetcher = fetcher
+        self._globally = globally
+
+    def sources(
+        self, entries: Mapping[str, Entry], *, as_locked: bool
+    ) -> Iterator[tuple[Opened, dict[str, Entry]]]:
+        """Open each source once: at the locked commit, or as it is now."""
+        lock = self._installed.lock
+        groups: dict[Origin, dict[str, Entry]] = {}
+        for key, entry in entries.items():
+            ref = entry.resolved if as_locked and entry.type == "git" else entry.ref
+            origin = Origin(entry.type, locate(entry, self._workspace.environment, lock), ref)
+            groups.setdefault(origin, {})[key] = entry
+        for origin, group in groups.items():
+            if not (self._globally or all(map(self.own_sources.covers, group.values()))):
+                self._workspace.trust.require(f"{lock} names a source to fetch")
+            yield self._fetcher.open(origin), group
+
+    def exact(self, entries: Mapping[str, Entry]) -> dict[str, Bundle]:
+        found = {key: files for key, e in entries.items() if (files := self._at_hand(key, e))}
+        lacking = {key: entry for key, entry in entries.items() if key not in found}
+        return found | self._fetched(lacking)
+
+    def _fetched(self, entries: Mapping[str, Entry]) -> dict[str, Bundle]:
+        found = {}
+        for opened, group in self.sources(entries, as_locked=True):
+            versions = self._fetcher.again(opened, group)
+            for key, entry in group.items():
+                found[key] = as_installed(key, versions[key]).files if key in versions else {}
+                if hashes(found[key]) != entry.files:
+                    message = f"`{key}` at {entry.source} is not what {self._installed.lock} pins"
+                    help = "the source or the lock was changed; `skillyard update` shows the source"
+                    raise SkillyardError(message, code="lock_mismatch", help=help)
+        return {key: _with_run_bits(files, entries[key]) for key, files in found.items()}
+
+    def base(self, key: str, entry: Entry) -> Bundle:
+        """The installed version as it came. Without it, only unedited files can be replaced."""
+        # What is there may have a checkout's line ends, so for those the source is asked first.
+        present = self._installed.slot(key).read(entry.files)
+        if any(b"\r\n" in file.data for file in present.values()) and not self.archive.files(entry):
+            with suppress(SkillyardError):
+                return self._fetched({key: entry})[key]
+        try:
+            return self.exact({key: entry})[key]
+        except SkillyardError:
+            return {}
+
+    def as_placed(self, key: str) -> Bundle:
+        """The version that was last put in place here, as it came. Empty if we do not have it."""
+        placed = self._installed.placements.get(key).now
+        return (placed and self.archive.files(placed)) or {}
+
+    def _at_hand(self, key: str, entry: Entry) -> Bundle | None:
+        # The archive comes first, since a checkout may have changed the line ends of what is there.
+        if files := self.archive.files(entry):
+            return files
+        present = self._installed.slot(key).read(entry.files)
+        if hashes(present) != entry.files:
+            return None
+        # Hashes pass over line ends, so only the source can tell whether it has mended its own.
+        earlier = self.as_placed(key).items()
+        may_be_mended = any(b"\r\n" in file.data and present.get(n) == file for n, file in earlier)
+        return None if may_be_mended else _with_run_bits(present, entry)
+
+
+def as_installed(key: str, version: Version) -> Version:
+    if kind_of(key) != "instruction":
+        return version
+    files = as_section(version.files)
+    return Version(version.entry._replace(files=hashes(files), executable=()), files)
+
+
+def _with_run_bits(files: Bundle, entry: Entry) -> Bundle:
+    return {name: File(file.data, name in entry.executable) for name, file in files.items()}

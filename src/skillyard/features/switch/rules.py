@@ -1,0 +1,198 @@
+"""Adds and removes our rules in one host's global or project config, as part of a change."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from copy import copy
+from typing import Any, NamedTuple
+
+from skillyard.core.host import Host
+from skillyard.core.permissions import STRICTNESS, describe
+from skillyard.core.view import View
+from skillyard.errors import Diagnostic, FileError, Place, SkillyardError
+from skillyard.features.switch.ledger import Ledger
+from skillyard.features.switch.side_effects import other_agents, side_effect
+from skillyard.hosts import get_host
+from skillyard.records.editing import Draft
+from skillyard.records.rules import Decision, Effect
+
+# The files that a trial changes, by path.
+Trial = Mapping[str, Draft]
+
+
+class OwnRule(NamedTuple):
+    place: Place
+    # The file without it.
+    without: Draft
+    # What the ledger says of it: `item`, `guard` and `beneath`. See docs/switching.md.
+    facts: Mapping[str, Any]
+
+
+class Rules:
+    def __init__(self, ledger: Ledger, host: Host, agent: str | None, *, project: bool) -> None:
+        self.host = host
+        self.ledger = ledger
+        self.is_for_project = project
+        self._change = ledger.change
+        self.editor = host.editor(self._change.environment)
+        self.paths = self.editor.config_files(project=project)
+        self._readers = [host, *map(get_host, self.editor.other_readers)]
+        self._views: dict[object, View] = {}
+        self._agent = agent
+        # Before any view reads them, so that the change notices if another writer gets in between.
+        for path in self.paths:
+            with suppress(FileError):
+                self._change.read(path)
+
+    @property
+    def agent(self) -> str:
+        return self._agent or self.view().default_agent
+
+    def view(
+        self, trial: Mapping[str, Draft] = {}, host: Host | None = None, *, is_neutral: bool = False
+    ) -> View:
+        """A host's view once the change so far is made, and then the trial."""
+        host = host or self.host
+        texts = {path: draft.text for path, draft in trial.items()}
+        key = (host.id, is_neutral, self._change.revision, *texts.items())
+        if key not in self._views:
+            environment = self._change.after(texts)
+            self._views[key] = View(host, environment.neutral if is_neutral else environment)
+        return self._views[key]
+
+    def read_by(self, host: Host) -> "Rules":
+        """The same files and spelling, judged as another of their readers sees them."""
+        other = copy(self)
+        other.host = host
+        other._agent = None
+        return other
+
+    def decide(self, id: str, trial: Mapping[str, Draft] = {}) -> Decision:
+        return self.view(trial).gate(self.agent).decide(id)
+
+    def require_editable(self) -> None:
+        environment = self._change.environment
+        view = self.view()
+        view.agent(self.agent)
+        view.require_every_rule()
+        for path in self.paths:
+            if self.is_for_project and environment.leaves(environment.project, path):
+                problem = "this file lies outside the project"
+                raise FileError("outside_project", problem, Place(path), "edit it yourself")
+            view.require_editable(path)
+
+    def own(self, id: str) -> OwnRule | None:
+        found = [
+            OwnRule(place, without, draft.note.get("rules", {}).get(id, {}))
+            for draft in self._drafts()
+            for place, without in self.editor.removals(draft, id)
+        ]
+        if len(found) > 1:
+            problem = f"several rules for `{id}` may be ours"
+            raise refusal_with_candidates("ambiguous_rule", problem, [rule.place for rule in found])
+        return found[0] if found else None
+
+    def noted(self) -> Iterator[tuple[str, Mapping[str, Any]]]:
+        """Each id that the ledger has a rule for in these files, with its facts."""
+        for draft in self._drafts():
+            yield from draft.note.get("rules", {}).items()
+
+    def put(self, id: str, effect: Effect, facts: Mapping[str, Any] = {}) -> bool:
+        """Give `id` this effect by one exact rule. Says whether that took an edit."""
+        current = self.decide(id)
+        if current.effect == effect and current.is_explicit:
+            return False
+        # Our own earlier rule gives way, so that there is never more than one.
+        earlier = self.own(id)
+        bare = {earlier.without.path: earlier.without} if earlier else {}
+        beneath = self.decide(id, bare)
+        if STRICTNESS[beneath.effect] > STRICTNESS[effect]:
+            problem = f"`{id}` stays denied by {describe(beneath.rule)}; a deny is never softened"
+            self._change.notes.append(Diagnostic("already_denied", "warning", problem))
+            return False
+        if earlier:
+            facts = {**_carried_over(earlier.facts), **facts}
+            if current.effect == "ask":
+                facts = {**facts, "beneath": "ask"}
+        trial = self._with_rule(bare, id, effect, facts)
+        self._change.notes += other_agents(self.view(), self.view(trial), id, effect)
+        self._write(trial)
+        return True
+
+    def put_unjudged(self, id: str, effect: Effect, facts: Mapping[str, Any]) -> None:
+        """For a config that the host does not read yet, so that no effect can be seen."""
+        if not self.own(id):
+            draft = next(self.editor.additions(self._drafts(), id, effect))
+            self._write({draft.path: _with_facts(draft, id, facts)})
+
+    def take(self, id: str, *, keeps_beneath: bool = True) -> bool:
+        """Remove our rule, and put back any `ask` that it replaced. Says if there was one."""
+        rule = self.own(id)
+        if rule is None:
+            return False
+        self._change.opening.add(id)
+        self._write({rule.without.path: rule.without})
+        if keeps_beneath and rule.facts.get("beneath") and self.decide(id).effect == "allow":
+            self._write(self._with_rule({}, id, "ask", _carried_over(rule.facts)))
+        return True
+
+    def _drafts(self, trial: Mapping[str, Draft] = {}) -> list[Draft]:
+        return [trial.get(path) or self.ledger.draft(path) for path in self.paths]
+
+    def _write(self, trial: Trial) -> None:
+        for draft in trial.values():
+            self.ledger.write(draft, self.editor.redacted)
+
+    def _with_rule(self, base: Trial, id: str, effect: Effect, facts: Mapping[str, Any]) -> Trial:
+        refusals = []
+        for draft in self.editor.additions(self._drafts(base), id, effect):
+            trial = {**base, draft.path: _with_facts(draft, id, facts)}
+            decision = self.decide(id, trial)
+            if decision.effect != effect:
+                refusals.append(_overridden(id, decision))
+                rule = decision.rule
+                if rule and (rule.level != "shared" or rule.path not in self.paths):
+                    break  # Another's rule is meant to win. We do not look for a way round it.
+            elif harm := self._side_effect(base, trial, id):
+                message = f"no rule was added for `{id}`: {harm}"
+                refusals.append(SkillyardError(message, code="side_effect", help="add it by hand"))
+            else:
+                return trial
+        raise refusals[-1]
+
+    def _side_effect(self, base: Trial, trial: Trial, id: str) -> str | None:
+        """A global file is also read outside this project, and by the host's other versions."""
+        for host in self._readers:
+            for is_neutral in (False, True):
+                before = self.view(base, host, is_neutral=is_neutral)
+                after = self.view(trial, host, is_neutral=is_neutral)
+                if harm := side_effect(before, after, id):
+                    return harm
+        return None
+
+
+def refusal_with_candidates(code: str, problem: str, places: list[Place]) -> SkillyardError:
+    found = [Diagnostic(code, "error", "a candidate", *place) for place in places]
+    message = f"{problem}, so nothing was written: {', '.join(map(str, places))}"
+    return SkillyardError(message, code=code, help="delete it yourself", diagnostics=found)
+
+
+def _carried_over(facts: Mapping[str, Any]) -> dict[str, Any]:
+    """What stays true of a skill's rule when its effect changes."""
+    return {key: facts[key] for key in ("item", "guard") if key in facts}
+
+
+def _with_facts(draft: Draft, id: str, facts: Mapping[str, Any]) -> Draft:
+    rules = draft.note["rules"]
+    return draft._replace(note={**draft.note, "rules": {**rules, id: {**rules[id], **facts}}})
+
+
+def _overridden(id: str, decision: Decision) -> SkillyardError:
+    if decision.rule is None or not decision.is_explicit:
+        message = f"nothing was written: the host's switch does not reach `{id}`"
+        help = "the host may not trust this project's settings, or the skill may be a plugin's"
+        return SkillyardError(message, code="overridden", help=help)
+    rule = describe(decision.rule)
+    message = f"nothing was written: `{id}` would stay at {decision.effect}, by {rule}"
+    found = Diagnostic("overridden", "error", message, *decision.rule.place)
+    help = "change that rule, or if it is the project's, add --project"
+    return SkillyardError(message, code="overridden", help=help, diagnostics=[found])

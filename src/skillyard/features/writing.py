@@ -1,0 +1,33 @@
+"""What every writing feature does with its workspace, around the change itself."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from skillyard.core.changes.apply import with_change
+from skillyard.core.changes.change import Change
+from skillyard.core.host import Host
+from skillyard.hosts import get_host
+from skillyard.hosts.installed import installed_hosts
+from skillyard.workspace import Workspace
+
+Result = TypeVar("Result")
+
+
+def changing(
+    workspace: Workspace, work: Callable[[Change], Result], *, globally: bool, dry_run: bool
+) -> Result:
+    """Run `work` on the files as they are now. Afterwards the workspace reads them afresh."""
+
+    def afresh(change: Change) -> Result:
+        workspace.refresh()
+        return work(change)
+
+    try:
+        return with_change(workspace.environment, afresh, globally=globally, dry_run=dry_run)
+    finally:
+        workspace.refresh()
+
+
+def hosts_to_protect(workspace: Workspace) -> list[Host]:
+    """The hosts that a change must not harm: the chosen one, and each that is installed."""
+    return [workspace.host, *map(get_host, installed_hosts(workspace.environment))]

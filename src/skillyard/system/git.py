@@ -1,0 +1,82 @@
+"""Asks the user's git about a checkout. It runs nothing that the checkout's own config names."""
+
+import io
+import re
+import subprocess
+from collections.abc import Mapping, Sequence
+
+from skillyard import limits
+from skillyard.errors import SkillyardError
+from skillyard.system.environment import Environment
+
+# Inside a git hook, these name the repository that the hook runs for.
+_REPOSITORY_VARIABLE = r"GIT_(?:DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|NAMESPACE)"
+_PASSWORD = r"(?<=://)[^/\s]*@"
+
+
+def run_git(
+    arguments: Sequence[str],
+    folder: str,
+    environment: Environment,
+    variables: Mapping[str, str],
+    given: bytes = b"",
+) -> bytes:
+    """Git keeps the terminal, on which it and ssh ask for credentials."""
+    inherited = environment.variables.items()
+    kept = {
+        name: value for name, value in inherited if not re.fullmatch(_REPOSITORY_VARIABLE, name)
+    }
+    try:
+        done = subprocess.run(
+            [environment.program("git"), *arguments],
+            cwd=folder,
+            env=kept | dict(variables),
+            input=given,
+            capture_output=True,
+            timeout=limits.GIT_SECONDS,
+            check=False,
+        )
+    except subprocess.TimeoutExpired:
+        raise SkillyardError("git reached the time limit", code="git_failed") from None
+    if done.returncode:
+        said = re.sub(_PASSWORD, "", done.stderr.decode(errors="replace").strip())
+        first_line, _, _ = said.partition("\n")
+        raise SkillyardError(f"git failed: {first_line}", code="git_failed")
+    return done.stdout
+
+
+def split_objects(output: bytes) -> list[bytes | None]:
+    """The contents in the output of `git cat-file --batch`. None for a missing object."""
+    stream = io.BytesIO(output)
+    contents: list[bytes | None] = []
+    while header := stream.readline():
+        size = header.split()[-1]
+        if size.isdigit():
+            contents.append(stream.read(int(size)))
+            stream.readline()
+        else:
+            contents.append(None)
+    return contents
+
+
+class Checkout:
+    """A work tree of the user's, which may be anyone's download."""
+
+    def __init__(self, top: str, environment: Environment) -> None:
+        self.top = top
+        self._environment = environment
+
+    def ask(self, *arguments: str, given: bytes = b"") -> bytes:
+        # With no protocol allowed, a partial clone cannot start a fetch either.
+        variables = {"GIT_ALLOW_PROTOCOL": "", "GIT_OPTIONAL_LOCKS": "0"}
+        settings = ["-c", "core.fsmonitor=false", "--literal-pathspecs"]
+        return run_git([*settings, *arguments], self.top, self._environment, variables, given)
+
+    def past_contents(self, name: str, most: int) -> list[bytes]:
+        """A file as the last commits that changed it on this branch have it, newest first."""
+        commits = self.ask("rev-list", f"--max-count={most}", "HEAD", "--", name).decode().split()
+        objects = "".join(f"{commit}:{name}\n" for commit in commits).encode()
+        return list(filter(None, split_objects(self.ask("cat-file", "--batch", given=objects))))
+
+    def has_committed(self, name: str) -> bool:
+        return bool(self.ask("ls-tree", "HEAD", "--", name))
