@@ -13,6 +13,8 @@ from skillyard import Workspace
 
 SCRIPTS = Path(sys.executable).parent
 COMMAND = str(SCRIPTS / "skillyard")
+# Under `make test`, this has each command measure its own coverage.
+COVERAGE = "COVERAGE_PROCESS_CONFIG"
 
 
 def skill_text(name, description=None, body="Body.", extra=""):
@@ -26,6 +28,8 @@ class Site:
         self.root = Path(root).resolve()
         self.home, self.cwd, self.host = self.root / "home", self.root / cwd, host
         self.env = {"HOME": str(self.home), "PATH": os.defpath, "LANG": "C.UTF-8"}
+        if COVERAGE in os.environ:
+            self.env[COVERAGE] = os.environ[COVERAGE]
         if os.name == "nt":
             self.env |= {"USERPROFILE": str(self.home), "SYSTEMROOT": os.environ["SYSTEMROOT"]}
         self.home.mkdir(parents=True, exist_ok=True)
