@@ -26,5 +26,6 @@ if __name__ == "__main__":
             for query in queries
             if query["should_trigger"]
         ]
-    hit, recall = mean(any(marks[:1]) for marks in found), mean(map(any, found))
+    hit = mean(any(marks[:1]) for marks in found)
+    recall = mean(map(any, found))
     print(f"{len(found)} queries: Hit@1 {hit:.3f}, Recall@5 {recall:.3f}")

@@ -9,7 +9,8 @@ MOST_FOR_RIVAL = 1_000
 
 
 def measure(site, server, names, runs):
-    folder, runs = site.path(".agents/skills"), min(runs, 3 if len(names) < 10_000 else 1)
+    folder = site.path(".agents/skills")
+    runs = min(runs, 3 if len(names) < 10_000 else 1)
     jobs = {
         "check": Job(site.command("check"), statuses=(0, 1)),
         "audit": Job(site.command("audit", folder), statuses=(0, 1)),
@@ -18,6 +19,7 @@ def measure(site, server, names, runs):
     if (scanner := shutil.which("skill-scanner")) and len(names) <= MOST_FOR_RIVAL:
         rival = Job([scanner, "scan-all", folder, "--format", "json"], statuses=(0, 1))
         yield "rival: skill-scanner scan-all", run_once(rival, site, site.env)
-    workspace, one = site.workspace(), folder / names[0]
+    workspace = site.workspace()
+    one = folder / names[0]
     yield "library: check one skill", in_process(lambda: check(workspace, one), runs)
     yield "library: audit one skill", in_process(lambda: run_audit(workspace, one), runs)

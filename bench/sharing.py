@@ -13,7 +13,8 @@ MOST_FOR_RIVAL = 1_000
 
 
 def measure(library, server, names, runs):
-    site, runs = Site(library.root / "sharing"), min(runs, 5 if len(names) <= 100 else 1)
+    site = Site(library.root / "sharing")
+    runs = min(runs, 5 if len(names) <= 100 else 1)
     site.env |= {"DISABLE_TELEMETRY": "1"}
     upstream = site.repository("/upstream.git")
     shutil.copytree(library.path(".agents/skills"), upstream / "skills")
@@ -32,7 +33,8 @@ def measure(library, server, names, runs):
     yield from side_by_side({"publish": job}, site, site.env, runs).items()
     probe = [shutil.which("node"), installed("skills"), "--version"]  # It needs Node 22.
     has_rival = probe[0] and not subprocess.run(probe, env=site.env, capture_output=True).returncode
-    jobs, server.latency = {}, LATENCY_SECONDS
+    jobs = {}
+    server.latency = LATENCY_SECONDS
     for kind, source in {"git": upstream.as_uri(), "an index": server.url}.items():
         if has_rival and len(names) <= MOST_FOR_RIVAL:
             rival = [

@@ -10,7 +10,8 @@ from openai import OpenAI
 from skillyard import Toolbox
 
 model, request = sys.argv[1:]
-client, toolbox = OpenAI(), Toolbox()
+client = OpenAI()
+toolbox = Toolbox()
 tools = [{"type": "function", "function": tool} for tool in toolbox.definitions()]
 messages = [{"role": "system", "content": toolbox.prompt()}, {"role": "user", "content": request}]
 for _ in range(20):
