@@ -77,6 +77,3 @@ class Checkout:
         commits = self.ask("rev-list", f"--max-count={most}", "HEAD", "--", name).decode().split()
         objects = "".join(f"{commit}:{name}\n" for commit in commits).encode()
         return list(filter(None, split_objects(self.ask("cat-file", "--batch", given=objects))))
-
-    def has_committed(self, name: str) -> bool:
-        return bool(self.ask("ls-tree", "HEAD", "--", name))

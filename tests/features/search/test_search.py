@@ -96,3 +96,9 @@ def test_offline_tests_are_hints(library):
     (hint,) = library.json("test", "--offline")["hints"]
     assert (hint["rank"], hint["rival"]) == (2, "charts")
     assert "pass" not in library.run("test", "--offline").stdout
+
+
+def test_search_answers_when_the_cache_cannot_be_written(library):
+    # A file in the folder's place stops root too, which a missing write bit does not.
+    library.write("~/.cache")
+    assert ids(library, "matplotlib") == ["charts"]

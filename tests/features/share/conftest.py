@@ -1,6 +1,9 @@
+import re
+from pathlib import Path
+
 import pytest
 
-from tests.support.site import skill_text
+from tests.support.site import Site, skill_text
 
 BODY = "one\n\ntwo\n\nthree\n\nfour"
 
@@ -52,3 +55,38 @@ def refused(site, *arguments):
     answer = site.json(*arguments)
     assert site.contents() == before
     return answer["error"]["code"]
+
+
+def edit(path, old, new):
+    assert old.encode() in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(old.encode(), new.encode()))
+
+
+def commit(site):
+    site.git("add", "-A")
+    site.git("commit", "-qm", "work")
+
+
+def clone(site, *options):
+    """A colleague's trusted clone of the project, with a home of their own."""
+    colleague = Site(site.root, cwd="clone")
+    colleague.home = site.root / "colleague"
+    colleague.home.mkdir()
+    colleague.env |= {"HOME": str(colleague.home), "SKILLYARD_TRUST": "1"}
+    site.git("clone", "-q", *options, site.cwd, colleague.cwd)
+    return colleague
+
+
+def move(site, name):
+    site.cwd = site.cwd.rename(site.root / name)
+
+
+def actions(answer):
+    return {step["name"]: step["action"] for step in answer["items"]}
+
+
+def announced(answer):
+    """The text of the files that an answer says are kept."""
+    kept = re.findall(r"kept at (\S+)", " ".join(d["message"] for d in answer["diagnostics"]))
+    paths = [path for top in map(Path, kept) for path in (top, *top.rglob("*"))]
+    return "".join(path.read_text() for path in paths if path.is_file())

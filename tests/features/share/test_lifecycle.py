@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from skillyard.features.share.adopting import computed_hash
 from skillyard.formats.bundle import File, hashes, pack, unpack
-from tests.features.share.conftest import refused
+from tests.features.share.conftest import edit, refused
 from tests.support.site import codes
 
 KILLED_AT_STEP = """
@@ -27,10 +27,6 @@ def count(event, arguments):
 sys.addaudithook(count)
 sys.exit(main(sys.argv[2:]))
 """
-
-
-def edit(path, old, new):
-    path.write_bytes(path.read_bytes().replace(old.encode(), new.encode()))
 
 
 def fresh_clone(site):

@@ -10,6 +10,7 @@ from skillyard.core.changes import journal_v1
 from skillyard.core.changes.change import Change
 from skillyard.core.changes.journal import Journal
 from skillyard.core.changes.preview import Preview
+from skillyard.core.changes.recovery import open_journals, recover
 from skillyard.core.changes.transaction import Transaction, require_unchanged
 from skillyard.core.changes.trash import trim_trash
 from skillyard.errors import Diagnostic, SkillyardError
@@ -113,14 +114,18 @@ def _locks(environment: Environment, *tops: str) -> Iterator[None]:
 
 def _is_interrupted(environment: Environment, top: str) -> bool:
     """Also true while another process is at work."""
-    return Journal(environment, top).is_open or journal_v1.is_open(environment, top)
+    return bool(open_journals(environment, top)) or journal_v1.is_open(environment, top)
 
 
 def _recover(environment: Environment, top: str) -> list[Diagnostic]:
     if not _is_interrupted(environment, top):
         return []
-    with _locks(environment, top):
-        return [*journal_v1.recover(environment, top), *Journal(environment, top).recover()]
+    journals = open_journals(environment, top)
+    with _locks(environment, *{top, *(journal.top for journal in journals)}):
+        notes = journal_v1.recover(environment, top)
+        for journal in journals:
+            notes += recover(journal, top)
+    return notes
 
 
 def _interrupted(environment: Environment, top: str) -> list[Diagnostic]:

@@ -3,48 +3,73 @@
 import os
 import shutil
 import stat
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from contextlib import suppress
 from hashlib import sha256
-from typing import Any
+from typing import NamedTuple
 
 from skillyard.core.changes.change import Edit
 from skillyard.core.changes.trash import KEPT_FOR, trash_folder
 from skillyard.errors import Diagnostic, FileError
 from skillyard.formats.bundle import File, digest_of
-from skillyard.formats.shapes import OBJECT, TEXT, TEXTS, record
+from skillyard.formats.shapes import TEXT, TEXTS, map_of, record
 from skillyard.system.bundles import FileReader, write_new
 from skillyard.system.environment import Environment
+from skillyard.system.paths import is_within
 from skillyard.system.stored import Format
 from skillyard.system.writing import PRIVATE, flush, replace_file
 
-# `files` has the digests of each path's `old` and `new` content, and its old `mode`.
+_FILES = map_of(record("old", "new", "mode", "mtime", "backup", backup=TEXT))
 _ENTRY = record(
-    "stamp", "staging", "made", "files", stamp=TEXT, staging=TEXTS, made=TEXTS, files=OBJECT
+    "stamp", "staging", "made", "files", stamp=TEXT, staging=TEXTS, made=TEXTS, files=_FILES
 )
 _FORMAT = Format("journal", 2, _ENTRY)
+
+
+class Noted(NamedTuple):
+    """One file of the change. `old` and `new` are digests, and None is absence."""
+
+    old: str | None
+    new: str | None
+    # The old file's mode, and the time that the new file has unless someone else has written it.
+    mode: int | None
+    mtime: int | None
+    # The name of the old file's copy in the journal's folder.
+    backup: str
 
 
 class Journal:
     """Each project has its own, and so has the home folder. Hold `lock` while using it."""
 
     def __init__(self, environment: Environment, top: str) -> None:
+        self.top = top
+        self.stamp = ""
+        self.staging: list[str] = []
+        self.files: dict[str, Noted] = {}
+        self.made: list[str] = []
         self._environment = environment
-        self._top = top
-        self._folder = os.path.join(environment.own_folder("STATE"), "changes", _key(top))
+        self._folder = os.path.join(_journals_folder(environment), _key(top))
         self._path = os.path.join(self._folder, "journal.json")
         self._done = os.path.join(self._folder, "done")
-        self._entry: dict[str, Any] = {}
         self.lock = f"{self._folder}.lock"
 
     @property
     def is_open(self) -> bool:
         return os.path.exists(self._folder)
 
+    @property
+    def is_done(self) -> bool:
+        return os.path.exists(self._done)
+
+    @property
+    def trash(self) -> str:
+        return trash_folder(self._environment, self.stamp)
+
     def begin(self, stamp: str, staging: Iterable[str]) -> None:
         """Note the staging folders before they are made, so that none is ever left behind."""
         os.makedirs(self._folder, mode=0o700)
-        self._entry = {"stamp": stamp, "staging": sorted(staging), "made": [], "files": {}}
+        self.stamp = stamp
+        self.staging = sorted(staging)
         self._save()
 
     def back_up(self, edits: Mapping[str, Edit]) -> list[str]:
@@ -52,20 +77,20 @@ class Journal:
         copies = []
         for path, edit in edits.items():
             if edit.old:
-                write_new(self._backup(path), edit.old, PRIVATE)
-                copies.append(self._backup(path))
+                copy = os.path.join(self._folder, _key(path))
+                write_new(copy, edit.old, PRIVATE)
+                copies.append(copy)
         return copies
 
-    def note_edits(self, edits: Mapping[str, Edit], made_folders: Iterable[str]) -> None:
-        """From here on, files may move."""
+    def note_edits(
+        self, edits: Mapping[str, Edit], staged: Mapping[str, str], made_folders: Iterable[str]
+    ) -> None:
+        """From here on, files may move. `staged` says where each new file waits."""
         for path, edit in edits.items():
             mode = stat.S_IMODE(os.stat(path).st_mode) if edit.old else None
-            self._entry["files"][path] = {
-                "old": _state(edit.old),
-                "new": _state(edit.new),
-                "mode": mode,
-            }
-        self._entry["made"] = sorted(made_folders)
+            mtime = os.stat(staged[path]).st_mtime_ns if edit.new else None
+            self.files[path] = Noted(_state(edit.old), _state(edit.new), mode, mtime, _key(path))
+        self.made = sorted(made_folders)
         self._save()
 
     def mark_done(self) -> None:
@@ -73,73 +98,116 @@ class Journal:
         replace_file(self._done, b"")
 
     def close(self) -> None:
-        for folder in self._entry.get("staging", ()):
+        # The staging folders show which project this journal is for, so its files go out first.
+        if self.files and not self.is_done:
+            self.files = {}
+            with suppress(OSError):
+                self._save()
+        for folder in self.staging:
             shutil.rmtree(folder, ignore_errors=True)
-        # The journal goes first. Without it, what is left of its folder means nothing.
+        # Without the journal, what is left of its folder means nothing.
         with suppress(FileNotFoundError):
             os.unlink(self._path)
         shutil.rmtree(self._folder, ignore_errors=True)
 
-    def recover(self) -> list[Diagnostic]:
-        """Clear up after a process that was killed, and say what that took."""
-        self._entry = _FORMAT.read(self._path).get(self._top, {})
-        notes = []
-        if self._entry.get("files") and not os.path.exists(self._done):
-            problem = f"an earlier change in {self._top} was interrupted, and has been undone"
-            notes = [Diagnostic("recovered", "warning", problem), *self.undo()]
-        self.close()
-        return notes
+    def load(self, now_at: str) -> None:
+        """Read what a killed process noted. The project may have been moved since, to `now_at`."""
+        entry = _FORMAT.read(self._path).get(self.top)
+        if entry is None:
+            return
+        state = os.path.realpath(self._environment.own_folder("STATE"))
 
-    def undo(self, skip: Iterable[str] = ()) -> list[Diagnostic]:
+        def here(path: str) -> str:
+            has_moved = is_within(path, self.top) and not is_within(path, state)
+            return now_at + path.removeprefix(self.top) if has_moved else path
+
+        self.stamp = entry["stamp"]
+        self.staging = list(map(here, entry["staging"]))
+        self.made = list(map(here, entry["made"]))
+        for path, stored in entry["files"].items():
+            self.files[here(path)] = Noted(*(stored[name] for name in Noted._fields))
+
+    def current_states(self) -> dict[str, str | None]:
+        """What is at each path now, to compare with `old` and `new`."""
+        reader = FileReader()
+        return {path: _current_state(path, reader) for path in self.files}
+
+    def undo(self, skip: Container[str] = ()) -> list[Diagnostic]:
         """Put back each file that is still as the change wrote it. Names those that are not.
 
         It is safe to repeat.
         """
         with suppress(FileNotFoundError):
             os.unlink(self._done)
-        files = {path: states for path, states in self._entry["files"].items() if path not in skip}
-        reader = FileReader()
-        current = {path: _current_state(path, reader) for path in files}
-        written = [path for path, states in files.items() if current[path] == states["new"]]
+        written = []
+        changed = []
+        for path, state in self.current_states().items():
+            if path in skip or state == self.files[path].old:
+                continue
+            if state == self.files[path].new:
+                written.append(path)
+            else:
+                changed.append(path)
         # New files and folders go first, since an old one may need their place.
         for path in written:
-            if files[path]["old"] is None:
+            if self.files[path].old is None:
                 os.unlink(path)
-        for folder in reversed(self._entry["made"]):
+        for folder in reversed(self.made):
             with suppress(OSError):
                 os.rmdir(folder)
-        changed = [
-            p for p, states in files.items() if current[p] not in (states["old"], states["new"])
-        ]
         for path in written:
-            if files[path]["old"] is not None and not self._put_back(path, files[path]["mode"]):
+            if self.files[path].old is not None and not self._put_back(path):
                 changed.append(path)
-        return [self._leave(path, has_backup=files[path]["old"] is not None) for path in changed]
+        for folder in set(map(os.path.dirname, written)):
+            flush(folder)
+        return [self.leave(path) for path in changed]
 
-    def _put_back(self, path: str, mode: int) -> bool:
+    def leave(self, path: str) -> Diagnostic:
+        """Give up putting this file back. Its earlier content goes to the trash."""
+        problem = "this file was changed meanwhile, so it was left as it is"
+        noted = self.files[path]
+        if noted.old is not None:
+            kept = os.path.join(self.trash, noted.backup, os.path.basename(path))
+            os.makedirs(os.path.dirname(kept), mode=0o700, exist_ok=True)
+            replace_file(kept, self._earlier_content(path), PRIVATE)
+            problem += f"; its earlier content is kept at {kept} {KEPT_FOR}"
+        return Diagnostic("changed_meanwhile", "warning", problem, path)
+
+    def _put_back(self, path: str) -> bool:
         try:
-            with open(self._backup(path), "rb") as backup:
-                replace_file(path, backup.read(), mode)
+            replace_file(path, self._earlier_content(path), self.files[path].mode)
         except (IsADirectoryError, NotADirectoryError, FileExistsError):
             return False  # Someone has put a folder there, or a file on the way there.
         return True
 
-    def _leave(self, path: str, *, has_backup: bool) -> Diagnostic:
-        problem = "this file was changed meanwhile, so it was left as it is"
-        if has_backup:
-            trash = trash_folder(self._environment, self._entry["stamp"])
-            kept = os.path.join(trash, _key(path), os.path.basename(path))
-            os.makedirs(os.path.dirname(kept), mode=0o700, exist_ok=True)
-            shutil.copy(self._backup(path), kept)
-            problem += f"; its earlier content is kept at {kept} {KEPT_FOR}"
-        return Diagnostic("changed_meanwhile", "warning", problem, path)
-
-    def _backup(self, path: str) -> str:
-        return os.path.join(self._folder, _key(path))
+    def _earlier_content(self, path: str) -> bytes:
+        with open(os.path.join(self._folder, self.files[path].backup), "rb") as backup:
+            return backup.read()
 
     def _save(self) -> None:
-        replace_file(self._path, _FORMAT.encode({self._top: self._entry}), PRIVATE)
+        files = {path: noted._asdict() for path, noted in self.files.items()}
+        entry = {"stamp": self.stamp, "staging": self.staging, "made": self.made, "files": files}
+        replace_file(self._path, _FORMAT.encode({self.top: entry}), PRIVATE)
         flush(os.path.dirname(self._folder))
+
+
+def staging_name(stamp: str) -> str:
+    return f".skillyard-{stamp}"
+
+
+def open_stamps(environment: Environment) -> dict[str, str]:
+    """For each project or home folder that has an open journal, the stamp of its change."""
+    folder = _journals_folder(environment)
+    stamps = {}
+    for name in environment.files.names(folder):
+        with suppress(FileError):  # Another project's damaged journal is not our concern.
+            for top, entry in _FORMAT.read(os.path.join(folder, name, "journal.json")).items():
+                stamps[top] = entry["stamp"]
+    return stamps
+
+
+def _journals_folder(environment: Environment) -> str:
+    return os.path.join(environment.own_folder("STATE"), "changes")
 
 
 def _key(path: str) -> str:

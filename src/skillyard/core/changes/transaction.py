@@ -3,14 +3,15 @@
 import os
 import re
 import stat
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 
 from skillyard.core.changes.change import Change, Edit
-from skillyard.core.changes.journal import Journal
+from skillyard.core.changes.journal import Journal, staging_name
 from skillyard.core.changes.moves import plan_moves
 from skillyard.errors import SkillyardError
 from skillyard.formats.differences import merge
+from skillyard.records.skills import SKILL_FILE
 from skillyard.system.bundles import read_file, write_new
 from skillyard.system.paths import ancestors, is_within
 from skillyard.system.writing import (
@@ -30,7 +31,8 @@ class Transaction:
     def __init__(self, change: Change, journal: Journal) -> None:
         self._change = change
         self._journal = journal
-        self._moves = plan_moves(change)
+        # A skill comes after the rule that holds it back, so that no kill leaves it open.
+        self._moves = dict(sorted(plan_moves(change).items(), key=_brings_a_skill))
         self._staged = {
             target: os.path.join(self._staging_folder(target), str(number))
             for number, target in enumerate(self._moves)
@@ -39,11 +41,18 @@ class Transaction:
     def commit(self, confirm: Callable[[], None] | None) -> None:
         """`confirm` sees the files in place, and undoes them by raising."""
         staging = set(map(os.path.dirname, self._staged.values()))
+        # Even an empty one lets the journal find a project that was moved after a kill.
+        staging |= self._project_staging()
+        staged = {
+            path: self._staged[target] + path.removeprefix(target)
+            for target, paths in self._moves.items()
+            for path in paths
+        }
         try:
             self._journal.begin(self._change.stamp, staging)
-            _flush_all([*self._stage(staging), *self._journal.back_up(self._change.edits)])
+            _flush_all([*self._stage(staging, staged), *self._journal.back_up(self._change.edits)])
             require_unchanged(self._change)
-            self._journal.note_edits(self._change.edits, self._made_folders())
+            self._journal.note_edits(self._change.edits, staged, self._made_folders())
         except BaseException:
             self._journal.close()
             raise
@@ -71,22 +80,25 @@ class Transaction:
         beside = os.path.dirname(target)
         if os.stat(base).st_dev != os.stat(beside).st_dev:
             base = beside
-        return os.path.join(base, f".skillyard-{self._change.stamp}")
+        return os.path.join(base, staging_name(self._change.stamp))
 
-    def _stage(self, folders: Iterable[str]) -> list[str]:
+    def _project_staging(self) -> set[str]:
+        project = self._change.environment.project
+        if self._change.top != project or not os.access(project, os.W_OK):
+            return set()
+        return {os.path.join(project, staging_name(self._change.stamp))}
+
+    def _stage(self, folders: Iterable[str], staged: Mapping[str, str]) -> list[str]:
         """Write every new file under a name of its own. Gives what has to be flushed."""
         for folder in folders:
             os.mkdir(folder, mode=0o700)
             # A kill may leave the folder behind for a while, and git must not pick it up.
             with open(os.path.join(folder, ".gitignore"), "x", encoding="ascii") as ignore:
                 ignore.write("*\n")
-        written = []
-        for target, paths in self._moves.items():
-            for path in paths:
-                staged = self._staged[target] + path.removeprefix(target)
-                _stage_file(staged, path, self._change.edits[path])
-                written.append(staged)
-        return [*written, *set(map(os.path.dirname, written))]
+        for path, edit in self._change.edits.items():
+            if edit.new:
+                _stage_file(staged[path], path, edit)
+        return [*staged.values(), *set(map(os.path.dirname, staged.values()))]
 
     def _made_folders(self) -> set[str]:
         return {
@@ -128,6 +140,11 @@ def require_unchanged(change: Change) -> None:
     """Everything that the plan read must still be so."""
     if path := change.first_stale_path():
         raise ChangedMeanwhileError(path)
+
+
+def _brings_a_skill(move: tuple[str, list[str]]) -> bool:
+    _, paths = move
+    return any(os.path.basename(path) == SKILL_FILE for path in paths)
 
 
 def _require_as_seen(path: str, edit: Edit) -> None:

@@ -11,6 +11,7 @@ from skillyard.core.lockfile import INSTRUCTIONS, kind_of
 from skillyard.errors import Diagnostic, FileError, NotFoundError, Place
 from skillyard.features.share.discovery import Item, find_parts, find_skills
 from skillyard.features.share.fetching import Version
+from skillyard.features.share.finishing import finish
 from skillyard.features.share.installation import Installation, with_installation
 from skillyard.features.share.pins import as_installed
 from skillyard.features.share.records import Options, Review, Shared
@@ -61,7 +62,7 @@ def add(
         require_safe(f"{key}/file" for key in {*work.installed.entries, *versions})
         for key, (entry, files) in sorted(versions.items()):
             _add_one(work, key, as_installed(key, Version(entry._replace(owner=owner), files)))
-        result = work.finish()
+        result = finish(work)
         if not (globally or dry_run):
             work.pins.own_sources.remember(version.entry for version in versions.values())
         return result
@@ -128,7 +129,8 @@ def _add_one(work: Installation, key: str, version: Version) -> None:
     place = Place(work.installed.path(key))
     if old is None:
         is_taken = os.path.lexists(slot.path) if kind_of(key) == "skill" else slot.read(new.files)
-        if is_taken:
+        # What has left the lock with a pull or a branch switch is still ours.
+        if is_taken and not work.installed.placements.get(key).now:
             problem = "Skillyard did not install this, so it is never replaced"
             raise FileError("name_taken", problem, place, "move it away, or pick with --skill")
         work.put(key, version, "added")

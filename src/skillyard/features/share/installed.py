@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 
 from skillyard.core.changes.change import Change
 from skillyard.core.lockfile import (
@@ -13,7 +14,7 @@ from skillyard.core.lockfile import (
     main_file,
     parse_lock,
 )
-from skillyard.errors import NotFoundError, did_you_mean
+from skillyard.errors import NotFoundError, SkillyardError, did_you_mean
 from skillyard.features.share.past import Past
 from skillyard.features.share.placements import Placements
 from skillyard.features.share.slots import Folder, Section
@@ -77,9 +78,37 @@ class Installed:
         placed = {name: hash for entry in current for name, hash in entry.files.items()}
         slot = self.slot(key)
         known = self._unedited(slot, [*current, *placement.versions])
-        if slot.read(placed).keys() - known.keys():
+        present = slot.read(placed).keys()
+        is_unrecorded = placement.now is None and key in self.locked and bool(present)
+        if is_unrecorded or present - known.keys():
             known |= self._unedited(slot, self.past.entries(key))
         return placed | known
+
+    def is_behind(self, key: str) -> bool:
+        """Whether an item is missing, or may have files of another version than the lock's."""
+        entry = self.locked[key]
+        placed = self.placed_hashes(key)
+        present = hashes(self.slot(key).read(placed))
+        if main_file(key) not in present or self.placements.get(key).now not in (None, entry):
+            return True
+        unedited = present.items() & placed.items()
+        return not unedited <= entry.files.items()
+
+    def left_the_lock(self) -> dict[str, Entry]:
+        """What was put in place here, and has since been taken out of the lock by someone else."""
+        placements = self.placements.items
+        left = {key: p.now for key, p in placements.items() if p.now and key not in self.locked}
+        # A copied project, or a cache in CI, has the files without our record of them.
+        for key in sorted(self.past.keys - self.locked.keys() - placements.keys()):
+            with suppress(SkillyardError):  # A link stands there, which is not ours.
+                if entry := self._version_in_place(key):
+                    left[key] = entry
+        return left
+
+    def _version_in_place(self, key: str) -> Entry | None:
+        slot = self.slot(key)
+        versions = self.past.entries(key)
+        return next((e for e in versions if hashes(slot.read(e.files)) == e.files), None)
 
     def save_lock(self) -> None:
         if self.entries != self.locked:

@@ -7,10 +7,12 @@ from skillyard.core.lockfile import Entry, kind_of, main_file
 from skillyard.errors import Diagnostic, NotFoundError, SkillyardError
 from skillyard.features.share.adopting import adopt_lock, foreign_lock
 from skillyard.features.share.fetching import Version
+from skillyard.features.share.finishing import finish
 from skillyard.features.share.installation import Installation, with_installation
 from skillyard.features.share.records import Options, Review, Shared
 from skillyard.features.share.three_way import reconcile, with_new_line_ends
 from skillyard.features.share.trees import folder_tree
+from skillyard.formats.bundle import hashes
 from skillyard.records.progress import Progress, no_progress
 from skillyard.workspace import Workspace
 
@@ -53,14 +55,14 @@ def install(
             _report_drift(work)
         else:
             _reproduce(work)
-        return work.finish()
+        return finish(work)
 
     return with_installation(workspace, options, install_all)
 
 
 def _reproduce(work: Installation) -> None:
     installed = work.installed
-    for key, entry in _left_the_lock(work).items():
+    for key, entry in work.installed.left_the_lock().items():
         if _is_still_there(work, key, entry):
             work.take_out(key, entry)
         else:
@@ -87,7 +89,7 @@ def _report_drift(work: Installation) -> None:
         drift = [*_changed_files(work, key, entry), *_extra_files(work, key, set(entry.files))]
         work.change.notes += drift
         work.report(key, entry, "drifted" if drift else "unchanged")
-    for key, entry in _left_the_lock(work).items():
+    for key, entry in work.installed.left_the_lock().items():
         if _is_still_there(work, key, entry):
             problem = f"`{key}` has left the lock, and is still installed"
             path = work.installed.path(key)
@@ -96,19 +98,20 @@ def _report_drift(work: Installation) -> None:
             work.report(key, entry, "drifted")
 
 
-def _left_the_lock(work: Installation) -> dict[str, Entry]:
-    """What was put in place here, and has since been taken out of the lock by someone else."""
-    placements = work.installed.placements.items.items()
-    return {key: p.now for key, p in placements if p.now and key not in work.installed.locked}
-
-
 def _is_still_there(work: Installation, key: str, entry: Entry) -> bool:
     """A file that the team has committed is their own, whatever put it there first."""
     slot = work.installed.slot(key)
     if slot.link_among(entry.files) or not slot.read(entry.files):
         return False
-    is_own_file = kind_of(key) != "instruction"
-    return not (is_own_file and work.installed.past.has_committed(slot.locate(main_file(key))))
+    if kind_of(key) == "instruction":
+        return True
+    past = work.installed.past
+    main = slot.locate(main_file(key))
+    if past.has_committed(main):
+        return False
+    # Where git took the item away, files that are nothing like it were written since.
+    is_like_it = bool(hashes(slot.read(entry.files)).items() & entry.files.items())
+    return is_like_it or not past.once_committed(main)
 
 
 def _changed_files(work: Installation, key: str, entry: Entry) -> Iterator[Diagnostic]:

@@ -24,11 +24,27 @@ class Past:
         """The versions of an item that this branch's lock has pinned, newest first."""
         return [lock[key] for lock in self._locks if key in lock]
 
+    @property
+    def keys(self) -> set[str]:
+        """Every item that this branch's lock has had. Empty if the lock was never committed."""
+        return {key for lock in self._locks for key in lock}
+
+    def last_committed(self, key: str) -> Entry | None:
+        return next(iter(self._locks), {}).get(key)
+
     def has_committed(self, path: str) -> bool:
+        return self._names("ls-tree", "HEAD", path=path)
+
+    def once_committed(self, path: str) -> bool:
+        return self._names("rev-list", "--max-count=1", "HEAD", path=path)
+
+    def _names(self, *command: str, path: str) -> bool:
+        """Whether this git command has anything to say of a file."""
         if self._checkout is None:
             return False
         try:
-            return self._checkout.has_committed(os.path.relpath(path, self._checkout.top))
+            name = os.path.relpath(path, self._checkout.top)
+            return bool(self._checkout.ask(*command, "--", name))
         except SkillyardError:
             return False
 

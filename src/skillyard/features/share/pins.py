@@ -11,6 +11,7 @@ from skillyard.features.share.fetching import Fetcher, Opened, Version
 from skillyard.features.share.installed import Installed
 from skillyard.features.share.slots import as_section
 from skillyard.features.share.sources import Origin
+from skillyard.features.share.three_way import has_crlf
 from skillyard.formats.bundle import Bundle, File, hashes
 from skillyard.workspace import Workspace
 
@@ -25,6 +26,8 @@ class Pins:
         self._installed = installed
         self._fetcher = fetcher
         self._globally = globally
+        # The versions that were read from the project's own files, and have CRLF there.
+        self._from_checkout: dict[str, Entry] = {}
 
     def sources(
         self, entries: Mapping[str, Entry], *, as_locked: bool
@@ -62,7 +65,7 @@ class Pins:
         """The installed version as it came. Without it, only unedited files can be replaced."""
         # What is there may have a checkout's line ends, so for those the source is asked first.
         present = self._installed.slot(key).read(entry.files)
-        if any(b"\r\n" in file.data for file in present.values()) and not self.archive.files(entry):
+        if has_crlf(present) and not self.archive.files(entry):
             with suppress(SkillyardError):
                 return self._fetched({key: entry})[key]
         try:
@@ -75,6 +78,10 @@ class Pins:
         placed = self._installed.placements.get(key).now
         return (placed and self.archive.files(placed)) or {}
 
+    def may_have_checkouts_line_ends(self, key: str, entry: Entry) -> bool:
+        """Such files must stay out of the archive, from which other projects are served too."""
+        return self._from_checkout.get(key) == entry
+
     def _at_hand(self, key: str, entry: Entry) -> Bundle | None:
         # The archive comes first, since a checkout may have changed the line ends of what is there.
         if files := self.archive.files(entry):
@@ -85,7 +92,11 @@ class Pins:
         # Hashes pass over line ends, so only the source can tell whether it has mended its own.
         earlier = self.as_placed(key).items()
         may_be_mended = any(b"\r\n" in file.data and present.get(n) == file for n, file in earlier)
-        return None if may_be_mended else _with_run_bits(present, entry)
+        if may_be_mended:
+            return None
+        if has_crlf(present):
+            self._from_checkout[key] = entry
+        return _with_run_bits(present, entry)
 
 
 def as_installed(key: str, version: Version) -> Version:

@@ -1,49 +1,29 @@
 """What this machine has put in place for one lock, and the steps by which each item got there."""
 
-import json
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from hashlib import sha256
-from typing import Any, NamedTuple
 
 from skillyard import limits
 from skillyard.core.changes.change import Change
 from skillyard.core.changes.trash import is_expired
-from skillyard.core.lockfile import ENTRY, NAME, Entry
+from skillyard.core.lockfile import NAME, Entry
 from skillyard.core.trust.sources import OwnSources
 from skillyard.errors import FileError
 from skillyard.features.share.past import Past
-from skillyard.formats.shapes import TEXT, list_of, record
+from skillyard.features.share.placement_record import (
+    Placement,
+    Record,
+    Step,
+    folder_identity,
+    parse_record,
+    read_record,
+    record_bytes,
+    record_path,
+    record_paths,
+)
+from skillyard.features.share.placement_record import version_key as version_key
 from skillyard.system.environment import Environment
-from skillyard.system.stored import Format
-
-# Format 1 had `now` and `before` alone.
-_RECORD = record(lock=TEXT, now=ENTRY, before=ENTRY, steps=list_of(record("before", before=ENTRY)))
-_FORMAT = Format("items", 2, _RECORD)
-
-
-class Step(NamedTuple):
-    """An item went from `before` to the version whose key is `after`, or with None away."""
-
-    before: Entry
-    after: str | None
-    # The branch whose lock had `before`.
-    branch: str | None = None
-    had_guard: bool = False
-
-
-class Placement(NamedTuple):
-    """`now` was put in place on `branch`. The lock may have moved on since, with git."""
-
-    now: Entry | None = None
-    branch: str | None = None
-    steps: tuple[Step, ...] = ()
-
-    @property
-    def versions(self) -> list[Entry]:
-        earlier = [step.before for step in self.steps]
-        return [self.now, *earlier] if self.now else earlier
 
 
 class Placements:
@@ -51,10 +31,10 @@ class Placements:
         self._change = change
         self._lock = lock
         self._past = past
-        self._path = _path_for(change.environment, lock)
+        self._path = record_path(change.environment, lock)
         self._moved_from = None
         if change.read(self._path) is None:
-            self._moved_from = _before_a_move(change.environment, locked)
+            self._moved_from = _before_a_move(change.environment, lock, locked)
         self.items = self._read(self._moved_from or self._path)
         self._as_read = dict(self.items)
 
@@ -68,12 +48,23 @@ class Placements:
         steps = [step for step in placement.steps if step.after == wanted]
         # A pull brings a new version without any step of ours.
         if placement.now and version_key(placement.now) != wanted:
-            steps.append(Step(placement.now, wanted, placement.branch))
+            steps.append(Step(placement.now, wanted, placement.branch, was_pulled=True))
         for step in reversed(steps):
-            pinned_here = (version_key(entry) for entry in self._past.entries(key))
-            if step.branch in (None, self._past.branch) or version_key(step.before) in pinned_here:
+            if self._is_from_this_branch(key, step):
                 return step
         return None
+
+    def _is_from_this_branch(self, key: str, step: Step) -> bool:
+        past = self._past
+        if not past.keys:
+            return step.branch in (None, past.branch)
+        if version_key(step.before) in map(version_key, past.entries(key)):
+            return True
+        if step.was_pulled:
+            return False
+        # A change to the lock that is not committed comes along to a new branch.
+        is_uncommitted = step.after not in (None, version_key(past.last_committed(key)))
+        return is_uncommitted or step.branch == past.branch
 
     def note(
         self, key: str, locked: Entry | None, new: Entry | None, *, had_guard: bool = False
@@ -83,10 +74,11 @@ class Placements:
         steps = placement.steps
         after = version_key(new)
         if locked and version_key(locked) != after:
-            steps += (Step(locked, after, self._past.branch, had_guard),)
+            steps = _with(steps, Step(locked, after, self._past.branch, had_guard))
         elif placement.now and version_key(placement.now) != after:
-            steps += (Step(placement.now, after, placement.branch, had_guard),)
-        self.items[key] = Placement(new, self._past.branch, steps[-limits.KEPT_VERSIONS :])
+            pulled = Step(placement.now, after, placement.branch, had_guard, was_pulled=True)
+            steps = _with(steps, pulled)
+        self.items[key] = Placement(new, self._past.branch, steps)
 
     def repin(self, key: str, old: Entry, new: Entry) -> None:
         """The same files under a new pin are no step to roll back."""
@@ -98,110 +90,72 @@ class Placements:
 
     def dropped(self) -> set[str | None]:
         """The keys of the versions that this record had, and has no longer."""
-
-        def keys(items: Mapping[str, Placement]) -> set[str | None]:
-            return {version_key(entry) for item in items.values() for entry in item.versions}
-
-        return keys(self._as_read) - keys(self.items)
+        return _version_keys(self._as_read) - _version_keys(self.items)
 
     def save(self) -> None:
         if self.items == self._as_read and not self._moved_from:
             return
-        records = {key: _stored(placement, self._lock) for key, placement in self.items.items()}
-        self._change.write_private(self._path, _FORMAT.encode(records))
+        self._change.write_private(self._path, record_bytes(self._lock, self.items))
         if self._moved_from:
             self._change.write(self._moved_from, None)
 
     def _read(self, path: str) -> dict[str, Placement]:
         file = self._change.read(path)
-        records = _FORMAT.parse(file.data, path) if file else {}
-        return {key: _placement(stored) for key, stored in records.items()}
+        return parse_record(file.data, path).items if file else {}
 
 
-def version_key(entry: Entry | None) -> str | None:
-    if entry is None:
-        return None
-    return _key([entry.source, entry.resolved, sorted(entry.files.items()), entry.executable])
+def _with(steps: tuple[Step, ...], new: Step) -> tuple[Step, ...]:
+    """Going to and fro between two branches must not push the older steps out."""
+    others = [step for step in steps if step != new]
+    return (*others, new)[-limits.KEPT_VERSIONS :]
 
 
 def recorded_versions(environment: Environment) -> Iterator[Entry]:
     """Every version that any project's record has. Raises FileError if one cannot be read."""
-    for path in _record_paths(environment):
-        for stored in _FORMAT.read(path).values():
-            yield from _placement(stored).versions
+    for path in record_paths(environment):
+        for placement in read_record(path).items.values():
+            yield from placement.versions
 
 
-def forget_vanished(environment: Environment) -> None:
-    """Delete the records of projects that have been gone, and unused, for a long time."""
-    for path, _ in _orphans(environment):
-        if is_expired(path):
-            os.unlink(path)
+def forget_vanished(environment: Environment) -> set[str | None]:
+    """Delete the records of projects that are gone and were long unused. Gives their versions."""
+    forgotten: set[str | None] = set()
+    for record in _readable_records(environment):
+        with suppress(OSError):  # Another process may be at it too.
+            if record.is_orphan and is_expired(record.path):
+                os.unlink(record.path)
+                forgotten |= _version_keys(record.items)
+    return forgotten
 
 
-def _before_a_move(environment: Environment, locked: Mapping[str, Entry]) -> str | None:
-    """The record of a project that is no longer there, and that had much the same items."""
+def _version_keys(items: Mapping[str, Placement]) -> set[str | None]:
+    return {version_key(entry) for item in items.values() for entry in item.versions}
 
-    def likeness(orphan: tuple[str, dict[str, Any]]) -> int:
-        _, records = orphan
-        return sum(
-            _placement(records[key]).now == locked[key] for key in records.keys() & locked.keys()
-        )
 
-    alike = [orphan for orphan in _orphans(environment) if likeness(orphan)] if locked else []
-    if not alike:
+def _before_a_move(environment: Environment, lock: str, locked: Mapping[str, Entry]) -> str | None:
+    """The record of a project that is no longer where it was, and that this one seems to be.
+
+    A rename keeps the folder's identity. After a move to another disk, only the items can tell.
+    """
+    if not os.path.exists(lock):
         return None
-    path, _ = max(alike, key=likeness)
-    return path
+    identity = folder_identity(lock)
+    scores = {}
+    for record in _readable_records(environment):
+        alike = sum(item.now == locked[key] for key, item in record.items.items() if key in locked)
+        # A deleted folder's identity is soon given to a new one, so it is not enough alone.
+        is_related = not locked or not locked.keys().isdisjoint(record.items)
+        is_renamed = is_related and record.folder == identity
+        if is_renamed or (record.is_orphan and alike):
+            scores[record.path] = (is_renamed, alike)
+    return max(scores, key=scores.__getitem__, default=None)
 
 
-def _orphans(environment: Environment) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each record whose lock is gone."""
+def _readable_records(environment: Environment) -> Iterator[Record]:
     # Format 1 does not say whose record it is, but its name is made from the lock's path.
     known_locks = (os.path.join(project, NAME) for project in OwnSources(environment).projects)
-    lock_of = {_path_for(environment, lock): lock for lock in known_locks}
-    for path in _record_paths(environment):
+    lock_of = {record_path(environment, lock): lock for lock in known_locks}
+    for path in record_paths(environment):
         with suppress(FileError):  # Another project's damaged record is not our concern.
-            records = _FORMAT.read(path)
-            named = (stored["lock"] for stored in records.values() if "lock" in stored)
-            lock = next(named, lock_of.get(path))
-            if lock and not os.path.exists(os.path.dirname(lock)):
-                yield path, records
-
-
-def _placement(stored: Mapping[str, Any]) -> Placement:
-    now = Entry.of(stored["now"]) if "now" in stored else None
-    steps = [
-        Step(
-            Entry.of(step["before"]), step.get("after"), step.get("branch"), bool(step.get("guard"))
-        )
-        for step in stored.get("steps", ())
-    ]
-    if "before" in stored:
-        steps.append(Step(Entry.of(stored["before"]), version_key(now)))
-    return Placement(now, stored.get("branch"), tuple(steps))
-
-
-def _stored(placement: Placement, lock: str) -> dict[str, Any]:
-    steps = [
-        {"before": s.before.fields, "after": s.after, "branch": s.branch, "guard": s.had_guard}
-        for s in placement.steps
-    ]
-    stored = {"lock": lock, "branch": placement.branch, "steps": steps}
-    return {**stored, "now": placement.now.fields} if placement.now else stored
-
-
-def _folder(environment: Environment) -> str:
-    return os.path.join(environment.own_folder("STATE"), "installed")
-
-
-def _record_paths(environment: Environment) -> list[str]:
-    names = environment.files.names(_folder(environment))
-    return [os.path.join(_folder(environment), name) for name in names if name.endswith(".json")]
-
-
-def _path_for(environment: Environment, lock: str) -> str:
-    return os.path.join(_folder(environment), f"{_key(lock)}.json")
-
-
-def _key(value: object) -> str:
-    return sha256(json.dumps(value).encode()).hexdigest()[:32]
+            record = read_record(path)
+            yield record._replace(lock=record.lock or lock_of.get(path))

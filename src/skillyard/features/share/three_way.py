@@ -60,6 +60,10 @@ def with_new_line_ends(old: Bundle, new: Bundle) -> set[str]:
     return {n for n in both if old[n].data != new[n].data and old[n].hash == new[n].hash}
 
 
+def has_crlf(files: Bundle) -> bool:
+    return any(_uses_crlf(file) for file in files.values() if b"\0" not in file.data)
+
+
 def merged_file(base: File | None, ours: File, theirs: File) -> File | None:
     """Both sides' changes. None if they conflict or are not text."""
     if not base or any(b"\0" in file.data for file in (base, ours, theirs)):
@@ -70,11 +74,11 @@ def merged_file(base: File | None, ours: File, theirs: File) -> File | None:
     if text is None:
         return None
     # Line ends merge too: theirs if they changed them, and else ours.
-    styled_by = theirs if _has_crlf(theirs) != _has_crlf(base) else ours
-    if _has_crlf(styled_by):
+    styled_by = theirs if _uses_crlf(theirs) != _uses_crlf(base) else ours
+    if _uses_crlf(styled_by):
         text = text.replace("\n", "\r\n")
     return File(text.encode("latin-1"), theirs.is_executable)
 
 
-def _has_crlf(file: File) -> bool:
+def _uses_crlf(file: File) -> bool:
     return b"\r\n" in file.data

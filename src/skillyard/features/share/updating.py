@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from skillyard.core.lockfile import Entry, main_file
-from skillyard.errors import Diagnostic, NotFoundError
+from skillyard.errors import Diagnostic, NotFoundError, SkillyardError
 from skillyard.features.share.fetching import Opened, Version
+from skillyard.features.share.finishing import finish
 from skillyard.features.share.installation import Installation, with_installation
 from skillyard.features.share.pins import as_installed
 from skillyard.features.share.records import Options, Review, Shared
-from skillyard.features.share.three_way import with_new_line_ends
+from skillyard.features.share.three_way import has_crlf, with_new_line_ends
 from skillyard.formats.bundle import Bundle
 from skillyard.records.progress import Progress, no_progress
 from skillyard.workspace import Workspace
@@ -77,7 +78,7 @@ def _update(names: Sequence[str], work: Installation) -> Shared:
     moving = {}
     for key, entry in work.installed.named(names).items():
         if entry.ref == entry.resolved:
-            work.report(key, entry, "pinned")
+            _keep(work, key, entry, "pinned")
         else:
             moving[key] = entry
     for opened, group in work.pins.sources(moving, as_locked=False):
@@ -88,7 +89,7 @@ def _update(names: Sequence[str], work: Installation) -> Shared:
                 _update_one(work, key, old, versions.get(key))
             else:
                 _keep(work, key, old)
-    return work.finish()
+    return finish(work)
 
 
 def _maybe_changed(opened: Opened, entries: Mapping[str, Entry]) -> dict[str, Entry]:
@@ -119,18 +120,24 @@ def _update_one(work: Installation, key: str, old: Entry, version: Version | Non
 
 def _has_new_line_ends(work: Installation, key: str, old: Entry, files: Bundle) -> bool:
     present = work.installed.slot(key).read(files)
-    if not with_new_line_ends(present, files):
+    if not (has_crlf(present) or has_crlf(files)):
         return False
     # A checkout changes line ends too, so what counts is how the locked version came.
     return bool(with_new_line_ends(work.pins.base(key, old), files))
 
 
-def _keep(work: Installation, key: str, entry: Entry) -> None:
-    work.report(key, entry, "unchanged")
-    if not work.installed.slot(key).read([main_file(key)]):
-        problem = f"`{key}` is in the lock, and not installed here"
-        found = Diagnostic("not_installed", "warning", problem, help="run `skillyard install`")
-        work.change.notes.append(found)
+def _keep(work: Installation, key: str, entry: Entry, action: str = "unchanged") -> None:
+    """The pin stays. A fresh clone or a pull may still have left the files behind it."""
+    work.report(key, entry, action)
+    if not work.installed.is_behind(key):
+        return
+    try:
+        files = work.pins.exact({key: entry})[key]
+    except SkillyardError as error:
+        problem = f"`{key}` is in the lock, and could not be installed: {error.message}"
+        work.change.notes.append(Diagnostic("not_installed", "error", problem, help=error.help))
+    else:
+        work.put(key, Version(entry, files), "installed", is_reviewed=True)
 
 
 def _roll_back(name: str, work: Installation) -> Shared:
@@ -145,10 +152,10 @@ def _roll_back(name: str, work: Installation) -> Shared:
     work.put(name, Version(step.before, files), "restored", is_reviewed=True)
     if step.had_guard:
         work.guarded.add(name)
-    return work.finish()
+    return finish(work)
 
 
 def _remove(names: Sequence[str], work: Installation) -> Shared:
     for key, entry in work.installed.named(names).items():
         work.take_out(key, entry)
-    return work.finish()
+    return finish(work)
