@@ -12,7 +12,8 @@ class Upstream:
     """A real git repository of skills."""
 
     def __init__(self, site):
-        self.site, self.path = site, site.repository("/upstream")
+        self.site = site
+        self.path = site.repository("/upstream")
         self.url = self.path.as_uri()
 
     def commit(self, files):

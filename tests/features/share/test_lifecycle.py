@@ -77,7 +77,8 @@ def test_check_reports_drift_but_not_line_ends(site, added):
 
 
 def test_install_follows_a_lock_that_was_pulled(site, upstream, added):
-    lock, text = site.path("skillyard.lock").read_bytes(), added.read_text()
+    lock = site.path("skillyard.lock").read_bytes()
+    text = added.read_text()
     upstream.revise("one", "newer")
     site.json("update", "--yes")
     site.write("skillyard.lock", lock)
@@ -158,7 +159,8 @@ def test_a_kill_at_any_step_leaves_the_old_state_or_the_new(site, upstream, adde
     edit(added, "four", "mine")
     upstream.revise("one", "newer")
     upstream.commit({"skills/a/run.sh": None, "skills/a/docs/new.md": "new"})
-    old, saved = site.contents("/repo"), shutil.copytree(site.root, f"{site.root}-saved")
+    old = site.contents("/repo")
+    saved = shutil.copytree(site.root, f"{site.root}-saved")
     states = []
     for step in itertools.count(1):
         command = [
