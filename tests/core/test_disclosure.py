@@ -84,3 +84,29 @@ def test_a_workspace_reads_again_after_refresh(site):
     site.skill("later")
     workspace.refresh()
     assert "later" in workspace.prompt()
+
+
+@pytest.mark.parametrize("whole", ["", ".agents/"])
+def test_private_files_are_counted_and_never_named_or_read(site, whole):
+    site.write(".gitignore", f"token.json\n{whole}\n")
+    notes = site.write(".agents/skills/open/notes.md", "Notes.")
+    for name in ("token.json", ".envrc"):
+        site.write(f".agents/skills/open/{name}", "hunter2")
+    site.link(".agents/skills/open/alias.json", "token.json")
+    disclosure = site.workspace().disclosure
+    loaded = disclosure.load("open", None)
+    assert (loaded.files, loaded.private) == ((str(notes),), 2)
+    assert "(private files left out: 2)" in loaded.text
+    assert disclosure.read_file("open", "notes.md", None) == b"Notes."
+    for name in ("token.json", ".envrc", "alias.json"):
+        with pytest.raises(DeniedError, match="private"):
+            disclosure.read_file("open", name, None)
+
+
+def test_without_git_a_skill_in_a_repository_loads_and_its_files_stay_closed(site):
+    site.write(".agents/skills/open/notes.md")
+    site.env["PATH"] = str(site.path("/empty"))
+    disclosure = site.workspace().disclosure
+    assert disclosure.load("open", None).body == "Body of open."
+    with pytest.raises(DeniedError, match="git on PATH"):
+        disclosure.read_file("open", "notes.md", None)

@@ -14,7 +14,8 @@ from skillyard.formats.toml import parse_placed_toml
 from skillyard.formats.tree import Map
 from skillyard.records.items import Run
 from skillyard.system.environment import Environment
-from skillyard.system.paths import ancestors, is_env_file, is_within
+from skillyard.system.paths import ancestors, is_within
+from skillyard.system.privacy import is_env_file
 from skillyard.system.walk import files_below
 
 _JAVASCRIPT = (".js", ".mjs", ".cjs", ".ts", ".mts")

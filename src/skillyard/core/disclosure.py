@@ -1,7 +1,8 @@
 """What a model may be given: first the catalog, then one skill's body when it asks."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from skillyard import limits
 from skillyard.core import markup
@@ -10,12 +11,27 @@ from skillyard.core.permissions import describe, enforce
 from skillyard.core.skills.copies import skill_files
 from skillyard.core.trust.consent import HOW_TO_TRUST, Trust
 from skillyard.core.view import View
-from skillyard.errors import DeniedError, Diagnostic, FileError, NotFoundError, did_you_mean
+from skillyard.errors import (
+    DeniedError,
+    Diagnostic,
+    FileError,
+    NotFoundError,
+    SkillyardError,
+    did_you_mean,
+)
 from skillyard.records.approval import Approve, Request
 from skillyard.records.instructions import Prompt
 from skillyard.records.skills import SKILL_FILE, LoadedSkill, Skill, SkillFile
 from skillyard.records.tokens import estimate_tokens
-from skillyard.system.paths import ancestors, is_env_file, is_within
+from skillyard.system.paths import ancestors, is_within
+from skillyard.system.privacy import private_files
+
+
+class SupportingFiles(NamedTuple):
+    """The files that `read_file` would give. Private ones are only counted, as a name can tell."""
+
+    paths: list[str]
+    private: int
 
 
 class Disclosure:
@@ -64,28 +80,36 @@ class Disclosure:
         file = self.authorize(id, approve)
         body = self._view.skill_body(file.location).strip()
         directory = os.path.dirname(file.location)
-        paths = self.files(id)
-        text = markup.skill_content(id, body, directory, paths)
-        return LoadedSkill(
-            id, file.name, body, directory, tuple(paths[: limits.LISTED_FILES]), text
-        )
+        paths, private = self.files([id])[id]
+        text = markup.skill_content(id, body, directory, paths, private)
+        listed = tuple(paths[: limits.LISTED_FILES])
+        return LoadedSkill(id, file.name, body, directory, listed, text, private)
 
     def read_file(self, id: str, name: str, approve: Approve | None) -> bytes:
         """One of a skill's own files. No path or link leads out of its folder."""
         file = self.authorize(id, approve)
         folder = os.path.dirname(file.location)
         path = os.path.normpath(os.path.join(folder, name.replace("\0", "")))
-        if path != file.location and not self._is_supporting(file, path):
-            raise DeniedError(f"`{name}` is not one of the files of `{id}`", code="outside_skill")
+        if path != file.location:
+            if not self._is_supporting(file, path):
+                message = f"`{name}` is not one of the files of `{id}`"
+                raise DeniedError(message, code="outside_skill")
+            self._require_public(file, name, path)
         return self._files.read(path)
 
-    def files(self, id: str) -> list[str]:
-        """The supporting files that `read_file` would give."""
-        file = self._view.registry.winners[id]
-        paths = [path for path in skill_files(file.location, self._files) if not is_env_file(path)]
-        if any(os.path.basename(path) == SKILL_FILE for path in paths):
-            return [path for path in paths if self._is_supporting(file, path)]
-        return paths
+    def files(self, ids: Iterable[str]) -> dict[str, SupportingFiles]:
+        """The supporting files of each skill. Git is asked about all of them at once."""
+        skills = [self._view.registry.winners[id] for id in ids]
+        real_paths = {file.id: self._real_paths(file) for file in skills}
+        by_folder = {
+            self._files.realpath(file.home): list(real_paths[file.id].values()) for file in skills
+        }
+        private = self._private(by_folder)
+        found = {}
+        for id, paths in real_paths.items():
+            public = [path for path, real in paths.items() if real not in private]
+            found[id] = SupportingFiles(public, len(paths) - len(public))
+        return found
 
     def require_visible(self, id: str) -> None:
         """To a model, a denied skill is one that does not exist."""
@@ -116,18 +140,46 @@ class Disclosure:
         return [file for file in files if file.source.location not in outside], _withheld(outside)
 
     def _is_supporting(self, file: SkillFile, path: str) -> bool:
-        """A skill's folder may also hold a repository, or another skill, whose own rule applies."""
+        """A skill's folder may also hold another skill, whose own rule applies."""
         if file.home == file.location:
             return False  # A flat skill has no folder.
         home = self._files.realpath(file.home)
         real = self._files.realpath(path)
-        if not is_within(real, home) or is_env_file(real):
+        if not is_within(real, home):
             return False
         *below_home, _ = ancestors(real, home)
-        if any(os.path.basename(step) == ".git" for step in below_home):
-            return False
         inner_skills = (os.path.join(step, SKILL_FILE) for step in below_home)
         return all(map(self._is_allowed, filter(self._files.is_file, inner_skills)))
+
+    def _real_paths(self, file: SkillFile) -> dict[str, str]:
+        """Each supporting file, and its real path. Only the way to the folder can hold a link."""
+        paths = skill_files(file.location, self._files)
+        if any(os.path.basename(path) == SKILL_FILE for path in paths):
+            paths = [path for path in paths if self._is_supporting(file, path)]
+        home = self._files.realpath(file.home)
+        return {
+            path: home + path.removeprefix(file.home)
+            for path in paths
+            if os.path.basename(path) != ".git"  # A submodule's pointer is not worth a mention.
+        }
+
+    def _private(self, paths: dict[str, list[str]]) -> dict[str, str]:
+        """Why each private file is private. `paths` are by their skill's folder, and all real."""
+        try:
+            return private_files(paths, SKILL_FILE, self._environment)
+        except SkillyardError as error:
+            reason = f"git could not say whether it is ignored: {error.message}"
+            return {path: reason for below in paths.values() for path in below}
+
+    def _require_public(self, file: SkillFile, name: str, path: str) -> None:
+        """A link is judged by its own name and by where it leads."""
+        realpath = self._files.realpath
+        home = realpath(file.home)
+        link = os.path.join(realpath(os.path.dirname(path)), os.path.basename(path))
+        paths = [step for step in (realpath(path), link) if is_within(step, home)]
+        if reasons := self._private({home: paths}):
+            message = f"`{name}` is left out as private: {min(reasons.values())}"
+            raise DeniedError(message, code="outside_skill")
 
     def _is_allowed(self, location: str) -> bool:
         try:

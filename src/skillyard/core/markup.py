@@ -37,10 +37,14 @@ def catalog(skills: Iterable[Skill]) -> str:
     return f"{_GUIDANCE}\n<available_skills>\n{entries}</available_skills>" if entries else ""
 
 
-def skill_content(id: str, body: str, directory: str, files: Sequence[str]) -> str:
+def skill_content(
+    id: str, body: str, directory: str, files: Sequence[str], private: int = 0
+) -> str:
     listed = [f"<file>{as_value(path)}</file>" for path in files[: limits.LISTED_FILES]]
     if len(files) > limits.LISTED_FILES:
         listed.append(f"({len(files) - limits.LISTED_FILES} more are not listed)")
+    if private:
+        listed.append(f"(private files left out: {private})")
     lines = [
         f'<skill_content name="{escape(id)}">',
         f"# Skill: {as_value(id)}",

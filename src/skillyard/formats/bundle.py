@@ -24,9 +24,23 @@ _UNSAFE_PART = re.compile("|".join(_UNSAFE_PARTS), re.IGNORECASE | re.DOTALL)
 _TAR_HEADER_BYTES = 2048  # About what each file adds to a tar archive.
 
 
+ANY_READER = 0o777
+
+
 class File(NamedTuple):
+    """A copy gets no permission that `mask` lacks. Files that differ only in that are equal."""
+
     data: bytes
     is_executable: bool = False
+    mask: int = ANY_READER
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, File):
+            return False
+        return self.data == other.data and self.is_executable == other.is_executable
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
 
     @property
     def hash(self) -> str:
@@ -38,6 +52,16 @@ class File(NamedTuple):
 
 # By relative path, with `/` on every platform.
 Bundle = dict[str, File]
+
+
+def mask_for(mode: int) -> int:
+    """The mask that shuts out whoever may not read a file of this mode."""
+    mask = stat.S_IRWXU
+    if mode & stat.S_IRGRP:
+        mask |= stat.S_IRWXG
+    if mode & stat.S_IROTH:
+        mask |= stat.S_IRWXO
+    return mask
 
 
 def digest_of(data: bytes) -> str:
@@ -109,7 +133,7 @@ def pack(files: Mapping[str, File], *, compress: bool = True) -> bytes:
         for name, file in sorted(files.items()):
             member = tarfile.TarInfo(name)
             member.size = len(file.data)
-            member.mode = 0o755 if file.is_executable else 0o644
+            member.mode = (0o755 if file.is_executable else 0o644) & file.mask
             archive.addfile(member, io.BytesIO(file.data))
     packed = io.BytesIO()
     level = 9 if compress else 0
@@ -154,7 +178,8 @@ def _tar_members(data: bytes, what: str) -> Iterator[tuple[str, File]]:
             stream = archive.extractfile(member) if member.isreg() else None
             if stream is None:
                 raise refusal(f"`{member.name}` in {what} is a link or a device")
-            yield member.name, File(stream.read(), _is_executable(member.mode))
+            file = File(stream.read(), _is_executable(member.mode), mask_for(member.mode))
+            yield member.name, file
 
 
 def _zip_members(data: bytes, what: str) -> Iterator[tuple[str, File]]:

@@ -133,7 +133,10 @@ class Inspection(NamedTuple):
 
 
 class LoadedSkill(NamedTuple):
-    """A skill's body and the names of its other files. `text` is the block for a model."""
+    """A skill's body and the names of its other files. `text` is the block for a model.
+
+    `private` counts the files that are left out.
+    """
 
     id: str
     name: str
@@ -141,6 +144,7 @@ class LoadedSkill(NamedTuple):
     directory: str
     files: tuple[str, ...]
     text: str
+    private: int = 0
 
 
 SKILL_FILE = "SKILL.md"

@@ -35,15 +35,14 @@ class SkillResources:
 
     def list_skills(self, cursor: str | None) -> extension.ListSkillsResult:
         skills, next_cursor = self._page(cursor)
-        entries = [entry for entry in map(self._entry, skills) if entry]
+        entries = self._entries(skills)
         return extension.ListSkillsResult(skills=entries, next_cursor=next_cursor)
 
     def get_skill(self, uri: str) -> extension.GetSkillResult:
-        skill = next((skill for skill in self._offered() if _uri(skill.id) == uri), None)
-        entry = self._entry(skill) if skill else None
-        if entry is None:
+        entries = self._entries([skill for skill in self._offered() if _uri(skill.id) == uri])
+        if not entries:
             raise MCPError(code=types.INVALID_PARAMS, message=f"Unknown skill: {uri}")
-        return extension.GetSkillResult(skill=entry)
+        return extension.GetSkillResult(skill=entries[0])
 
     def read(self, uri: str, id: str, name: str, approve: Approve) -> types.ReadResourceResult:
         disclosure = self._workspace.disclosure
@@ -66,9 +65,14 @@ class SkillResources:
         next_cursor = page[-1].id if len(remaining) > _PAGE_SIZE else None
         return page, next_cursor
 
-    def _entry(self, skill: Skill) -> extension.Skill | None:
+    def _entries(self, skills: list[Skill]) -> list[extension.Skill]:
+        files = self._workspace.disclosure.files(skill.id for skill in skills)
+        entries = (self._entry(skill, files[skill.id].paths) for skill in skills)
+        return list(filter(None, entries))
+
+    def _entry(self, skill: Skill, supporting: list[str]) -> extension.Skill | None:
         """The skill with a digest of each file. None if it is too large or cannot be read."""
-        paths = self._paths(skill)
+        paths = _paths(skill, supporting)
         try:
             if _is_too_large(list(paths.values())):
                 return None
@@ -78,13 +82,14 @@ class SkillResources:
         except (SkillyardError, OSError, ValueError):
             return None
 
-    def _paths(self, skill: Skill) -> dict[str, str]:
-        """Each file's path, by its name in the skill."""
-        folder = os.path.dirname(skill.location)
-        paths = {SKILL_FILE: skill.location}
-        for path in self._workspace.disclosure.files(skill.id):
-            paths[os.path.relpath(path, folder)] = path
-        return paths
+
+def _paths(skill: Skill, supporting: list[str]) -> dict[str, str]:
+    """Each file's path, by its name in the skill."""
+    folder = os.path.dirname(skill.location)
+    paths = {SKILL_FILE: skill.location}
+    for path in supporting:
+        paths[os.path.relpath(path, folder)] = path
+    return paths
 
 
 def parse_uri(uri: str) -> tuple[str, str]:

@@ -1,9 +1,10 @@
 """Asks the user's git about a checkout. It runs nothing that the checkout's own config names."""
 
 import io
+import os
 import re
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from skillyard import limits
 from skillyard.errors import SkillyardError
@@ -11,6 +12,8 @@ from skillyard.system.environment import Environment
 
 # Inside a git hook, these name the repository that the hook runs for.
 _REPOSITORY_VARIABLE = r"GIT_(?:DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|NAMESPACE)"
+# An empty value turns the monitor off in every version. An old git would run `false` as a program.
+_SETTINGS = ("-c", "core.fsmonitor=", "-c", f"core.hooksPath={os.devnull}", "--literal-pathspecs")
 _PASSWORD = r"(?<=://)[^/\s]*@"
 
 
@@ -20,6 +23,8 @@ def run_git(
     environment: Environment,
     variables: Mapping[str, str],
     given: bytes = b"",
+    *,
+    successes: Collection[int] = (0,),
 ) -> bytes:
     """Git keeps the terminal, on which it and ssh ask for credentials."""
     inherited = environment.variables.items()
@@ -38,7 +43,7 @@ def run_git(
         )
     except subprocess.TimeoutExpired:
         raise SkillyardError("git reached the time limit", code="git_failed") from None
-    if done.returncode:
+    if done.returncode not in successes:
         said = re.sub(_PASSWORD, "", done.stderr.decode(errors="replace").strip())
         first_line, _, _ = said.partition("\n")
         raise SkillyardError(f"git failed: {first_line}", code="git_failed")
@@ -67,10 +72,21 @@ class Checkout:
         self._environment = environment
 
     def ask(self, *arguments: str, given: bytes = b"") -> bytes:
-        # With no protocol allowed, a partial clone cannot start a fetch either.
-        variables = {"GIT_ALLOW_PROTOCOL": "", "GIT_OPTIONAL_LOCKS": "0"}
-        settings = ["-c", "core.fsmonitor=false", "--literal-pathspecs"]
-        return run_git([*settings, *arguments], self.top, self._environment, variables, given)
+        variables = {
+            # With no protocol allowed, a partial clone cannot start a fetch either.
+            "GIT_ALLOW_PROTOCOL": "",
+            "GIT_OPTIONAL_LOCKS": "0",
+            # The checkout's config could name another folder as its work tree.
+            "GIT_WORK_TREE": self.top,
+        }
+        return run_git([*_SETTINGS, *arguments], self.top, self._environment, variables, given)
+
+    def visible_paths(self, folder: str) -> set[str]:
+        """What git tracks or would add below `folder`. An inner repository is one path."""
+        options = ("-z", "--cached", "--others", "--exclude-standard")
+        output = self.ask("ls-files", *options, "--", os.path.relpath(folder, self.top))
+        names = filter(None, os.fsdecode(output).split("\0"))
+        return {os.path.normpath(os.path.join(self.top, name)) for name in names}
 
     def past_contents(self, name: str, most: int) -> list[bytes]:
         """A file as the last commits that changed it on this branch have it, newest first."""

@@ -20,10 +20,3 @@ def ancestors(folder: str, stop: str | None = None) -> list[str]:
         chain.append(parent)
         folder = parent
     return chain
-
-
-def is_env_file(path: str) -> bool:
-    """Whether this is a `.env` file, where people keep their secrets."""
-    name = os.path.basename(path).lower()
-    is_sample = name.endswith((".example", ".sample", ".template"))
-    return name.endswith(".env") or (".env." in name and not is_sample)

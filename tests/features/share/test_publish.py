@@ -39,7 +39,10 @@ def test_private_files_are_left_out(site, published):
     site.write("skills/a/.env", TOKEN)
     site.link("skills/a/outside", site.write("~/key", TOKEN))
     answer = site.json(*PUBLISH)
-    assert (answer["changed"], codes(answer)) == (False, ["link_escapes"])
+    assert (answer["changed"], codes(answer)) == (
+        False,
+        ["private_left_out", "private_left_out", "link_escapes"],
+    )
 
 
 def test_a_secret_stops_it_whatever_the_options(site, published):

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection
 from typing import NamedTuple
 
 from skillyard import limits
@@ -15,7 +15,15 @@ from skillyard.records.skills import SKILL_FILE
 from skillyard.system.walk import CLUTTER
 
 _NOT_ON_OFFER = CLUTTER | {"test", "tests", "fixtures", "testdata", "examples", "template"}
-_PART = re.compile(r"(\.\w+/)?(?:(command|agent)s?/(.+\.md)|(plugin)s?/([^/]+\.[jt]s|lib/.+))")
+# A part lies at the top of its source, or in a host's folder such as `.host/`.
+_HOST_FOLDER = r"(?P<host_folder>\.\w+/)?"
+_PART_FORMS = {
+    "commands": re.compile(rf"{_HOST_FOLDER}commands?/(?P<name>.+\.md)"),  # command/git/pr.md
+    "agents": re.compile(rf"{_HOST_FOLDER}agents?/(?P<name>.+\.md)"),  # agents/review.md
+    # plugin/notify.ts, plugins/lib/shared.js
+    "plugins": re.compile(rf"{_HOST_FOLDER}plugins?/(?P<name>[^/]+\.[jt]s|lib/.+)"),
+}
+_PLUGIN_MANIFEST_FOLDER = re.compile(r"\.\w+-plugin/")  # .host-plugin/plugin.json
 
 
 class Item(NamedTuple):
@@ -28,61 +36,93 @@ class Item(NamedTuple):
 
 def find_skills(tree: Tree, folder: str, fallback: str, named: Collection[str] = ()) -> list[Item]:
     """The skills below `folder`, or those `named`. `fallback` names a nameless top one."""
-    tops = list(_skill_folders(tree, folder))
-    if len(tops) > limits.SOURCE_ITEMS:
-        message = f"the source holds more than {limits.SOURCE_ITEMS:,} skills"
-        raise SkillyardError(message, code="limit_exceeded")
+    tops = _skill_folders(tree, folder)
     mains = tree.bundles([posixpath.join(top, SKILL_FILE) for top in tops])
-    offered: dict[str, list[str]] = {}
-    seen = []
+    names = []
+    copies: dict[str, list[str]] = {}
     for top, main in zip(tops, mains, strict=True):
-        declared, is_internal = _declared(fields_of(main))
-        seen.append(name := declared or posixpath.basename(top) or fallback)
-        if name in named or not (named or is_internal):
-            offered.setdefault(name, []).append(top)
-    require_offered(named, seen)
-    require_names(offered)
-    # A repository often mirrors its skills for each host. The plainest place is the original.
-    chosen = [min(tops, key=lambda top: (top.count("/"), top)) for tops in offered.values()]
-    return list(map(Item, offered, chosen, tree.bundles(chosen)))
+        fields = fields_of(main)
+        name = _declared_name(fields) or posixpath.basename(top) or fallback
+        names.append(name)
+        is_wanted = name in named if named else not _is_internal(fields)
+        if is_wanted:
+            copies.setdefault(name, []).append(top)
+    require_offered(named, names)
+    require_names(copies)
+    return _items(tree, {name: _original(places) for name, places in copies.items()})
 
 
 def require_offered(named: Collection[str], offered: Collection[str]) -> None:
-    for name in (name for name in named if name not in offered):
-        raise NotFoundError(f"the source has no skill `{name}`", help=did_you_mean(name, offered))
+    for name in named:
+        if name not in offered:
+            help = did_you_mean(name, offered)
+            raise NotFoundError(f"the source has no skill `{name}`", help=help)
 
 
 def find_parts(tree: Tree, folder: str, own_folder: str) -> list[Item]:
     """Commands, agents and plugins, at the top or in `own_folder`."""
-    start = f"{folder}/" if folder else ""
+    places: list[str | None] = [f"{own_folder}/"]
     # In another host's plugin, those at the top are in that host's format.
-    is_foreign = any(re.match(r"\.\w+-plugin/", path.removeprefix(start)) for path in tree.paths)
-    places = [f"{own_folder}/"] if is_foreign else [f"{own_folder}/", None]
-    parts = {
-        f"{found[2] or found[4]}s/{found[3] or found[5]}": path
-        for path in reversed(tree.paths)
-        if path.startswith(start)
-        and (found := _PART.fullmatch(path, len(start)))
-        and found[1] in places
-        and posixpath.basename(path).lower() != "readme.md"
-    }
+    paths = _paths_below(tree, folder)
+    if not any(map(_PLUGIN_MANIFEST_FOLDER.match, paths.values())):
+        places.append(None)
+    parts: dict[str, str] = {}
+    for path, inside in paths.items():
+        if key := _part_key(inside, places):
+            parts.setdefault(key, path)
     require_safe(parts)
-    return list(map(Item, parts, parts.values(), tree.bundles(list(parts.values()))))
+    return _items(tree, parts)
 
 
-def _skill_folders(tree: Tree, folder: str) -> Iterator[str]:
-    start, found = f"{folder}/" if folder else "", set[str]()
-    mains = [p for p in tree.paths if p.startswith(start) and posixpath.basename(p) == SKILL_FILE]
-    for top in sorted(map(posixpath.dirname, mains), key=len):
-        above = top[len(start) :].split("/")[:-1]
-        if found.isdisjoint(_parents(top)) and _NOT_ON_OFFER.isdisjoint(above):
-            found.add(top)
-            yield top
+def _part_key(path: str, places: Collection[str | None]) -> str | None:
+    if posixpath.basename(path).lower() == "readme.md":
+        return None
+    for kind, form in _PART_FORMS.items():
+        found = form.fullmatch(path)
+        if found and found["host_folder"] in places:
+            return f"{kind}/{found['name']}"
+    return None
 
 
-def _parents(path: str) -> Iterable[str]:
-    parts = path.split("/")
-    return ("/".join(parts[:depth]) for depth in range(len(parts)))
+def _items(tree: Tree, paths: dict[str, str]) -> list[Item]:
+    bundles = tree.bundles(list(paths.values()))
+    return list(map(Item, paths.keys(), paths.values(), bundles))
+
+
+def _original(copies: list[str]) -> str:
+    """A repository often mirrors its skills for each host. The plainest place is the original."""
+    return min(copies, key=lambda top: (top.count("/"), top))
+
+
+def _paths_below(tree: Tree, folder: str) -> dict[str, str]:
+    """Each path below `folder`, with its part inside that folder."""
+    start = f"{folder}/" if folder else ""
+    return {path: path.removeprefix(start) for path in tree.paths if path.startswith(start)}
+
+
+def _skill_folders(tree: Tree, folder: str) -> list[str]:
+    """The outermost folders that have a skill file, apart from those among tests and examples."""
+    candidates = []
+    for path, inside in _paths_below(tree, folder).items():
+        if posixpath.basename(path) == SKILL_FILE:
+            around_skill = posixpath.dirname(posixpath.dirname(inside))
+            if _NOT_ON_OFFER.isdisjoint(around_skill.split("/")):
+                candidates.append(posixpath.dirname(path))
+    known = set(candidates)
+    tops = [top for top in sorted(candidates, key=len) if known.isdisjoint(_parents(top))]
+    if len(tops) > limits.SOURCE_ITEMS:
+        message = f"the source holds more than {limits.SOURCE_ITEMS:,} skills"
+        raise SkillyardError(message, code="limit_exceeded")
+    return tops
+
+
+def _parents(path: str) -> list[str]:
+    """For `a/b/c`, they are `a/b`, `a` and the top, whose path is empty."""
+    parents = []
+    while path:
+        path, _, _ = path.rpartition("/")
+        parents.append(path)
+    return parents
 
 
 def fields_of(files: Bundle) -> Map:
@@ -93,8 +133,13 @@ def fields_of(files: Bundle) -> Map:
         return Map()
 
 
-def _declared(fields: Map) -> tuple[str | None, bool]:
-    """The skill's own name, and whether it is marked as internal."""
-    name, metadata = fields.get("name"), fields.get("metadata")
-    is_internal = (metadata if isinstance(metadata, dict) else fields).get("internal") is True
-    return re.sub(r"[\s:]+", "-", name.strip()) if isinstance(name, str) else None, is_internal
+def _declared_name(fields: Map) -> str | None:
+    """The skill's own name, in a form that a folder can have."""
+    name = fields.get("name")
+    return re.sub(r"[\s:]+", "-", name.strip()) if isinstance(name, str) else None
+
+
+def _is_internal(fields: Map) -> bool:
+    metadata = fields.get("metadata")
+    holder = metadata if isinstance(metadata, dict) else fields
+    return holder.get("internal") is True

@@ -1,93 +1,90 @@
 """Reads a repository through the user's own git. Nothing is checked out, so nothing in it runs."""
 
-import io
-import os
 import re
-import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from skillyard import limits
-from skillyard.errors import SkillyardError
-from skillyard.features.share.trees import Leaf, Tree
+from skillyard.features.share.trees import LINK_TO_OUTSIDE, Leaf, Tree
 from skillyard.formats.bundle import Bundle, File, refusal
 from skillyard.system.environment import Environment
+from skillyard.system.git import run_git, split_objects
 
-# Inside a git hook these name the user's own repository.
-_LOCAL = re.compile(r"GIT_(?:DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|NAMESPACE)")
-_LINK, _EXECUTABLE = "120000", "100755"
+_LINK_MODE = "120000"
+_EXECUTABLE_MODE = "100755"
+# `main` or `release/1.2`, but no option, refspec or expression.
+_REF = r"\w[^\s:*^~\\]*"
+# One pack is written faster than many loose objects, and nothing here is worth tidying.
+_FETCH_SETTINGS = ("-c", "fetch.unpackLimit=1", "-c", "maintenance.auto=false")
+
+
+class _Blob(NamedTuple):
+    mode: str
+    id: str
+    size: int
 
 
 class Repository:
     """An empty, temporary repository to fetch into."""
 
     def __init__(self, folder: str, environment: Environment) -> None:
-        self._folder, self._program = folder, environment.program("git")
-        self._variables = {
-            **{k: v for k, v in environment.variables.items() if not _LOCAL.fullmatch(k)},
-            "GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh",
-            "GIT_DIR": folder,
-        }
+        self._folder = folder
+        self._environment = environment
         self._git("init", "--quiet", "--bare", "--template=")
 
     def fetch(self, url: str, ref: str | None, depth: int = 1) -> list[str]:
         """The commits that were fetched, newest first."""
-        if url.startswith("-") or not re.fullmatch(r"\w[^\s:*^~\\]*", ref or "HEAD"):
+        wanted = ref or "HEAD"
+        if url.startswith("-") or not re.fullmatch(_REF, wanted):
             raise refusal(f"`{ref or url}` is not a git source or ref")
-        settings = "-c", "fetch.unpackLimit=1", "-c", "maintenance.auto=false"
-        self._git(
-            *settings, "fetch", "-q", "--no-tags", f"--depth={depth}", "--", url, ref or "HEAD"
-        )
+        options = ("--quiet", "--no-tags", f"--depth={depth}")
+        self._git(*_FETCH_SETTINGS, "fetch", *options, "--", url, wanted)
         return self._git("rev-list", "FETCH_HEAD").decode().split()
 
     def tree(self, commit: str) -> Tree:
-        listing = self._git("ls-tree", "-rlz", commit).decode(errors="surrogateescape")
-        rows = (row.split("\t", 1) for row in listing.split("\0") if row)
-        blobs = {path: facts.split() for facts, path in rows if " blob " in facts}
+        blobs = self._blobs(commit)
+        leaves = {path: Leaf(blob.size) for path, blob in blobs.items()}
+        leaves.update(self._links(blobs))
+        return Tree(leaves, partial(self._read, blobs))
 
-        def read(paths: Sequence[str]) -> Bundle:
-            names = "".join(f"{blobs[path][2]}\n" for path in paths).encode()
-            stream, files = io.BytesIO(self._git("cat-file", "--batch", given=names)), {}
-            for path in paths:
-                size = int(stream.readline().split()[2])
-                files[path] = File(stream.read(size + 1)[:-1], blobs[path][0] == _EXECUTABLE)
-            return files
+    def _blobs(self, commit: str) -> dict[str, _Blob]:
+        """Every file and link of a commit. Submodules are left out."""
+        listing = self._git("ls-tree", "-r", "--long", "-z", commit)
+        blobs = {}
+        for row in filter(None, listing.decode(errors="surrogateescape").split("\0")):
+            facts, _, path = row.partition("\t")
+            mode, type, id, size = facts.split()
+            if type == "blob":
+                blobs[path] = _Blob(mode, id, int(size))
+        return blobs
 
-        leaves = {path: Leaf(int(facts[3])) for path, facts in blobs.items()}
-        links = [path for path, facts in blobs.items() if facts[0] == _LINK]
-        leaves |= dict.fromkeys(links, Leaf(0, "/"))
-        if short := [path for path in links if int(blobs[path][3]) <= limits.PATH_CHARS]:
-            leaves |= {p: Leaf(0, f.data.decode(errors="replace")) for p, f in read(short).items()}
-        return Tree(leaves, read)
+    def _links(self, blobs: Mapping[str, _Blob]) -> dict[str, Leaf]:
+        """A link's blob holds its target. One that is too long for a path is not read."""
+        paths = [path for path, blob in blobs.items() if blob.mode == _LINK_MODE]
+        links = dict.fromkeys(paths, LINK_TO_OUTSIDE)
+        short = [path for path in paths if blobs[path].size <= limits.PATH_CHARS]
+        for path, file in self._read(blobs, short).items():
+            links[path] = Leaf(0, file.data.decode(errors="replace"))
+        return links
 
-    def ignored(self, top: str, folder: str) -> set[str]:
-        """What the ignore files of the work tree `top` leave out of `folder`."""
-        own = os.path.join(top, ".git", "info", "exclude")
-        options = ["-zoi", "--directory", "--exclude-standard"]
-        options += [f"--exclude-from={own}"] * os.path.isfile(own)
-        start = "-C", top, f"--work-tree={top}", "--literal-pathspecs"
-        names = os.fsdecode(self._git(*start, "ls-files", *options, "--", folder)).split("\0")
-        return {os.path.normpath(os.path.join(top, name)) for name in names if name}
+    def _read(self, blobs: Mapping[str, _Blob], paths: Sequence[str]) -> Bundle:
+        if not paths:
+            return {}
+        ids = "".join(f"{blobs[path].id}\n" for path in paths).encode()
+        contents = split_objects(self._git("cat-file", "--batch", given=ids))
+        files = {}
+        for path, data in zip(paths, contents, strict=True):
+            if data is None:
+                raise refusal(f"the repository lacks the content of `{path}`")
+            files[path] = File(data, blobs[path].mode == _EXECUTABLE_MODE)
+        return files
 
     def _git(self, *arguments: str, given: bytes = b"") -> bytes:
-        # It keeps the terminal, on which git and ssh ask for credentials.
-        try:
-            done = subprocess.run(
-                [self._program, *arguments],
-                cwd=self._folder,
-                env=self._variables,
-                input=given,
-                capture_output=True,
-                timeout=limits.GIT_SECONDS,
-                check=False,
-            )
-        except subprocess.TimeoutExpired:
-            raise SkillyardError("git reached the time limit", code="git_failed") from None
-        if done.returncode:
-            said = re.sub(r"(?<=://)[^/\s]*@", "", done.stderr.decode(errors="replace").strip())
-            raise SkillyardError(f"git failed: {said.partition(chr(10))[0]}", code="git_failed")
-        return done.stdout
+        variables = {"GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh", "GIT_DIR": self._folder}
+        return run_git(arguments, self._folder, self._environment, variables, given)
 
 
 @contextmanager

@@ -14,17 +14,21 @@ _CARD = """\
 <code>skillyard add <i>SITE</i> --skill {name}</code>
 </li>
 """
+_VERSION_CHARS = 8
 
 
 def page(title: str, entries: Sequence[Mapping[str, Any]]) -> str:
-    cards = (
-        _CARD.format(
-            name=escape(entry["name"]),
-            description=escape(entry["description"]),
-            count=f"{len(entry['files'])} file{'s' * (len(entry['files']) != 1)}",
-            version=entry["version"][:8],
-        )
-        for entry in entries
-    )
+    """The page for these entries of the index."""
     template = Template(files(__package__).joinpath("page.html").read_text("utf-8"))
-    return template.substitute(title=escape(title), count=len(entries), cards="".join(cards))
+    cards = "".join(map(_card, entries))
+    return template.substitute(title=escape(title), count=len(entries), cards=cards)
+
+
+def _card(entry: Mapping[str, Any]) -> str:
+    count = len(entry["files"])
+    return _CARD.format(
+        name=escape(entry["name"]),
+        description=escape(entry["description"]),
+        count="1 file" if count == 1 else f"{count} files",
+        version=entry["version"][:_VERSION_CHARS],
+    )

@@ -7,18 +7,41 @@ from typing import NamedTuple
 from skillyard.core.lockfile import SourceType
 from skillyard.errors import UsageError
 from skillyard.formats.urls import is_url, without_secrets
+from skillyard.records.skills import SKILL_FILE
 from skillyard.system.environment import Environment
 
-_HOSTED = re.compile(r"(?:(github|gitlab):)?(\w[\w.-]*/[\w.-]+?)(?:\.git)?(?:/(.*))?")
-_BROWSED = re.compile(
-    r"(https?://(?:[^/]+/.+?(?=/-/)|github\.com/[^/]+/[^/]+))(?:/-)?/(?:tree|blob)/([^/]+)/?(.*)"
+# owner/repo, github:owner/repo.git/folder, gitlab:group/subgroup/repo
+_SHORTHAND = re.compile(
+    r"(?:(?P<site>github|gitlab):)?"
+    r"(?P<repository>\w[\w.-]*/[\w.-]+?)(?:\.git)?"
+    r"(?:/(?P<folder>.*))?"
 )
-# After a bare host, `@name` is a skill only if the name could not be a host itself.
-_WITH_SKILL = re.compile(r"(.*[^/]/[^/@]*|.*#[^@]*|.*://[^@]*\.[\w:-]+(?=@[\w-]+$))@([^/@:#]+)")
-_GIT = re.compile(
-    r"(?:ssh|git|file)://.+|[\w.-]+@\w[\w.-]*:.+|https?://.+(?:\.git/?|/_git/.+)"
-    r"|https://(?:[^/]*@)?(?:github\.com/[^/]+/[^/]+/?|gitlab\.com/(?!.*/-/).+)"
+_GITLAB_PROJECT = r"[^/]+/.+?(?=/-/)"  # git.example/group/repo, before its `/-/`
+_GITHUB_PROJECT = r"github\.com/[^/]+/[^/]+"
+# https://github.com/owner/repo/tree/main/folder
+_BROWSER_URL = re.compile(
+    rf"(?P<repository>https?://(?:{_GITLAB_PROJECT}|{_GITHUB_PROJECT}))"
+    r"(?:/-)?/(?:tree|blob)/(?P<ref>[^/]+)/?(?P<folder>.*)"
 )
+_BEFORE_SKILL = (
+    r".*[^/]/[^/@]*",  # owner/repo@skill
+    r".*#[^@]*",  # repo#ref@skill
+    # https://site.example@skill, but only if the name could not be a host itself.
+    r".*://[^@]*\.[\w:-]+(?=@[\w-]+$)",
+)
+_WITH_SKILL = re.compile(rf"(?P<source>{'|'.join(_BEFORE_SKILL)})@(?P<skill>[^/@:#]+)")
+_GIT_FORMS = (
+    r"(?:ssh|git|file)://.+",
+    r"[\w.-]+@\w[\w.-]*:.+",  # git@host:team/repo
+    r"https?://.+\.git/?",
+    r"https?://.+/_git/.+",  # Azure DevOps
+    r"https://(?:[^/]*@)?github\.com/[^/]+/[^/]+/?",
+    r"https://(?:[^/]*@)?gitlab\.com/(?!.*/-/).+",
+)
+_GIT = re.compile("|".join(_GIT_FORMS))
+# https://user:pass/word@host, but not https://host:8080/repo@skill
+_UNENCODED_PASSWORD = re.compile(r"\w+://[^/:@]*:(?!\d+[/#?])[^@]*[/#?].*@")
+_CONTROL_CHARACTER = re.compile(r"[\0-\x1f]")
 
 
 class Origin(NamedTuple):
@@ -32,42 +55,55 @@ class Origin(NamedTuple):
 
 
 def parse_source(typed: str, environment: Environment) -> Origin:
-    if typed.startswith("-") or not typed.strip() or re.search(r"[\0-\x1f]", typed):
+    if typed.startswith("-") or not typed.strip() or _CONTROL_CHARACTER.search(typed):
         raise _unknown(typed)
+    # The name of a file or folder may hold `#` and `@` itself.
     if os.path.exists(environment.resolve(typed)):
-        return _located(typed, None, environment)
-    if re.match(r"\w+://[^/:@]*:(?!\d+[/#?])[^@]*[/#?].*@", typed):
+        return _local(environment.resolve(typed), None)
+    if _UNENCODED_PASSWORD.match(typed):
         message = "the source's password has a `/`, `#` or `?`"
         raise UsageError(message, code="source_invalid", help="percent-encode it")
-    source, skill = typed, None
-    if named := _WITH_SKILL.fullmatch(typed):
-        source, skill = named.groups()
-    source, _, ref = source.partition("#")
-    return _located(source, ref or None, environment)._replace(skill=skill)
+    named = _WITH_SKILL.fullmatch(typed)
+    with_ref = named["source"] if named else typed
+    source, _, ref = with_ref.partition("#")
+    origin = _located(source, ref or None, environment)
+    return origin._replace(skill=named["skill"]) if named else origin
 
 
 def _located(source: str, ref: str | None, environment: Environment) -> Origin:
-    if os.path.exists(path := environment.resolve(source)):
-        is_bare = all(os.path.exists(os.path.join(path, name)) for name in ("HEAD", "objects"))
-        if ref or is_bare:
-            return Origin("git", path, ref)
-        path = path.removesuffix(f"{os.sep}SKILL.md")
-        return Origin("folder" if os.path.isdir(path) else "file", path)
+    path = environment.resolve(source)
+    if os.path.exists(path):
+        return _local(path, ref)
     if source.startswith((".", "~")) or os.path.isabs(source):
         raise UsageError(f"{path} does not exist", code="path_missing")
-    if browsed := _BROWSED.fullmatch(source):
-        folder = browsed[3].removesuffix("SKILL.md").strip("/")
-        return Origin("git", f"{browsed[1]}.git", ref or browsed[2], folder)
+    if browsed := _BROWSER_URL.fullmatch(source):
+        folder = browsed["folder"].removesuffix(SKILL_FILE).strip("/")
+        return Origin("git", f"{browsed['repository']}.git", ref or browsed["ref"], folder)
     if _GIT.fullmatch(source):
         return Origin("git", source, ref)
     if is_url(source):
         return Origin("index", source)
-    if hosted := _HOSTED.fullmatch(source):
-        site, repository, folder = hosted[1] or "github", hosted[2], (hosted[3] or "").strip("/")
-        if site == "gitlab" and folder:  # Groups nest there.
-            repository, folder = f"{repository}/{folder}", ""
-        return Origin("git", f"https://{site}.com/{repository}.git", ref, folder)
+    if shorthand := _SHORTHAND.fullmatch(source):
+        return _hosted(shorthand, ref)
     raise _unknown(source)
+
+
+def _local(path: str, ref: str | None) -> Origin:
+    is_bare = all(os.path.exists(os.path.join(path, name)) for name in ("HEAD", "objects"))
+    if ref or is_bare:
+        return Origin("git", path, ref)
+    path = path.removesuffix(os.sep + SKILL_FILE)
+    return Origin("folder" if os.path.isdir(path) else "file", path)
+
+
+def _hosted(shorthand: re.Match[str], ref: str | None) -> Origin:
+    site = shorthand["site"] or "github"
+    repository = shorthand["repository"]
+    folder = (shorthand["folder"] or "").strip("/")
+    if site == "gitlab" and folder:
+        # Groups nest there, so the whole path names the repository.
+        return Origin("git", f"https://gitlab.com/{repository}/{folder}.git", ref)
+    return Origin("git", f"https://{site}.com/{repository}.git", ref, folder)
 
 
 def _unknown(source: str) -> UsageError:

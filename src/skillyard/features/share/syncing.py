@@ -1,33 +1,14 @@
 """`sync`: real copies of the shared skills, in the folder of a host that does not read them."""
 
-import os
-import re
-from collections.abc import Mapping
-
 from skillyard.core.changes.apply import apply
 from skillyard.core.changes.change import Change
 from skillyard.core.changes.preview import preview
-from skillyard.core.lockfile import lock_path, read_lock
-from skillyard.errors import Diagnostic, FileError, Place, SkillyardError
-from skillyard.features.share.loading import LoadCheck
-from skillyard.features.share.records import Options, Review, Shared, Step
-from skillyard.features.share.slots import Folder
-from skillyard.features.share.three_way import reconcile
-from skillyard.features.share.trees import folder_tree
+from skillyard.features.share.mirror import Mirror
+from skillyard.features.share.records import Options, Review, Shared
 from skillyard.features.writing import changing, hosts_to_protect
-from skillyard.formats.bundle import Bundle, File, hashes, require_safe
-from skillyard.formats.shapes import TEXT, map_of
 from skillyard.hosts.folders import mirror_folders
 from skillyard.records.progress import Progress, no_progress
-from skillyard.records.skills import SKILL_FILE
-from skillyard.system.bundles import read_file
-from skillyard.system.paths import ancestors
-from skillyard.system.stored import Format
 from skillyard.workspace import Workspace
-
-# It lies with the copies, so it is committed or ignored along with them.
-_RECORD_NAME = ".skillyard-sync.json"
-_RECORD = Format("skills", 1, map_of(TEXT))
 
 
 def sync(
@@ -49,188 +30,18 @@ def sync(
     )
 
     def sync_all(change: Change) -> Shared:
-        steps = []
-        for folder in mirror_folders(workspace.environment, globally=globally):
-            steps += _Mirror(workspace, change, folder, options, is_checking=check).sync()
+        mirrors = [
+            Mirror(workspace, change, folder, options, is_checking=check)
+            for folder in mirror_folders(workspace.environment, globally=globally)
+        ]
+        steps = [step for mirror in mirrors for step in mirror.sync()]
         previewed = preview(change, hosts_to_protect(workspace))
         if change.edits and not options.dry_run:
             apply(previewed)
+        if not options.dry_run:
+            for mirror in mirrors:
+                mirror.restrict()
         is_change = any(step.action in ("copied", "removed") for step in steps)
         return Shared(is_change and not options.dry_run, tuple(steps), tuple(change.notes))
 
     return changing(workspace, sync_all, globally=globally, dry_run=options.dry_run)
-
-
-class _Mirror:
-    """One folder of copies."""
-
-    def __init__(
-        self,
-        workspace: Workspace,
-        change: Change,
-        folder: str,
-        options: Options,
-        *,
-        is_checking: bool,
-    ) -> None:
-        self._workspace = workspace
-        self._environment = workspace.environment
-        self._change = change
-        self._folder = folder
-        self._options = options
-        self._is_checking = is_checking
-        self._source = workspace.require_inside(self._environment.skills_folder(options.globally))
-        self._load_check = LoadCheck(hosts_to_protect(workspace), self._environment)
-        workspace.require_inside(os.path.dirname(folder))
-        # A link, or the folder that the originals are a link to, holds no copies of ours.
-        self._is_link = os.path.islink(folder) or os.path.realpath(folder) == os.path.realpath(
-            self._source
-        )
-        self._record_path = os.path.join(folder, _RECORD_NAME)
-        # The hashes of what was last copied.
-        self._record = {} if self._is_link else self._read_record()
-
-    def sync(self) -> list[Step]:
-        before = dict(self._record)
-        names = sorted({*self._environment.files.names(self._source), *self._record})
-        steps = []
-        for done, name in enumerate(names, start=1):
-            if name in self._record or self._has_original(name):
-                steps.append(self._sync_or_report(name))
-            self._options.on_progress(done, len(names))
-        if self._record and self._record != before:
-            self._change.write(self._record_path, File(_RECORD.encode(self._record)))
-        elif before and not self._record:
-            self._change.remove(self._record_path)
-        return steps
-
-    def _read_record(self) -> dict[str, dict[str, str]]:
-        if os.path.islink(self._record_path):
-            problem = "this is a link, and was left as it is"
-            raise FileError("link_in_the_way", problem, Place(self._record_path), "move it away")
-        file = self._change.read(self._record_path)
-        record = _RECORD.parse(file.data, self._record_path) if file else {}
-        require_safe(
-            f"{name}/{path}" for name, files in record.items() for path in files or [SKILL_FILE]
-        )
-        return record
-
-    def _has_original(self, name: str) -> bool:
-        return os.path.isfile(os.path.join(self._source, name, SKILL_FILE))
-
-    def _sync_or_report(self, name: str) -> Step:
-        copy = Folder(self._change, os.path.join(self._folder, name))
-        try:
-            step = self._sync(name, copy)
-        except SkillyardError as error:
-            path = error.place.path if isinstance(error, FileError) else copy.path
-            found = Diagnostic(error.code, "error", error.message, path, help=error.help)
-            self._change.notes.append(found)
-            return Step(name, "conflict", copy.path)
-        if self._is_checking and step.action != "unchanged":
-            problem = f"the copy of `{name}` is out of date"
-            found = Diagnostic("drift", "error", problem, copy.path, help="run `skillyard sync`")
-            self._change.notes.append(found)
-        return step
-
-    def _sync(self, name: str, copy: Folder) -> Step:
-        original = self._workspace.require_inside(os.path.join(self._source, name))
-        if os.path.exists(original) and os.path.realpath(original) == os.path.realpath(copy.path):
-            # One is a link to the other, so there is no copy to keep.
-            self._record.pop(name, None)
-            return Step(name, "unchanged", copy.path)
-        wanted: Bundle = {}
-        if self._has_original(name):
-            (wanted,) = folder_tree(original).bundles([""])
-        else:
-            self._require_deleted(name, original)
-        link = (
-            self._folder
-            if self._is_link
-            else copy.link_among({*wanted, *self._record.get(name, ())})
-        )
-        if link:
-            _require_same_through_link(copy, wanted, link)
-            self._record.pop(name, None)
-            return Step(name, "unchanged", copy.path, tuple(wanted))
-        return Step(name, self._copy(name, copy, wanted, original), copy.path, tuple(wanted))
-
-    def _require_deleted(self, name: str, original: str) -> None:
-        """An original that is merely out of reach must not take its copy away."""
-        if reason := self._out_of_reach(name, original):
-            problem = f"the copy of `{name}` is kept: {reason}"
-            raise FileError(
-                "unreadable", problem, Place(original), "put it back, or delete the copy"
-            )
-
-    def _out_of_reach(self, name: str, original: str) -> str | None:
-        main = os.path.join(original, SKILL_FILE)
-        top = self._environment.top(self._options.globally)
-        for path in ancestors(main, top):
-            if os.path.islink(path) and not os.path.exists(path):
-                return f"the link {path} leads nowhere"
-        try:
-            os.lstat(main)
-        except (FileNotFoundError, NotADirectoryError):
-            pass
-        except OSError as error:
-            return f"its original cannot be read: {error.strerror}"
-        else:
-            return f"its original's {SKILL_FILE} is not a file"
-        if name in read_lock(lock_path(self._environment, self._options.globally)):
-            return "it is in the lock, and `skillyard install` has not put it in place"
-        empty = (p for p in ancestors(original, top) if os.path.isdir(p) and not os.listdir(p))
-        if any(_is_submodule(path, top) for path in empty):
-            return "its original is in a submodule that is not checked out"
-        return None
-
-    def _copy(self, name: str, copy: Folder, wanted: Bundle, original: str) -> str:
-        placed = self._record.get(name)
-        # Line ends that only a checkout changed are no drift.
-        exact = () if self._is_checking else wanted
-        changes, edited = reconcile(copy, placed or {}, wanted, exact=exact)
-        if edited:
-            problem = _conflict(edited[0], placed, wanted)
-            help = f"carry what you want over to {original}, then delete the copy"
-            raise FileError("edit_conflict", problem, Place(copy.locate(edited[0])), help)
-        main = copy.locate(SKILL_FILE)
-        breakage = self._load_check.breakage(
-            name, main, self._change.read(main), changes.get(SKILL_FILE)
-        )
-        if breakage:
-            raise FileError(breakage.code, breakage.message, breakage.place)
-        if wanted:
-            self._record[name] = hashes(wanted)
-        else:
-            self._record.pop(name, None)
-            copy.keep_in_trash(name, copy.read(changes), f"the last copy of `{name}`")
-        copy.write(changes)
-        if not changes:
-            return "unchanged"
-        return "copied" if wanted else "removed"
-
-
-def _require_same_through_link(copy: Folder, wanted: Bundle, link: str) -> None:
-    """A link is the user's own way to keep a copy. It is never replaced or written through."""
-    for name, file in wanted.items():
-        path = copy.locate(name)
-        theirs = read_file(path) if os.path.exists(path) else None
-        if theirs is None or theirs.hash != file.hash:
-            problem = "this link leads to something other than the original, and was left as it is"
-            raise FileError(
-                "link_in_the_way", problem, Place(link), "point it at the original, or delete it"
-            )
-
-
-def _is_submodule(path: str, top: str) -> bool:
-    modules = read_file(os.path.join(top, ".gitmodules"))
-    line = rf"(?m)^\s*path\s*=\s*{re.escape(os.path.relpath(path, top).replace(os.sep, '/'))}\s*$"
-    return bool(modules and re.search(line, modules.data.decode(errors="replace")))
-
-
-def _conflict(name: str, placed: Mapping[str, str] | None, wanted: Bundle) -> str:
-    if placed is None:
-        return "this differs from the original, and no record says which is newer"
-    if name in wanted and placed.get(name) != wanted[name].hash:
-        return "this copy was edited, and so was the original"
-    return "this copy was edited"

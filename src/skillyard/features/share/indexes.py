@@ -1,0 +1,97 @@
+"""Finds a site's index of skills, and downloads what it lists."""
+
+from collections.abc import Sequence
+from threading import Lock
+from typing import NamedTuple
+
+from skillyard.errors import NotFoundError, SkillyardError
+from skillyard.features.share.trees import require_total
+from skillyard.formats.bundle import Bundle, File, digest_of, require_safe, require_size, unpack
+from skillyard.formats.index import FOLDERS, Listed, parse_index
+from skillyard.formats.urls import without_secrets
+from skillyard.records.progress import Progress
+from skillyard.records.skills import SKILL_FILE
+from skillyard.system.download import Downloader, DownloadError, concurrently
+
+# Where an index may lie below an address, the preferred place first.
+_PLACES = (*(f"/{folder}/index.json" for folder in FOLDERS), "/index.json")
+
+
+class _Request(NamedTuple):
+    """`name` is one of the skill's files. It is empty where the skill is a single download."""
+
+    listed: Listed
+    name: str
+
+
+def find_index(downloader: Downloader, location: str) -> tuple[str, Sequence[Listed]]:
+    """The URL and the entries of the index that `location` is, holds, or is the site of."""
+    base, mark, query = location.partition("?")
+    if base.endswith(".json"):
+        return location, parse_index(downloader.read(location))
+    urls = [base.rstrip("/") + place + mark + query for place in _PLACES]
+    answers = concurrently(lambda url: _index_at(downloader, url), urls)
+    for url, data in zip(urls, answers, strict=True):
+        if data is not None:
+            return url, parse_index(data)
+    message = f"there is no skill index at {without_secrets(location)}"
+    raise NotFoundError(message, code="index_missing", help=f"it would be at {_PLACES[0]}")
+
+
+def _index_at(downloader: Downloader, url: str) -> bytes | None:
+    try:
+        data = downloader.read(url)
+    except DownloadError as error:
+        if error.status in (403, 404):
+            return None
+        raise
+    # Some sites answer every address with their front page.
+    return None if data.lstrip().startswith(b"<") else data
+
+
+def download_skills(
+    downloader: Downloader, index: str, skills: Sequence[Listed], on_progress: Progress
+) -> dict[str, Bundle]:
+    """The files of each skill, by its name. It stops as soon as the total is over the limit."""
+    requests = [_Request(listed, name) for listed in skills for name in listed.files or [""]]
+    sizes: list[int] = []
+    counting = Lock()
+
+    def download(request: _Request) -> Bundle:
+        files = _download(downloader, index, request)
+        with counting:
+            sizes.append(_size(files))
+            require_total(sum(sizes))
+            on_progress(len(sizes), len(requests))
+        return files
+
+    bundles: dict[str, Bundle] = {listed.name: {} for listed in skills}
+    for request, files in zip(requests, concurrently(download, requests), strict=True):
+        bundles[request.listed.name].update(files)
+    for name, files in bundles.items():
+        require_size(f"`{name}`", len(files), _size(files))
+        require_safe(files)
+    return bundles
+
+
+def _download(downloader: Downloader, index: str, request: _Request) -> Bundle:
+    listed = request.listed
+    if not listed.url:
+        data = downloader.read(listed.address(index, request.name))
+        # This format has no modes.
+        return {request.name: File(data, is_executable=data.startswith(b"#!"))}
+    data = downloader.read(listed.address(index))
+    if digest_of(data) != listed.digest:
+        message = f"the download of `{listed.name}` does not have the digest in the index"
+        raise SkillyardError(message, code="digest_mismatch", help="tell its publisher")
+    if listed.type != "archive":
+        return {SKILL_FILE: File(data)}
+    files = unpack(data, f"`{listed.name}`")
+    if SKILL_FILE not in files:
+        message = f"`{listed.name}` has no {SKILL_FILE} at its top"
+        raise SkillyardError(message, code="index_invalid")
+    return files
+
+
+def _size(files: Bundle) -> int:
+    return sum(len(file.data) for file in files.values())
