@@ -6,8 +6,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from skillyard.core.config.reader import Amend
+from skillyard.core.quoting import Quoting
 from skillyard.core.view import View
-from skillyard.errors import Diagnostic
+from skillyard.errors import ConfigError, Diagnostic
 from skillyard.hosts import get_host
 from skillyard.hosts.installed import default_host
 from skillyard.records.approval import Approve
@@ -61,7 +62,7 @@ class Workspace:
 
     def skills(self) -> list[Skill]:
         """Every skill that the host registers, denied ones too, in the catalog's order."""
-        return self.view.listing(self.agent).all()
+        return self.view.quotable(self.view.listing(self.agent).all())
 
     def diagnostics(self) -> list[Diagnostic]:
         """Every fault in the config, every file that the host drops, and every conflict."""
@@ -119,7 +120,8 @@ class Workspace:
 
     @cached_property
     def view(self) -> View:
-        return View(self.host, self.environment, self._amend, lambda: self.trust.obtain())
+        quoting = Quoting(self.environment, self._may_quote)
+        return View(self.host, self.environment, self._amend, lambda: self.trust.obtain(), quoting)
 
     @cached_property
     def trust(self) -> "Trust":
@@ -139,6 +141,19 @@ class Workspace:
 
         # Trust in a plugin covers what it adds, so the files alone are what was agreed to.
         return project_reach(View(self.host, self.environment) if self._amend else self.view)
+
+    def _may_quote(self) -> bool:
+        """Whether the project is trusted. `view` may be half built, so this reads its own."""
+        from skillyard.core.trust.consent import Trust
+        from skillyard.core.trust.reach import project_reach
+
+        def reach() -> list[Reach]:
+            return project_reach(View(self.host, self.environment))
+
+        try:
+            return Trust(self.environment, self.host.id, self._consent, reach).is_given()
+        except ConfigError:
+            return False
 
     def _copy(self) -> "Workspace":
         other = object.__new__(Workspace)

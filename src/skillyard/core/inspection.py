@@ -22,9 +22,10 @@ def _loaded(view: View, agent: str, skill: Skill) -> Inspection:
         for rival in reversed(registry.rivals(skill.id))
     )
     about_it = (found for found in registry.diagnostics if _is_about(found, skill))
+    (quotable,) = view.quotable([skill])
     return Inspection(
         id=skill.id,
-        skill=skill,
+        skill=quotable,
         root=file.root.path if file else None,
         named_by=file.root.named_by if file else None,
         loadable=decision.effect != "deny",
@@ -50,7 +51,7 @@ def _verdict(view: View, agent: str, skill: Skill) -> AgentVerdict:
 
 
 def _missing(view: View, agent: str, id: str) -> Inspection:
-    reasons = MissingSkill(view, id).reasons()
+    reasons = view.quoting.findings(MissingSkill(view, id).reasons())
     if not reasons:
         known = (skill.id for skill in view.listing(agent).all())
         problems = view.registry.diagnostics

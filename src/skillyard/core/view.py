@@ -8,11 +8,13 @@ from skillyard.core.config.reader import Amend, ConfigReader
 from skillyard.core.host import Host, Setup
 from skillyard.core.instructions import Instructions, read_instructions
 from skillyard.core.permissions import Gate
+from skillyard.core.quoting import WITHHELD, Quoting
 from skillyard.core.skills.listing import Listing
 from skillyard.core.skills.registry import Registry
 from skillyard.errors import ConfigError, Diagnostic, SkillyardError, UsageError, did_you_mean
 from skillyard.records.commands import Command, CommandStyle
 from skillyard.records.rules import Agent
+from skillyard.records.skills import Skill
 from skillyard.system.environment import Environment
 
 if TYPE_CHECKING:
@@ -28,10 +30,12 @@ class View:
         environment: Environment,
         amend: Amend | None = None,
         is_trusted: Callable[[], bool] = lambda: False,
+        quoting: Quoting | None = None,
     ) -> None:
         self.host = host
         self.environment = environment
-        self.reader = ConfigReader(environment, amend)
+        self.quoting = quoting or Quoting(environment)
+        self.reader = ConfigReader(environment, amend, self.quoting)
         # For reports that go on although the host would not start.
         self.unchecked_setup = host.configure(self.reader)
         self._is_trusted = is_trusted
@@ -55,7 +59,7 @@ class View:
     @cached_property
     def local_registry(self) -> Registry:
         """The skills on this machine. Trust is judged by these, before any URL is fetched."""
-        return Registry(self.host.id, self.unchecked_setup.skills, self.environment)
+        return Registry(self.host.id, self.unchecked_setup.skills, self.environment, self.quoting)
 
     @cached_property
     def registry(self) -> Registry:
@@ -64,7 +68,7 @@ class View:
             return self.local_registry
         notes: list[Diagnostic] = []
         downloads = self._remote(notes).roots(policy.indexes)
-        return Registry(self.host.id, policy, self.environment, downloads, notes)
+        return Registry(self.host.id, policy, self.environment, self.quoting, downloads, notes)
 
     @cached_property
     def instructions(self) -> Instructions:
@@ -144,6 +148,19 @@ class View:
             setup = self.setup
             self._listings[agent] = Listing(setup.skills, setup.catalog, self.registry, gate)
         return self._listings[agent]
+
+    def quotable(self, skills: list[Skill]) -> list[Skill]:
+        """The skills for a report, without the descriptions that must not be quoted."""
+        outside = filter(self.registry.is_outside, self.registry.files)
+        withheld = {file.location for file in outside if self.quoting.withholds(file.location)}
+        if not withheld:
+            return skills
+        return [
+            skill._replace(name=skill.id, description=WITHHELD)
+            if skill.location in withheld
+            else skill
+            for skill in skills
+        ]
 
     def rules_are_current(self) -> bool:
         return self.reader.stamps.still_hold()

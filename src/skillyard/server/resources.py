@@ -10,6 +10,7 @@ from mcp import types
 from mcp.extensions.skills import types as extension
 from mcp.shared.exceptions import MCPError
 
+from skillyard.core.disclosure import SupportingFiles
 from skillyard.errors import SkillyardError
 from skillyard.formats import frontmatter
 from skillyard.formats.tree import to_plain
@@ -20,6 +21,7 @@ from skillyard.workspace import Workspace
 
 _PAGE_SIZE = 200
 _MARKDOWN = "text/markdown"
+_PRIVATE_KEY = "skillyard/privateFiles"
 
 
 class SkillResources:
@@ -67,18 +69,21 @@ class SkillResources:
 
     def _entries(self, skills: list[Skill]) -> list[extension.Skill]:
         files = self._workspace.disclosure.files(skill.id for skill in skills)
-        entries = (self._entry(skill, files[skill.id].paths) for skill in skills)
+        entries = (self._entry(skill, files[skill.id]) for skill in skills)
         return list(filter(None, entries))
 
-    def _entry(self, skill: Skill, supporting: list[str]) -> extension.Skill | None:
+    def _entry(self, skill: Skill, supporting: SupportingFiles) -> extension.Skill | None:
         """The skill with a digest of each file. None if it is too large or cannot be read."""
-        paths = _paths(skill, supporting)
+        paths = _paths(skill, supporting.paths)
         try:
             if _is_too_large(list(paths.values())):
                 return None
             fields = to_plain(frontmatter.parse(DISK.text(skill.location)).fields)
             files = [_file_entry(_uri(skill.id, name), path) for name, path in paths.items()]
-            return extension.Skill(uri=_uri(skill.id), frontmatter=fields, resources=files)
+            meta = {_PRIVATE_KEY: supporting.private} if supporting.private else None
+            return extension.Skill(
+                uri=_uri(skill.id), frontmatter=fields, resources=files, _meta=meta
+            )
         except (SkillyardError, OSError, ValueError):
             return None
 

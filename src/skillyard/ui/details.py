@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from skillyard.core.permissions import describe
+from skillyard.core.quoting import WITHHELD
 from skillyard.features.audit.auditing import run_audit
 from skillyard.features.check.linting import check
 from skillyard.features.cost.estimate import load_tokens
@@ -29,7 +30,10 @@ def reasons(workspace: Workspace, skill: Skill, use: Use) -> Iterator[str]:
 
 
 def body(workspace: Workspace, skill: Skill, use: Use) -> Iterator[str]:
-    yield workspace.view.skill_body(skill.location).strip()[:_BODY_CHARS]
+    if workspace.view.quoting.withholds(skill.location):
+        yield WITHHELD
+    else:
+        yield workspace.view.skill_body(skill.location).strip()[:_BODY_CHARS]
 
 
 def findings(workspace: Workspace, skill: Skill, use: Use) -> Iterator[str]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from skillyard import limits
+from skillyard.core.quoting import Quoting
 from skillyard.errors import Diagnostic, FileError, LimitError, Place, Severity
 from skillyard.formats.tree import Map
 from skillyard.system.environment import Environment
@@ -18,9 +19,12 @@ Amend = Callable[[Map, Callable[[str, str | None], None]], Map]
 class ConfigReader:
     """One pass over a host's configuration."""
 
-    def __init__(self, environment: Environment, amend: Amend | None = None) -> None:
+    def __init__(
+        self, environment: Environment, amend: Amend | None = None, quoting: Quoting | None = None
+    ) -> None:
         self.environment = environment
         self.amend = amend
+        self.quoting = quoting or Quoting(environment)
         # What keeps the host from starting, and what it survives.
         self.fatal: list[Diagnostic] = []
         self.diagnostics: list[Diagnostic] = []
@@ -45,7 +49,8 @@ class ConfigReader:
         return self.amend(config, self._project_folders.__setitem__) if self.amend else config
 
     def note(self, code: str, severity: Severity, message: str, at: Place, help: str = "") -> None:
-        self.diagnostics.append(Diagnostic(code, severity, message, *at, help or None))
+        found = Diagnostic(code, severity, message, *at, help or None)
+        self.diagnostics.append(self.quoting.finding(found))
 
     def report(self, error: FileError, outcome: str, severity: Severity = "error") -> None:
         """Record a fault that the host survives, and what it does about it."""
@@ -60,11 +65,11 @@ class ConfigReader:
 
     def stop(self, *errors: FileError) -> None:
         """Record faults that keep the host from starting."""
-        self.fatal += (error.diagnostic() for error in errors)
+        self.fatal += self.quoting.findings(error.diagnostic() for error in errors)
 
     def give_up(self, error: FileError, path: str) -> None:
         """Record that we cannot read a file that the host may well read."""
-        self.unread.append(error.diagnostic(path))
+        self.unread.append(self.quoting.finding(error.diagnostic(path)))
         self.diagnostics.append(self.unread[-1])
 
     def exists(self, path: str) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from skillyard.core.permissions import describe
+from skillyard.core.quoting import Quoting
 from skillyard.core.skills.policy import Collision, SkillPolicy
 from skillyard.core.skills.scanning import Scanner
 from skillyard.errors import Diagnostic
@@ -28,6 +29,7 @@ class Registry:
         host_id: str,
         policy: SkillPolicy,
         environment: Environment,
+        quoting: Quoting,
         downloads: Sequence[Root] = (),
         problems: Iterable[Diagnostic] = (),
     ) -> None:
@@ -36,6 +38,7 @@ class Registry:
         self._host_id = host_id
         self._policy = policy
         self._environment = environment
+        self._quoting = quoting
         self._problems = list(problems)
         self._cache = environment.cache
         self._missing_roots: list[str] = []
@@ -53,7 +56,7 @@ class Registry:
     @property
     def problems(self) -> list[Diagnostic]:
         """What the host drops, passes over or misreads."""
-        return list(dict.fromkeys(self._problems))
+        return self._quoting.findings(dict.fromkeys(self._problems))
 
     @property
     def files(self) -> list[SkillFile]:

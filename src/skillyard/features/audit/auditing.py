@@ -51,7 +51,9 @@ def run_audit(
     is_wanted = unsilenced(ignore, environment)
     results = []
     reported: set[Diagnostic] = set()
-    for result in in_parallel(partial(_audit, environment.files, is_wanted), targets):
+    audits = in_parallel(partial(_audit, environment.files, is_wanted), targets)
+    for target, audited in zip(targets, audits, strict=True):
+        result = _quotable(audited, target, workspace)
         # Several hooks often run one script. Its findings go with the first of them.
         new = tuple(found for found in result.findings if found not in reported)
         reported.update(new)
@@ -84,6 +86,16 @@ def _audit(files: Files, is_wanted: IsWanted, target: Target) -> Audited:
             collector.add(error.diagnostic(path))
     _read_commands(collector, target)
     return _summed_up(target, len(roots), collector, is_wanted)
+
+
+def _quotable(audited: Audited, target: Target, workspace: Workspace) -> Audited:
+    """An outside file is still reviewed, since the host loads it, but none of it is shown."""
+    quoting = workspace.view.quoting
+    audited = audited._replace(findings=tuple(quoting.findings(audited.findings)))
+    if not any(map(quoting.withholds, (target.path, *target.scripts))):
+        return audited
+    # A hook's name holds the start of its command.
+    return audited._replace(name=os.path.basename(target.path), inventory={})
 
 
 def _read_commands(collector: Collector, target: Target) -> None:

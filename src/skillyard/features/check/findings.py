@@ -40,7 +40,7 @@ def findings_of(view: View, targets: Sequence[str]) -> Findings:
     else:
         skills = [file.location for file in view.registry.files if not file.root.scan.every_file]
     found += (finding for path in skills for finding in check_skill(path, view))
-    return Findings(found, len(skills))
+    return Findings(view.quoting.findings(found), len(skills))
 
 
 def _in_set_up(view: View) -> Iterator[Diagnostic]:

@@ -123,7 +123,7 @@ def _in_any_host(workspace: Workspace, targets: Sequence[str]) -> Findings:
 
 def _fixes(view: View, found: Iterable[Diagnostic], targets: Sequence[str]) -> Iterator[Fix]:
     for path in dict.fromkeys(f.path for f in found if f.path and f.code in FIXABLE):
-        if _is_pointed_at(path, targets, view.environment):
+        if _is_pointed_at(path, targets, view.environment) and not view.quoting.withholds(path):
             with suppress(FileError):
                 if fix := plan_fix(path, view):
                     yield fix

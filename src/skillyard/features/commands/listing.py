@@ -2,13 +2,14 @@
 
 from typing import Literal, NamedTuple
 
+from skillyard.core.quoting import WITHHELD
 from skillyard.formats.tree import shown
 from skillyard.records.commands import Command
 from skillyard.workspace import Workspace
 
 
 class CommandInfo(NamedTuple):
-    """`template` is None for a skill and for a command that is built in."""
+    """`template` is None for a skill, a built-in command, and a file that must not be quoted."""
 
     name: str
     source: Literal["command", "skill", "builtin"]
@@ -38,6 +39,9 @@ def list_commands(workspace: Workspace) -> list[CommandInfo]:
 
 
 def _described(name: str, command: Command, workspace: Workspace) -> CommandInfo:
+    if workspace.view.quoting.withholds(command.place.path):
+        path, line, _ = command.place
+        return CommandInfo(name, "command", WITHHELD, path=path, line=line)
     written = shown(command.template)
     has_variable = "{env:" in written and written != command.template
     is_withheld = reaches_outside(command, workspace) and not workspace.trust.is_given()

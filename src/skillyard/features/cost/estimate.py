@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from skillyard.core import markup
 from skillyard.core.inventory import Inventory
+from skillyard.core.quoting import WITHHELD
 from skillyard.core.skills.copies import skill_files
 from skillyard.core.view import View
 from skillyard.errors import Diagnostic, FileError
@@ -118,7 +119,8 @@ def _savings(host: str, listed: list[Skill], uses: dict[str, Use]) -> list[Savin
         )
 
     most_used_first = sorted(skills, key=lambda skill: -(uses[skill.id].uses or 0))
-    groups = near_duplicates({skill.id: skill.description or "" for skill in most_used_first})
+    described = [skill for skill in most_used_first if skill.description != WITHHELD]
+    groups = near_duplicates({skill.id: skill.description or "" for skill in described})
     savings = [saving("duplicate", others, kept) for kept, *others in groups]
     savings.sort(key=lambda saving: -saving.tokens)
     if unused := [skill.id for skill in skills if uses[skill.id].uses == 0]:

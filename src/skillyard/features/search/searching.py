@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 from zlib import crc32
 
+from skillyard.core.quoting import WITHHELD
 from skillyard.core.view import View
 from skillyard.errors import FileError, UsageError
 from skillyard.records.progress import Progress, no_progress
@@ -53,9 +54,11 @@ def search(
     for location, score in index.ranked(query, limit):
         id = ids.get(location)
         if id is not None and may_find(id):
-            matches.append(
-                Match(id, location, view.registry.winners[id].description, round(score, 3))
-            )
+            description = view.registry.winners[id].description
+            # A model finds such a skill only once the user has trusted the project.
+            if not for_model and view.quoting.withholds(location):
+                description = WITHHELD
+            matches.append(Match(id, location, description, round(score, 3)))
         if len(matches) == limit:
             break
     return matches
