@@ -39,6 +39,9 @@ class Editor(Protocol):
     def config_files(self, *, project: bool) -> list[str]:
         """The files that may take a rule, whether or not they exist."""
 
+    def team_files(self) -> list[str]:
+        """Those of a project's files that take a rule and are committed, so colleagues get it."""
+
     def additions(self, drafts: Sequence[Draft], id: str, effect: Effect) -> Iterator[Draft]:
         """Ways to add a rule for the skill `id`, the most usual first."""
 

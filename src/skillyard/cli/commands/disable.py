@@ -1,6 +1,7 @@
-"""Turn skills off by adding one exact rule each to the global config. No skill
-file is touched. The edit is judged first, and then confirmed by the real host
-if that is installed; what the host does not pick up is rolled back.
+"""Turn skills off by adding one exact rule each to the global config, or with
+--project to the project's. No skill file is touched. The edit is judged first,
+and then confirmed by the real host if that is installed; what the host does
+not pick up is rolled back.
 
 examples:
   skillyard disable windows-shell --dry-run

@@ -1,5 +1,6 @@
 """Remove the rule that `disable` added and put back what it displaced, so that
-the config is byte for byte what it was. A rule of your own is never removed.
+the config is byte for byte what it was. A skill that was at `ask` returns to
+it, and a second `enable` ends that. A rule of your own is never removed.
 
 example:
   skillyard enable windows-shell

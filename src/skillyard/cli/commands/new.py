@@ -21,7 +21,9 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--description", metavar="TEXT", help="when to use it")
     parser.add_argument("--command", action="store_true", help="make a custom command instead")
     parser.add_argument(
-        "--ask", action="store_true", help="ask before it loads, by a rule in your global config"
+        "--ask",
+        action="store_true",
+        help="ask before it loads, by a rule in the project's config, or with --global in yours",
     )
     add_global(parser)
     add_write_options(parser)

@@ -12,6 +12,8 @@ from skillyard.features.share.originals import SkillFolders, restrict_copies, wr
 from skillyard.features.share.records import Options, Step
 from skillyard.features.share.slots import Folder
 from skillyard.features.share.three_way import reconcile
+from skillyard.features.switch.guards import drop_guards
+from skillyard.features.switch.ledger import Ledger
 from skillyard.features.writing import hosts_to_protect
 from skillyard.formats.bundle import Bundle, File, hashes, require_safe
 from skillyard.formats.shapes import TEXT, map_of
@@ -41,6 +43,7 @@ class Mirror:
         self._workspace = workspace
         self._environment = workspace.environment
         self._change = change
+        self._ledger = Ledger(change)
         self._folder = folder
         self._options = options
         self._is_checking = is_checking
@@ -177,6 +180,7 @@ class Mirror:
             self._record[name] = hashes(wanted)
         else:
             self._record.pop(name, None)
+            drop_guards(self._ledger, main, globally=self._options.globally)
             copy.keep_in_trash(name, copy.read(changes), f"the last copy of `{name}`")
         write_copies(self._change, copy, changes, wanted)
         self._copied.append((copy, wanted))

@@ -4,12 +4,17 @@ import os
 from collections.abc import Iterable, Iterator
 
 from skillyard.core.changes.preview import Impact
+from skillyard.core.permissions import STRICTNESS
+from skillyard.core.view import View
 from skillyard.errors import Diagnostic, SkillyardError
-from skillyard.features.switch.item_rules import id_at, put_for_item, take_for_item
+from skillyard.features.switch.item_rules import id_at, is_registered, put_for_item, take_for_item
 from skillyard.features.switch.ledger import Ledger
 from skillyard.features.switch.rules import Rules
 from skillyard.hosts import CHECKED_HOSTS, get_host
+from skillyard.hosts.folders import mirror_folders
+from skillyard.records.rules import Effect
 from skillyard.records.skills import SKILL_FILE
+from skillyard.system.paths import is_within
 from skillyard.workspace import Workspace
 
 _GUARD = {"guard": True}
@@ -27,7 +32,7 @@ def guard(
     for location in locations:
         registered = ids.get(realpath(location))
         id = registered or id_at(view, location)
-        if id is None or rules.decide(id).effect != "allow":
+        if id is None or rules.decide(id).effect not in ("allow", effect):
             continue
         if registered:
             put_for_item(rules, id, location, effect, _GUARD)
@@ -43,7 +48,9 @@ def guard(
 
 def _rules_for_guards(workspace: Workspace, ledger: Ledger, *, globally: bool) -> Rules:
     try:
-        rules = Rules(ledger, workspace.host, workspace.agent, project=not globally)
+        rules = Rules(
+            ledger, workspace.host, workspace.agent, project=not globally, for_guards=True
+        )
     except SkillyardError as error:
         message = f"this skill has to start behind a rule, and {error.message}"
         help = "review it at a terminal, without --yes or --ask; or add it with --global"
@@ -53,53 +60,100 @@ def _rules_for_guards(workspace: Workspace, ledger: Ledger, *, globally: bool) -
 
 
 def drop_guards(ledger: Ledger, location: str, *, globally: bool) -> bool:
-    """Take out the guard of a skill that is about to go. Says whether it had one."""
+    """Take out the guard of an installed skill that is about to go. Says whether it had one."""
     had_guard = False
     for rules in _every_hosts_rules(ledger, globally=globally):
         view = rules.view()
         id = id_at(view, location)
-        rule = rules.own(id) if id and not view.reader.fatal else None
-        if id is None or rule is None:
+        if id is None or view.reader.fatal:
             continue
-        # A colleague has the rule without our note, and knows it by its effect.
-        is_guard = rule.facts.get("guard") if rule.facts else rules.decide(id).effect == "ask"
-        if is_guard:
+        # `sync` also copies the team's own skills, whose off switch is no guard.
+        if not globally and not _is_copy(view, location, globally=False):
+            rules.adopt_guard(id)
+        rule = rules.own(id)
+        # What the user has disabled since stays off, like any other disabled skill.
+        if rule is None or "guard" not in rule.facts or rules.replaced_an_ask(rule):
+            continue
+        had_guard = True
+        if not _has_copy(view, id, location, globally=globally):
             rules.require_editable()
-            had_guard = take_for_item(rules, id, location, keeps_beneath=False) or had_guard
+            take_for_item(rules, id, location)
     return had_guard
+
+
+def _has_copy(view: View, id: str, location: str, *, globally: bool) -> bool:
+    """Whether the host also loads a copy that `sync` made. The guard then leaves with that."""
+    realpath = view.environment.files.realpath
+    return any(
+        file.id == id
+        and _is_copy(view, file.location, globally=globally)
+        and realpath(file.location) != realpath(location)
+        for file in view.local_registry.files
+    )
+
+
+def _is_copy(view: View, location: str, *, globally: bool) -> bool:
+    mirrors = mirror_folders(view.environment, globally=globally)
+    return any(is_within(location, mirror) for mirror in mirrors)
 
 
 def follow_renames(ledger: Ledger) -> None:
     """Where the change gives a skill a new id, give that id the rule that held the old one back."""
     change = ledger.change
     edited = [
-        p for p, edit in change.edits.items() if edit.old and edit.new and p.endswith(SKILL_FILE)
+        path
+        for path, edit in change.edits.items()
+        if edit.old and edit.new and path.endswith(SKILL_FILE)
     ]
-    for host in map(get_host, CHECKED_HOSTS if edited else ()):
+    if not edited:
+        return
+    for host in map(get_host, CHECKED_HOSTS):
         impact = Impact(change, host, change.after())
-        if all(id_at(impact.before, path) == id_at(impact.after, path) for path in edited):
-            continue
-        for before, after, agent, was in impact.openings():
-            assert was.rule
-            if before.id == after.id or was.rule.level != "shared":
-                continue  # The preview refuses what cannot be mended here.
-            is_projects = bool(impact.before.reader.project_folder(was.rule.place))
-            rules = Rules(ledger, host, agent, project=is_projects)
-            rules.require_editable()
-            old = dict(rules.noted()).get(before.id, {})
-            facts = {key: old[key] for key in ("guard", "beneath") if key in old}
-            if rules.put(after.id, was.effect, {**facts, "item": old.get("item", before.id)}):
-                problem = (
-                    f"`{before.id}` is now `{after.id}`, and stays at {was.effect} in {host.title}"
-                )
-                change.notes.append(Diagnostic("rule_followed", "warning", problem))
+        renamed = [p for p in edited if id_at(impact.before, p) != id_at(impact.after, p)]
+        if renamed:
+            _follow_in_this_project(ledger, impact)
+        for path in renamed:
+            _follow_in_other_projects(ledger, impact, path)
+
+
+def _follow_in_this_project(ledger: Ledger, impact: Impact) -> None:
+    for before, after, agent, was in impact.openings():
+        assert was.rule
+        if before.id == after.id or was.rule.level != "shared":
+            continue  # The preview refuses what cannot be mended here.
+        is_projects = bool(impact.before.reader.project_folder(was.rule.place))
+        rules = Rules(ledger, impact.before.host, agent, project=is_projects)
+        _follow(rules, before.id, after.id, was.effect)
+
+
+def _follow_in_other_projects(ledger: Ledger, impact: Impact, path: str) -> None:
+    """A global skill's global rule follows it even where this project overrules that rule."""
+    rules = Rules(ledger, impact.before.host, None, project=False, for_guards=True)
+    view = rules.view()
+    old_id = id_at(impact.before, path)
+    new_id = id_at(impact.after, path)
+    if not old_id or not new_id or view.reader.fatal or not is_registered(view, new_id, path):
+        return
+    was = rules.decide(old_id)
+    if was.is_explicit and STRICTNESS[rules.decide(new_id).effect] < STRICTNESS[was.effect]:
+        _follow(rules, old_id, new_id, was.effect)
+
+
+def _follow(rules: Rules, old_id: str, new_id: str, effect: Effect) -> None:
+    rules.require_editable()
+    old = dict(rules.noted()).get(old_id, {})
+    facts = {key: old[key] for key in ("guard", "beneath") if key in old}
+    facts["item"] = old.get("item", old_id)
+    if rules.put(new_id, effect, facts):
+        problem = f"`{old_id}` is now `{new_id}`, and stays at {effect} in {rules.host.title}"
+        rules.ledger.change.notes.append(Diagnostic("rule_followed", "warning", problem))
 
 
 def _every_hosts_rules(ledger: Ledger, *, globally: bool) -> Iterator[Rules]:
     """For the hosts that have such a config file here."""
     for host in map(get_host, CHECKED_HOSTS):
         try:
-            rules = Rules(ledger, host, None, project=not globally)
+            rules = Rules(ledger, host, None, project=not globally, for_guards=True)
         except SkillyardError:
             continue  # It takes no rules from a project.
         if any(map(os.path.exists, rules.paths)):

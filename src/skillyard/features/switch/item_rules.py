@@ -38,9 +38,7 @@ def put_for_item(
             reader.put(other_id, effect, {"item": id, **facts})
 
 
-def take_for_item(
-    rules: Rules, id: str, location: str | None, *, keeps_beneath: bool = True
-) -> bool:
+def take_for_item(rules: Rules, id: str, location: str | None) -> bool:
     """Remove our rules for all of a skill's ids, past ones too. Says whether there were any."""
     readers = {id: rules}
     for reader, other_id in _other_ids(rules, id, location):
@@ -50,7 +48,7 @@ def take_for_item(
     for noted_id, item in items.items():
         if item == items.get(id, id):
             readers.setdefault(noted_id, rules)
-    taken = [reader.take(own_id, keeps_beneath=keeps_beneath) for own_id, reader in readers.items()]
+    taken = [reader.take(own_id) for own_id, reader in readers.items()]
     return any(taken)
 
 
@@ -63,11 +61,11 @@ def _other_ids(rules: Rules, id: str, location: str | None) -> Iterator[tuple[Ru
         other_id = id_at(view, location)
         if other_id is None or other_id == id or view.reader.fatal:
             continue
-        if _is_registered(view, other_id, location):
+        if is_registered(view, other_id, location):
             yield rules.read_by(host), other_id
 
 
-def _is_registered(view: View, id: str, location: str) -> bool:
+def is_registered(view: View, id: str, location: str) -> bool:
     realpath = view.environment.files.realpath
     files = view.local_registry.files
     return any(file.id == id and realpath(file.location) == realpath(location) for file in files)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from skillyard.core.lockfile import lock_path, read_lock
 from skillyard.core.permissions import describe
 from skillyard.errors import Diagnostic, NotFoundError, SkillyardError, did_you_mean
 from skillyard.features.switch.item_rules import put_for_item, take_for_item
@@ -75,18 +76,26 @@ class Plan:
 
     def _guarding_project(self, id: str) -> Rules | None:
         """The project's rules, if one of ours there guards this skill. No global rule beats it."""
-        decision = self.rules.decide(id)
-        if self.rules.is_for_project or not (decision.rule and decision.rule.path):
+        deciding = self.rules.decide(id).rule
+        if not (deciding and deciding.path and self._now.reader.project_folder(deciding.place)):
             return None
-        if not self._now.reader.project_folder(decision.rule.place):
+        ledger = self.rules.ledger
+        project = Rules(ledger, self.rules.host, self.rules.agent, project=True, for_guards=True)
+        if deciding.path not in project.paths:
             return None
-        project = Rules(self.rules.ledger, self.rules.host, self.rules.agent, project=True)
-        rule = project.own(id) if decision.rule.path in project.paths else None
-        if not rule or not (decision.effect == "ask" or {"guard", "beneath"} & rule.facts.keys()):
+        if "ask" not in project.editor.effects and self._is_in_lock(id):
+            project.adopt_guard(id)
+        rule = project.own(id)
+        if not rule or not (
+            rule.effect == "ask" or "guard" in rule.facts or "beneath" in rule.facts
+        ):
             return None
         project.require_editable()
         self.edits_project = True
         return project
+
+    def _is_in_lock(self, id: str) -> bool:
+        return id in read_lock(lock_path(self.workspace.environment, globally=False))
 
     def _require_nothing_to_enable(self, id: str, decision: Decision) -> None:
         by_rules = self.rules.view().gate(self.rules.agent).by_rules(id)

@@ -10,7 +10,7 @@ from skillyard.core.permissions import STRICTNESS, describe
 from skillyard.core.view import View
 from skillyard.errors import Diagnostic, FileError, Place, SkillyardError
 from skillyard.features.switch.ledger import Ledger
-from skillyard.features.switch.side_effects import other_agents, side_effect
+from skillyard.features.switch.side_effects import is_exact, other_agents, side_effect
 from skillyard.hosts import get_host
 from skillyard.records.editing import Draft
 from skillyard.records.rules import Decision, Effect
@@ -21,6 +21,7 @@ Trial = Mapping[str, Draft]
 
 class OwnRule(NamedTuple):
     place: Place
+    effect: Effect
     # The file without it.
     without: Draft
     # What the ledger says of it: `item`, `guard` and `beneath`. See docs/switching.md.
@@ -28,16 +29,32 @@ class OwnRule(NamedTuple):
 
 
 class Rules:
-    def __init__(self, ledger: Ledger, host: Host, agent: str | None, *, project: bool) -> None:
+    """With `for_guards`, a project's rules go in the files that colleagues get. Global ones are
+    then judged outside the project, so that its rules cannot stand in for them.
+    """
+
+    def __init__(
+        self,
+        ledger: Ledger,
+        host: Host,
+        agent: str | None,
+        *,
+        project: bool,
+        for_guards: bool = False,
+    ) -> None:
         self.host = host
         self.ledger = ledger
         self.is_for_project = project
         self._change = ledger.change
         self.editor = host.editor(self._change.environment)
-        self.paths = self.editor.config_files(project=project)
+        if project and for_guards:
+            self.paths = self.editor.team_files()
+        else:
+            self.paths = self.editor.config_files(project=project)
+        self._is_neutral = for_guards and not project
         self._readers = [host, *map(get_host, self.editor.other_readers)]
         self._views: dict[object, View] = {}
-        self._agent = agent
+        self._agent = None if self._is_neutral else agent
         # Before any view reads them, so that the change notices if another writer gets in between.
         for path in self.paths:
             with suppress(FileError):
@@ -52,6 +69,7 @@ class Rules:
     ) -> View:
         """A host's view once the change so far is made, and then the trial."""
         host = host or self.host
+        is_neutral = is_neutral or self._is_neutral
         texts = {path: draft.text for path, draft in trial.items()}
         key = (host.id, is_neutral, self._change.revision, *texts.items())
         if key not in self._views:
@@ -82,7 +100,7 @@ class Rules:
 
     def own(self, id: str) -> OwnRule | None:
         found = [
-            OwnRule(place, without, draft.note.get("rules", {}).get(id, {}))
+            self._own_rule(draft, id, place, without)
             for draft in self._drafts()
             for place, without in self.editor.removals(draft, id)
         ]
@@ -90,6 +108,19 @@ class Rules:
             problem = f"several rules for `{id}` may be ours"
             raise refusal_with_candidates("ambiguous_rule", problem, [rule.place for rule in found])
         return found[0] if found else None
+
+    def adopt_guard(self, id: str) -> None:
+        """Note an off switch in these files as a guard, for a colleague who has no note of it.
+
+        An on-or-off host's settings have no key of ours by which to know the rule.
+        """
+        if "ask" in self.editor.effects or self.own(id):
+            return
+        for draft in self._drafts():
+            example = next(self.editor.additions([Draft(draft.path, None, {})], id, "deny"))
+            noted = _with_facts(draft, id, {**example.note["rules"][id], "guard": True})
+            if self.editor.removals(noted, id):
+                self._write({draft.path: noted})
 
     def noted(self) -> Iterator[tuple[str, Mapping[str, Any]]]:
         """Each id that the ledger has a rule for in these files, with its facts."""
@@ -99,7 +130,9 @@ class Rules:
     def put(self, id: str, effect: Effect, facts: Mapping[str, Any] = {}) -> bool:
         """Give `id` this effect by one exact rule. Says whether that took an edit."""
         current = self.decide(id)
-        if current.effect == effect and current.is_explicit:
+        is_here = current.rule is not None and current.rule.path in self.paths
+        # A guard is for colleagues too, so the same rule in the user's own config will not do.
+        if current.effect == effect and current.is_explicit and (is_here or "guard" not in facts):
             return False
         # Our own earlier rule gives way, so that there is never more than one.
         earlier = self.own(id)
@@ -111,7 +144,7 @@ class Rules:
             return False
         if earlier:
             facts = {**_carried_over(earlier.facts), **facts}
-            if current.effect == "ask":
+            if earlier.effect == "ask":
                 facts = {**facts, "beneath": "ask"}
         trial = self._with_rule(bare, id, effect, facts)
         self._change.notes += other_agents(self.view(), self.view(trial), id, effect)
@@ -124,16 +157,44 @@ class Rules:
             draft = next(self.editor.additions(self._drafts(), id, effect))
             self._write({draft.path: _with_facts(draft, id, facts)})
 
-    def take(self, id: str, *, keeps_beneath: bool = True) -> bool:
+    def take(self, id: str) -> bool:
         """Remove our rule, and put back any `ask` that it replaced. Says if there was one."""
         rule = self.own(id)
         if rule is None:
             return False
         self._change.opening.add(id)
         self._write({rule.without.path: rule.without})
-        if keeps_beneath and rule.facts.get("beneath") and self.decide(id).effect == "allow":
-            self._write(self._with_rule({}, id, "ask", _carried_over(rule.facts)))
+        if self.replaced_an_ask(rule):
+            self._put_ask_back(id, rule)
         return True
+
+    def replaced_an_ask(self, rule: OwnRule) -> bool:
+        if rule.effect != "deny" or "ask" not in self.editor.effects:
+            return False
+        # A guard that a colleague turned into a deny has no `beneath` in our note.
+        return "beneath" in rule.facts or "guard" in rule.facts
+
+    def _put_ask_back(self, id: str, rule: OwnRule) -> None:
+        # A global rule is for every project, whatever this one's rules say.
+        view = self.view(is_neutral=not self.is_for_project)
+        if view.gate(view.default_agent).decide(id).effect == "deny":
+            return
+        ways = list(self.editor.additions([rule.without], id, "ask"))
+        in_place = (way for way in ways if way.note["rules"][id]["keys"] == rule.facts.get("keys"))
+        draft = next(in_place, ways[0])
+        self._write({draft.path: _with_facts(draft, id, _carried_over(rule.facts))})
+
+    def _own_rule(self, draft: Draft, id: str, place: Place, without: Draft) -> OwnRule:
+        matched = self.view().gate(self.agent).by_rules(id).matched
+        here = (
+            r for r in matched if r.path == draft.path and r.level != "agent" and is_exact(r, id)
+        )
+        # The host may not be reading this file, and then the stricter effect is the safe guess.
+        effect: Effect = next((rule.effect for rule in here), "deny")
+        facts = draft.note.get("rules", {}).get(id, {})
+        if not facts and self.is_for_project and effect == "ask":
+            facts = {"guard": True}  # A colleague has the rule without our note.
+        return OwnRule(place, effect, without, facts)
 
     def _drafts(self, trial: Mapping[str, Draft] = {}) -> list[Draft]:
         return [trial.get(path) or self.ledger.draft(path) for path in self.paths]
@@ -182,8 +243,9 @@ def _carried_over(facts: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _with_facts(draft: Draft, id: str, facts: Mapping[str, Any]) -> Draft:
-    rules = draft.note["rules"]
-    return draft._replace(note={**draft.note, "rules": {**rules, id: {**rules[id], **facts}}})
+    rules = dict(draft.note.get("rules", {}))
+    rules[id] = {**rules.get(id, {}), **facts}
+    return draft._replace(note={**draft.note, "rules": rules})
 
 
 def _overridden(id: str, decision: Decision) -> SkillyardError:

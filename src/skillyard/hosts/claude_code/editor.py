@@ -24,6 +24,9 @@ class ClaudeEditor(JsonEditor):
         layout = Layout(self.environment)
         return [layout.local_settings if project else layout.user_settings]
 
+    def team_files(self) -> list[str]:
+        return [os.path.join(self.environment.project, ".claude", "settings.json")]
+
     def slot(self, id: str) -> Slot:
         def holds(member: Member) -> bool:
             return key_of(member) == id and member.node.value == "off"

@@ -59,6 +59,9 @@ class OpenCodeEditor:
         folders = [os.path.join(top, ".opencode"), top]
         return [os.path.join(f, name) for f in folders for name in reversed(self._project_names)]
 
+    def team_files(self) -> list[str]:
+        return self.config_files(project=True)
+
     def additions(self, drafts: Sequence[Draft], id: str, effect: Effect) -> Iterator[Draft]:
         if not wildcard.is_literal(id):
             message = f"a rule for `{id}` would be a pattern, and match other skills too"

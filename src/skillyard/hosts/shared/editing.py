@@ -14,7 +14,7 @@ SERVER_NAME = "skillyard"
 SERVER_NOTE = "/server"
 
 
-class OnOffEditor:
+class OnOffEditor(ABC):
     effects: Sequence[Effect] = ("deny",)
     other_readers: Sequence[str] = ()
     restart_note: str | None = "start a new conversation for this to take effect"
@@ -24,6 +24,12 @@ class OnOffEditor:
 
     def folder(self, kind: Kind, *, globally: bool) -> str | None:
         return self.environment.skills_folder(globally) if kind == "skill" else None
+
+    @abstractmethod
+    def config_files(self, *, project: bool) -> list[str]: ...
+
+    def team_files(self) -> list[str]:
+        return self.config_files(project=True)
 
 
 class ServerConnector(ABC):

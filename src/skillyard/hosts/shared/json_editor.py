@@ -1,7 +1,7 @@
 """An off switch and an MCP server, for a host whose settings are JSON."""
 
 import json
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 
 from skillyard.core.config import owned_rules
@@ -14,7 +14,7 @@ from skillyard.records.rules import Effect
 _BLANK = "{}\n"
 
 
-class JsonEditor(OnOffEditor, ABC):
+class JsonEditor(OnOffEditor):
     # The settings that hold no secret, and so may be shown in a diff.
     public_keys: Sequence[str] = ()
 
