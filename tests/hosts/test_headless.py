@@ -51,6 +51,18 @@ def test_the_host_confirms_and_every_byte_comes_back(site, host, flags):
     assert (catalog(host), switched(host)) == (["a", "b"], before)
 
 
+@pytest.mark.parametrize("driver", [ClaudeCode, Gemini], ids=lambda driver: driver.id)
+def test_a_guard_keeps_a_new_skill_from_the_model_until_enable(site, server, driver):
+    site.host = driver.id
+    host = driver(site, server).offer()
+    site.skill("c", root="/source")
+    site.json("add", site.path("/source"), "--ask", "--yes")
+    site.json("sync")
+    assert catalog(host) == ["a", "b"]
+    site.json("enable", "c")
+    assert catalog(host) == ["a", "b", "c"]
+
+
 def test_what_the_host_does_not_pick_up_is_rolled_back(site, host):
     before, elsewhere = switched(host), site.write("/elsewhere/x").parent
     moved = (

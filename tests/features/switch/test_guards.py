@@ -219,3 +219,33 @@ def test_sync_leaves_the_teams_own_off_switch(site):
     site.path(".agents/skills/a/SKILL.md").unlink()
     assert site.json("sync")["changed"]
     assert '"a": "off"' in settings.read_text()
+
+
+@pytest.mark.parametrize("words", [["enable"], ["remove", "--yes"]])
+def test_a_colleague_can_end_an_unmarked_one_in_v2s_own_list(site, source, words):
+    site.host = "opencode-v2"
+    rule = {"action": "*", "resource": "*", "effect": "allow"}
+    original = site.write("opencode.json", {"permissions": [rule]}).read_text()
+    add_guarded(site, source)
+    colleague = clone_for_colleague(site)
+    assert effects(colleague)["review"] == "ask"
+    colleague.run(*words, "review")
+    assert colleague.path("opencode.json").read_text() == original
+
+
+def test_another_hosts_broken_config_does_not_stop_remove(site, source):
+    add_guarded(site, source)
+    site.write(".claude/settings.json", "{")
+    assert site.json("remove", "review", "--yes")["ok"]
+    assert not site.path("opencode.json").exists()
+
+
+def test_a_global_ask_of_the_first_release_returns_after_disable(either):
+    config = either.write(GLOBAL, '{"permission": {"skill": {"a": "ask"}}}')
+    note = {"rules": {"a": {"keys": ["permission", "skill"], "value": '"ask"'}}, "scaffolds": []}
+    either.write(
+        "~/.local/state/skillyard/rules.json", {"version": 1, "files": {str(config): note}}
+    )
+    for verb, effect in [("disable", "deny"), ("enable", "ask"), ("enable", "allow")]:
+        either.run(verb, "a")
+        assert effects(either)["a"] == effect

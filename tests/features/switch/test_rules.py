@@ -64,7 +64,7 @@ def test_v2_gets_the_form_that_v1_reads_too(site):
 def test_the_rule_goes_in_v2s_own_list_where_that_would_win(site):
     site.host = "opencode-v2"
     rule = '{ "action": "skill", "resource": "*", "effect": "ask" }'
-    config = site.write(f"{GLOBAL}c", f'{{\n  "permissions": [\n    {rule}\n  ]\n}}\n')
+    config = site.write(f"{GLOBAL}c", f'// Mine.\n{{\n  "permissions": [\n    {rule}\n  ]\n}}\n')
     site.run("disable", "a")
     assert f"    {MARKED}\n" in config.read_text()
 

@@ -76,7 +76,8 @@ def put(draft: Draft, id: str, slot: Slot, blank: str, *, may_mark: bool = True)
         text = edits.replace(text, taken.node, slot.value)
     else:
         snippet = slot.value if slot.key is None else f"{quoted(slot.key)}: {slot.value}"
-        text = edits.append(text, container, snippet, MARKER if may_mark and takes_comments else "")
+        comment = MARKER if may_mark and takes_comments else ""
+        text = edits.append(text, container, snippet, comment)
         made += scaffolds.needed(before, text, slot.keys, MARKER)
     rules = {**draft.note.get("rules", {}), id: rule}
     return Draft(draft.path, text, {"rules": rules, "scaffolds": made})
@@ -89,6 +90,7 @@ def take(draft: Draft, id: str, slots: Sequence[Slot]) -> list[tuple[Place, Draf
     text = draft.text or ""
     rules = dict(draft.note.get("rules", {}))
     noted = rules.pop(id, {})
+    # The surest sign decides: our key or mark, then the noted text, then the noted container.
     found = _rules_in(_parsed(draft), slots)
     marked = [
         rule
@@ -127,7 +129,8 @@ def _rules_in(root: Node, slots: Sequence[Slot]) -> list[_Found]:
     found = []
     for slot in slots:
         if container := edits.find(root, slot.keys):
-            found += [_Found(slot, container, m) for m in container.members if slot.holds(m)]
+            members = filter(slot.holds, container.members)
+            found += [_Found(slot, container, member) for member in members]
     return found
 
 
@@ -144,13 +147,14 @@ def _with_container(text: str, slot: Slot, path: str) -> tuple[str, Node]:
     node = edits.parse(text)
     for depth, key in enumerate(slot.keys, start=1):
         is_array = slot.key is None and depth == len(slot.keys)
+        opener = "[" if is_array else "{"
         empty = "[]" if is_array else "{}"
         member = node.member(key)
         if member is None:
             text = edits.append(text, node, f"{quoted(key)}: {empty}")
         elif isinstance(member.node.value, str) and not is_array:
             text = edits.replace(text, member.node, f'{{"*": {_text_of(member, text)}}}')
-        elif member.node.kind != empty[0]:
+        elif member.node.kind != opener:
             place = _place_of(member, text, path)
             raise FileError("field_type", f"`{key}` cannot hold a rule", place, "correct its value")
         node = edits.find(edits.parse(text), slot.keys[:depth]) or node

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from skillyard.core.changes.preview import Impact
 from skillyard.core.permissions import STRICTNESS
 from skillyard.core.view import View
-from skillyard.errors import Diagnostic, SkillyardError
+from skillyard.errors import Diagnostic, FileError, SkillyardError
 from skillyard.features.switch.item_rules import id_at, is_registered, put_for_item, take_for_item
 from skillyard.features.switch.ledger import Ledger
 from skillyard.features.switch.rules import Rules
@@ -65,20 +65,25 @@ def drop_guards(ledger: Ledger, location: str, *, globally: bool) -> bool:
     for rules in _every_hosts_rules(ledger, globally=globally):
         view = rules.view()
         id = id_at(view, location)
-        if id is None or view.reader.fatal:
-            continue
-        # `sync` also copies the team's own skills, whose off switch is no guard.
-        if not globally and not _is_copy(view, location, globally=False):
-            rules.adopt_guard(id)
-        rule = rules.own(id)
-        # What the user has disabled since stays off, like any other disabled skill.
-        if rule is None or "guard" not in rule.facts or rules.replaced_an_ask(rule):
+        if id is None or view.reader.fatal or not _is_guarded(rules, id, location):
             continue
         had_guard = True
         if not _has_copy(view, id, location, globally=globally):
             rules.require_editable()
             take_for_item(rules, id, location)
     return had_guard
+
+
+def _is_guarded(rules: Rules, id: str, location: str) -> bool:
+    try:
+        # `sync` also copies the team's own skills, whose off switch is no guard.
+        if rules.is_for_project and not _is_copy(rules.view(), location, globally=False):
+            rules.adopt_guard(id)
+        rule = rules.own(id)
+    except FileError:
+        return False  # A broken config is left alone, and is no reason to keep the skill.
+    # What the user has disabled since stays off, like any other disabled skill.
+    return rule is not None and "guard" in rule.facts and not rules.replaced_an_ask(rule)
 
 
 def _has_copy(view: View, id: str, location: str, *, globally: bool) -> bool:

@@ -83,7 +83,7 @@ class Plan:
         project = Rules(ledger, self.rules.host, self.rules.agent, project=True, for_guards=True)
         if deciding.path not in project.paths:
             return None
-        if "ask" not in project.editor.effects and self._is_in_lock(id):
+        if self._is_in_lock(id):
             project.adopt_guard(id)
         rule = project.own(id)
         if not rule or not (

@@ -11,6 +11,7 @@ from skillyard.core.view import View
 from skillyard.errors import Diagnostic, FileError, Place, SkillyardError
 from skillyard.features.switch.ledger import Ledger
 from skillyard.features.switch.side_effects import is_exact, other_agents, side_effect
+from skillyard.formats import wildcard
 from skillyard.hosts import get_host
 from skillyard.records.editing import Draft
 from skillyard.records.rules import Decision, Effect
@@ -110,17 +111,22 @@ class Rules:
         return found[0] if found else None
 
     def adopt_guard(self, id: str) -> None:
-        """Note an off switch in these files as a guard, for a colleague who has no note of it.
+        """Note a rule that is written just like a guard as one, for a colleague without our note.
 
-        An on-or-off host's settings have no key of ours by which to know the rule.
+        Not every config has a key of ours, or room for a comment, by which to know the rule.
         """
-        if "ask" in self.editor.effects or self.own(id):
+        effect = self.editor.effects[0]
+        if self.own(id) or not wildcard.is_literal(id):
+            return
+        if effect == "ask" and self.decide(id).effect != "ask":
             return
         for draft in self._drafts():
-            example = next(self.editor.additions([Draft(draft.path, None, {})], id, "deny"))
-            noted = _with_facts(draft, id, {**example.note["rules"][id], "guard": True})
-            if self.editor.removals(noted, id):
-                self._write({draft.path: noted})
+            for example in self.editor.additions([draft], id, effect):
+                keys = example.note["rules"][id]["keys"]
+                noted = _with_facts(draft, id, {"keys": keys, "guard": True})
+                if self.editor.removals(noted, id):
+                    self._write({draft.path: noted})
+                    return
 
     def noted(self) -> Iterator[tuple[str, Mapping[str, Any]]]:
         """Each id that the ledger has a rule for in these files, with its facts."""

@@ -3,6 +3,7 @@
 import json
 
 from skillyard.core.config.owned_rules import Slot
+from skillyard.formats.jsonc import Member
 from skillyard.hosts.gemini.layout import project_settings, user_settings
 from skillyard.hosts.shared.json_editor import JsonConnector, JsonEditor
 from skillyard.system.environment import Environment
@@ -15,7 +16,10 @@ class GeminiEditor(JsonEditor):
         return [project_settings(self.environment) if project else user_settings(self.environment)]
 
     def slot(self, id: str) -> Slot:
-        return Slot(("skills", "disabled"), None, json.dumps(id), lambda i: i.node.value == id)
+        def holds(member: Member) -> bool:
+            return bool(member.node.value == id)
+
+        return Slot(("skills", "disabled"), None, json.dumps(id), holds)
 
 
 class GeminiConnector(JsonConnector):

@@ -56,8 +56,10 @@ class OpenCodeEditor:
         if not project:
             return list(self._global_files)
         top = self.environment.project
-        folders = [os.path.join(top, ".opencode"), top]
-        return [os.path.join(f, name) for f in folders for name in reversed(self._project_names)]
+        paths = []
+        for folder in (os.path.join(top, ".opencode"), top):
+            paths += [os.path.join(folder, name) for name in reversed(self._project_names)]
+        return paths
 
     def team_files(self) -> list[str]:
         return self.config_files(project=True)
@@ -70,7 +72,8 @@ class OpenCodeEditor:
         # Files that already hold rules come first, and among equals the strongest.
         targets = sorted(existing, key=_holds_rules)
         targets.reverse()
-        keys = GLOBAL_SKILL_KEYS if drafts[-1].path in self._global_files else PROJECT_SKILL_KEYS
+        is_global = drafts[-1].path in self._global_files
+        keys = GLOBAL_SKILL_KEYS if is_global else PROJECT_SKILL_KEYS
         for key in keys:
             for draft in targets:
                 yield owned_rules.put(draft, id, _shared_slot(key, id, effect), _BLANK)
