@@ -85,6 +85,19 @@ async def test_the_skills_extension(site, transport):
             await skills.get_skill("skill://secret/SKILL.md")
 
 
+async def test_private_files_are_no_resources(site):
+    site.write(".gitignore", "token.json")
+    for name in ("token.json", ".envrc"):
+        site.write(f".agents/skills/open/{name}", "hunter2")
+    async with connected(site, "stdio") as client:
+        skills = client.extension(SkillsClientExtension)
+        skill = (await skills.get_skill("skill://open/SKILL.md")).skill
+        assert skill.meta == {"skillyard/privateFiles": 2}
+        assert "token.json" not in repr(skill)
+        with pytest.raises(MCPError, match="private"):
+            await client.read_resource("skill://open/token.json")
+
+
 @every_way
 async def test_a_new_skill_is_announced(site, transport, mode):
     heard = anyio.Event()

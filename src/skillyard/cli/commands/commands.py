@@ -24,7 +24,8 @@ def run(arguments: Namespace, console: Console) -> Reply:
     commands = list_commands(workspace)
     diagnostics = list(workspace.view.config_diagnostics)
     for command in workspace.view.commands.values():
-        diagnostics += bare_shell_notes(command, workspace.environment.files)
+        notes = bare_shell_notes(command, workspace.environment.files)
+        diagnostics += workspace.view.quoting.findings(notes)
 
     def text() -> Iterator[Line]:
         yield [Styled(f"{heading(workspace)}: ", "bold"), plural(len(commands), "command")]
