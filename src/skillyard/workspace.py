@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from skillyard.core.config.reader import Amend
-from skillyard.core.quoting import Quoting
 from skillyard.core.view import View
 from skillyard.errors import ConfigError, Diagnostic
 from skillyard.hosts import get_host
@@ -120,8 +119,9 @@ class Workspace:
 
     @cached_property
     def view(self) -> View:
-        quoting = Quoting(self.environment, self._may_quote)
-        return View(self.host, self.environment, self._amend, lambda: self.trust.obtain(), quoting)
+        return View(
+            self.host, self.environment, self._amend, lambda: self.trust.obtain(), self._may_quote
+        )
 
     @cached_property
     def trust(self) -> "Trust":

@@ -8,7 +8,6 @@ from skillyard.core.config.reader import Amend, ConfigReader
 from skillyard.core.host import Host, Setup
 from skillyard.core.instructions import Instructions, read_instructions
 from skillyard.core.permissions import Gate
-from skillyard.core.quoting import WITHHELD, Quoting
 from skillyard.core.skills.listing import Listing
 from skillyard.core.skills.registry import Registry
 from skillyard.errors import ConfigError, Diagnostic, SkillyardError, UsageError, did_you_mean
@@ -18,11 +17,15 @@ from skillyard.records.skills import Skill
 from skillyard.system.environment import Environment
 
 if TYPE_CHECKING:
+    from skillyard.core.quoting import Quoting
     from skillyard.core.remote import Remote
 
 
 class View:
-    """`is_trusted` is asked before a URL that the project names is fetched."""
+    """`is_trusted` is asked before a URL that the project names is fetched.
+
+    `may_quote` says whether reports may quote the files that it links to from outside.
+    """
 
     def __init__(
         self,
@@ -30,12 +33,11 @@ class View:
         environment: Environment,
         amend: Amend | None = None,
         is_trusted: Callable[[], bool] = lambda: False,
-        quoting: Quoting | None = None,
+        may_quote: Callable[[], bool] = lambda: False,
     ) -> None:
         self.host = host
         self.environment = environment
-        self.quoting = quoting or Quoting(environment)
-        self.reader = ConfigReader(environment, amend, self.quoting)
+        self.reader = ConfigReader(environment, amend, may_quote)
         # For reports that go on although the host would not start.
         self.unchecked_setup = host.configure(self.reader)
         self._is_trusted = is_trusted
@@ -52,6 +54,10 @@ class View:
         return self.unchecked_setup
 
     @property
+    def quoting(self) -> "Quoting":
+        return self.reader.quoting
+
+    @property
     def config_diagnostics(self) -> list[Diagnostic]:
         """The faults in the config that the host survives."""
         return self.reader.diagnostics
@@ -59,7 +65,9 @@ class View:
     @cached_property
     def local_registry(self) -> Registry:
         """The skills on this machine. Trust is judged by these, before any URL is fetched."""
-        return Registry(self.host.id, self.unchecked_setup.skills, self.environment, self.quoting)
+        return Registry(
+            self.host.id, self.unchecked_setup.skills, self.environment, self._quotable_finding
+        )
 
     @cached_property
     def registry(self) -> Registry:
@@ -68,7 +76,9 @@ class View:
             return self.local_registry
         notes: list[Diagnostic] = []
         downloads = self._remote(notes).roots(policy.indexes)
-        return Registry(self.host.id, policy, self.environment, self.quoting, downloads, notes)
+        return Registry(
+            self.host.id, policy, self.environment, self._quotable_finding, downloads, notes
+        )
 
     @cached_property
     def instructions(self) -> Instructions:
@@ -155,6 +165,8 @@ class View:
         withheld = {file.location for file in outside if self.quoting.withholds(file.location)}
         if not withheld:
             return skills
+        from skillyard.core.quoting import WITHHELD
+
         return [
             skill._replace(name=skill.id, description=WITHHELD)
             if skill.location in withheld
@@ -181,6 +193,9 @@ class View:
             if fault.path == path:
                 message = f"{fault.place}: {fault.message}"
                 raise ConfigError(message, help=fault.help, diagnostics=[fault])
+
+    def _quotable_finding(self, found: Diagnostic) -> Diagnostic:
+        return self.quoting.finding(found)
 
     def _remote(self, notes: list[Diagnostic]) -> "Remote":
         from skillyard.core.remote import Remote

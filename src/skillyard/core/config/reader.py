@@ -2,14 +2,17 @@
 
 import os
 from collections.abc import Callable, Iterator
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from skillyard import limits
-from skillyard.core.quoting import Quoting
 from skillyard.errors import Diagnostic, FileError, LimitError, Place, Severity
 from skillyard.formats.tree import Map
 from skillyard.system.environment import Environment
 from skillyard.system.stamps import Stamps
+
+if TYPE_CHECKING:
+    from skillyard.core.quoting import Quoting
 
 # Applies plugins' `config` hooks. It is given a function by which to say which project folder
 # supplies each plugin's file.
@@ -20,11 +23,14 @@ class ConfigReader:
     """One pass over a host's configuration."""
 
     def __init__(
-        self, environment: Environment, amend: Amend | None = None, quoting: Quoting | None = None
+        self,
+        environment: Environment,
+        amend: Amend | None = None,
+        may_quote: Callable[[], bool] = lambda: False,
     ) -> None:
         self.environment = environment
         self.amend = amend
-        self.quoting = quoting or Quoting(environment)
+        self._may_quote = may_quote
         # What keeps the host from starting, and what it survives.
         self.fatal: list[Diagnostic] = []
         self.diagnostics: list[Diagnostic] = []
@@ -35,6 +41,12 @@ class ConfigReader:
         self.references: list[tuple[str, Place]] = []
         self.stamps = Stamps()
         self._project_folders: dict[str | None, str | None] = {}
+
+    @cached_property
+    def quoting(self) -> "Quoting":
+        from skillyard.core.quoting import Quoting
+
+        return Quoting(self.environment, self._may_quote)
 
     def project_folder(self, place: Place) -> str | None:
         """The project folder that supplied what is at `place`; None if the user did."""

@@ -1,10 +1,9 @@
 """The skills that a host registers: which file wins each id, and which files it drops."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 from skillyard.core.permissions import describe
-from skillyard.core.quoting import Quoting
 from skillyard.core.skills.policy import Collision, SkillPolicy
 from skillyard.core.skills.scanning import Scanner
 from skillyard.errors import Diagnostic
@@ -29,7 +28,7 @@ class Registry:
         host_id: str,
         policy: SkillPolicy,
         environment: Environment,
-        quoting: Quoting,
+        quotable: Callable[[Diagnostic], Diagnostic],
         downloads: Sequence[Root] = (),
         problems: Iterable[Diagnostic] = (),
     ) -> None:
@@ -38,7 +37,7 @@ class Registry:
         self._host_id = host_id
         self._policy = policy
         self._environment = environment
-        self._quoting = quoting
+        self._quotable = quotable
         self._problems = list(problems)
         self._cache = environment.cache
         self._missing_roots: list[str] = []
@@ -56,7 +55,7 @@ class Registry:
     @property
     def problems(self) -> list[Diagnostic]:
         """What the host drops, passes over or misreads."""
-        return self._quoting.findings(dict.fromkeys(self._problems))
+        return list(map(self._quotable, dict.fromkeys(self._problems)))
 
     @property
     def files(self) -> list[SkillFile]:
