@@ -4,6 +4,7 @@ import base64
 
 import pytest
 
+from skillyard import limits
 from skillyard.core.inventory import Inventory
 from skillyard.core.trust.reach import project_reach
 from skillyard.core.view import View
@@ -79,3 +80,16 @@ def test_what_runs_reads_alike_from_an_overlay(site, host, name):
     site.write("tools/run.sh", "python3 tools/helper.py\n")
     site.write("tools/helper.py")
     assert_reads_alike(site, list(site.contents()))
+
+
+def test_trust_sees_a_change_to_a_planned_file_that_is_too_large_to_read(site):
+    plugin = site.write(".opencode/plugin/p.js", "import './large.js'")
+    environment = Environment.capture(site.cwd, site.env)
+
+    def reach(filler):
+        planned = {str(plugin.with_name("large.js")): filler * (limits.FILE_BYTES + 1)}
+        after = environment._replace(files=Overlay(DISK, planned))
+        return project_reach(View(get_host("opencode-v1"), after))
+
+    assert reach(b"a") == reach(b"a")
+    assert reach(b"a") != reach(b"b")

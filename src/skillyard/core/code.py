@@ -44,6 +44,15 @@ class Code(NamedTuple):
     # Those of them that are source code.
     scripts: list[str]
     package_scripts: list[PackageScript]
+    # False if the search stopped at a limit, so that there may be more.
+    is_whole: bool
+
+
+class Loaded(NamedTuple):
+    """The files that some code loads. `is_whole` is False if the search stopped at a limit."""
+
+    files: list[str]
+    is_whole: bool = True
 
 
 def named_code(run: Run, environment: Environment) -> Code:
@@ -51,16 +60,23 @@ def named_code(run: Run, environment: Environment) -> Code:
 
 
 def loaded_files(start: str, environment: Environment) -> list[str]:
+    return loaded_code(start, environment).files
+
+
+def loaded_code(start: str, environment: Environment) -> Loaded:
     """The real paths of a file or a folder's files, and of all local code that those load."""
     files = environment.files
     pending = files_below(start, files) if files.is_folder(start) else [start]
     found: dict[str, None] = {}
+    is_whole = True
     while pending:
         path = files.realpath(pending.pop())
         if path not in found and files.is_file(path):
             found[path] = None
-            pending += _loaded_by(path, environment)
-    return list(found)
+            for loaded in _loaded_by(path, environment):
+                pending += loaded.files
+                is_whole = is_whole and loaded.is_whole
+    return Loaded(list(found), is_whole)
 
 
 def _code_of(text: str, folders: Iterable[str], environment: Environment) -> Code:
@@ -69,14 +85,18 @@ def _code_of(text: str, folders: Iterable[str], environment: Environment) -> Cod
     # The list grows as it is read, since one package script may call another.
     for command in commands:
         for script in command.package_scripts():
-            if script not in package_scripts and len(package_scripts) < limits.PACKAGE_SCRIPTS:
-                package_scripts[script] = None
+            if script in package_scripts:
+                continue
+            package_scripts[script] = None
+            if len(package_scripts) <= limits.PACKAGE_SCRIPTS:
                 folder = os.path.dirname(script.manifest)
                 commands.append(_Command(script.command, [folder], environment))
     files = dict.fromkeys(path for command in commands for path in command.files())
     sourced = {path for command in commands for path in command.sourced()}
     scripts = [path for path in files if path in sourced or _is_script(path, environment)]
-    return Code(list(files), scripts, list(package_scripts))
+    follows_all = len(package_scripts) <= limits.PACKAGE_SCRIPTS
+    is_whole = follows_all and all(command.is_whole for command in commands)
+    return Code(list(files), scripts, list(package_scripts)[: limits.PACKAGE_SCRIPTS], is_whole)
 
 
 class _Command:
@@ -87,6 +107,7 @@ class _Command:
         self._words = mentions.shell_words(text)
         self._environment = environment
         self._search = SearchPath(folders, self._words, environment)
+        self.is_whole = self._search.is_whole
 
     def files(self) -> Iterator[str]:
         yield from self._search.files(*self._words)
@@ -132,32 +153,36 @@ class _Command:
         return content if isinstance(content, Map) else Map()
 
 
-def _loaded_by(path: str, environment: Environment) -> Iterator[str]:
+def _loaded_by(path: str, environment: Environment) -> Iterator[Loaded]:
     """Paths that this file may load. They need not exist."""
     text = _text(path, environment)
     folder, name = os.path.split(path)
     for imported in mentions.javascript_imports(text):
         stem = os.path.join(folder, imported).removesuffix(".js")
-        yield from (stem + ending for ending in _IMPORT_ENDINGS)
+        yield Loaded([stem + ending for ending in _IMPORT_ENDINGS])
     interpreter = text.partition("\n")[0] if text.startswith("#!") else ""
     folders = [folder, environment.cwd, environment.project]
     is_recipe = any(name in names for names in _RECIPES.values())
     if name.endswith(".py") or re.search(r"python|\buv\b", interpreter):
-        yield from _python_imports(text, folder, environment)
+        yield _python_imports(text, folder, environment)
         called = _quoted_scripts(text, folders, environment)
     elif name.endswith(_JAVASCRIPT) or "node" in interpreter:
         called = _quoted_scripts(text, folders, environment)
     elif is_recipe or name.endswith(_SHELL) or re.search(r"sh\b", interpreter):
-        called = _code_of(text, folders, environment).scripts
+        code = _code_of(text, folders, environment)
+        called = Loaded(code.scripts, code.is_whole)
     else:
         return
-    for script in called:
-        # A system program that a script calls is not part of that script.
-        if environment.project_folder_of(script) or is_within(script, folder):
-            yield script
+    # A system program that a script calls is not part of that script.
+    local = [
+        script
+        for script in called.files
+        if environment.project_folder_of(script) or is_within(script, folder)
+    ]
+    yield Loaded(local, called.is_whole)
 
 
-def _python_imports(text: str, folder: str, environment: Environment) -> Iterator[str]:
+def _python_imports(text: str, folder: str, environment: Environment) -> Loaded:
     # `import app.x` in `src/app/y.py` starts from `src`, the first folder that is no package.
     files = environment.files
     tops = (f for f in ancestors(folder) if not files.is_file(os.path.join(f, "__init__.py")))
@@ -166,17 +191,23 @@ def _python_imports(text: str, folder: str, environment: Environment) -> Iterato
     named = mentions.quoted_paths(text) if "sys.path" in text else []
     absolute = SearchPath(folders, named, environment)
     relative = SearchPath([folder], [], environment)
+    found = []
     for module in mentions.python_imports(text):
-        yield from (relative if module.startswith(".") else absolute).python_files(module)
+        search = relative if module.startswith(".") else absolute
+        found += search.python_files(module)
+    return Loaded(found, absolute.is_whole)
 
 
-def _quoted_scripts(text: str, folders: list[str], environment: Environment) -> list[str]:
+def _quoted_scripts(text: str, folders: list[str], environment: Environment) -> Loaded:
     """The scripts that a program may start, as in `subprocess.run(["sh", here / "x.sh"])`."""
     if not mentions.starts_programs(text):
-        return []
+        return Loaded([])
     paths = mentions.quoted_paths(text)
     names = [path for path in paths if path.endswith(_SCRIPTS)]
-    return SearchPath(folders, paths, environment).files(*names) if names else []
+    if not names:
+        return Loaded([])
+    search = SearchPath(folders, paths, environment)
+    return Loaded(search.files(*names), search.is_whole)
 
 
 def _is_script(path: str, environment: Environment) -> bool:

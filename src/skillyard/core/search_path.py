@@ -7,12 +7,12 @@ from contextlib import suppress
 from skillyard import limits
 from skillyard.system.environment import Environment
 
-# Enough for `cd a && cd b && cd c`, or for `here / "a" / "b" / "c" / "x.py"`.
-_MOST_STEPS = 3
-
 
 class SearchPath:
-    """It starts with `folders`, and adds those that `words` name, since code may go into them."""
+    """It starts with `folders`, and adds those that `words` name, since code may go into them.
+
+    `is_whole` is False if they name more folders than it may hold.
+    """
 
     def __init__(
         self, folders: Iterable[str], words: Iterable[str], environment: Environment
@@ -21,10 +21,10 @@ class SearchPath:
         self._files = environment.files
         # Listing each folder once is far cheaper than trying each word of a script in each.
         self._listings = {folder: self._listing(folder) for folder in folders}
+        self.is_whole = True
         names = list(words)
-        for _ in range(_MOST_STEPS):
-            if not self._add_folders(names):
-                break
+        # Each round goes one step further, as in `cd a && cd b`, or `here / "a" / "b" / "x.py"`.
+        while self._add_folders(names):
             # Taken again and again, `..` would lead to the top of the disk.
             names = [name for name in names if os.pardir not in name]
 
@@ -49,6 +49,8 @@ class SearchPath:
         named = filter(self._files.is_folder, self._paths(names))
         new = [folder for folder in named if folder not in self._listings]
         room = max(limits.CODE_FOLDERS - len(self._listings), 0)
+        if len(new) > room:
+            self.is_whole = False
         for folder in new[:room]:
             self._listings[folder] = self._listing(folder)
         return bool(new[:room])

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from skillyard import limits
 from tests.support.site import codes, skill_text
 from tests.support.terminal import at_terminal
 
@@ -125,3 +126,79 @@ def test_a_changed_server_script_asks_again(site):
     assert "s (runs python3)" in site.run("trust").stdout
     site.write("s.py", "two")
     assert not is_trusted(site)
+
+
+def folder_names():
+    return [f"d{number}" for number in range(limits.CODE_FOLDERS + 1)]
+
+
+def many_folders(site):
+    for folder in folder_names():
+        site.write(f"{folder}/other")
+    return f"{folder_names()[-1]}/last"
+
+
+def in_a_command(site):
+    return (
+        f"for d in {' '.join(folder_names())}; do sh $d/last.sh; done",
+        f"{many_folders(site)}.sh",
+    )
+
+
+def in_a_shell_script(site):
+    command, last = in_a_command(site)
+    site.write("hook.sh", command)
+    return "./hook.sh", last
+
+
+def in_a_python_path(site):
+    site.write("hook.py", f"sys.path += {folder_names()}\nimport last")
+    return "python hook.py", f"{many_folders(site)}.py"
+
+
+def in_a_program_that_starts_scripts(site):
+    site.write("hook.py", f"for d in {folder_names()}: subprocess.run(Path(d, 'last.sh'))")
+    return "python hook.py", f"{many_folders(site)}.sh"
+
+
+def in_package_scripts(site):
+    count = limits.PACKAGE_SCRIPTS
+    scripts = {f"s{number}": f"npm run s{number + 1}" for number in range(count)}
+    site.write("package.json", {"scripts": scripts | {f"s{count}": "./last.sh"}})
+    return "npm run s0", "last.sh"
+
+
+def write_hook(site, command):
+    site.host = "claude-code"
+    hooks = [{"type": "command", "command": command}]
+    site.write(".claude/settings.json", {"hooks": {"Stop": [{"hooks": hooks}]}})
+
+
+@pytest.mark.parametrize(
+    "lay_out",
+    [
+        in_a_command,
+        in_a_shell_script,
+        in_a_python_path,
+        in_a_program_that_starts_scripts,
+        in_package_scripts,
+    ],
+)
+def test_a_change_to_code_beyond_a_limit_ends_trust(site, lay_out):
+    command, last = lay_out(site)
+    site.write(last, "before")
+    write_hook(site, command)
+    assert "a change to any file in the project ends trust" in site.run("trust").stdout
+    assert site.workspace().trust.is_remembered()
+    site.write(last, "after")
+    assert not site.workspace().trust.is_remembered()
+
+
+def test_code_is_followed_to_any_depth_and_other_files_may_change(site):
+    write_hook(site, "cd a && cd b && cd c && cd d && cd e && ./last.sh")
+    site.write("a/b/c/d/e/last.sh", "before")
+    site.workspace().trust.grant()
+    site.write("notes.md")
+    assert site.workspace().trust.is_remembered()
+    site.write("a/b/c/d/e/last.sh", "after")
+    assert not site.workspace().trust.is_remembered()

@@ -2,10 +2,11 @@
 
 import json
 import os
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterable, Iterator
 from hashlib import sha256
 
-from skillyard.core.code import loaded_files, named_code
+from skillyard.core.code import loaded_code, named_code
 from skillyard.core.eval_files import shell_checks
 from skillyard.core.inventory import Inventory
 from skillyard.core.trust.sources import foreign_sources
@@ -16,10 +17,13 @@ from skillyard.records.items import Run
 from skillyard.records.skills import SkillFile
 from skillyard.records.trust import Reach
 from skillyard.system.environment import Environment
+from skillyard.system.files import Files
 from skillyard.system.paths import is_within
+from skillyard.system.walk import files_below
 
 # In the trust list's format, the digest of these is made from their definition alone.
 _WITHOUT_CODE = ("shell block", "url", "outside file")
+_COVERS_PROJECT = " (too much to follow, so a change to any file in the project ends trust)"
 
 
 def project_reach(view: View) -> list[Reach]:
@@ -38,27 +42,47 @@ def _project_runs(view: View) -> Iterator[Run]:
 
 
 def _reach(run: Run, environment: Environment) -> Reach:
+    named = named_code(run, environment)
     starts = [run.code] if run.code else []
-    for path in named_code(run, environment).files:
+    for path in named.files:
         if environment.project_folder_of(path) or any(is_within(path, f) for f in run.folders):
             starts.append(path)
-    code = [_digests(start, environment) for start in starts]
+    found = [loaded_code(start, environment) for start in starts]
+    code = [_digests(loaded.files, environment.files) for loaded in found]
+    name = run.name
+    if not (named.is_whole and all(loaded.is_whole for loaded in found)):
+        # Any file may be the one that the search did not get to.
+        code.append(_digests(_every_file(run, environment), environment.files))
+        name += _COVERS_PROJECT
     content = to_plain(run.definition)
     if code or run.kind not in _WITHOUT_CODE:
         content = [content, code]
     # TOML has dates, which JSON lacks.
     text = json.dumps([run.kind, run.name, content], default=str)
-    return Reach(run.kind, run.name, run.place.path, sha256(text.encode()).hexdigest())
+    return Reach(run.kind, name, run.place.path, sha256(text.encode()).hexdigest())
 
 
-def _digests(start: str, environment: Environment) -> dict[str, str]:
-    digests = {}
-    for path in loaded_files(start, environment):
-        try:
-            data = environment.files.read(path)
-        except FileError:
-            # Too large or not readable. Any change to it shows in its status.
-            status = os.stat(path)
-            data = f"{status.st_ino} {status.st_size} {status.st_ctime_ns}".encode()
-        digests[path] = sha256(data).hexdigest()
-    return digests
+def _every_file(run: Run, environment: Environment) -> Iterator[str]:
+    """The project's files, and those of any other folder that the run works in."""
+    yield from files_below(environment.project, environment.files)
+    for folder in dict.fromkeys(run.folders):
+        # A server may work in `~` or `/`, which are not the project's.
+        holds_home = is_within(environment.real_home, environment.files.realpath(folder))
+        if not (holds_home or folder == environment.project):
+            yield from files_below(folder, environment.files)
+
+
+def _digests(paths: Iterable[str], files: Files) -> dict[str, str]:
+    return {path: sha256(_content(path, files)).hexdigest() for path in paths}
+
+
+def _content(path: str, files: Files) -> bytes:
+    """The file's bytes, or else something that changes whenever they do."""
+    try:
+        return files.read(path)
+    except FileError:
+        if files.differs_from_disk(path):
+            return files.read(path, limit=sys.maxsize)
+    # Too large or not readable. Any change to it shows in its status.
+    status = os.stat(path)
+    return f"{status.st_ino} {status.st_size} {status.st_ctime_ns}".encode()
