@@ -38,7 +38,7 @@ class OwnSources:
     def _key(self, entry: Entry) -> str:
         location = locate(entry, self._environment, self._lock)
         if os.path.isabs(location):
-            location = os.path.realpath(location)
+            location = self._environment.files.realpath(location)
         return f"{location} {entry.path}"
 
 

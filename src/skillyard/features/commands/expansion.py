@@ -165,7 +165,7 @@ class _Expander:
         return [
             path
             for path, is_typed in typed_by_path.items()
-            if os.path.exists(path) and self._may_attach(path, is_typed)
+            if self._environment.files.exists(path) and self._may_attach(path, is_typed)
         ]
 
     def _may_attach(self, path: str, is_typed: bool) -> bool:
