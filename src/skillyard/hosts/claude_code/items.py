@@ -12,7 +12,7 @@ from skillyard.hosts.claude_code.config import Config
 from skillyard.hosts.claude_code.frontmatter import read_fields
 from skillyard.hosts.claude_code.layout import MANIFEST_FOLDER, Layout
 from skillyard.hosts.shared.items import Declarations, as_map
-from skillyard.hosts.shared.own_files import as_object
+from skillyard.hosts.shared.lenient_json import as_object
 from skillyard.records.items import Item, Run
 from skillyard.records.skills import Root
 from skillyard.system.environment import Environment

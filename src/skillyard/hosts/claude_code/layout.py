@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from skillyard import limits
 from skillyard.errors import FileError
 from skillyard.formats.shapes import NUMBER
-from skillyard.hosts.shared.own_files import as_object, json_object
+from skillyard.hosts.shared.lenient_json import as_object, json_object
 from skillyard.system.environment import Environment
 from skillyard.system.worktree import main_checkout
 

@@ -10,7 +10,7 @@ from skillyard.errors import FileError
 from skillyard.hosts.claude_code import frontmatter
 from skillyard.hosts.claude_code.config import Config
 from skillyard.hosts.claude_code.layout import MANIFEST_FOLDER, Layout
-from skillyard.hosts.shared.own_files import plugin_name
+from skillyard.hosts.shared.lenient_json import plugin_name
 from skillyard.records.skills import Root, Scan, SkillFile
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from skillyard.hosts.shared.own_files import json_rows
+from skillyard.hosts.shared.lenient_json import json_rows
 from skillyard.records.running import History, Load
 from skillyard.records.skills import SKILL_FILE
 from skillyard.system.walk import files_below

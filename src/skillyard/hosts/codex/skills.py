@@ -10,7 +10,7 @@ from skillyard.formats import yaml
 from skillyard.formats.tree import Map
 from skillyard.hosts.codex import frontmatter, layout
 from skillyard.hosts.codex.config import Config
-from skillyard.hosts.shared.own_files import plugin_name
+from skillyard.hosts.shared.lenient_json import plugin_name
 from skillyard.records.skills import SKILL_FILE, Root, Scan, SkillFile
 from skillyard.system.paths import ancestors
 

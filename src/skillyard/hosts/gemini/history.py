@@ -4,7 +4,7 @@ import os
 from datetime import datetime
 from glob import glob
 
-from skillyard.hosts.shared.own_files import json_rows
+from skillyard.hosts.shared.lenient_json import json_rows
 from skillyard.records.running import History, Load
 from skillyard.system.files import DISK
 
