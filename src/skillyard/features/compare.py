@@ -183,9 +183,12 @@ class _Column:
         environment = self._workspace.environment
         globally = not environment.project_folder_of(folder)
         shared = environment.skills_folder(globally)
+        sync = "skillyard sync --global" if globally else "skillyard sync"
+        if folder == shared and (globally or environment.cwd == environment.project):
+            # Starting elsewhere cannot help. This usual case is spared the import of an editor.
+            return sync
         editor = self._workspace.host.editor(environment)
         needs_copies = editor.folder("skill", globally=globally) != shared
-        sync = "skillyard sync --global" if globally else "skillyard sync"
         if folder != shared:
             return f"move it to {shared}, then {sync}" if needs_copies else f"move it to {shared}"
         return sync if needs_copies else f"start the host in {environment.project}"
