@@ -22,9 +22,12 @@ from tests.contract.sequences.world import HOSTS, PRIVATE_FILES, SEATS, Seat, Wo
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="a kill needs fork and SIGKILL")
 # Most steps share a seat, so that they build on each other.
-seats = st.sampled_from([Seat(0, 0), Seat(0, 0), Seat(0, 0), Seat(1, 1), *SEATS])
+seats = st.sampled_from([Seat(0, 0), Seat(0, 0), Seat(0, 0), Seat(1, 0), *SEATS])
 projects = st.sampled_from([0, 0, 1])
+# The first steps only fill the archive and the journal.
+kill_steps = st.sampled_from([5, 4, 6, 3, 7, 8, 9, 10, 12, 14, 2, 1])
 hosts = st.sampled_from(HOSTS)
+releases = st.sampled_from(["name", "text", "file", "line ends", "note"])
 EDITABLE = [
     ".agents/skills/a/SKILL.md",
     ".agents/skills/a/notes.md",
@@ -47,14 +50,19 @@ class Sequences(RuleBasedStateMachine):
         # By home: the commands that were killed, which a later one may undo.
         self.killed = defaultdict(list)
 
-    @initialize(is_ignored=st.booleans(), is_denied=st.booleans())
-    def start(self, is_ignored, is_denied):
+    @initialize(is_ignored=st.booleans(), news=releases)
+    def start(self, is_ignored, news):
+        """Start with something to lose, leak and update, so that most commands have work."""
         self.world = World(self.root, is_ignored=is_ignored)
         self.watch = Watch(self.world)
         self.write(Seat(0, 0), HOSTS[0], ["add", UPSTREAM, "--yes"])
-        if is_denied:
-            self.write(Seat(0, 0), HOSTS[0], ["disable", "a", "--project"])
+        self.use_git_or_move(0, "share")
+        self.write(Seat(1, 0), HOSTS[0], ["install"])
+        self.write(Seat(0, 0), HOSTS[0], ["disable", "a", "--project"])
+        self.edit(0, EDITABLE[0], "end")
         self.keep_a_secret(0, "b", PRIVATE_FILES[0])
+        for what in ("text", news):
+            self.world.release(what)
 
     def teardown(self):
         try:
@@ -74,7 +82,7 @@ class Sequences(RuleBasedStateMachine):
     def write_something(self, seat, host, words):
         self.write(seat, host, words)
 
-    @rule(seat=seats, host=hosts, words=installers | other_writers, step=st.integers(1, 10))
+    @rule(seat=seats, host=hosts, words=installers | other_writers, step=kill_steps)
     def get_killed(self, seat, host, words, step):
         self.write(seat, host, words, step)
 
@@ -152,10 +160,7 @@ class Sequences(RuleBasedStateMachine):
 
     # The source
 
-    @rule(
-        what=st.sampled_from(["text", "text", "file", "name", "line ends", "note"]),
-        then=st.none() | seats,
-    )
+    @rule(what=releases, then=seats | st.none())
     def release(self, what, then):
         self.world.release(what)
         self.snapshot = None

@@ -17,7 +17,7 @@ from tests.support.kills import before_step, die
 UPSTREAM = "UPSTREAM"
 skills = st.sampled_from(["a", "b"])
 own_skills = st.sampled_from(["mine", "b"])
-_ids = st.sampled_from(["a", "b", "mine", "a-renamed"])
+_ids = st.sampled_from(["a", "b", "a", "mine", "a-renamed"])
 _items = st.sampled_from(["a", "b", "commands/ship.md", "instructions/upstream"])
 
 
@@ -38,10 +38,10 @@ def _maybe(option):
 
 _sources = st.sampled_from([UPSTREAM, f"{UPSTREAM}@a", "../upstream@b"])
 installers = st.one_of(
-    _line("add", _sources, "--yes", _maybe("--ask"), _maybe("--global")),
-    _line("update --yes", _maybe("--global")),
-    _line("install"),
     _line("remove", _items),
+    _line("update --yes", _maybe("--global")),
+    _line("add", _sources, "--yes", _maybe("--ask"), _maybe("--global")),
+    _line("install"),
     _line("rollback", _items),
 )
 other_writers = st.one_of(
