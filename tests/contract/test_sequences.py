@@ -60,7 +60,8 @@ class Sequences(RuleBasedStateMachine):
         self.write(Seat(1, 0), HOSTS[0], ["install"])
         self.write(Seat(0, 0), HOSTS[0], ["disable", "a", "--project"])
         self.edit(0, EDITABLE[0], "end")
-        self.keep_a_secret(0, "b", PRIVATE_FILES[0])
+        for name in PRIVATE_FILES:
+            self.keep_a_secret(0, "b", name)
         for what in ("text", news):
             self.world.release(what)
 

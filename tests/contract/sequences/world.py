@@ -8,7 +8,9 @@ from typing import NamedTuple
 from tests.support.site import Site, skill_text
 
 HOSTS = ["opencode-v1", "opencode-v2", "claude-code"]
-PRIVATE_FILES = [".env"]
+# The first is private only because git ignores it, and the others by their names.
+IGNORED_FILE = "local.txt"
+PRIVATE_FILES = [IGNORED_FILE, ".env", ".envrc"]
 
 
 class Seat(NamedTuple):
@@ -105,7 +107,7 @@ class World:
 
     def _start_team(self, is_ignored):
         first = self._site.repository(self.projects[0])
-        ignored = [*PRIVATE_FILES, "site", *([".agents", ".claude/skills"] if is_ignored else [])]
+        ignored = [IGNORED_FILE, "site", *([".agents", ".claude/skills"] if is_ignored else [])]
         self._site.write(first / ".gitignore", "\n".join(ignored) + "\n")
         self.commit(first)
         assert self.git(self.root, "clone", "-q", "--bare", first, self._origin)
