@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Collection, Mapping
+from functools import lru_cache
 
 from skillyard.errors import FileError
 from skillyard.system.environment import Environment
@@ -39,6 +40,7 @@ def is_env_file(path: str) -> bool:
     return name.endswith(".env") or (".env." in name and not is_sample)
 
 
+@lru_cache(maxsize=1024)  # Most skills use the same few names.
 def private_name(name: str) -> str | None:
     """Why a file or folder of this name is private. None if the name does not say so."""
     name = name.lower()
