@@ -133,7 +133,9 @@ def pack(files: Mapping[str, File], *, compress: bool = True) -> bytes:
         for name, file in sorted(files.items()):
             member = tarfile.TarInfo(name)
             member.size = len(file.data)
-            member.mode = (0o755 if file.is_executable else 0o644) & file.mask
+            mode = 0o755 if file.is_executable else 0o644
+            # The owner's bits stay, since they hold the run bit.
+            member.mode = mode & (file.mask | stat.S_IRWXU)
             archive.addfile(member, io.BytesIO(file.data))
     packed = io.BytesIO()
     level = 9 if compress else 0
