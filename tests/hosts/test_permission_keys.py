@@ -74,3 +74,15 @@ def test_a_colleagues_host_holds_back_a_guarded_skill_and_a_renamed_one(either, 
     renamed = "ship" if either.host == "opencode-v1" else "deploy"
     with running(either, server) as host:
         assert host.effects("build") == {"a": "ask", renamed: "deny"}
+
+
+def test_a_global_ask_holds_and_leaves_another_projects_deny(either, server):
+    either.skill("a", root="~/.agents/skills")
+    either.write(GLOBAL, {"permission": {"skill": {"b": "deny"}}})
+    either.run("disable", "a", "--effect", "ask")
+    with running(either, server) as host:
+        assert host.effects("build") == {"a": "ask"}
+    either.cwd = either.repository("/other")
+    either.write("opencode.json", {"permission": {"skill": {"a": "deny"}}})
+    with running(either, server) as host:
+        assert host.effects("build") == {"a": "deny"}

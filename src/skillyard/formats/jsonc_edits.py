@@ -63,6 +63,15 @@ def append(text: str, container: Node, snippet: str, comment: str = "") -> str:
     return _insert(text, container.start + 1, snippet)
 
 
+def prepend(text: str, container: Node, snippet: str) -> str:
+    """Add a first member, on a line of its own if the one that was first has one."""
+    if not container.members:
+        return append(text, container, snippet)
+    start = container.members[0].start
+    gap = text[_previous_line_end(text, start) : start] if _starts_line(text, start) else " "
+    return _insert(text, start, f"{snippet},{gap}")
+
+
 def _append_line(
     text: str, container: Node, last: Member | None, snippet: str, comment: str
 ) -> str:

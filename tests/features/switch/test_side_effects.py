@@ -1,5 +1,6 @@
 """Switching one skill moves no other verdict: for any agent, project or OpenCode version."""
 
+import json
 from itertools import product
 from random import Random
 
@@ -109,3 +110,22 @@ def test_a_global_ask_leaves_another_projects_deny_of_that_skill(either, mine, t
     either.skill("a")
     either.write("opencode.json", {"permission": {"skill": theirs}})
     assert effects(either) == {"a": "deny"}
+
+
+@pytest.mark.parametrize("theirs", [{"a": "deny"}, {"*": "deny"}, {"*": "allow", "a": "deny"}])
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_global_ask_beside_other_skills_rules_softens_no_projects_deny(either, theirs, indent):
+    text = json.dumps({"permission": {"skill": {"b": "deny"}}}, indent=indent)
+    config = either.write("~/.config/opencode/opencode.json", text)
+    either.skill("a", root="~/.agents/skills")
+    other = either.repository("/other")
+    either.write("/other/opencode.json", {"permission": {"skill": theirs}})
+    either.run("disable", "a", "--effect", "ask")
+    asking = config.read_text()
+    assert either.skills()["a"]["effect"] == "ask"
+    assert either.skills("-C", other)["a"]["effect"] == "deny"
+    either.run("disable", "a")
+    either.run("enable", "a")
+    assert config.read_text() == asking
+    either.run("enable", "a")
+    assert config.read_text() == text

@@ -29,6 +29,8 @@ class Slot(NamedTuple):
     holds: Callable[[Member], bool]
     # Whether only Skillyard writes to this container, so that a rule there needs no note or mark.
     is_ours: bool = False
+    # Whether the container is made before its siblings, so that they outrank it.
+    goes_first: bool = False
 
 
 class _Found(NamedTuple):
@@ -47,7 +49,12 @@ def key_of(member: Member) -> object:
 
 
 def top_keys(draft: Draft) -> set[object]:
-    return set() if _is_blank(draft) else set(map(key_of, _parsed(draft).members))
+    return set(map(key_of, members_at(draft)))
+
+
+def members_at(draft: Draft, *keys: str) -> Sequence[Member]:
+    container = None if _is_blank(draft) else edits.find(_parsed(draft), keys)
+    return container.members if container else ()
 
 
 def redacted(draft: Draft, public_keys: Sequence[str]) -> str | None:
@@ -151,7 +158,8 @@ def _with_container(text: str, slot: Slot, path: str) -> tuple[str, Node]:
         empty = "[]" if is_array else "{}"
         member = node.member(key)
         if member is None:
-            text = edits.append(text, node, f"{quoted(key)}: {empty}")
+            add = edits.prepend if slot.goes_first and depth == len(slot.keys) else edits.append
+            text = add(text, node, f"{quoted(key)}: {empty}")
         elif isinstance(member.node.value, str) and not is_array:
             text = edits.replace(text, member.node, f'{{"*": {_text_of(member, text)}}}')
         elif member.node.kind != opener:

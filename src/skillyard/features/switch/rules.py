@@ -181,13 +181,15 @@ class Rules:
         return "beneath" in rule.facts or "guard" in rule.facts
 
     def _put_ask_back(self, id: str, rule: OwnRule) -> None:
-        # A global rule is for every project, whatever this one's rules say.
-        view = self.view(is_neutral=not self.is_for_project)
-        if view.gate(view.default_agent).decide(id).effect == "deny":
+        def effect_with(trial: Trial) -> Effect:
+            # A global rule is for every project, whatever this one's rules say.
+            view = self.view(trial, is_neutral=not self.is_for_project)
+            return view.gate(view.default_agent).decide(id).effect
+
+        if effect_with({}) == "deny":
             return
-        ways = list(self.editor.additions([rule.without], id, "ask"))
-        in_place = (way for way in ways if way.note["rules"][id]["keys"] == rule.facts.get("keys"))
-        draft = next(in_place, ways[0])
+        ways = list(self.editor.additions(self._drafts(), id, "ask"))
+        draft = next((way for way in ways if effect_with({way.path: way}) == "ask"), ways[0])
         self._write({draft.path: _with_facts(draft, id, _carried_over(rule.facts))})
 
     def _own_rule(self, draft: Draft, id: str, place: Place, without: Draft) -> OwnRule:

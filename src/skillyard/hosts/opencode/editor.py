@@ -8,7 +8,13 @@ from skillyard.core.config.owned_rules import Slot, key_of, quoted
 from skillyard.errors import Place, SkillyardError
 from skillyard.formats import wildcard
 from skillyard.formats.jsonc import Member
-from skillyard.hosts.opencode.rules import GLOBAL_SKILL_KEYS, PROJECT_SKILL_KEYS, SKILL_KEYS
+from skillyard.hosts.opencode.rules import (
+    GLOBAL_SKILL_KEYS,
+    LEADING_SKILL_KEY,
+    OWN_SKILL_KEYS,
+    PROJECT_SKILL_KEYS,
+    SKILL_KEYS,
+)
 from skillyard.records.editing import Draft
 from skillyard.records.items import Kind
 from skillyard.records.rules import Effect
@@ -74,6 +80,9 @@ class OpenCodeEditor:
         targets.reverse()
         is_global = drafts[-1].path in self._global_files
         keys = GLOBAL_SKILL_KEYS if is_global else PROJECT_SKILL_KEYS
+        if is_global and effect == "ask" and _has_only_other_skills_rules(existing, id):
+            weakest = next(draft for draft in existing if _holds_rules(draft))
+            yield owned_rules.put(weakest, id, _shared_slot(LEADING_SKILL_KEY, id, effect), _BLANK)
         for key in keys:
             for draft in targets:
                 yield owned_rules.put(draft, id, _shared_slot(key, id, effect), _BLANK)
@@ -96,8 +105,9 @@ def _shared_slot(key: str, id: str, effect: Effect) -> Slot:
     def holds(member: Member) -> bool:
         return key_of(member) == id and member.node.value in _OFF
 
-    is_ours = key in (*GLOBAL_SKILL_KEYS, *PROJECT_SKILL_KEYS)
-    return Slot(("permission", key), id, f'"{effect}"', holds, is_ours)
+    is_ours = key in OWN_SKILL_KEYS
+    goes_first = key == LEADING_SKILL_KEY
+    return Slot(("permission", key), id, f'"{effect}"', holds, is_ours, goes_first)
 
 
 def _native_slot(id: str, effect: Effect) -> Slot:
@@ -110,6 +120,18 @@ def _native_slot(id: str, effect: Effect) -> Slot:
 
     rule = f'{{ "action": "skill", "resource": {quoted(id)}, "effect": "{effect}" }}'
     return Slot(("permissions",), None, rule, holds)
+
+
+def _has_only_other_skills_rules(drafts: Sequence[Draft], id: str) -> bool:
+    """Whether the user has rules for skills here, and none of them covers this one."""
+    patterns: list[object] = []
+    for draft in drafts:
+        for member in owned_rules.members_at(draft, "permission"):
+            action = str(key_of(member))
+            if action not in OWN_SKILL_KEYS and wildcard.matches(action, "skill"):
+                is_bare_effect = isinstance(member.node.value, str)
+                patterns += ["*"] if is_bare_effect else map(key_of, member.node.members)
+    return bool(patterns) and not any(wildcard.matches(str(pattern), id) for pattern in patterns)
 
 
 def _holds_rules(draft: Draft) -> bool:

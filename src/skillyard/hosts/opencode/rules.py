@@ -12,7 +12,11 @@ _EFFECTS: dict[str, Effect] = {"allow": "allow", "deny": "deny"}
 # second of each pair can go last where the user has put a `"*"` after the first.
 GLOBAL_SKILL_KEYS = ("skil?", "ski?l")
 PROJECT_SKILL_KEYS = ("sk?ll", "s?ill")
-SKILL_KEYS = (*GLOBAL_SKILL_KEYS, *PROJECT_SKILL_KEYS, "skill *", "skill")
+# A project's `skill` rules merge into the place of a global `skill` key. A global `ask` goes ahead
+# of that place, under this key, so that it softens no project's deny.
+LEADING_SKILL_KEY = "?kill"
+OWN_SKILL_KEYS = (*GLOBAL_SKILL_KEYS, *PROJECT_SKILL_KEYS, LEADING_SKILL_KEY)
+SKILL_KEYS = (*OWN_SKILL_KEYS, "skill *", "skill")
 ENV_FILES: dict[str, Effect] = {"*.env": "ask", "*.env.*": "ask", "*.env.example": "allow"}
 
 
