@@ -184,8 +184,7 @@ def test_a_kill_at_any_step_leaves_the_old_state_or_the_new(site, upstream, adde
 
 @given(
     st.dictionaries(
-        st.from_regex(r"[ab]{1,3}\.md", fullmatch=True),
-        st.tuples(st.binary(), st.booleans()).map(lambda fields: File(*fields)),
+        st.from_regex(r"[ab]{1,3}\.md", fullmatch=True), st.builds(File, st.binary(), st.booleans())
     )
 )
 def test_an_archive_gives_back_its_files_and_ignores_their_order(files):
