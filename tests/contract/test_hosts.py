@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+from skillyard import limits
 from skillyard.features.audit.auditing import run_audit
 from skillyard.hosts import HOSTS
 from tests.contract.ways import DEAD_ENDS, WAYS, pairs
@@ -169,3 +170,15 @@ def test_the_projects_own_copy_of_the_host_is_never_started(site, host, is_linke
     assert log.read_text() == ""
     assert answer["ok"]
     assert "host_not_asked" in codes(answer)
+
+
+def test_the_audit_says_when_it_stops_following_a_command(site):
+    site.host = "claude-code"
+    scripts = {
+        f"s{number}": f"npm run s{number + 1}" for number in range(limits.PACKAGE_SCRIPTS + 1)
+    }
+    site.write("package.json", {"scripts": scripts})
+    hook = {"hooks": [{"type": "command", "command": "npm run s0"}]}
+    site.write(".claude/settings.json", {"hooks": {"Stop": [hook]}})
+    answer = site.json("audit")
+    assert (answer["ok"], codes(answer)) == (False, ["limit_exceeded"])

@@ -85,6 +85,9 @@ def _audit(files: Files, is_wanted: IsWanted, target: Target) -> Audited:
             # What was not read was not reviewed, and must not pass for clean.
             collector.add(error.diagnostic(path))
     _read_commands(collector, target)
+    for run in target.unfollowed:
+        problem = "this leads to more folders or package scripts than are followed"
+        collector.add(Diagnostic("limit_exceeded", "error", problem, *run.place))
     return _summed_up(target, len(roots), collector, is_wanted)
 
 

@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from skillyard.core.code import Code, loaded_files, named_code
-from skillyard.core.inventory import Inventory
+from skillyard.core.code import Code, loaded_code, named_code
+from skillyard.core.inventory import KINDS, Inventory
 from skillyard.core.view import View
 from skillyard.records.items import Item, Run
 from skillyard.records.skills import SKILL_FILE
@@ -13,6 +13,8 @@ from skillyard.system.environment import Environment
 from skillyard.system.files import Files
 from skillyard.system.paths import is_within
 from skillyard.system.walk import Walk
+
+_AUDITED_KINDS = [kind for kind in KINDS if kind != "instruction"]
 
 
 class Target(NamedTuple):
@@ -27,6 +29,8 @@ class Target(NamedTuple):
     commands: tuple[Run, ...] = ()
     # The code elsewhere that it runs.
     scripts: tuple[str, ...] = ()
+    # Its runs whose code was not all found, because the search stopped at a limit.
+    unfollowed: tuple[Run, ...] = ()
 
 
 def set_up_targets(view: View) -> list[Target]:
@@ -34,7 +38,7 @@ def set_up_targets(view: View) -> list[Target]:
     inventory = Inventory(view)
     targets = [
         target
-        for item in inventory.items("skill", "command", "agent", "plugin", "hook", "mcp", "setting")
+        for item in inventory.items(*_AUDITED_KINDS)
         for target in _item_targets(item, inventory.runs(item), view.environment)
     ]
     dropped = (found.path for found in view.registry.diagnostics if found.severity == "error")
@@ -83,27 +87,34 @@ def _item_targets(item: Item, runs: Sequence[Run], environment: Environment) -> 
         # The shell blocks in its own text are read with that text.
         commands = [run for run in commands if run.kind != "shell block"]
     scripts: dict[str, None] = {}
+    unfollowed = []
     for run in runs:
         code = named_code(run, environment)
-        scripts.update(dict.fromkeys(_scripts(item, run, code, environment)))
+        # A command also names data and programs. Those may be private, and are not for review.
+        found = [loaded_code(start, environment) for start in (*code.scripts, run.code) if start]
+        paths = (path for loaded in found for path in loaded.files)
+        # A project must not get an outside file quoted in a finding.
+        inside = (path for path in paths if not environment.leaves(item.project_folder, path))
+        scripts.update(dict.fromkeys(inside))
         commands += _package_scripts(item, run, code, environment)
+        if not (code.is_whole and all(loaded.is_whole for loaded in found)):
+            unfollowed.append(run)
     if not item.files and (commands or scripts):
         name = " ".join(filter(None, (item.plugin, item.kind, item.id)))
-        path = item.place.path or ""
-        yield Target(name, path, is_read=False, commands=tuple(commands), scripts=tuple(scripts))
+        yield Target(
+            name,
+            item.place.path or "",
+            is_read=False,
+            commands=tuple(commands),
+            scripts=tuple(scripts),
+            unfollowed=tuple(unfollowed),
+        )
     for path in item.files:
         real = environment.files.realpath(path)
-        elsewhere = (script for script in scripts if not is_within(script, real))
-        yield _whole(path)._replace(commands=tuple(commands), scripts=tuple(elsewhere))
-
-
-def _scripts(item: Item, run: Run, code: Code, environment: Environment) -> Iterator[str]:
-    """A command also names data and programs. Those may be private, and are not for review."""
-    for start in filter(None, (*code.scripts, run.code)):
-        for path in loaded_files(start, environment):
-            # A project must not get an outside file quoted in a finding.
-            if not environment.leaves(item.project_folder, path):
-                yield path
+        elsewhere = tuple(script for script in scripts if not is_within(script, real))
+        yield _whole(path)._replace(
+            commands=tuple(commands), scripts=elsewhere, unfollowed=tuple(unfollowed)
+        )
 
 
 def _package_scripts(item: Item, run: Run, code: Code, environment: Environment) -> Iterator[Run]:
