@@ -47,7 +47,7 @@ def test_no_modules_import_each_other_in_a_circle():
 
 def test_no_host_is_named_outside_its_own_code():
     found = []
-    for path in SOURCE.rglob("*.py"):
+    for path in (*SOURCE.rglob("*.py"), *SOURCE.rglob("*js")):
         name = path.relative_to(SOURCE).as_posix()
         is_hosts_own = name.startswith("hosts/") and not name.startswith("hosts/shared/")
         if is_hosts_own or name in DATA_FILES:

@@ -30,7 +30,10 @@ def load_request(record: items.Plugin, api: items.PluginApi, environment: Enviro
     if _imports_helpers(code, api.helpers):
         nearby = (os.path.join(folder, "node_modules", api.helpers) for folder in ancestors(path))
         if not any(map(files.is_folder, nearby)):
-            helpers = installed_package(api.helpers, environment)
+            helpers = {
+                "package": api.helpers,
+                "folder": installed_package(api.helpers, environment),
+            }
     return {
         "kind": "tool" if record.is_tool else "plugin",
         "path": path,

@@ -1,10 +1,12 @@
 // Gives Node two habits of the host's own runtime: a plugin's `.js` may be an ES module whatever
-// the nearest package.json says, and `@opencode-ai/plugin` needs no install.
+// the nearest package.json says, and the host's helper package needs no install.
 const entries = new Set()
 let helpers
+let scope
 
 export function initialize(data) {
   helpers = data.helpers ?? helpers
+  scope = data.scope ?? scope
   entries.add(data.entry)
 }
 
@@ -12,7 +14,8 @@ export async function resolve(specifier, context, next) {
   try {
     return await next(specifier, context)
   } catch (error) {
-    if (helpers && /^(@opencode-ai\/|zod\b)/.test(specifier)) {
+    const [first] = specifier.split("/")
+    if (helpers && (first === scope || first === "zod")) {
       return next(specifier, { ...context, parentURL: helpers })
     }
     if (specifier.startsWith(".")) return next(`${specifier}.js`, context)

@@ -5,20 +5,20 @@ import { isAbsolute, join } from "node:path"
 import { pathToFileURL } from "node:url"
 
 const IS_BUN = "Bun" in globalThis
-const HELPER_PACKAGES = ["@opencode-ai/plugin", "@opencode-ai/plugin/tool", "zod"]
 
 // The URL from which the helper packages are resolved, once any plugin has needed them.
 let helpers
 
-// Makes the helper packages that are installed in `folder` importable from any plugin.
-export async function useHelpers(folder) {
+// Makes the host's helper package, and the zod that comes with it, importable from any plugin.
+export async function useHelpers({ package: helper, folder }) {
   if (helpers) return
   helpers = pathToFileURL(join(folder, "package.json")).href
   if (!IS_BUN) {
-    modules.register("./loader.mjs", import.meta.url, { data: { helpers } })
+    const [scope] = helper.split("/")
+    modules.register("./loader.mjs", import.meta.url, { data: { helpers, scope } })
     return
   }
-  for (const name of HELPER_PACKAGES) {
+  for (const name of [helper, `${helper}/tool`, "zod"]) {
     const exports = await import(Bun.resolveSync(name, folder))
     Bun.plugin({ setup: (build) => build.module(name, () => ({ exports, loader: "object" })) })
   }
