@@ -10,7 +10,7 @@ from skillyard.core.changes.change import Change
 from skillyard.core.changes.preview import preview
 from skillyard.errors import Diagnostic, SkillyardError
 from skillyard.features.switch.ledger import Ledger
-from skillyard.features.writing import changing
+from skillyard.features.writing import changing, hosts_to_protect
 from skillyard.records.editing import Connection
 from skillyard.runtime.tools.management import MANAGEMENT
 from skillyard.runtime.tools.skills import SKILL_SEARCH
@@ -55,7 +55,7 @@ def _connect(
         workspace.view.require_editable(connector.path)
         new = connector.connected(old, _connection(workspace, search=search))
     ledger.write(new, connector.redacted)
-    previewed = preview(change, [workspace.host])
+    previewed = preview(change, hosts_to_protect(workspace))
     planned = bool(ledger.edited)
     if planned and not dry_run:
         apply(previewed)

@@ -19,7 +19,7 @@ from skillyard.features.share.review import require_no_errors
 from skillyard.features.share.site import LOOSE_FOLDER, description_of, site_files
 from skillyard.features.share.slots import Folder
 from skillyard.features.share.three_way import reconcile
-from skillyard.features.writing import changing
+from skillyard.features.writing import changing, hosts_to_protect
 from skillyard.formats.bundle import Bundle, File, hashes, require_safe, version_of
 from skillyard.formats.shapes import TEXT
 from skillyard.formats.skill_names import NAME
@@ -64,7 +64,7 @@ def publish(
     def write(change: Change) -> Shared:
         slot = Folder(change, site)
         _plan_site(change, slot, files)
-        previewed = preview(change, [workspace.host])
+        previewed = preview(change, hosts_to_protect(workspace))
         changed = bool(change.edits) and not dry_run
         if changed:
             apply(previewed)
