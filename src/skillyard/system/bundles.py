@@ -38,9 +38,9 @@ def restrict(path: str, mask: int) -> None:
         os.chmod(path, mode & mask)
 
 
-def write_new(path: str, file: File, mask: int = ANY_READER) -> None:
+def write_new(path: str, file: File) -> None:
     os.makedirs(os.path.dirname(path), exist_ok=True)
-    mode = (0o777 if file.is_executable else 0o666) & mask & file.mask
+    mode = (0o777 if file.is_executable else 0o666) & file.mask
     with open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
         stream.write(file.data)
 

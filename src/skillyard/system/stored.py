@@ -20,6 +20,8 @@ class Format(NamedTuple):
     section: str
     version: int
     entry: Shape
+    # None for a large file that people do not read, since indented JSON is slow to write.
+    indent: int | None = 2
 
     def read(self, path: str) -> dict[str, Any]:
         """The entries in a file. There are none if it is absent."""
@@ -45,7 +47,7 @@ class Format(NamedTuple):
 
     def encode(self, entries: Mapping[str, Any]) -> bytes:
         stored = {"version": self.version, self.section: entries}
-        return f"{json.dumps(stored, indent=2, sort_keys=True)}\n".encode()
+        return f"{json.dumps(stored, indent=self.indent, sort_keys=True)}\n".encode()
 
     def update(self, path: str, edit: Callable[[dict[str, Any]], object]) -> None:
         """Edit the entries of a private file that several processes share."""

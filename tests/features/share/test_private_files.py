@@ -120,3 +120,25 @@ def test_a_file_that_is_put_back_stays_as_private(site):
     shutil.rmtree(site.path(f"{ROOT}/a"))
     site.json("install", "--yes", umask=0o022)
     assert mode(site.path(f"{ROOT}/a/SKILL.md")) == 0o600
+
+
+@has_modes
+def test_a_file_that_is_fetched_again_stays_as_private(site):
+    site.skill("a", root="/source").chmod(0o600)
+    site.json("add", "../source", "--yes", umask=0o022)
+    shutil.rmtree(site.path(f"{ROOT}/a"))
+    shutil.rmtree(site.path("~/.local/state/skillyard/versions"))
+    site.json("install", "--yes", umask=0o022)
+    assert mode(site.path(f"{ROOT}/a/SKILL.md")) == 0o600
+
+
+@has_modes
+@pytest.mark.parametrize("own_line", ["", "Mine.\n"])
+def test_an_update_takes_away_the_readers_that_the_original_lost(site, own_line):
+    site.skill("a", root="/source", description="Old.")
+    site.json("add", "../source", "--yes", umask=0o022)
+    installed = site.path(f"{ROOT}/a/SKILL.md")
+    installed.write_text(installed.read_text() + own_line)
+    site.skill("a", root="/source", description="New.").chmod(0o600)
+    assert site.json("update", "--yes", umask=0o022)["changed"]
+    assert mode(installed) == 0o600

@@ -14,16 +14,14 @@ from skillyard.system.overlay import Overlay
 from skillyard.system.paths import ancestors
 from skillyard.system.writing import PRIVATE
 
-ANYONE = 0o777
 _MOST_RECENT = 50
 
 
 class Edit(NamedTuple):
-    """None is absence. The new file gets no permission that `mask` lacks."""
+    """None is absence."""
 
     old: File | None
     new: File | None
-    mask: int = ANYONE
 
 
 class Record(Protocol):
@@ -79,7 +77,7 @@ class Change:
         reader = FileReader()
         return next((path for path, seen in self.seen.items() if reader.read(path) != seen), None)
 
-    def write(self, path: str, file: File | None, mask: int = ANYONE) -> None:
+    def write(self, path: str, file: File | None) -> None:
         self.read(path)
         self.revision += 1
         real = self._realpath(path)
@@ -87,7 +85,7 @@ class Change:
         if file == self.seen[real]:
             self.edits.pop(real, None)
         else:
-            self.edits[real] = Edit(self.seen[real], file, mask)
+            self.edits[real] = Edit(self.seen[real], file)
 
     def remove(self, path: str) -> None:
         """Delete a file on purpose, with the folders that it leaves empty."""
@@ -98,7 +96,7 @@ class Change:
 
     def move(self, path: str, new_path: str) -> None:
         """Rename a file, which stays as private as it was."""
-        self.write(new_path, self.read(path), mask=os.stat(path).st_mode & ANYONE)
+        self.write(new_path, self.read(path))
         self.remove(path)
 
     def read_text(self, path: str) -> str | None:
@@ -121,7 +119,7 @@ class Change:
 
     def write_private(self, path: str, data: bytes) -> None:
         """Write one of Skillyard's own files, which only the user may read."""
-        self.write(path, File(data), PRIVATE)
+        self.write(path, File(data, mask=PRIVATE))
 
     def after(self, trial: Mapping[str, str | None] = {}) -> Environment:
         """The environment once this change is made, and then these texts are written as well."""

@@ -23,7 +23,7 @@ _FILES = map_of(record("old", "new", "mode", "mtime", "backup", backup=TEXT))
 _ENTRY = record(
     "stamp", "staging", "made", "files", stamp=TEXT, staging=TEXTS, made=TEXTS, files=_FILES
 )
-_FORMAT = Format("journal", 2, _ENTRY)
+_FORMAT = Format("journal", 2, _ENTRY, indent=None)
 
 
 class Noted(NamedTuple):
@@ -78,7 +78,7 @@ class Journal:
         for path, edit in edits.items():
             if edit.old:
                 copy = os.path.join(self._folder, _key(path))
-                write_new(copy, edit.old, PRIVATE)
+                write_new(copy, edit.old._replace(mask=PRIVATE))
                 copies.append(copy)
         return copies
 

@@ -162,7 +162,7 @@ def _make_room(path: str, edit: Edit) -> None:
 
 def _stage_file(staged: str, path: str, edit: Edit) -> None:
     assert edit.new
-    write_new(staged, edit.new, edit.mask)
+    write_new(staged, edit.new)
     if edit.old is None:
         return
     # A file that is replaced keeps its owner and who may read it.
@@ -172,7 +172,7 @@ def _stage_file(staged: str, path: str, edit: Edit) -> None:
         readers_may_run = (mode & 0o444) >> 2
         mode = mode | readers_may_run if edit.new.is_executable else mode & ~0o111
     keep_owner(staged, status)
-    os.chmod(staged, mode & edit.mask)
+    os.chmod(staged, mode & edit.new.mask)
 
 
 def _merge_back(path: str, edit: Edit) -> bool:

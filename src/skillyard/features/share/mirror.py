@@ -8,7 +8,7 @@ from skillyard.core.changes.change import Change
 from skillyard.core.lockfile import lock_path, read_lock
 from skillyard.errors import Diagnostic, FileError, Place, SkillyardError
 from skillyard.features.share.loading import LoadCheck
-from skillyard.features.share.originals import SkillFolders, restrict_copies, write_copies
+from skillyard.features.share.originals import SkillFolders, restrict_copies
 from skillyard.features.share.records import Options, Step
 from skillyard.features.share.slots import Folder
 from skillyard.features.share.three_way import reconcile
@@ -182,7 +182,7 @@ class Mirror:
             self._record.pop(name, None)
             drop_guards(self._ledger, main, globally=self._options.globally)
             copy.keep_in_trash(name, copy.read(changes), f"the last copy of `{name}`")
-        write_copies(self._change, copy, changes, wanted)
+        copy.write(changes)
         self._copied.append((copy, wanted))
         if not changes:
             return "unchanged"

@@ -4,11 +4,10 @@ import os
 from collections.abc import Collection, Mapping
 from functools import cached_property
 
-from skillyard.core.changes.change import Change
 from skillyard.errors import Diagnostic
 from skillyard.features.share.slots import Folder
 from skillyard.features.share.trees import FolderListing, Tree
-from skillyard.formats.bundle import Bundle, File
+from skillyard.formats.bundle import Bundle
 from skillyard.records.skills import SKILL_FILE
 from skillyard.system.bundles import restrict
 from skillyard.system.environment import Environment
@@ -112,16 +111,6 @@ def _left_out(root: str, reasons: Mapping[str, str]) -> list[Diagnostic]:
 
 def _note(problem: str, path: str) -> Diagnostic:
     return Diagnostic("private_left_out", "warning", problem, path)
-
-
-def write_copies(
-    change: Change, slot: Folder, changes: Mapping[str, File | None], originals: Bundle
-) -> None:
-    """Plan the writes. A file that is replaced loses the readers that its original lacks."""
-    slot.write(changes)
-    for name, file in changes.items():
-        if file and name in originals:
-            change.write(slot.locate(name), file, mask=originals[name].mask)
 
 
 def restrict_copies(slot: Folder, originals: Bundle) -> None:

@@ -12,7 +12,7 @@ from skillyard.features.share.installed import Installed
 from skillyard.features.share.slots import as_section
 from skillyard.features.share.sources import Origin
 from skillyard.features.share.three_way import has_crlf
-from skillyard.formats.bundle import Bundle, File, hashes
+from skillyard.formats.bundle import Bundle, hashes
 from skillyard.workspace import Workspace
 
 
@@ -107,4 +107,5 @@ def as_installed(key: str, version: Version) -> Version:
 
 
 def _with_run_bits(files: Bundle, entry: Entry) -> Bundle:
-    return {name: File(file.data, name in entry.executable) for name, file in files.items()}
+    runnable = entry.executable
+    return {name: file._replace(is_executable=name in runnable) for name, file in files.items()}

@@ -15,7 +15,7 @@ from skillyard.system.stored import Format
 _RECORD = record(
     lock=TEXT, folder=TEXT, now=ENTRY, before=ENTRY, steps=list_of(record("before", before=ENTRY))
 )
-_FORMAT = Format("items", 2, _RECORD)
+_FORMAT = Format("items", 2, _RECORD, indent=None)
 
 
 class Step(NamedTuple):

@@ -13,7 +13,7 @@ from skillyard.features.audit.auditing import audit_files
 from skillyard.features.check.linting import check
 from skillyard.features.rulebook import unsilenced
 from skillyard.features.share.discovery import Item, find_skills
-from skillyard.features.share.originals import public_tree, restrict_copies, write_copies
+from skillyard.features.share.originals import public_tree, restrict_copies
 from skillyard.features.share.records import Options, Review, Shared, Step
 from skillyard.features.share.review import require_no_errors
 from skillyard.features.share.site import LOOSE_FOLDER, description_of, site_files
@@ -86,7 +86,7 @@ def _plan_site(change: Change, slot: Folder, files: Bundle) -> None:
         if name in files:
             problem = "Skillyard did not write this file as it is, so nothing was published"
             raise FileError("name_taken", problem, Place(slot.locate(name)), "move it away")
-    write_copies(change, slot, changes, files)
+    slot.write(changes)
     slot.write({_MANIFEST_NAME: File(_MANIFEST.encode(hashes(files)))})
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import stat
 from collections.abc import Iterable, Mapping
 
 from skillyard.core.changes.change import Change
@@ -10,7 +11,6 @@ from skillyard.core.lockfile import INSTRUCTIONS
 from skillyard.errors import Diagnostic, FileError, Place
 from skillyard.formats.bundle import Bundle, File, refusal
 from skillyard.system.paths import ancestors
-from skillyard.system.writing import PRIVATE
 
 _BOM = b"\xef\xbb\xbf"
 _MARKER_LINE = rb"(?m)^<!-- skillyard:(?:begin|end) [^\n]*\n?"
@@ -53,7 +53,7 @@ class Folder:
         change = self._change
         folder = os.path.join(trash_folder(change.environment, change.stamp), *key.split("/"))
         for name, file in files.items():
-            change.write(os.path.join(folder, *name.split("/")), file, PRIVATE | 0o100)
+            change.write(os.path.join(folder, *name.split("/")), file._replace(mask=stat.S_IRWXU))
         if files:
             kept = os.path.join(folder, *min(files).split("/")) if len(files) == 1 else folder
             change.notes.append(
@@ -129,4 +129,5 @@ def as_section(files: Bundle) -> Bundle:
         raise refusal(f"the source's {INSTRUCTIONS} is not one file")
     (file,) = files.values()
     text = re.sub(_MARKER_LINE, b"", file.data.removeprefix(_BOM))
-    return {INSTRUCTIONS: File(text.replace(b"\r\n", b"\n").removesuffix(b"\n") + b"\n")}
+    body = text.replace(b"\r\n", b"\n").removesuffix(b"\n") + b"\n"
+    return {INSTRUCTIONS: File(body, mask=file.mask)}
