@@ -105,8 +105,8 @@ def _read_text(collector: Collector, language: str, script_name: str = "") -> No
     try:
         read_raw_text(collector, text)
         if not script_name and language in (*_PROSE_EXTENSIONS, ""):
-            read_frontmatter(collector, text)
-            read_markdown(collector, text)
+            prose = read_frontmatter(collector, text)
+            read_markdown(collector, prose)
         else:
             collector.note("scripts", script_name)
             _read_source(collector, language, text)
