@@ -50,6 +50,22 @@ def test_it_is_in_the_project_leaves_on_remove_and_returns_on_rollback(site, sou
     assert effects(site)["review"] == effect
 
 
+@pytest.mark.parametrize(
+    ("host", "chosen"),
+    [("claude-code", "opencode-v1"), ("gemini", "opencode-v2"), ("opencode-v1", "codex")],
+)
+def test_rollback_returns_it_to_its_own_host_whichever_is_chosen(site, source, host, chosen):
+    site.host = host
+    add_guarded(site, source)
+    guarded = site.contents("/repo")
+    assert site.json("remove", "review", "--host", chosen)["ok"]
+    sync_if_needed(site)
+    assert site.json("rollback", "review", "--host", chosen)["ok"]
+    sync_if_needed(site)
+    assert effects(site)["review"] == GUARDS[host][1]
+    assert site.contents("/repo") == guarded
+
+
 @pytest.mark.parametrize("host", GUARDS)
 def test_enable_ends_it(site, source, host):
     site.host = host

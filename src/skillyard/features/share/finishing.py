@@ -13,7 +13,7 @@ from skillyard.features.share import review
 from skillyard.features.share.installation import Installation, Unaudited
 from skillyard.features.share.placements import forget_vanished
 from skillyard.features.share.records import Shared
-from skillyard.features.switch.guards import follow_renames, guard
+from skillyard.features.switch.guards import follow_renames, guard, restore_guards
 from skillyard.features.writing import hosts_to_protect
 from skillyard.hosts.folders import mirror_folders
 from skillyard.records.skills import SKILL_FILE
@@ -68,6 +68,9 @@ def _add_rules(work: Installation) -> None:
             work.guarded.add(key)
     if paths := _skill_files(work, work.guarded):
         guard(work.workspace, work.ledger, paths, globally=options.globally)
+    for key, hosts in work.earlier_guards.items():
+        path = work.installed.slot(key).locate(SKILL_FILE)
+        restore_guards(work.workspace, work.ledger, path, hosts, globally=options.globally)
     if rules_diff := work.ledger.diff():
         # The rules of all items share one file, so its diff is shown once.
         *_, step = (s for s in work.steps.values() if s.action not in ("unchanged", "pinned"))

@@ -43,6 +43,8 @@ class Installation:
         self.steps: dict[str, Step] = {}
         # The items that must start behind a rule, besides those that the audit and --ask name.
         self.guarded: set[str] = set()
+        # For a skill that comes back, the ids of the hosts whose guard left with it.
+        self.earlier_guards: dict[str, tuple[str, ...]] = {}
         self.ledger = Ledger(change)
         # The versions to archive, and the new text that nobody has seen yet.
         self.to_keep: list[Version] = []
@@ -91,13 +93,14 @@ class Installation:
         edited = {name: file for name, file in present.items() if file.hash != placed[name]}
         if hashes(present) == entry.files and not self.pins.archive.files(entry):
             self.to_keep.append(Version(entry, present))
-        had_guard = kind_of(key) == "skill" and drop_guards(
-            self.ledger, slot.locate(SKILL_FILE), globally=self.options.globally
-        )
+        guards: tuple[str, ...] = ()
+        if kind_of(key) == "skill":
+            main = slot.locate(SKILL_FILE)
+            guards = drop_guards(self.ledger, main, globally=self.options.globally)
         slot.keep_in_trash(key, edited, f"what you edited of `{key}`")
         slot.write(dict.fromkeys(present))
         locked = self.installed.entries.pop(key, None)
-        self.installed.placements.note(key, locked, None, had_guard=had_guard)
+        self.installed.placements.note(key, locked, None, guards=guards)
         self.report(key, entry, "removed")
 
     def _place(

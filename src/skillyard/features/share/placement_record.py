@@ -11,10 +11,9 @@ from skillyard.formats.shapes import TEXT, list_of, record
 from skillyard.system.environment import Environment
 from skillyard.system.stored import Format
 
+_STEP = record("before", before=ENTRY, guards=list_of(TEXT))
 # Format 1 had `now` and `before` alone.
-_RECORD = record(
-    lock=TEXT, folder=TEXT, now=ENTRY, before=ENTRY, steps=list_of(record("before", before=ENTRY))
-)
+_RECORD = record(lock=TEXT, folder=TEXT, now=ENTRY, before=ENTRY, steps=list_of(_STEP))
 _FORMAT = Format("items", 2, _RECORD, indent=None)
 
 
@@ -25,7 +24,8 @@ class Step(NamedTuple):
     after: str | None
     # The branch whose lock had `before`.
     branch: str | None = None
-    had_guard: bool = False
+    # The ids of the hosts whose guard left with the item.
+    guards: tuple[str, ...] = ()
     # Git moved the lock, and we only made the files follow.
     was_pulled: bool = False
 
@@ -116,7 +116,7 @@ def _step(stored: Mapping[str, Any]) -> Step:
         Entry.of(stored["before"]),
         stored.get("after"),
         stored.get("branch"),
-        had_guard=bool(stored.get("guard")),
+        guards=tuple(stored.get("guards", ())),
         was_pulled=bool(stored.get("pulled")),
     )
 
@@ -127,7 +127,7 @@ def _stored(placement: Placement) -> dict[str, Any]:
             "before": step.before.fields,
             "after": step.after,
             "branch": step.branch,
-            "guard": step.had_guard,
+            "guards": list(step.guards),
             "pulled": step.was_pulled,
         }
         for step in placement.steps

@@ -67,16 +67,16 @@ class Placements:
         return is_uncommitted or step.branch == past.branch
 
     def note(
-        self, key: str, locked: Entry | None, new: Entry | None, *, had_guard: bool = False
+        self, key: str, locked: Entry | None, new: Entry | None, *, guards: tuple[str, ...] = ()
     ) -> None:
         """`new` is now in place. `locked` is what the lock had until this change."""
         placement = self.get(key)
         steps = placement.steps
         after = version_key(new)
         if locked and version_key(locked) != after:
-            steps = _with(steps, Step(locked, after, self._past.branch, had_guard))
+            steps = _with(steps, Step(locked, after, self._past.branch, guards))
         elif placement.now and version_key(placement.now) != after:
-            pulled = Step(placement.now, after, placement.branch, had_guard, was_pulled=True)
+            pulled = Step(placement.now, after, placement.branch, guards, was_pulled=True)
             steps = _with(steps, pulled)
         self.items[key] = Placement(new, self._past.branch, steps)
 

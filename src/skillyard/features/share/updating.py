@@ -150,8 +150,8 @@ def _roll_back(name: str, work: Installation) -> Shared:
         help = "restore the lock from version control, then run `skillyard install`"
         raise NotFoundError(message, code="no_earlier_version", help=help)
     work.put(name, Version(step.before, files), "restored", is_reviewed=True)
-    if step.had_guard:
-        work.guarded.add(name)
+    if step.guards:
+        work.earlier_guards[name] = step.guards
     return finish(work)
 
 

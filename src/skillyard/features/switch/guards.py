@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 
 from skillyard.core.changes.preview import Impact
+from skillyard.core.host import Host
 from skillyard.core.permissions import STRICTNESS
 from skillyard.core.view import View
 from skillyard.errors import Diagnostic, FileError, SkillyardError
@@ -24,7 +25,23 @@ def guard(
     workspace: Workspace, ledger: Ledger, locations: Iterable[str], *, globally: bool
 ) -> None:
     """Make the host ask before it loads these skill files or, if it cannot ask, leave them off."""
-    rules = _rules_for_guards(workspace, ledger, globally=globally)
+    rules = _rules_for_guards(ledger, workspace.host, workspace.agent, globally=globally)
+    _put_guards(rules, locations)
+
+
+def restore_guards(
+    workspace: Workspace, ledger: Ledger, location: str, hosts: Iterable[str], *, globally: bool
+) -> None:
+    """Put back what `drop_guards` took from these hosts, whichever host is the chosen one."""
+    chosen = workspace.host
+    # Hosts that share a config need one rule between them.
+    sharing = {chosen.id, *chosen.editor(workspace.environment).other_readers}
+    for id in sorted({chosen.id if id in sharing else id for id in hosts}):
+        agent = workspace.agent if id == chosen.id else None
+        _put_guards(_rules_for_guards(ledger, get_host(id), agent, globally=globally), [location])
+
+
+def _put_guards(rules: Rules, locations: Iterable[str]) -> None:
     effect = rules.editor.effects[0]
     view = rules.view()
     realpath = view.environment.files.realpath
@@ -40,17 +57,15 @@ def guard(
             # The host may get it later, by `sync` or once it trusts the folder.
             rules.put_unjudged(id, effect, _GUARD)
         outcome = "asks before it loads" if effect == "ask" else "starts switched off"
-        help = f"`skillyard enable {id} --host {workspace.host.id}` ends that"
-        ledger.change.notes.append(
+        help = f"`skillyard enable {id} --host {rules.host.id}` ends that"
+        rules.ledger.change.notes.append(
             Diagnostic("behind_ask", "warning", f"`{id}` {outcome}", help=help)
         )
 
 
-def _rules_for_guards(workspace: Workspace, ledger: Ledger, *, globally: bool) -> Rules:
+def _rules_for_guards(ledger: Ledger, host: Host, agent: str | None, *, globally: bool) -> Rules:
     try:
-        rules = Rules(
-            ledger, workspace.host, workspace.agent, project=not globally, for_guards=True
-        )
+        rules = Rules(ledger, host, agent, project=not globally, for_guards=True)
     except SkillyardError as error:
         message = f"this skill has to start behind a rule, and {error.message}"
         help = "review it at a terminal, without --yes or --ask; or add it with --global"
@@ -59,19 +74,19 @@ def _rules_for_guards(workspace: Workspace, ledger: Ledger, *, globally: bool) -
     return rules
 
 
-def drop_guards(ledger: Ledger, location: str, *, globally: bool) -> bool:
-    """Take out the guard of an installed skill that is about to go. Says whether it had one."""
-    had_guard = False
+def drop_guards(ledger: Ledger, location: str, *, globally: bool) -> tuple[str, ...]:
+    """Take out the guards of an installed skill that is about to go. Gives their hosts' ids."""
+    hosts = []
     for rules in _every_hosts_rules(ledger, globally=globally):
         view = rules.view()
         id = id_at(view, location)
         if id is None or view.reader.fatal or not _is_guarded(rules, id, location):
             continue
-        had_guard = True
+        hosts.append(rules.host.id)
         if not _has_copy(view, id, location, globally=globally):
             rules.require_editable()
             take_for_item(rules, id, location)
-    return had_guard
+    return tuple(hosts)
 
 
 def _is_guarded(rules: Rules, id: str, location: str) -> bool:
