@@ -66,6 +66,13 @@ def test_rollback_returns_it_to_its_own_host_whichever_is_chosen(site, source, h
     assert site.contents("/repo") == guarded
 
 
+def test_adding_again_with_ask_guards_a_skill_that_is_already_installed(site, source):
+    assert site.json("add", source, "--yes")["ok"]
+    assert add_guarded(site, source)["changed"]
+    assert effects(site)["review"] == "ask"
+    assert not add_guarded(site, source)["changed"]
+
+
 @pytest.mark.parametrize("host", GUARDS)
 def test_enable_ends_it(site, source, host):
     site.host = host

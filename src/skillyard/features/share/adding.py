@@ -128,9 +128,7 @@ def _add_one(work: Installation, key: str, version: Version) -> None:
     slot = work.installed.slot(key)
     place = Place(work.installed.path(key))
     if old is None:
-        is_taken = os.path.lexists(slot.path) if kind_of(key) == "skill" else slot.read(new.files)
-        # What has left the lock with a pull or a branch switch is still ours.
-        if is_taken and not work.installed.placements.get(key).now:
+        if _is_taken(work, key, new.files):
             problem = "Skillyard did not install this, so it is never replaced"
             raise FileError("name_taken", problem, place, "move it away, or pick with --skill")
         work.put(key, version, "added")
@@ -142,5 +140,19 @@ def _add_one(work: Installation, key: str, version: Version) -> None:
         and slot.read(new.files).keys() == new.files.keys()
     ):
         work.report(key, new, "unchanged")
+        if work.options.ask:
+            work.guarded.add(key)
     else:
         work.put(key, version, "updated")
+
+
+def _is_taken(work: Installation, key: str, names: Collection[str]) -> bool:
+    """Whether something of the user's stands where an item with these files would go."""
+    placement = work.installed.placements.get(key)
+    if placement.now:
+        return False  # What has left the lock with a pull or a branch switch is still ours.
+    slot = work.installed.slot(key)
+    # After `remove`, the folder stays if the user added files to it. They are not in the way.
+    if kind_of(key) == "skill" and not placement.steps:
+        return os.path.lexists(slot.path)
+    return bool(slot.read(names))

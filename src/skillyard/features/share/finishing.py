@@ -28,15 +28,16 @@ def finish(work: Installation) -> Shared:
     options = work.options
     _audit(work)
     work.installed.save_lock()
-    is_change = bool(change.edits)
-    if is_change:
+    if change.edits or work.guarded:
         review.require_clean_audit(list(work.steps.values()), options, change)
         _add_rules(work)
+    is_change = bool(change.edits)
     work.installed.placements.save()
     previewed = _preview(work)
     if is_change:
         _note_what_is_not_loaded(work, previewed)
         _note_stale_copies(work)
+        _note_missing_copies(work)
     if not options.dry_run:
         if is_change:
             review.require_agreement(list(work.steps.values()), options, change)
@@ -73,7 +74,8 @@ def _add_rules(work: Installation) -> None:
         restore_guards(work.workspace, work.ledger, path, hosts, globally=options.globally)
     if rules_diff := work.ledger.diff():
         # The rules of all items share one file, so its diff is shown once.
-        *_, step = (s for s in work.steps.values() if s.action not in ("unchanged", "pinned"))
+        moved = [s for s in work.steps.values() if s.action not in ("unchanged", "pinned")]
+        *_, step = moved or work.steps.values()
         work.steps[step.name] = step._replace(diff=step.diff + rules_diff)
 
 
@@ -104,10 +106,33 @@ def _note_stale_copies(work: Installation) -> None:
         copies = (os.path.join(mirror, key) for key in work.steps)
         if any(os.path.isdir(copy) and os.path.realpath(copy) == copy for copy in copies):
             problem = "copies are out of date"
-            found = Diagnostic(
-                "mirror_behind", "warning", problem, mirror, help="run `skillyard sync`"
-            )
-            work.change.notes.append(found)
+            _suggest_sync(work, mirror, problem)
+
+
+def _note_missing_copies(work: Installation) -> None:
+    """For a chosen host that gets a skill only by `sync`."""
+    host = work.workspace.host
+    environment = work.workspace.environment
+    globally = work.options.globally
+    mirror = host.editor(environment).folder("skill", globally=globally)
+    if mirror is None or mirror not in mirror_folders(environment, globally=globally):
+        return
+    skills = (
+        key for key in work.steps if kind_of(key) == "skill" and key in work.installed.entries
+    )
+    if any(_lacks_copy(work, key, mirror) for key in skills):
+        _suggest_sync(work, mirror, f"{host.title} reads skills from here, and has no copy yet")
+
+
+def _suggest_sync(work: Installation, mirror: str, problem: str) -> None:
+    help = "run `skillyard sync --global`" if work.options.globally else "run `skillyard sync`"
+    work.change.notes.append(Diagnostic("mirror_behind", "warning", problem, mirror, help=help))
+
+
+def _lacks_copy(work: Installation, key: str, mirror: str) -> bool:
+    copy = os.path.join(mirror, key)
+    is_linked = os.path.realpath(copy) == os.path.realpath(work.installed.path(key))
+    return not is_linked and not os.path.exists(copy)
 
 
 def _apply(work: Installation, previewed: Preview) -> None:
