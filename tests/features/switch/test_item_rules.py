@@ -161,3 +161,10 @@ def test_a_global_rule_follows_a_rename_made_in_a_project_that_overrules_it(site
     assert site.json("update", "--global", "--yes")["changed"]
     config.unlink()
     assert effects(site)["ship"] == "deny"
+
+
+def test_check_accepts_the_rule_for_the_other_versions_id(either):
+    either.write(".agents/skills/deploy-prod/SKILL.md", skill_text("deploy"))
+    id = "deploy" if either.host == "opencode-v1" else "deploy-prod"
+    assert either.json("disable", id)["changed"]
+    assert "rule_unmatched" not in codes(either.json("check"))

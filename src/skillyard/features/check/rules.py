@@ -38,6 +38,7 @@ class _Contests:
         subjects: set[tuple[str, ...]] = {(id,) for id in self._ids}
         subjects |= {tuple(view.subjects_of(f.id, f.location)) for f in view.registry.files}
         agents = view.unchecked_setup.permissions.agents.values()
+        self._written = {(r.pattern, r.effect, r.path) for agent in agents for r in agent.rules}
         for rules in {tuple(rule for rule in agent.rules if rule.path) for agent in agents}:
             self._try(rules, subjects)
 
@@ -48,6 +49,8 @@ class _Contests:
             problem = f"`{shown(rule.action)}` is not an action, so this rule never matches"
             return _warning("rule_unmatched", rule, problem, "write `skill`")
         if rule.place not in self._matched and rule.pattern != "*":
+            if self._has_twin(rule):
+                return None
             problem = f"`{shown(rule.pattern)}` matches no skill here"
             return _warning("rule_unmatched", rule, problem, self._advice(rule))
         if rule.place not in self._effective and rule.place in self._beaten_by:
@@ -72,10 +75,19 @@ class _Contests:
             for rule in decision.overridden:
                 self._beaten_by[rule.place] = decision.rule
 
-    def _advice(self, rule: Rule) -> str:
+    def _has_twin(self, rule: Rule) -> bool:
+        """Hosts that share a config may know one skill by two ids, and then it has two rules."""
+        return (self._id_meant_by(rule), rule.effect, rule.path) in self._written
+
+    def _id_meant_by(self, rule: Rule) -> str | None:
         for file in self._registry.winners.values():
             if rule.pattern in (file.name, os.path.basename(os.path.dirname(file.location))):
-                return f"rules match the id, which is `{file.id}`"
+                return file.id
+        return None
+
+    def _advice(self, rule: Rule) -> str:
+        if id := self._id_meant_by(rule):
+            return f"rules match the id, which is `{id}`"
         near = did_you_mean(shown(rule.pattern), self._ids[:_MOST_SUGGESTIONS_FROM])
         return near or "correct it, or delete it if the skill is gone"
 
