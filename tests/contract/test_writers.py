@@ -95,6 +95,7 @@ def test_a_dry_run_refuses_what_the_real_run_refuses(site, host):
     before = site.contents()
     dry = run_forked(site, "add", team.url, "--yes", "--dry-run")
     assert dry["error"]["code"] == "instructions_hidden"
+    assert dry["error"]["message"].startswith(f"{site.path('AGENTS.md')} would hide")
     assert run_forked(site, "add", team.url, "--yes") == dry
     assert site.contents() == before
 

@@ -102,10 +102,13 @@ class Impact:
             raise ConfigError(message, diagnostics=faults)
 
     def _require_instructions_sent(self) -> None:
-        for path in sorted(_instruction_files(self.before) - _instruction_files(self.after)):
+        before = _instruction_files(self.before)
+        after = _instruction_files(self.after)
+        for path in sorted(before - after):
             if self.after.environment.files.is_file(path):
-                message = f"this would hide {path} from {self._title}, so nothing was changed"
-                help = "move its text into the file that would hide it, and try again"
+                cause = min(after - before, default="this change")
+                message = f"{cause} would hide {path} from {self._title}, so nothing was changed"
+                help = f"move the text of {path} into the file that would hide it, and try again"
                 raise SkillyardError(message, code="instructions_hidden", help=help)
 
     def _require_skills_loaded(self) -> None:
