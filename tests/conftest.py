@@ -2,7 +2,7 @@ import pytest
 from hypothesis import settings
 
 from tests.support.loopback import Loopback
-from tests.support.site import Site
+from tests.support.site import COVERAGE, Site
 
 pytest.register_assert_rewrite("tests.hosts.conform")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -10,8 +10,10 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture
-def site(tmp_path):
+def site(tmp_path, request):
     site = Site(tmp_path)
+    if request.node.get_closest_marker("unmeasured"):
+        site.env.pop(COVERAGE, None)
     site.repository("/repo")
     return site
 

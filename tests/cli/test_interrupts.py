@@ -65,6 +65,7 @@ def python(site, program, *words):
         AT_EXIT,
     ],
 )
+@pytest.mark.unmeasured
 def test_ctrl_c_ends_the_command_in_silence(site, plan):
     done = python(site, PROGRAM.format(plan=plan), "list")
     assert done.stderr == ""

@@ -140,6 +140,7 @@ def test_reading_writes_nothing_but_our_own_cache(either):
     assert os.listdir(either.home) == [".cache"]
 
 
+@pytest.mark.unmeasured
 def test_a_warm_list_imports_no_heavy_module(site):
     site.skill("a", extra="metadata:\n  x: y\n")
     site.write("opencode.json", {"permission": "ask"})

@@ -30,7 +30,7 @@ def test_a_link_that_comes_alive_is_noticed(site):
     site.link(".agents/skills/a", site.path("/store/a"))
     assert warm(site) == {}
     site.skill("a", "/store")
-    assert descriptions(site) == {"a": "About a."}
+    assert descriptions(site, trust=True) == {"a": "About a."}
 
 
 def test_a_damaged_or_unwritable_cache_is_harmless(site):

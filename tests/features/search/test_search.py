@@ -52,6 +52,7 @@ def test_the_index_follows_the_files_and_survives_damage(library):
 
 
 @pytest.mark.parametrize("room", [0, 100, 500])
+@pytest.mark.unmeasured
 def test_search_answers_when_the_cache_is_full(library, room):
     resource = pytest.importorskip("resource")
 

@@ -83,6 +83,7 @@ def test_a_read_only_file(site):
 
 
 @pytest.mark.parametrize("room", [0, 2000, len(TEXT) + 2010])
+@pytest.mark.unmeasured
 def test_a_full_disk(site, room):
     resource = pytest.importorskip("resource")
     path = site.write(GLOBAL, TEXT + " " * 2000)
