@@ -1,6 +1,5 @@
 """The command in a process of its own that starts at once, and can be stopped at a chosen step."""
 
-import itertools
 import json
 import multiprocessing
 import os
@@ -10,10 +9,9 @@ import tempfile
 
 import skillyard
 from skillyard.cli.main import main
+from tests.support.kills import before_step
 
 KILLED = 9
-# What a later process can see of a change. A new file counts once it is renamed into place.
-_STEPS = ("os.rename", "os.remove", "os.rmdir")
 _MODULES = [module.name for module in pkgutil.walk_packages(skillyard.__path__, "skillyard.")]
 _LAYERS = ("cli", "core", "features", "formats", "hosts", "system")
 _PRELOADED = [
@@ -56,22 +54,8 @@ def _run(site, words, at_step, action, sender):
         os.environ.update(site.env)
         os.chdir(site.cwd)
         if at_step is not None:
-            sys.addaudithook(_step_counter(site, at_step, action))
+            before_step(action, count=at_step + 1)
         os.dup2(output.fileno(), sys.stdout.fileno())
         main(words)
         output.seek(0)
         sender.send(output.read())
-
-
-def _step_counter(site, at_step, action):
-    steps = itertools.count()
-
-    def count(event, arguments):
-        if event not in _STEPS:
-            return
-        path = str(arguments[0])
-        is_step = path.startswith(str(site.root)) and ".cache" not in path
-        if is_step and next(steps) == at_step:
-            action()
-
-    return count

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 
+# What a later process can see of a change. A new file counts once it is renamed into place.
 _STEPS = ("os.rename", "os.remove", "os.rmdir")
 
 
