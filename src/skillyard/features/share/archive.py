@@ -7,7 +7,8 @@ from contextlib import suppress
 
 from skillyard.core.lockfile import Entry
 from skillyard.errors import SkillyardError
-from skillyard.features.share.placements import forget_vanished, recorded_versions, version_key
+from skillyard.features.share.placement_record import version_key
+from skillyard.features.share.placements import forget_vanished, recorded_versions
 from skillyard.formats.bundle import Bundle, hashes, pack, unpack
 from skillyard.system.bundles import read_file
 from skillyard.system.environment import Environment

@@ -21,8 +21,8 @@ from skillyard.features.share.placement_record import (
     record_bytes,
     record_path,
     record_paths,
+    version_key,
 )
-from skillyard.features.share.placement_record import version_key as version_key
 from skillyard.system.environment import Environment
 
 
