@@ -9,7 +9,9 @@ import sys
 from pathlib import Path
 
 from tests.hosts.case import laid_out, replaced
-from tests.hosts.drivers.headless import ClaudeCode, Codex, Gemini
+from tests.hosts.drivers.claude_code import ClaudeCode
+from tests.hosts.drivers.codex import Codex
+from tests.hosts.drivers.gemini import Gemini
 from tests.hosts.drivers.opencode import HostError
 from tests.hosts.drivers.v1 import V1
 from tests.hosts.drivers.v2 import V2

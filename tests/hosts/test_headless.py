@@ -6,7 +6,10 @@ import subprocess
 import pytest
 
 from skillyard.hosts.claude_code.config import SHAPE
-from tests.hosts.drivers.headless import ClaudeCode, Codex, Gemini, all_text
+from tests.hosts.drivers.claude_code import ClaudeCode
+from tests.hosts.drivers.codex import Codex
+from tests.hosts.drivers.gemini import Gemini
+from tests.hosts.drivers.headless import all_text
 from tests.support.site import Site
 
 pytestmark = pytest.mark.hosts

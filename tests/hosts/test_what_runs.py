@@ -9,7 +9,10 @@ from hashlib import sha256
 import pytest
 
 from tests.contract.ways import DEAD_ENDS, WAYS, pairs
-from tests.hosts.drivers.headless import ClaudeCode, Codex, Gemini, all_text
+from tests.hosts.drivers.claude_code import ClaudeCode
+from tests.hosts.drivers.codex import Codex
+from tests.hosts.drivers.gemini import Gemini
+from tests.hosts.drivers.headless import all_text
 from tests.hosts.drivers.opencode import TIMEOUT
 from tests.support.site import Site
 
