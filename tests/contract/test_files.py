@@ -5,7 +5,7 @@ import base64
 import pytest
 
 from skillyard import limits
-from skillyard.core.inventory import Inventory
+from skillyard.core.census import Census
 from skillyard.core.trust.reach import project_reach
 from skillyard.core.view import View
 from skillyard.errors import ConfigError
@@ -29,10 +29,7 @@ def reading(host, environment):
     return {
         "skills": {agent: view.listing(agent).all() for agent in agents},
         "bodies": [view.skill_body(file.location) for file in view.registry.files],
-        "verdicts": [
-            (item.kind, item.id, item.place, verdict)
-            for item, verdict in Inventory(view).loaded(view.default_agent)
-        ],
+        "items": Census(view, view.default_agent).rows,
         "instructions": [(file.record, file.block) for file in view.instructions.files],
         "diagnostics": [
             *view.config_diagnostics,

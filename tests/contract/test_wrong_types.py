@@ -12,8 +12,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from skillyard import SkillyardError
-from skillyard.core.inventory import Inventory
 from skillyard.features.audit.auditing import run_audit
+from skillyard.features.overview import overview
 from tests.contract.ways import WAYS, pairs
 
 WRONG_VALUES = st.sampled_from(
@@ -30,7 +30,7 @@ def read_everything(site):
     workspace = site.workspace()
     steps = [
         workspace.prompt,
-        lambda: list(Inventory(workspace.view).loaded(workspace.agent)),
+        lambda: overview(workspace),
         lambda: json.dumps(workspace.trust.reach),
         lambda: run_audit(workspace),
         lambda: workspace.host.runner(workspace.environment).history(),

@@ -1,6 +1,6 @@
 """What a host is. Each part of its set-up carries that host's own policy."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from skillyard.core.config.reader import ConfigReader
@@ -9,12 +9,13 @@ from skillyard.core.permissions import Permissions
 from skillyard.core.skills.policy import Catalog, SkillPolicy
 from skillyard.errors import Diagnostic
 from skillyard.records.commands import Commands
+from skillyard.records.items import Item, ItemInfo, Kind
 from skillyard.records.models import Models
+from skillyard.records.offers import Offer
 from skillyard.system.environment import Environment
 
 if TYPE_CHECKING:
     from skillyard.records.editing import Connector, Editor
-    from skillyard.records.items import Item
     from skillyard.records.running import Runner
 
 
@@ -25,13 +26,17 @@ class Setup(NamedTuple):
     catalog: Catalog
     permissions: Permissions
     instructions: InstructionPolicy
-    # Its plugins, hooks, MCP servers and settings, each with what it runs.
-    items: Callable[[], Iterable["Item"]]
+    # Its plugins, subagents, hooks, MCP servers and settings, each with what it runs.
+    items: Callable[[], Iterable[Item]]
     # None if Skillyard does not mirror this host's commands.
     commands: Commands | None = None
     models: Models = Models()
     # What `check` should warn of, though this host copes with it.
     warnings: Callable[[], Iterable[Diagnostic]] = tuple
+    # What the named agent gets of an item, for a host in which that differs by agent.
+    offer: Callable[[Item, str], Offer] = lambda item, agent: item.offer
+    # The characters that the host puts around these items' entries, besides the catalog's frame.
+    frames: Callable[[Sequence[ItemInfo]], Mapping[Kind, int]] = lambda items: {}
 
 
 class Host(Protocol):

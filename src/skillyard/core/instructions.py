@@ -31,27 +31,35 @@ class InstructionNotes:
             )
 
 
+def named_block(source: Source, text: str) -> str:
+    """A file as Skillyard's own prompt gives it."""
+    return f"Instructions from: {without_secrets(source.location)}\n{text}"
+
+
 class InstructionPolicy(NamedTuple):
     # Gives the files and URLs in the order that the host sends them.
     pick: Callable[[InstructionNotes], list[Source]]
     # The files that the host sends later, when the model reads something beside them.
     nested_names: Sequence[str] = ()
     sends_empty_files: bool = False
+    # A file's text in the host's own markup.
+    entry: Callable[[Source, str], str] = lambda source, text: f"{named_block(source, text)}\n"
 
 
 class InstructionFile(NamedTuple):
     source: Source
     text: str
+    entry: str
 
     @property
     def block(self) -> str:
-        return f"Instructions from: {without_secrets(self.source.location)}\n{self.text}"
+        return named_block(self.source, self.text)
 
     @property
     def record(self) -> Instruction:
         scope = scope_of(self.source.project_folder)
         location = without_secrets(self.source.location)
-        return Instruction(location, scope, estimate_tokens(self.block))
+        return Instruction(location, scope, estimate_tokens(self.entry))
 
 
 class Instructions(NamedTuple):
@@ -85,7 +93,7 @@ def read_instructions(
         else:
             text = _read(source, policy, environment, notes)
         if text is not None:
-            files.append(InstructionFile(source, text))
+            files.append(InstructionFile(source, text, policy.entry(source, text)))
     return Instructions(files, notes.found)
 
 

@@ -1,11 +1,11 @@
-"""A view as items of every kind, each with what it runs and what one agent gets of it."""
+"""A view as items of every kind, each with what it runs."""
 
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import get_args
 
-from skillyard.core.instructions import InstructionFile, InstructionNotes, pick_sources
+from skillyard.core.instructions import InstructionNotes, pick_sources
 from skillyard.core.skills.listing import builtins_left
 from skillyard.core.view import View
 from skillyard.errors import NOWHERE, Place
@@ -14,8 +14,8 @@ from skillyard.formats.tree import shown, substituted
 from skillyard.formats.urls import without_secrets
 from skillyard.records.commands import Command
 from skillyard.records.instructions import Source
-from skillyard.records.items import Item, Kind, Run, Setting, Verdict
-from skillyard.records.skills import BUILT_IN, SkillFile
+from skillyard.records.items import Item, Kind, Run, Setting
+from skillyard.records.skills import SkillFile
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
@@ -31,18 +31,19 @@ class Inventory:
 
     def items(self, *kinds: Kind) -> Iterator[Item]:
         """The items of these kinds, or of all. A skill that another copy shadows is one too."""
-        own_kinds = {
-            "skill": self._skills,
-            "instruction": self._instructions,
-            "command": self._commands,
-            "agent": self._agents,
-        }
+        wanted = kinds or KINDS
+        if "skill" in wanted or "command" in wanted:
+            yield from (item for item in self._skills() if item.kind in wanted)
+        yield from self.beside_catalog(*wanted)
+
+    def beside_catalog(self, *kinds: Kind) -> Iterator[Item]:
+        """The items that are not in the catalog of skills, which may hold thousands."""
         for kind in kinds or KINDS:
-            if kind in own_kinds:
-                yield from own_kinds[kind]()
-            # A host whose commands are not mirrored still names those that run something.
-            if kind not in own_kinds or kind == "command":
-                yield from (item for item in self._configured if item.kind == kind)
+            if kind == "instruction":
+                yield from self._instructions()
+            if kind == "command":
+                yield from self._commands()
+            yield from (item for item in self._configured if item.kind == kind)
 
     def runs(self, item: Item) -> Sequence[Run]:
         """All that an item runs or reaches. For a skill, the host has to read its text."""
@@ -50,39 +51,13 @@ class Inventory:
             return (*item.runs, *self._setup.skills.runs(item.record))
         return item.runs
 
-    def loaded(self, agent: str, *kinds: Kind) -> Iterator[tuple[Item, Verdict]]:
-        """The items that the host keeps, each with what this agent gets of it."""
-        for item in self.items(*kinds):
-            if verdict := self._verdict(item, agent):
-                yield item, verdict
-
-    def _verdict(self, item: Item, agent: str) -> Verdict | None:
-        if item.kind == "skill":
-            listing = self._view.listing(agent)
-            skill = listing.at(item.id, item.place.path or BUILT_IN)
-            if skill is None:
-                return None
-            characters = listing.characters(skill)
-            return Verdict(skill.effect, skill.listed, skill.tokens, characters, skill.hidden)
-        if isinstance(item.record, Source):
-            file = self._sent.get(item.record.location)
-            if file is None:
-                return None
-            return Verdict("allow", True, file.record.tokens, len(file.block) + len("\n"))
-        adds_nothing = item.kind in ("command", "setting")
-        return Verdict("allow", listed=False, tokens=0 if adds_nothing else None)
-
-    @cached_property
-    def _sent(self) -> dict[str, InstructionFile]:
-        return {file.source.location: file for file in self._view.instructions.files}
-
     def _skills(self) -> Iterator[Item]:
         policy = self._setup.skills
         registry = self._view.local_registry if self._is_local else self._view.registry
         for file in registry.files:
             runs = (self._outside(file.location, NOWHERE),) if registry.is_outside(file) else ()
             yield Item(
-                "skill",
+                file.root.kind,
                 file.id,
                 Place(file.location),
                 file.root.project_folder,
@@ -90,6 +65,7 @@ class Inventory:
                 files=(file.home,),
                 runs=runs,
                 plugin=policy.plugin_of(file),
+                description=file.description,
             )
         for builtin in builtins_left(policy, self._setup.catalog, registry):
             yield Item("skill", builtin.id, NOWHERE, None, builtin)
@@ -98,6 +74,7 @@ class Inventory:
         for source in pick_sources(self._setup.instructions, InstructionNotes(self._environment)):
             id = without_secrets(source.location)
             item = Item("instruction", id, source.named_by, source.project_folder, source)
+            item = item._replace(plugin=source.plugin)
             if "://" in source.location:
                 yield item._replace(runs=(_url(source),))
                 continue
@@ -112,7 +89,10 @@ class Inventory:
         for name, command in self._setup.commands.defined.items():
             runs = (*self._shell_blocks(command), *self._outside_files(command))
             files = _own_file(command.place)
-            yield Item("command", name, command.place, command.project_folder, command, files, runs)
+            item = Item(
+                "command", name, command.place, command.project_folder, command, files, runs
+            )
+            yield item._replace(description=command.description)
 
     def _shell_blocks(self, command: Command) -> Iterator[Run]:
         written = shown(command.template)
@@ -128,11 +108,6 @@ class Inventory:
         for path in (*paths, command.place.path or ""):
             if environment.files.exists(path) and environment.leaves(command.project_folder, path):
                 yield self._outside(path, command.place)
-
-    def _agents(self) -> Iterator[Item]:
-        for name, agent in self._setup.permissions.agents.items():
-            project_folder = self._view.reader.project_folder(agent.place)
-            yield Item("agent", name, agent.place, project_folder, agent, _own_file(agent.place))
 
     @cached_property
     def _configured(self) -> list[Item]:

@@ -5,13 +5,11 @@ import shlex
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from skillyard.core.inventory import Inventory
 from skillyard.core.permissions import describe
 from skillyard.errors import ConfigError, Diagnostic
 from skillyard.hosts import CHECKED_HOSTS
 from skillyard.hosts.installed import installed_hosts
-from skillyard.records.items import Verdict
-from skillyard.records.skills import SkillFile
+from skillyard.records.skills import Skill, SkillFile
 from skillyard.system.paths import is_within
 from skillyard.workspace import Workspace
 
@@ -107,7 +105,7 @@ class _Column:
         self.by_id: dict[str, SkillFile] = {}
         self.by_location: dict[str, SkillFile] = {}
         self._workspace = workspace
-        self._verdicts: dict[str, Verdict] = {}
+        self._verdicts: dict[str, Skill] = {}
         self._problems: dict[str | None, Diagnostic] = {}
         self._unread_folders: dict[str, Cell] = {}
         try:
@@ -137,8 +135,9 @@ class _Column:
 
     def _read(self) -> None:
         view = self._workspace.view
-        for item, verdict in Inventory(view).loaded(self._workspace.agent, "skill"):
-            if isinstance(file := item.record, SkillFile):
+        listing = view.listing(self._workspace.agent)
+        for file in view.registry.files:
+            if verdict := listing.at(file.id, file.location):
                 self.by_location[file.location] = file
                 self._verdicts[file.location] = verdict
                 # Of several copies, one that the model is told of stands for the id.

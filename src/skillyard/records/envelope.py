@@ -5,9 +5,12 @@ from functools import cache
 from typing import Any
 
 from skillyard.errors import Diagnostic, SkillyardError
+from skillyard.records.items import ItemInfo
 from skillyard.records.skills import Skill
 
 SCHEMA_VERSION = 1
+# These hold no records, and there may be thousands.
+_FLAT = (Skill, ItemInfo)
 
 
 def envelope(
@@ -26,16 +29,20 @@ def envelope(
 
 def plain(value: Any) -> Any:
     """Records become objects with camelCase keys."""
-    if type(value) is Skill:  # It holds no records, and there may be thousands.
-        return dict(zip(Skill._fields, value, strict=False))
+    if type(value) in _FLAT:
+        return dict(zip(_keys(value._fields), value, strict=False))
     if hasattr(value, "_fields"):
-        return dict(zip(map(_camel_case, value._fields), map(plain, value), strict=True))
+        return dict(zip(_keys(value._fields), map(plain, value), strict=True))
     if type(value) is dict:
         return {key: plain(item) for key, item in value.items()}
     return list(map(plain, value)) if isinstance(value, list | tuple) else value
 
 
 @cache
+def _keys(fields: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(map(_camel_case, fields))
+
+
 def _camel_case(name: str) -> str:
     first, *rest = name.split("_")
     return first + "".join(map(str.title, rest))

@@ -13,6 +13,7 @@ class Source(NamedTuple):
     project_folder: str | None
     named_by: Place = NOWHERE
     text: str | None = None
+    plugin: str | None = None
 
 
 class Instruction(NamedTuple):

@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
-from skillyard.errors import Place
+from skillyard.errors import NOWHERE, Place
 from skillyard.records.commands import Command
 from skillyard.records.instructions import Source
+from skillyard.records.offers import Offer
 from skillyard.records.rules import Agent, Effect
 from skillyard.records.skills import Builtin, SkillFile
 
@@ -75,19 +76,35 @@ class PluginApi(NamedTuple):
 
 
 class Plugin(NamedTuple):
-    """`source` is a path or a package's name. Without an `api`, only the host can run it."""
+    """`source` is a path or a package's name. Without an `api`, only the host can run it.
+
+    `scope` is the host's own word for where it is installed, if it has one.
+    """
 
     source: str
     options: Json = None
     is_tool: bool = False
     api: PluginApi | None = None
+    marketplace: str | None = None
+    version: str | None = None
+    scope: str | None = None
+    enabled_by: Place = NOWHERE
+
+
+class Subagent(NamedTuple):
+    """An agent that the model may hand work to, in a host whose agents have no rules of ours."""
+
+    tools: tuple[str, ...] = ()
+    model: str | None = None
 
 
 class Setting(NamedTuple):
     value: Json
 
 
-Record = SkillFile | Builtin | Source | Command | Agent | Hook | Server | Plugin | Setting
+Record = (
+    SkillFile | Builtin | Source | Command | Agent | Subagent | Hook | Server | Plugin | Setting
+)
 
 
 class Item(NamedTuple):
@@ -100,15 +117,32 @@ class Item(NamedTuple):
     # The files and folders that are its own.
     files: tuple[str, ...] = ()
     runs: tuple[Run, ...] = ()
+    # The id of the plugin that brings it.
     plugin: str | None = None
+    description: str | None = None
+    # Skills and instructions have none. Their listing and their order say what the model gets.
+    offer: Offer = Offer()
 
 
-class Verdict(NamedTuple):
-    """What one agent gets of an item on every request. `tokens` is None if only running tells."""
+class ItemInfo(NamedTuple):
+    """A registered item, as one agent sees it.
 
+    `tokens` and `characters` are what it adds to every request, and None if only running tells.
+    `note` says why it is off or not listed, or what the host cuts.
+    The last three fields are a plugin's.
+    """
+
+    kind: Kind
+    id: str
+    location: str
+    line: int | None
+    scope: str
+    plugin: str | None
     effect: Effect
     listed: bool
-    tokens: int | None = 0
-    characters: int = 0
-    # Why it is not listed, if that is not for a deny.
-    hidden: str | None = None
+    tokens: int | None
+    characters: int | None
+    note: str | None = None
+    marketplace: str | None = None
+    version: str | None = None
+    enabled_by: str | None = None

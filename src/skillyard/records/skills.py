@@ -31,6 +31,14 @@ class Scan(NamedTuple):
     companions: tuple[str, ...] = ()
 
 
+class Owner(NamedTuple):
+    """The plugin that brings a root. `prefix` goes before the id of each skill there."""
+
+    id: str
+    scope: Scope
+    prefix: str = ""
+
+
 class Root(NamedTuple):
     """A folder of skills. `off` says why the host does not read it here."""
 
@@ -40,10 +48,13 @@ class Root(NamedTuple):
     named_by: Place | None = None
     off: str | None = None
     is_download: bool = False
+    owner: Owner | None = None
+    # Some hosts put their commands in the same catalog as their skills.
+    kind: Literal["skill", "command"] = "skill"
 
     @property
     def scope(self) -> Scope:
-        return scope_of(self.project_folder)
+        return self.owner.scope if self.owner else scope_of(self.project_folder)
 
 
 class SkillFile(NamedTuple):
@@ -73,7 +84,7 @@ class Builtin(NamedTuple):
 class Skill(NamedTuple):
     """A registered skill, as one agent sees it.
 
-    `tokens` is what its catalog entry costs on every request, and 0 when it is not listed.
+    `tokens` and `characters` are what its catalog entry adds to every request, or else 0.
     `hidden` says why a skill that is not denied is still not listed.
     `cut` says what the host leaves out of its entry.
     """
@@ -90,10 +101,12 @@ class Skill(NamedTuple):
     rivals: tuple[str, ...]
     copies: Copies | None
     hidden: str | None
+    characters: int
+    plugin: str | None
     cut: str | None = None
 
     def shortened(self, entry: str, reason: str) -> "Skill":
-        return self._replace(tokens=estimate_tokens(entry), cut=reason)
+        return self._replace(tokens=estimate_tokens(entry), characters=len(entry), cut=reason)
 
 
 class AgentVerdict(NamedTuple):

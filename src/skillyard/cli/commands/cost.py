@@ -14,7 +14,8 @@ from skillyard.cli.console import Console, Line, Styled
 from skillyard.cli.options import context_of, heading, open_workspace
 from skillyard.cli.reply import Reply, plural
 from skillyard.errors import SkillyardError
-from skillyard.features.cost.estimate import Cost, Saving, SkillCost, cost
+from skillyard.features.cost.estimate import Cost, SkillCost, cost
+from skillyard.features.cost.savings import Saving
 
 _COLUMNS = [Styled(title, "bold") for title in ("", "TOKENS", "", "LOADED", "USES")]
 _BAR_WIDTH = 16

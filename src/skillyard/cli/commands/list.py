@@ -26,6 +26,7 @@ from skillyard.cli.reply import (
     styled_effect,
 )
 from skillyard.errors import Diagnostic
+from skillyard.features.overview import overview
 from skillyard.records.skills import Skill
 from skillyard.workspace import Workspace
 
@@ -50,9 +51,10 @@ def run(arguments: Namespace, console: Console) -> Reply:
 
         return compared_reply(workspace, console)
     skills = workspace.skills()
-    diagnostics = workspace.diagnostics()
+    whole = overview(workspace)
+    diagnostics = whole.diagnostics
     return Reply(
-        {**context_of(workspace), "skills": skills},
+        {**context_of(workspace), **whole._asdict(), "skills": skills},
         lambda: _text(workspace, skills, diagnostics, console),
         diagnostics,
         shows_diagnostics=True,

@@ -16,6 +16,7 @@ class Listing:
     def __init__(
         self, policy: SkillPolicy, catalog: Catalog, registry: Registry, gate: Gate
     ) -> None:
+        self._policy = policy
         self._catalog = catalog
         self._registry = registry
         self._gate = gate
@@ -40,15 +41,6 @@ class Listing:
         """One copy of a skill. None if another copy shadows it."""
         return self._by_copy.get((id, location))
 
-    def characters(self, skill: Skill) -> int:
-        """The length of a skill's entry in the host's own catalog."""
-        if not skill.listed:
-            return 0
-        if skill.builtin or self._catalog.fit:  # We have only the estimate of such an entry.
-            return BYTES_PER_TOKEN * skill.tokens - 1
-        entry = self._catalog.entry(skill.id, skill.name, skill.description or "", skill.location)
-        return len(entry)
-
     @cached_property
     def _all(self) -> list[Skill]:
         registry = self._registry
@@ -71,9 +63,7 @@ class Listing:
         id, name, description, hidden, location, root = file
         effect = self._gate.decide(id, file=location).effect
         listed = hidden is None and (effect != "deny" or self._gate.offers(id, location))
-        tokens = 0
-        if listed:
-            tokens = estimate_tokens(self._catalog.entry(id, name, description or "", location))
+        entry = self._catalog.entry(id, name, description or "", location) if listed else ""
         rivals: tuple[str, ...] = ()
         copies = None
         if collision := self._registry.collisions.get(id):
@@ -91,10 +81,12 @@ class Listing:
             builtin,
             effect,
             listed,
-            tokens,
+            estimate_tokens(entry),
             rivals,
             copies,
             hidden,
+            len(entry),
+            self._policy.plugin_of(file),
         )
 
     def _from_builtin(self, builtin: Builtin) -> Skill:
@@ -112,6 +104,8 @@ class Listing:
             rivals=(),
             copies=None,
             hidden=None,
+            characters=BYTES_PER_TOKEN * builtin.tokens if listed else 0,
+            plugin=None,
         )
 
 

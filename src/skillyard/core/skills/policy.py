@@ -123,7 +123,7 @@ class SkillPolicy(ABC):
         return Collision(files, "shadowed", files[-1:])
 
     def plugin_of(self, file: SkillFile) -> str | None:
-        return None
+        return file.root.owner.id if file.root.owner else None
 
     def runs(self, file: SkillFile) -> Sequence["Run"]:
         """What the host itself runs when it loads this skill."""

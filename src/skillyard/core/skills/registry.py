@@ -164,6 +164,8 @@ class Registry:
             SkillFile(*header, path, root) for path, header in headers.items() if path not in known
         ]
         known.update(headers)
+        if root.owner and (prefix := root.owner.prefix):
+            return [f._replace(id=prefix + f.id, name=prefix + f.name) for f in files]
         return files
 
     def _without_aliases(self, by_root: list[list[SkillFile]]) -> list[list[SkillFile]]:

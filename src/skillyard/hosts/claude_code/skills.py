@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from skillyard.core.skills.policy import Companions, Header, SkillPolicy
 from skillyard.errors import FileError
@@ -17,9 +17,9 @@ if TYPE_CHECKING:
     from skillyard.records.items import Run
 
 # A custom command is a skill too.
-_SCANS = {
-    "commands": Scan(every_file=True),
-    "skills": Scan(depth=1, least_depth=1, companions=(MANIFEST_FOLDER,)),
+_SCANS: dict[Literal["command", "skill"], Scan] = {
+    "command": Scan(every_file=True),
+    "skill": Scan(depth=1, least_depth=1, companions=(MANIFEST_FOLDER,)),
 }
 _PLUGIN_PARTS = ("commands/*.md", "skills/*/SKILL.md")
 
@@ -76,13 +76,14 @@ def plugin_of(id: str, location: str) -> str | None:
 def _roots(layout: Layout) -> Iterator[Root]:
     """Any skill beats any command, the user's beat the project's, and then the nearest wins."""
     files = layout.environment.files
-    for name, scan in _SCANS.items():
+    for kind, scan in _SCANS.items():
+        name = f"{kind}s"
         folders = layout.walk
         if layout.main_checkout and not files.is_folder(os.path.join(folders[-1], ".claude", name)):
             folders = [*folders, layout.main_checkout]
         for folder in reversed(folders):
-            yield Root(os.path.join(folder, ".claude", name), scan, folder)
-        yield Root(os.path.join(layout.user_folder, name), scan, None)
+            yield Root(os.path.join(folder, ".claude", name), scan, folder, kind=kind)
+        yield Root(os.path.join(layout.user_folder, name), scan, None, kind=kind)
 
 
 def _plugin_headers(name: str, folder: str, found: Companions) -> Iterator[tuple[str, Header]]:

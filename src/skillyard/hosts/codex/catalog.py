@@ -75,7 +75,9 @@ def _dropped(listed: list[Skill], room: int) -> dict[str, Skill]:
         if skill.tokens <= room:
             room -= skill.tokens
         else:
-            dropped[skill.location] = skill._replace(listed=False, tokens=0, hidden=_DROPPED)
+            dropped[skill.location] = skill._replace(
+                listed=False, tokens=0, characters=0, hidden=_DROPPED
+            )
     return dropped
 
 
@@ -90,5 +92,7 @@ def _described(skills: list[Skill], characters: int) -> dict[str, Skill]:
         if text != skill.description:
             cut = f"its description is cut to about {len(text):,} characters"
         tokens = skill.tokens + estimate_tokens(text)
-        described[skill.location] = skill._replace(tokens=tokens, cut=cut)
+        described[skill.location] = skill._replace(
+            tokens=tokens, characters=skill.characters + len(text), cut=cut
+        )
     return described

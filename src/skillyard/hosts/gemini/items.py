@@ -1,16 +1,14 @@
 """What Gemini CLI runs: hooks, MCP servers, tool commands, and what commands and subagents hold."""
 
 import os
-import re
 from collections.abc import Iterator
 
-from skillyard.formats.toml import parse_placed_toml
 from skillyard.formats.tree import Map
+from skillyard.hosts.gemini.commands import command_items
 from skillyard.hosts.gemini.config import MANIFEST_NAME, Config
 from skillyard.hosts.gemini.frontmatter import read_fields
 from skillyard.hosts.shared.items import Declarations, as_map
-from skillyard.records.commands import Command
-from skillyard.records.items import Item, Run
+from skillyard.records.items import Item
 
 
 def items(config: Config) -> Iterator[Item]:
@@ -43,42 +41,8 @@ def _in_settings(settings: Map, declared: Declarations) -> Iterator[Item]:
 
 
 def _in_folder(folder: str, declared: Declarations) -> Iterator[Item]:
-    yield from declared.in_folder(os.path.join(folder, "commands"), ".toml", _in_command)
+    yield from command_items(folder, declared)
     yield from declared.in_folder(os.path.join(folder, "agents"), ".md", _in_subagent)
-
-
-def _in_command(data: bytes, declared: Declarations) -> Iterator[Item]:
-    if b"!" not in data and b"\\" not in data:
-        return  # It has no shell block, not even behind an escape.
-    path = declared.path or ""
-    text = data.decode(errors="replace")
-    fields = parse_placed_toml(text, path)
-    prompt = fields.get("prompt")
-    if not isinstance(prompt, str):
-        return
-    runs = []
-    for script in _shell_blocks(prompt):
-        place = fields.place("prompt")
-        if (offset := text.find(f"!{{{script}}}")) >= 0:
-            place = place._replace(line=text.count("\n", 0, offset) + 1)
-        runs.append(Run("shell block", script, place, script, script))
-    if runs:
-        record = Command(prompt, fields.place("prompt"), declared.project_folder)
-        yield declared.item("command", os.path.basename(path).removesuffix(".toml"), record, *runs)
-
-
-def _shell_blocks(prompt: str) -> Iterator[str]:
-    """The text of each `!{...}`, in which braces may nest."""
-    start = 0
-    depth = 0
-    for brace in re.finditer(r"!?\{|\}", prompt):
-        if depth:
-            depth += -1 if brace[0] == "}" else 1
-            if depth == 0:
-                yield prompt[start : brace.start()]
-        elif brace[0] == "!{":
-            start = brace.end()
-            depth = 1
 
 
 def _in_subagent(data: bytes, declared: Declarations) -> Iterator[Item]:

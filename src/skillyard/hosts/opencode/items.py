@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from skillyard.core.config.reader import ConfigReader
@@ -11,6 +11,7 @@ from skillyard.formats.tree import Map, shown, substituted
 from skillyard.formats.urls import without_secrets
 from skillyard.hosts.opencode.plugins import Code
 from skillyard.records.items import Item, Json, Plugin, PluginApi, Run, RunKind, Server, Setting
+from skillyard.records.rules import Agent
 
 _SECTIONS: dict[str, RunKind] = {
     "mcp": "MCP server",
@@ -30,15 +31,24 @@ _V2_NAMES: Json = {
 
 
 def items(
-    reader: ConfigReader, code: Iterable[Code], configs: Iterable[Map], *, prefers_setup: bool
+    reader: ConfigReader,
+    code: Iterable[Code],
+    configs: Iterable[Map],
+    agents: Mapping[str, Agent],
+    *,
+    prefers_setup: bool,
 ) -> Iterator[Item]:
     api = PluginApi(prefers_setup, _V2_NAMES, helpers="@opencode-ai/plugin")
     for source, place, project_folder, options, is_tool in code:
         run = _run("tool" if is_tool else "plugin", source, place, options)
         run = run._replace(code=source if os.path.isabs(source) else None)
         record = Plugin(source, options, is_tool, api)
-        files = (source,) if run.code else ()
+        files: tuple[str, ...] = (source,) if run.code else ()
         yield Item("plugin", without_secrets(source), place, project_folder, record, files, (run,))
+    for name, agent in agents.items():
+        path = agent.place.path
+        files = (path,) if path and path.endswith(".md") else ()
+        yield Item("agent", name, agent.place, reader.project_folder(agent.place), agent, files)
     for config in configs:
         yield from _configured(reader, config)
 

@@ -1,6 +1,6 @@
 """OpenCode v1: its set-up, put together from the other files here."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -20,6 +20,7 @@ from skillyard.hosts.opencode_v1.skills import V1Skills
 from skillyard.hosts.shared.catalog import xml_entry
 from skillyard.records.commands import Commands, CommandStyle
 from skillyard.records.instructions import Source
+from skillyard.records.rules import Agent
 from skillyard.records.skills import Builtin
 from skillyard.system.environment import Environment
 
@@ -63,7 +64,7 @@ class OpenCodeV1:
             catalog=_CATALOG,
             permissions=Permissions(agents, default_agent(reader, agents, config)),
             instructions=InstructionPolicy(pick, layout.instruction_names),
-            items=partial(_items, reader, layers),
+            items=partial(_items, reader, layers, agents),
             commands=Commands(defined, _COMMAND_STYLE),
             models=models_in(config, reader.environment),
         )
@@ -94,10 +95,10 @@ def _instructions(layout: Layout, config: Map, notes: InstructionNotes) -> list[
     return pick(layout, sources(layout.reader, config.listed("instructions")), notes)
 
 
-def _items(reader: ConfigReader, layers: Layers) -> Iterator["Item"]:
+def _items(reader: ConfigReader, layers: Layers, agents: Mapping[str, Agent]) -> Iterator["Item"]:
     from skillyard.hosts.opencode.items import items
 
-    return items(reader, layers.code, layers.added, prefers_setup=False)
+    return items(reader, layers.code, layers.added, agents, prefers_setup=False)
 
 
 HOST: Host = OpenCodeV1("opencode-v1", "OpenCode v1", Dialect())

@@ -1,6 +1,6 @@
 """OpenCode v2: its set-up, put together from the other files here."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial, reduce
 from typing import TYPE_CHECKING
 
@@ -20,6 +20,7 @@ from skillyard.hosts.opencode_v2.permissions import ordered_policies, permission
 from skillyard.hosts.opencode_v2.skills import V2Skills
 from skillyard.records.commands import Commands, CommandStyle
 from skillyard.records.instructions import Source
+from skillyard.records.rules import Agent
 from skillyard.system.environment import Environment
 
 if TYPE_CHECKING:
@@ -45,12 +46,13 @@ class OpenCodeV2:
         note_remote_config(reader)
         commands = {name: command for layer in layers for name, command in layer.commands.items()}
         pick = partial(_instructions, reader, layout, layers)
+        rules = permissions(reader, layers, settings, policies)
         return Setup(
             skills=skills,
             catalog=CATALOG,
-            permissions=permissions(reader, layers, settings, policies),
+            permissions=rules,
             instructions=InstructionPolicy(pick, ["AGENTS.md"], sends_empty_files=True),
-            items=partial(_items, reader, layers),
+            items=partial(_items, reader, layers, rules.agents),
             commands=Commands(commands, _COMMAND_STYLE),
             models=models_in(settings, reader.environment),
             warnings=partial(_what_stops_v1, reader.environment),
@@ -81,11 +83,13 @@ def _instructions(
     return pick(layout, sources(reader, entries), notes)
 
 
-def _items(reader: ConfigReader, layers: list[Layer]) -> Iterator["Item"]:
+def _items(
+    reader: ConfigReader, layers: list[Layer], agents: Mapping[str, Agent]
+) -> Iterator["Item"]:
     from skillyard.hosts.opencode.items import items
 
     code = (code for layer in layers for code in layer.code)
-    return items(reader, code, (layer.settings for layer in layers), prefers_setup=True)
+    return items(reader, code, (layer.settings for layer in layers), agents, prefers_setup=True)
 
 
 def _what_stops_v1(environment: Environment) -> Iterator[Diagnostic]:

@@ -1,0 +1,144 @@
+"""What one agent gets on every request: each item with its size, and what is not known."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+
+from skillyard.core.inventory import Inventory
+from skillyard.core.view import View
+from skillyard.errors import Diagnostic
+from skillyard.records.instructions import Source
+from skillyard.records.items import Item, ItemInfo, Kind, Plugin
+from skillyard.records.offers import Cause, Offer
+from skillyard.records.scope import scope_of
+from skillyard.records.skills import BUILT_IN
+from skillyard.records.tokens import estimate_tokens
+
+NOUNS: dict[Kind, str] = {
+    "skill": "skill",
+    "instruction": "instruction file",
+    "command": "command",
+    "agent": "subagent",
+    "hook": "hook",
+    "mcp": "MCP server",
+    "plugin": "plugin",
+}
+_MEASURE = "`skillyard cost --measure` starts the host to size it"
+
+
+class Census:
+    def __init__(self, view: View, agent: str) -> None:
+        self._view = view
+        self._agent = agent
+        self._setup = view.setup
+
+    @cached_property
+    def rows(self) -> list[ItemInfo]:
+        """Every item that the host registers, those that are off too."""
+        kept = (self.row(item, offer) for item, offer in self.offered if not offer.lost)
+        return [*self._catalog_rows(), *kept]
+
+    @cached_property
+    def offered(self) -> list[tuple[Item, Offer]]:
+        """The items beside the catalog of skills, each with what the agent gets of it."""
+        items = Inventory(self._view).beside_catalog(*NOUNS)
+        return [(item, self._offer(item)) for item in items]
+
+    @cached_property
+    def frames(self) -> Counter[Kind]:
+        """The characters that the host puts around the entries of each kind."""
+        frames = Counter(self._setup.frames(self.rows))
+        if any(skill.listed for skill in self._view.listing(self._agent).all()):
+            frames["skill"] += self._setup.catalog.frame_characters
+        return frames
+
+    def diagnostics(self) -> Iterator[Diagnostic]:
+        """Each item that the host drops, and each that only running could size."""
+        for item, offer in self.offered:
+            name = f"the {NOUNS[item.kind]} `{item.id}`"
+            if offer.lost == "dropped" and offer.cause:
+                yield self._dropped(name, item, offer.cause)
+            elif offer.entry is None:
+                problem = f"{name} was not run, and could add to this"
+                yield Diagnostic("not_evaluated", "info", problem, *item.place, _MEASURE)
+
+    def row(self, item: Item, offer: Offer) -> ItemInfo:
+        entry = offer.entry
+        row = ItemInfo(
+            kind=item.kind,
+            id=item.id,
+            location=item.place.path or BUILT_IN,
+            line=item.place.line,
+            scope=self._scope(item),
+            plugin=item.plugin,
+            effect=offer.effect,
+            listed=offer.listed,
+            tokens=None if entry is None else estimate_tokens(entry),
+            characters=None if entry is None else len(entry),
+            note=phrase(offer.cause) if offer.cause else None,
+        )
+        if isinstance(plugin := item.record, Plugin):
+            return row._replace(
+                scope=plugin.scope or row.scope,
+                marketplace=plugin.marketplace,
+                version=plugin.version,
+                enabled_by=str(plugin.enabled_by) or None,
+            )
+        return row
+
+    def _catalog_rows(self) -> Iterator[ItemInfo]:
+        commands = {f.location for f in self._view.registry.files if f.root.kind == "command"}
+        for skill in self._view.listing(self._agent).all():
+            # By position, because keywords would add a tenth to a large listing.
+            yield ItemInfo(
+                "command" if skill.location in commands else "skill",
+                skill.id,
+                skill.location,
+                None,
+                skill.scope,
+                skill.plugin,
+                skill.effect,
+                skill.listed,
+                skill.tokens,
+                skill.characters,
+                skill.hidden or skill.cut,
+            )
+
+    def _offer(self, item: Item) -> Offer:
+        if not isinstance(item.record, Source):
+            return self._setup.offer(item, self._agent)
+        entry = self._instruction_entries.get(item.record.location)
+        # The notes on the instructions say why one is not sent.
+        return Offer(lost="dropped") if entry is None else Offer.sent(entry)
+
+    @cached_property
+    def _instruction_entries(self) -> dict[str, str]:
+        return {file.source.location: file.entry for file in self._view.instructions.files}
+
+    def _scope(self, item: Item) -> str:
+        if item.place.path is None:
+            return "builtin"
+        if item.plugin in self._project_plugins:
+            return "project"
+        return scope_of(item.project_folder)
+
+    @cached_property
+    def _project_plugins(self) -> set[str]:
+        """The plugins that only this project gets, wherever their files are."""
+        return {
+            item.id
+            for item, offer in self.offered
+            if isinstance(item.record, Plugin)
+            and item.record.scope in ("project", "local")
+            and not offer.lost
+        }
+
+    def _dropped(self, name: str, item: Item, cause: Cause) -> Diagnostic:
+        place = cause.place if cause.place.path else item.place
+        problem = f"{name} is not loaded: {cause.reason}"
+        found = Diagnostic("item_dropped", "error", problem, *place, cause.help)
+        return self._view.quoting.finding(found)
+
+
+def phrase(cause: Cause) -> str:
+    return f"{cause.reason} ({cause.place})" if cause.place.path else cause.reason
