@@ -17,6 +17,13 @@ def add_skill_id(parser: ArgumentParser, name: str = "id", nargs: str | None = N
     parser.add_argument(name, metavar="ID", nargs=nargs, help="a skill's id, as `list` shows it")
 
 
+def add_kind(parser: ArgumentParser, help: str) -> None:
+    """`kinds_named` reads what it collects."""
+    parser.add_argument(
+        "--kind", dest="kinds", metavar="KIND", action="append", default=[], help=help
+    )
+
+
 def add_yes(parser: ArgumentParser, help: str = "answer yes, if there is a question") -> None:
     parser.add_argument("-y", "--yes", action="store_true", help=help)
 

@@ -8,21 +8,12 @@ from skillyard.core.inventory import Inventory
 from skillyard.core.view import View
 from skillyard.errors import Diagnostic
 from skillyard.records.instructions import Source
-from skillyard.records.items import Item, ItemInfo, Kind, Plugin
+from skillyard.records.items import NOUNS, Item, ItemInfo, Kind, Plugin
 from skillyard.records.offers import Cause, Offer
 from skillyard.records.scope import scope_of
 from skillyard.records.skills import BUILT_IN
 from skillyard.records.tokens import estimate_tokens
 
-NOUNS: dict[Kind, str] = {
-    "skill": "skill",
-    "instruction": "instruction file",
-    "command": "command",
-    "agent": "subagent",
-    "hook": "hook",
-    "mcp": "MCP server",
-    "plugin": "plugin",
-}
 _MEASURE = "`skillyard cost --measure` starts the host to size it"
 
 
@@ -59,7 +50,7 @@ class Census:
             if offer.lost == "dropped" and offer.cause:
                 yield self._dropped(name, item, offer.cause)
             elif offer.entry is None:
-                problem = f"{name} was not run, and could add to this"
+                problem = f"{name} was not run; it could add to this answer"
                 yield Diagnostic("not_evaluated", "info", problem, *item.place, _MEASURE)
 
     def row(self, item: Item, offer: Offer) -> ItemInfo:

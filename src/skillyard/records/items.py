@@ -12,6 +12,16 @@ from skillyard.records.skills import Builtin, SkillFile
 
 # A `setting` is any other part of a config that runs or reaches something, such as a formatter.
 Kind = Literal["skill", "instruction", "command", "agent", "hook", "mcp", "plugin", "setting"]
+# The kinds that users name, and what a message calls each.
+NOUNS: dict[Kind, str] = {
+    "skill": "skill",
+    "instruction": "instruction file",
+    "command": "command",
+    "agent": "subagent",
+    "hook": "hook",
+    "mcp": "MCP server",
+    "plugin": "plugin",
+}
 Json: TypeAlias = "str | int | float | bool | Sequence[Json] | Mapping[str, Json] | None"
 
 # `skillyard trust` prints these words, and they are part of each digest in the trust list.
