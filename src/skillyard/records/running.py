@@ -3,6 +3,7 @@
 from collections.abc import Generator, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
+from skillyard.records.history import History
 from skillyard.records.rules import Rule
 from skillyard.records.transcript import Transcript
 
@@ -30,22 +31,6 @@ class Question(NamedTuple):
     agent: str
     files: Sequence[str]
     skills: Mapping[str, str]
-
-
-class Load(NamedTuple):
-    """One past load. `skill` is an id or a skill's folder, and `time` is in seconds."""
-
-    skill: str
-    cwd: str
-    time: float
-    times: int = 1
-
-
-class History(NamedTuple):
-    """`folders` are those that the host has had a conversation in."""
-
-    folders: set[str]
-    loads: list[Load]
 
 
 class Runner(Protocol):

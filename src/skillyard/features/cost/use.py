@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from skillyard.errors import Diagnostic, FileError
-from skillyard.records.running import History, Load
+from skillyard.records.history import History, Load
 from skillyard.records.skills import Skill
 from skillyard.system.paths import is_within
 from skillyard.workspace import Workspace

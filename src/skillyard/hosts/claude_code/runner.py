@@ -1,14 +1,14 @@
-"""Asking and driving the real Claude Code, and reading its use counts."""
+"""Asking and driving the real Claude Code."""
 
-import os
 from collections.abc import Generator, Iterator, Sequence
 from typing import Any
 
 from skillyard.errors import SkillyardError
-from skillyard.hosts.claude_code.layout import Layout, slug
+from skillyard.hosts.claude_code.history import read_history
 from skillyard.hosts.shared import headless
+from skillyard.records.history import History
 from skillyard.records.rules import Rule
-from skillyard.records.running import History, HostRun, Load, Question
+from skillyard.records.running import HostRun, Question
 from skillyard.records.transcript import Event, Transcript
 from skillyard.system.environment import Environment
 
@@ -42,16 +42,7 @@ class ClaudeRunner:
         return headless.watch(host_run, command, self._environment, _events, _failure)
 
     def history(self) -> History:
-        layout = Layout(self._environment)
-        project = self._environment.project
-        slugs = self._environment.files.names(os.path.join(layout.user_folder, "projects"))
-        folders = {project if name.startswith(slug(project)) else name for name in slugs}
-        # These counts outlive the transcripts, but do not say in which project a load was.
-        loads = [
-            Load(id, project, usage.last_used_seconds, usage.times)
-            for id, usage in layout.usage.items()
-        ]
-        return History(folders, loads)
+        return read_history(self._environment)
 
 
 def _failure(rows: headless.Rows) -> object:

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from skillyard.hosts.shared.lenient_json import json_rows
-from skillyard.records.running import History, Load
+from skillyard.records.history import History, Load
 from skillyard.records.skills import SKILL_FILE
 from skillyard.system.walk import files_below
 

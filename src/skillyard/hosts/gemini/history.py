@@ -5,7 +5,7 @@ from datetime import datetime
 from glob import glob
 
 from skillyard.hosts.shared.lenient_json import json_rows
-from skillyard.records.running import History, Load
+from skillyard.records.history import History, Load
 from skillyard.system.files import DISK
 
 

@@ -11,8 +11,9 @@ from typing import Any
 from skillyard.hosts.gemini.history import read_history
 from skillyard.hosts.gemini.layout import user_folder
 from skillyard.hosts.shared import headless
+from skillyard.records.history import History
 from skillyard.records.rules import Rule
-from skillyard.records.running import History, HostRun, Question
+from skillyard.records.running import HostRun, Question
 from skillyard.records.transcript import Event, Transcript
 from skillyard.system.environment import Environment
 from skillyard.system.writing import replace_file

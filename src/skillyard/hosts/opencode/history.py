@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from skillyard.errors import FileError, Place
-from skillyard.records.running import History, Load
+from skillyard.records.history import History, Load
 from skillyard.system.environment import Environment
 
 _MARK = "Base directory for this skill: "

@@ -9,8 +9,9 @@ from skillyard.hosts.opencode.asking import ask_json, private
 from skillyard.hosts.opencode.driving import drive
 from skillyard.hosts.opencode.editor import SCHEMA_LINE
 from skillyard.hosts.opencode.history import read_history
+from skillyard.records.history import History
 from skillyard.records.rules import Rule
-from skillyard.records.running import History, HostRun, Question
+from skillyard.records.running import HostRun, Question
 from skillyard.records.transcript import Transcript
 from skillyard.system.environment import Environment
 from skillyard.system.writing import read_exactly, swap_text

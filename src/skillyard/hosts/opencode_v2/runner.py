@@ -8,8 +8,9 @@ from skillyard.errors import SkillyardError
 from skillyard.hosts.opencode.asking import ask, ask_json, private, private_server
 from skillyard.hosts.opencode.driving import drive
 from skillyard.hosts.opencode.history import read_history
+from skillyard.records.history import History
 from skillyard.records.rules import Rule
-from skillyard.records.running import History, HostRun, Question
+from skillyard.records.running import HostRun, Question
 from skillyard.records.transcript import Transcript
 from skillyard.system.environment import Environment
 
