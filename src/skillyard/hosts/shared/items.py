@@ -13,8 +13,8 @@ from skillyard.formats.secrets import masked
 from skillyard.formats.tree import Map, Seq
 from skillyard.formats.urls import without_secrets
 from skillyard.records.items import Hook, Item, Kind, Plugin, Record, Run, Server, Setting
+from skillyard.records.offers import Offer
 from skillyard.system.environment import Environment
-from skillyard.system.walk import files_below
 
 _SHOWN_CHARS = 100
 _URL = r"""://[^\s"']+"""
@@ -22,6 +22,15 @@ _URL_PATH = r"(?<![:/])/.*"  # The /a/b of https://example.com/a/b
 _COMMENT_LINE = r"(?m)^[ \t]*+#.*"
 # `Bearer abc`, `API_TOKEN=abc` and `--password abc`, but not `Bearer $TOKEN`.
 _CREDENTIAL = r"(?i)(\bbearer |(?:token|secret|password|key)=|-(?:token|password|key) )[\w.+/=-]+"
+
+
+class DeclaredHook(NamedTuple):
+    """One hook as it is written. `position` is its group's index in the event, and its own."""
+
+    event: str
+    matcher: str | None
+    settings: Map
+    position: tuple[int, int]
 
 
 class Declarations(NamedTuple):
@@ -35,13 +44,18 @@ class Declarations(NamedTuple):
     command_keys: tuple[str, ...] = ()
     # The file that is being read, if its places know only their line, as in frontmatter.
     path: str | None = None
+    # What the host does with a hook, and with a server, given its id and its settings.
+    hook_offer: Callable[[DeclaredHook], Offer] = lambda hook: Offer()
+    server_offer: Callable[[str, Map], Offer] = lambda id, settings: Offer()
+    # What the host puts before a server's name. Runs keep the bare name, as digests have it.
+    server_prefix: str = ""
 
     def hooks(self, events: Map) -> Iterator[Item]:
         """From `{EVENT: [{matcher, hooks: [{type, command}]}]}`."""
         for event in events:
-            for group, _ in events.listed(event):
+            for index, (group, _) in enumerate(events.listed(event)):
                 if isinstance(group, Map):
-                    yield from self._hook_group(event, group)
+                    yield from self._hook_group(event, index, group)
 
     def servers(self, servers: Map) -> Iterator[Item]:
         """From `{NAME: {command, args}}` or `{NAME: {url}}`."""
@@ -49,7 +63,9 @@ class Declarations(NamedTuple):
             if isinstance(settings, Map):
                 run = self._server_run(Run("MCP server", name, place), settings)
                 others = self._other_runs(run._replace(name=name), settings)
-                yield self.item("mcp", name, Server(run.command, _url(settings)), run, *others)
+                id = self.server_prefix + name
+                item = self.item("mcp", id, Server(run.command, _url(settings)), run, *others)
+                yield item._replace(description=run.name, offer=self.server_offer(id, settings))
 
     def language_servers(self, servers: Map) -> Iterator[Item]:
         for name, settings, place in servers.entries():
@@ -72,10 +88,19 @@ class Declarations(NamedTuple):
         run = Run("setting", _running(name, command), place, command, command)
         return self.item("setting", name, Setting(command), run)
 
-    def plugin_item(self, manifest: str) -> Item:
-        assert self.plugin and self.plugin_folder
-        record = Plugin(self.plugin_folder)
-        return Item("plugin", self.plugin, Place(manifest), self.project_folder, record)
+    def plugin_item(
+        self,
+        manifest: str,
+        record: Plugin | None = None,
+        offer: Offer | None = None,
+        description: object = None,
+    ) -> Item:
+        """The plugin itself. A `description` that is not text counts as none."""
+        assert self.plugin
+        record = record or Plugin(self.plugin_folder or "")
+        item = Item("plugin", self.plugin, Place(manifest), self.project_folder, record)
+        text = description if isinstance(description, str) else None
+        return item._replace(description=text, offer=offer or Offer())
 
     def in_file(self, path: str, find: Callable[[Map], Iterator[Item]]) -> Iterator[Item]:
         """The items that `find` sees in a JSON file. A list counts as an object of its entries."""
@@ -95,6 +120,8 @@ class Declarations(NamedTuple):
         files = self.environment.files
         if not files.is_folder(folder):
             return
+        from skillyard.system.walk import files_below
+
         for path in files_below(folder, files):
             if path.endswith(ending):
                 try:
@@ -129,16 +156,18 @@ class Declarations(NamedTuple):
         place = run.place._replace(path=run.place.path or self.path)
         return run._replace(place=place, folders=tuple(filter(None, folders)))
 
-    def _hook_group(self, event: str, group: Map) -> Iterator[Item]:
+    def _hook_group(self, event: str, group_index: int, group: Map) -> Iterator[Item]:
         matcher = str(group["matcher"]) if group.get("matcher") else None
         id = f"{event}:{matcher}" if matcher else event
-        for hook, place in group.listed("hooks"):
+        for index, (hook, place) in enumerate(group.listed("hooks")):
             if isinstance(hook, Map):
                 command = _command_line(hook, is_shell=True)
                 name = _running(id, command) if command else _reaching(id, hook)
                 run = Run("hook", name, hook.places.get("command", place), hook, command)
                 others = self._other_runs(run._replace(name=id), hook)
-                yield self.item("hook", id, Hook(event, matcher), run, *others)
+                item = self.item("hook", id, Hook(event, matcher), run, *others)
+                offer = self.hook_offer(DeclaredHook(event, matcher, hook, (group_index, index)))
+                yield item._replace(description=name, offer=offer)
 
     def _server_run(self, run: Run, settings: Map) -> Run:
         command = _command_line(settings, is_shell=False)
