@@ -6,17 +6,16 @@ from functools import reduce
 from skillyard.core.config.plain_json import read_manifest, read_settings
 from skillyard.core.config.reader import ConfigReader
 from skillyard.errors import FileError
-from skillyard.formats import wildcard
 from skillyard.formats.tree import Map, merged
 from skillyard.hosts.gemini import layout
+from skillyard.hosts.gemini.extensions import find_extensions
 from skillyard.system.paths import is_within
 
 UNTRUSTED = "Gemini CLI does not trust this folder"
-MANIFEST_NAME = "gemini-extension.json"
 
 
 class Config:
-    """`layers` are the settings in force, weakest first. `extensions` has a manifest by folder."""
+    """`layers` are the settings in force, weakest first. Some `extensions` may be off."""
 
     def __init__(self, reader: ConfigReader) -> None:
         self.reader = reader
@@ -35,7 +34,8 @@ class Config:
             )
         self.layers = [defaults, user, self.project_layer if self.is_trusted else Map(), system]
         self.settings = reduce(merged, self.layers)
-        self.extensions = self._enabled_extensions()
+        self.extensions = find_extensions(reader, self.settings.section("security"))
+        self.active_extensions = [each for each in self.extensions if each.is_on]
         self.catalog_off = self._catalog_off()
 
     def _read(self, path: str, project_folder: str | None) -> Map:
@@ -60,28 +60,6 @@ class Config:
             if is_within(environment.cwd, covered):
                 return bool(levels[folder] != "DO_NOT_TRUST")
         return False
-
-    def _enabled_extensions(self) -> dict[str, Map]:
-        files = self.environment.files
-        root = os.path.join(self.home, "extensions")
-        if not (self.reader.exists(root) and files.is_folder(root)):
-            return {}
-        enablement = read_manifest(self.reader, os.path.join(root, "extension-enablement.json"))
-        extensions = {}
-        for folder in filter(files.is_folder, (os.path.join(root, n) for n in files.names(root))):
-            manifest = read_manifest(self.reader, os.path.join(folder, MANIFEST_NAME))
-            is_whole = manifest.get("name") and manifest.get("version")
-            if is_whole and self._is_enabled(enablement.section(str(manifest["name"]))):
-                extensions[folder] = manifest
-        return extensions
-
-    def _is_enabled(self, enablement: Map) -> bool:
-        """The last pattern that matches the working folder decides, and `!` disables."""
-        for override, _ in reversed(enablement.listed("overrides")):
-            pattern = str(override)
-            if wildcard.matches(pattern.removeprefix("!"), f"{self.environment.cwd}/"):
-                return not pattern.startswith("!")
-        return True
 
     def _catalog_off(self) -> str | None:
         """Why the host lists no skill at all."""

@@ -38,9 +38,10 @@ def pick(config: Config, notes: InstructionNotes) -> list[Source]:
 def _users_files(config: Config, names: list[str]) -> Iterator[Source]:
     for name in names:
         yield Source(os.path.join(config.home, name), None)
-    for folder, manifest in config.extensions.items():
-        for name in _names(manifest.get("contextFileName")) or [_USUAL_NAME]:
-            yield Source(os.path.join(folder, name), None)
+    for extension in config.active_extensions:
+        for name in _names(extension.manifest.get("contextFileName")) or [_USUAL_NAME]:
+            path = os.path.join(extension.folder, name)
+            yield Source(path, extension.project_folder, plugin=extension.name)
 
 
 def _project_files(config: Config, names: list[str], notes: InstructionNotes) -> list[Source]:

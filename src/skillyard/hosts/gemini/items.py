@@ -4,11 +4,13 @@ import os
 from collections.abc import Iterator
 
 from skillyard.formats.tree import Map
+from skillyard.formats.urls import without_secrets
 from skillyard.hosts.gemini.commands import command_items
-from skillyard.hosts.gemini.config import MANIFEST_NAME, Config
+from skillyard.hosts.gemini.config import Config
+from skillyard.hosts.gemini.extensions import Extension
 from skillyard.hosts.gemini.frontmatter import read_fields
 from skillyard.hosts.shared.items import Declarations, as_map
-from skillyard.records.items import Item
+from skillyard.records.items import Item, Plugin
 
 
 def items(config: Config) -> Iterator[Item]:
@@ -22,12 +24,37 @@ def items(config: Config) -> Iterator[Item]:
     yield from _in_settings(config.project_layer, projects)
     if config.project_folder:
         yield from _in_folder(os.path.join(config.project_folder, ".gemini"), projects)
-    for folder, manifest in config.extensions.items():
-        declared = Declarations(environment, None, str(manifest["name"]), folder)
-        yield declared.plugin_item(os.path.join(folder, MANIFEST_NAME))
-        yield from declared.servers(manifest.section("mcpServers"))
+    for extension in config.extensions:
+        yield _plugin_item(extension)
+    for extension in config.active_extensions:
+        folder = extension.folder
+        declared = Declarations(environment, extension.project_folder, extension.name, folder)
+        yield from declared.servers(extension.manifest.section("mcpServers"))
         yield from declared.hooks_file(os.path.join(folder, "hooks", "hooks.json"))
         yield from _in_folder(folder, declared)
+
+
+def _plugin_item(extension: Extension) -> Item:
+    manifest = extension.manifest
+    source = extension.receipt.get("source")
+    description = manifest.get("description")
+    record = Plugin(
+        extension.folder,
+        # The host has no marketplaces, so this is where the extension came from.
+        marketplace=without_secrets(source) if isinstance(source, str) else None,
+        version=str(manifest["version"]) if manifest else None,
+        scope="user",
+        enabled_by=extension.enabled_by,
+    )
+    return Item(
+        "plugin",
+        extension.name,
+        extension.place,
+        extension.project_folder,
+        record,
+        description=description if isinstance(description, str) else None,
+        offer=extension.offer,
+    )
 
 
 def _in_settings(settings: Map, declared: Declarations) -> Iterator[Item]:

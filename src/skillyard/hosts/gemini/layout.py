@@ -31,3 +31,19 @@ def system_defaults(environment: Environment) -> str:
 def trusted_folders(environment: Environment) -> str:
     named = environment.variables.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH")
     return named or os.path.join(user_folder(environment), "trustedFolders.json")
+
+
+def extensions_folder(environment: Environment) -> str:
+    return os.path.join(user_folder(environment), "extensions")
+
+
+def enablement(environment: Environment) -> str:
+    return os.path.join(extensions_folder(environment), "extension-enablement.json")
+
+
+def server_enablement(environment: Environment) -> str:
+    return os.path.join(user_folder(environment), "mcp-server-enablement.json")
+
+
+def acknowledged_agents(environment: Environment) -> str:
+    return os.path.join(user_folder(environment), "acknowledgments", "agents.json")

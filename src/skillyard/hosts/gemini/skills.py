@@ -1,13 +1,14 @@
 """Where Gemini CLI finds skills, and which copy wins."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from skillyard.core.skills.policy import Collision, Header, SkillPolicy
 from skillyard.errors import Place
 from skillyard.hosts.gemini import frontmatter, layout
 from skillyard.hosts.gemini.config import UNTRUSTED, Config
-from skillyard.records.skills import Root, Scan, SkillFile
+from skillyard.records.scope import scope_of
+from skillyard.records.skills import Owner, Root, Scan, SkillFile
 
 _SCAN = Scan(depth=1, dot_folders=False, skipped=("node_modules",))
 _TOOL_FOLDERS = (".gemini", ".agents")
@@ -15,7 +16,9 @@ _TOOL_FOLDERS = (".gemini", ".agents")
 
 class GeminiSkills(SkillPolicy):
     def __init__(self, config: Config) -> None:
-        super().__init__([*_users_roots(config), *_project_roots(config)])
+        super().__init__(
+            [*_extension_roots(config), *_users_roots(config), *_project_roots(config)]
+        )
         self._config = config
 
     def read_header(self, data: bytes, path: str) -> Header:
@@ -32,14 +35,21 @@ class GeminiSkills(SkillPolicy):
         *_, runner_up, winner = files
         return Collision(files, "race" if runner_up.root == winner.root else "shadowed", [winner])
 
-    def plugin_of(self, file: SkillFile) -> str | None:
-        manifest = self._config.extensions.get(os.path.dirname(file.root.path))
-        return str(manifest["name"]) if manifest else None
+
+def _extension_roots(config: Config) -> Iterator[Root]:
+    for extension in config.extensions:
+        cause = extension.offer.cause
+        off = None
+        if cause:
+            off = f"the extension `{extension.name}` is off: {cause.reason} ({cause.place})"
+        owner = Owner(extension.name, scope_of(extension.project_folder))
+        path = os.path.join(extension.folder, "skills")
+        yield Root(path, _SCAN, extension.project_folder, off=off, owner=owner)
 
 
 def _users_roots(config: Config) -> list[Root]:
-    own = (layout.user_folder(config.environment, name) for name in _TOOL_FOLDERS)
-    return [Root(os.path.join(f, "skills"), _SCAN, None) for f in (*config.extensions, *own)]
+    folders = (layout.user_folder(config.environment, name) for name in _TOOL_FOLDERS)
+    return [Root(os.path.join(folder, "skills"), _SCAN, None) for folder in folders]
 
 
 def _project_roots(config: Config) -> list[Root]:
