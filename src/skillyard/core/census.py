@@ -66,7 +66,7 @@ class Census:
             listed=offer.listed,
             tokens=None if entry is None else estimate_tokens(entry),
             characters=None if entry is None else len(entry),
-            note=phrase(offer.cause) if offer.cause else None,
+            note=str(offer.cause) if offer.cause else None,
         )
         if isinstance(plugin := item.record, Plugin):
             return row._replace(
@@ -129,7 +129,3 @@ class Census:
         problem = f"{name} is not loaded: {cause.reason}"
         found = Diagnostic("item_dropped", "error", problem, *place, cause.help)
         return self._view.quoting.finding(found)
-
-
-def phrase(cause: Cause) -> str:
-    return f"{cause.reason} ({cause.place})" if cause.place.path else cause.reason

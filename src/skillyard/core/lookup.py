@@ -1,7 +1,7 @@
 """Finds items by what a user typed: an id, a plugin's bare name, or a pattern."""
 
 from collections.abc import Collection, Iterable, Sequence
-from typing import Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 from skillyard.errors import UsageError, did_you_mean
 from skillyard.formats import wildcard
@@ -17,6 +17,29 @@ class Named(Protocol):
 
 
 Found = TypeVar("Found", bound=Named)
+
+
+class Selection(NamedTuple):
+    """Which items a report shows. No kinds stands for every kind, and no pattern for every id."""
+
+    kinds: tuple[Kind, ...] = ()
+    pattern: str | None = None
+
+    @property
+    def is_narrow(self) -> bool:
+        return bool(self.kinds or self.pattern)
+
+    def takes(self, kind: Kind, id: str, plugin: str | None) -> bool:
+        if self.kinds and kind not in self.kinds:
+            return False
+        return self.takes_id(id, id if kind == "plugin" else plugin)
+
+    def takes_id(self, id: str, plugin: str | None) -> bool:
+        """A plugin's name takes its parts too, and a part answers to its name within it."""
+        if not self.pattern:
+            return True
+        names = [id, plugin, bare_name(plugin), own_name(id, plugin)] if plugin else [id]
+        return any(wildcard.matches(self.pattern, name) for name in names)
 
 
 def kinds_named(words: Iterable[str]) -> tuple[Kind, ...]:
@@ -36,6 +59,18 @@ def kinds_named(words: Iterable[str]) -> tuple[Kind, ...]:
 def bare_name(plugin_id: str) -> str:
     """`kit` for `kit@market`. The `@` that starts `@scope/kit` is part of the name."""
     return plugin_id.rpartition("@")[0] or plugin_id
+
+
+def own_name(id: str, plugin: str | None) -> str:
+    """`review` for `kit:review`, if the plugin `kit` brings it."""
+    return (plugin and id.partition(f"{bare_name(plugin)}:")[2]) or id
+
+
+def identity(kind: Kind, id: str, plugin: str | None) -> tuple[Kind, str | None, str]:
+    """What is the same for one item in every host, although each makes its id in its own way."""
+    if kind == "plugin":
+        return kind, None, bare_name(id)
+    return kind, plugin and bare_name(plugin), own_name(id, plugin)
 
 
 def named(items: Iterable[Found], word: str, kinds: Collection[Kind] = ()) -> list[Found]:

@@ -5,22 +5,17 @@ import shlex
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from skillyard.core.lookup import Selection, bare_name, identity
 from skillyard.core.permissions import describe
 from skillyard.errors import ConfigError, Diagnostic
+from skillyard.features.compare_items import Cell, ItemColumn, ItemRow, item_rows
 from skillyard.hosts import CHECKED_HOSTS
 from skillyard.hosts.installed import installed_hosts
 from skillyard.records.skills import Skill, SkillFile
 from skillyard.system.paths import is_within
 from skillyard.workspace import Workspace
 
-
-class Cell(NamedTuple):
-    """`state` is an effect, `hidden` or `missing`. `id` is what this host calls the skill."""
-
-    state: str
-    id: str | None = None
-    reason: str | None = None
-    fix: str | None = None
+_EVERYTHING = Selection()
 
 
 class Row(NamedTuple):
@@ -33,6 +28,8 @@ class Comparison(NamedTuple):
     hosts: tuple[str, ...]
     skills: tuple[Row, ...]
     diagnostics: tuple[Diagnostic, ...]
+    items: tuple[ItemRow, ...]
+    complete: bool
 
 
 def every_host(workspace: Workspace) -> list[Workspace]:
@@ -41,22 +38,40 @@ def every_host(workspace: Workspace) -> list[Workspace]:
     return [workspace if id == workspace.host.id else workspace.as_host(id) for id in ids]
 
 
-def compare_hosts(workspace: Workspace) -> Comparison:
-    columns = list(map(_Column, every_host(workspace)))
-    # Hosts name a skill by its folder or by its frontmatter, so its file identifies it too.
-    skills: dict[str, SkillFile] = {}
-    known_locations: set[str] = set()
+def compare_hosts(workspace: Workspace, selection: Selection = _EVERYTHING) -> Comparison:
+    workspaces = every_host(workspace)
+    columns = list(map(_Column, workspaces))
+    item_columns = list(map(ItemColumn, workspaces))
+    rows = (
+        Row(file.id, file.location, {column.host: column.cell(file, plugin) for column in columns})
+        for file, plugin in _distinct_skills(columns)
+        if selection.takes(file.root.kind, file.id, plugin)
+    )
+    notes = []
+    for column, item_column in zip(columns, item_columns, strict=True):
+        gaps = (found for found in item_column.diagnostics if found.code == "not_evaluated")
+        notes += [*column.diagnostics, *column.named(gaps)]
+    return Comparison(
+        hosts=tuple(column.host for column in columns),
+        skills=tuple(rows),
+        diagnostics=tuple(notes),
+        items=tuple(item_rows(item_columns, selection)),
+        complete=all(note.code != "not_evaluated" for note in notes),
+    )
+
+
+def _distinct_skills(columns: list["_Column"]) -> list[tuple[SkillFile, str | None]]:
+    """Each skill with its plugin. Hosts give it different ids, so its file identifies it too."""
+    skills: dict[str, tuple[SkillFile, str | None]] = {}
+    known: set[object] = set()
     for column in columns:
         for id, file in column.by_id.items():
-            if id not in skills and file.location not in known_locations:
-                skills[id] = file
-        known_locations.update(column.by_location)
-    rows = (
-        Row(id, file.location, {column.host: column.cell(file) for column in columns})
-        for id, file in sorted(skills.items())
-    )
-    notes = (note for column in columns for note in column.diagnostics)
-    return Comparison(tuple(column.host for column in columns), tuple(rows), tuple(notes))
+            plugin = column.plugin_of(file)
+            in_plugin = plugin and identity("skill", id, plugin)
+            if id not in skills and file.location not in known and in_plugin not in known:
+                skills[id] = file, plugin
+        known.update(column.by_location, column.in_plugins)
+    return [skills[id] for id in sorted(skills)]
 
 
 def differences(workspace: Workspace, id: str) -> list[Diagnostic]:
@@ -77,8 +92,9 @@ def _difference(id: str, ours: "_Column", theirs: "_Column") -> Diagnostic | Non
     file = our_file or their_file
     if file is None:
         return None
-    cell = theirs.cell(file)
-    if cell.id != id or not our_file or cell.state != ours.cell(file).state:
+    plugin = (ours if our_file else theirs).plugin_of(file)
+    cell = theirs.cell(file, plugin)
+    if cell.id != id or not our_file or cell.state != ours.cell(file, plugin).state:
         problem = f"in {theirs.title} it is {cell.state}"
         if cell.id not in (None, id):
             problem += f" as `{cell.id}`"
@@ -104,29 +120,39 @@ class _Column:
         self.stopped: str | None = None
         self.by_id: dict[str, SkillFile] = {}
         self.by_location: dict[str, SkillFile] = {}
+        # Each host has its own copy of a plugin, and may put its name before the id.
+        self.in_plugins: dict[object, SkillFile] = {}
         self._workspace = workspace
         self._verdicts: dict[str, Skill] = {}
         self._problems: dict[str | None, Diagnostic] = {}
         self._unread_folders: dict[str, Cell] = {}
         try:
             self._read()
-            self.diagnostics = self._named(workspace.view.config_diagnostics)
+            self.diagnostics = self.named(workspace.view.config_diagnostics)
         except ConfigError as error:
             self.stopped = error.message
-            self.diagnostics = self._named(error.diagnostics)
+            self.diagnostics = self.named(error.diagnostics)
 
-    def cell(self, wanted: SkillFile) -> Cell:
+    def plugin_of(self, file: SkillFile) -> str | None:
+        return self._workspace.view.unchecked_setup.skills.plugin_of(file)
+
+    def cell(self, wanted: SkillFile, plugin: str | None) -> Cell:
         file = (
-            self.by_id.get(wanted.id)
+            (plugin and self.in_plugins.get(identity("skill", wanted.id, plugin)))
+            or self.by_id.get(wanted.id)
             or self.by_location.get(wanted.location)
             or self._mirror(wanted)
         )
         if not file:
-            return self._missing(wanted)
+            return self._without_plugin(plugin, wanted) if plugin else self._missing(wanted)
         verdict = self._verdicts[file.location]
         if verdict.effect == "allow":
             return Cell("allow" if verdict.listed else "hidden", file.id, verdict.hidden)
-        rule = self._workspace.view.gate(self._workspace.agent).decide(file.id).rule
+        rule = (
+            self._workspace.view.gate(self._workspace.agent)
+            .decide(file.id, file=file.location)
+            .rule
+        )
         fix = "edit that rule"
         if rule and rule.pattern.lower() == file.id.lower():
             command = shlex.join(["skillyard", "enable", file.id, "--host", self.host])
@@ -144,9 +170,11 @@ class _Column:
                 earlier = self.by_id.get(file.id)
                 if verdict.listed or not (earlier and self._verdicts[earlier.location].listed):
                     self.by_id[file.id] = file
+                if verdict.plugin:
+                    self.in_plugins[identity("skill", file.id, verdict.plugin)] = file
         self._problems = {problem.path: problem for problem in view.registry.diagnostics}
 
-    def _named(self, found: Iterable[Diagnostic]) -> list[Diagnostic]:
+    def named(self, found: Iterable[Diagnostic]) -> list[Diagnostic]:
         return [
             note
             if self.title in note.message
@@ -158,6 +186,16 @@ class _Column:
         """A copy in another folder, which this host names by that folder."""
         file = self.by_id.get(os.path.basename(os.path.dirname(wanted.location)))
         return file if file and file.name == wanted.name else None
+
+    def _without_plugin(self, plugin: str, wanted: SkillFile) -> Cell:
+        if self.stopped or wanted.location in self._problems:
+            return self._missing(wanted)
+        name = bare_name(plugin)
+        for root in self._workspace.view.setup.skills.roots:
+            if root.owner and bare_name(root.owner.id) == name:
+                reason = root.off or f"it loads no such skill from the plugin `{name}`"
+                return Cell("missing", reason=reason)
+        return Cell("missing", reason=f"it has no plugin `{name}`", fix="install the plugin there")
 
     def _missing(self, wanted: SkillFile) -> Cell:
         if problem := self._problems.get(wanted.location):

@@ -13,6 +13,9 @@ class Cause(NamedTuple):
     place: Place = NOWHERE
     help: str | None = None
 
+    def __str__(self) -> str:
+        return f"{self.reason} ({self.place})" if self.place.path else self.reason
+
 
 class Offer(NamedTuple):
     """The default is an item that is on, and that adds nothing until it is used."""
