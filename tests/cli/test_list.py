@@ -15,20 +15,26 @@ def test_the_whole_text(site):
     site.write(".agents/skills/triage/SKILL.md", "---\nname: triage\ndescription:\n---\n")
     site.write("~/.config/opencode/opencode.json", {"permission": {"skill": {"win*": "deny"}}})
     tokens = site.skills()["deploy"]["tokens"]
+    answer = site.json("list")
     assert site.run("list").stdout == (
-        f"OpenCode v1, agent build: 1 of 2 skills reaches the model, about {tokens} tokens"
-        " on every request\n\n"
+        f"OpenCode v1, agent build: about {answer['tokens']} tokens on every request,"
+        " without the host's own prompt\n\n"
+        "FROM                         SKILLS  TOKENS\n"
+        f"this project                      1  {tokens:6}\n"
+        "built into the host               1     130\n"
+        f"the host's text around them          {answer['frames']['skill']:6}\n\n"
+        "1 of 2 skills reaches the model.\n\n"
         "SKILL          STATE  SCOPE    TOKENS  NOTE\n"
         f"deploy         allow  project  {tokens:6}  "
         "2 copies differ, and the host picks one in a race\n"
         "windows-shell  deny   user          -  ~/.config/opencode/opencode.json:4\n\n"
-        "Built into the host: customize-opencode (about 130 more tokens)\n"
+        "Built into the host: customize-opencode\n"
         "Not loaded: .agents/skills/triage/SKILL.md:3:1: `description:` has no value\n"
         "  help: write the description after the colon\n"
         "warning: .opencode/skills/deploy/SKILL.md: `deploy` differs from its copy at"
         " .agents/skills/deploy/SKILL.md; the host reads them in a race, so either may win\n"
         "  help: keep one copy, or rename one\n"
-        "Run `skillyard inspect SKILL` for the reasons, loaded or not.\n"
+        "`skillyard inspect ID` gives the reasons, and `list --kind all` every item.\n"
     )
 
 

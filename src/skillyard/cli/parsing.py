@@ -15,7 +15,7 @@ from skillyard.version import __version__
 _DESCRIPTION = "Show, control, test and share what a coding agent knows."
 _DEFAULT_COMMAND = "list"
 # These may stand before the command's name, so their values must not be taken for it.
-_OPTIONS_WITH_A_VALUE = ("--host", "--agent", "-C")
+_OPTIONS_WITH_A_VALUE = ("--host", "--agent", "--kind", "-C")
 # A fixed width spares argparse an import that costs a tenth of a small run.
 _FORMATTER = partial(argparse.RawDescriptionHelpFormatter, width=80, max_help_position=22)
 # Skillyard speaks only English. Without this, argparse imports `locale` and searches the disk for a

@@ -11,8 +11,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from skillyard.cli.console import Console, Line, Styled
-from skillyard.cli.options import context_of, heading, open_workspace
+from skillyard.cli.options import context_of, open_workspace
 from skillyard.cli.reply import Reply, plural
+from skillyard.cli.summary import summary_lines
 from skillyard.errors import SkillyardError
 from skillyard.features.cost.estimate import Cost, SkillCost, cost
 from skillyard.features.cost.savings import Saving
@@ -31,21 +32,22 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, console: Console) -> Reply:
     workspace = open_workspace(arguments, console)
     result = cost(workspace)
-    error = None
-    if arguments.budget is not None and result.tokens > arguments.budget:
-        message = f"about {result.tokens:,} tokens is over the budget of {arguments.budget:,}"
-        error = SkillyardError(message, code="over_budget")
 
     def text() -> Iterator[Line]:
-        total = f"about {result.tokens:,} tokens on every request"
-        yield [Styled(f"{heading(workspace)}: ", "bold"), total]
-        own = result.tokens - result.catalog_tokens
-        yield f"Catalog {result.catalog_tokens:,}, instructions {own:,}. All are estimates."
+        yield from summary_lines(workspace, result, console)
         yield from ["", *_chart(_rows(result), arguments.limit, console), ""]
         connector = workspace.host.connector(workspace.environment)
         yield from _advice(result, arguments.limit, can_search=connector.can_replace_catalog)
 
-    return Reply({**context_of(workspace), **result._asdict()}, text, result.diagnostics, error)
+    fields = {**context_of(workspace), **result._asdict()}
+    return Reply(fields, text, result.diagnostics, _over_budget(result, arguments.budget))
+
+
+def _over_budget(result: Cost, budget: int | None) -> SkillyardError | None:
+    if budget is None or result.tokens <= budget:
+        return None
+    message = f"about {result.tokens:,} tokens is over the budget of {budget:,}"
+    return SkillyardError(message, code="over_budget")
 
 
 class _Row(NamedTuple):
@@ -57,12 +59,15 @@ class _Row(NamedTuple):
 
 def _rows(result: Cost) -> list[_Row]:
     """The largest first."""
-    rows = [_Row(file.source, file.tokens) for file in result.instructions]
+    in_catalog = {skill.id for skill in result.skills}
+    rows = [
+        _Row(item.id if item.kind == "instruction" else f"{item.id} ({item.kind})", item.tokens)
+        for item in result.items
+        if item.tokens and not (item.kind in ("skill", "command") and item.id in in_catalog)
+    ]
     for skill in result.skills:
         loaded = f"{skill.load_tokens:,}" if skill.load_tokens else ""
         rows.append(_Row(skill.id, skill.tokens, loaded, _use(skill)))
-    if frame := result.catalog_tokens - sum(skill.tokens for skill in result.skills):
-        rows.append(_Row("(the catalog's own text)", frame))
     return sorted(rows, key=lambda row: -row.tokens)
 
 

@@ -1,18 +1,22 @@
-"""Show each skill's state for the agent, its scope, and the estimated tokens that
-it adds to every request. Then show each file that the host drops, with the fix.
+"""Show the set-up by origin, then each skill's state for the agent, its scope, and
+the estimated tokens that it adds to every request. Then show each file that the
+host drops, with the fix. With --kind or a pattern, show those items alone.
 
 examples:
   skillyard list --agent plan
-  skillyard list --host opencode-v2 --json
+  skillyard list --kind plugin --kind mcp
+  skillyard list 'seo*' --json
   skillyard list --all-hosts
 """
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
+from skillyard.cli.completeness import incomplete_lines, is_gap
 from skillyard.cli.console import Console, Line, Styled
 from skillyard.cli.options import (
     add_all_hosts,
+    add_kind,
     add_plugins_option,
     context_of,
     heading,
@@ -25,12 +29,16 @@ from skillyard.cli.reply import (
     plural,
     styled_effect,
 )
+from skillyard.cli.summary import summary_lines
+from skillyard.core.lookup import Selection, kinds_named
 from skillyard.errors import Diagnostic
-from skillyard.features.overview import overview
+from skillyard.features.overview import Overview, overview
+from skillyard.records.items import NOUNS, ItemInfo
 from skillyard.records.skills import Skill
 from skillyard.workspace import Workspace
 
 _COLUMNS = column_titles("SKILL", "STATE", "SCOPE", "TOKENS", "NOTE")
+_FOOTER = "`skillyard inspect ID` gives the reasons, and `list --kind all` every item."
 _COPIES = {
     "identical": "{} identical copies",
     "shadowed": "{} copies differ; this one wins",
@@ -40,67 +48,87 @@ _COPIES = {
 
 
 def configure(parser: ArgumentParser) -> None:
-    add_all_hosts(parser, "a table of skills by installed host")
+    parser.add_argument("pattern", metavar="PATTERN", nargs="?", help="only these ids or plugins")
+    add_kind(parser, f"{', '.join(NOUNS)}, or all")
+    add_all_hosts(parser, "a table of items by installed host")
     add_plugins_option(parser)
 
 
 def run(arguments: Namespace, console: Console) -> Reply:
+    selection = Selection(kinds_named(arguments.kinds), arguments.pattern)
     workspace = open_with_plugins(arguments, console)
     if arguments.all_hosts:
         from skillyard.cli.comparison import compared_reply
 
-        return compared_reply(workspace, console)
-    skills = workspace.skills()
+        return compared_reply(workspace, selection, console)
     whole = overview(workspace)
-    diagnostics = whole.diagnostics
-    return Reply(
-        {**context_of(workspace), **whole._asdict(), "skills": skills},
-        lambda: _text(workspace, skills, diagnostics, console),
-        diagnostics,
-        shows_diagnostics=True,
-    )
+    skills = workspace.skills()
+    items = whole.items
+    if selection.is_narrow:
+        skills = [skill for skill in skills if selection.takes_id(skill.id, skill.plugin)]
+        items = [item for item in items if selection.takes(item.kind, item.id, item.plugin)]
+
+    def text() -> Iterator[Line]:
+        if selection.is_narrow:
+            yield from _selected(workspace, items, whole, console)
+        else:
+            yield from summary_lines(workspace, whole, console)
+            yield from _skills(workspace, skills, console)
+        yield from _problems(workspace, whole.diagnostics)
+        yield Styled(_FOOTER, "dim")
+
+    fields = {**context_of(workspace), **whole._asdict(), "items": items, "skills": skills}
+    return Reply(fields, text, whole.diagnostics, shows_diagnostics=True)
 
 
-def _text(
-    workspace: Workspace, skills: list[Skill], diagnostics: list[Diagnostic], console: Console
+def _selected(
+    workspace: Workspace, items: list[ItemInfo], whole: Overview, console: Console
 ) -> Iterator[Line]:
+    from skillyard.cli.item_table import item_table
+
+    tokens = sum(item.tokens or 0 for item in items)
+    share = f"about {tokens:,} of the {whole.tokens:,} tokens on every request"
+    yield [Styled(f"{heading(workspace)}: ", "bold"), f"{plural(len(items), 'item')}, {share}"]
+    yield from incomplete_lines(whole.diagnostics)
+    if items:
+        yield ""
+        yield from item_table(items, console)
+    yield ""
+
+
+def _skills(workspace: Workspace, skills: list[Skill], console: Console) -> Iterator[Line]:
     own = [skill for skill in skills if not skill.builtin]
-    yield [Styled(f"{heading(workspace)}: ", "bold"), _summary(own)]
+    yield ""
+    yield _count(own)
     if own:
         rows = [_row(workspace, skill) for skill in own]
         yield ""
         yield from console.table([_COLUMNS, *rows], right=[3])
     yield ""
-    built_in = [skill for skill in skills if skill.builtin and skill.listed]
-    if built_in:
-        names = ", ".join(skill.id for skill in built_in)
-        tokens = sum(skill.tokens for skill in built_in)
-        yield Styled(f"Built into the host: {names} (about {tokens} more tokens)", "dim")
-    if diagnostics:
-        yield from _problems(workspace, own, diagnostics)
-    yield Styled("Run `skillyard inspect SKILL` for the reasons, loaded or not.", "dim")
+    if built_in := [skill.id for skill in skills if skill.builtin and skill.listed]:
+        yield Styled(f"Built into the host: {', '.join(built_in)}", "dim")
 
 
-def _problems(
-    workspace: Workspace, skills: list[Skill], diagnostics: list[Diagnostic]
-) -> Iterator[Line]:
-    """Each diagnostic. An error that keeps a skill's file from loading is labelled as such."""
-    loaded = {skill.location for skill in skills}
-    about_skill_files = set(workspace.view.registry.diagnostics)
-    for found in diagnostics:
+def _problems(workspace: Workspace, diagnostics: list[Diagnostic]) -> Iterator[Line]:
+    """An error that keeps a skill's file from loading is labelled as such."""
+    problems = [found for found in diagnostics if not is_gap(found)]
+    if not problems:
+        return
+    registry = workspace.view.registry
+    loaded = {file.location for file in registry.files}
+    about_skill_files = set(registry.diagnostics)
+    for found in problems:
         is_dropped = found in about_skill_files and found.path not in loaded
         label = "Not loaded" if is_dropped and found.severity == "error" else None
         yield from diagnostic_lines(found, label)
 
 
-def _summary(skills: list[Skill]) -> str:
+def _count(skills: list[Skill]) -> str:
     if not skills:
-        return "no skills found"
+        return "No skills found."
     listed = sum(skill.listed for skill in skills)
-    tokens = sum(skill.tokens for skill in skills)
     verb = "reaches" if listed == 1 or len(skills) == 1 else "reach"
-    counted = f"{listed:,} of {plural(len(skills), 'skill')} {verb}"
-    return f"{counted} the model, about {tokens:,} tokens on every request"
+    return f"{listed:,} of {plural(len(skills), 'skill')} {verb} the model."
 
 
 def _row(workspace: Workspace, skill: Skill) -> list[str | Styled]:
@@ -111,7 +139,7 @@ def _row(workspace: Workspace, skill: Skill) -> list[str | Styled]:
 
 def _notes(workspace: Workspace, skill: Skill) -> Iterator[str]:
     if skill.effect != "allow":
-        rule = workspace.view.gate(workspace.agent).decide(skill.id).rule
+        rule = workspace.view.gate(workspace.agent).decide(skill.id, file=skill.location).rule
         yield f"{rule.path}:{rule.line}" if rule and rule.path else "the host's default"
     if skill.hidden:
         yield f"not listed: {skill.hidden}"

@@ -9,6 +9,7 @@ from skillyard.core.view import View
 from skillyard.errors import Diagnostic, FileError
 from skillyard.features.cost.savings import Saving, savings
 from skillyard.features.cost.use import Use, uses_of
+from skillyard.features.origins import Origin, origins
 from skillyard.features.overview import overview
 from skillyard.records.instructions import Instruction
 from skillyard.records.items import ItemInfo, Kind
@@ -37,6 +38,7 @@ class Cost(NamedTuple):
     complete: bool
     catalog_tokens: int
     items: tuple[ItemInfo, ...]
+    origins: tuple[Origin, ...]
     frames: dict[Kind, int]
     instructions: tuple[Instruction, ...]
     skills: tuple[SkillCost, ...]
@@ -61,6 +63,7 @@ def cost(workspace: Workspace) -> Cost:
         complete=whole.complete,
         catalog_tokens=sum(skill.tokens for skill in listed) + whole.frames.get("skill", 0),
         items=tuple(whole.items),
+        origins=tuple(origins(whole.items)),
         frames=whole.frames,
         instructions=tuple(workspace.instructions()),
         skills=tuple(_skill_cost(workspace.view, skill, uses[skill.id]) for skill in listed),
