@@ -10,17 +10,21 @@ from skillyard.errors import UsageError, did_you_mean
 class Row(NamedTuple):
     folder: str
     programs: tuple[str, ...]
+    # The names in a project's folder that show that it is set up for this host.
+    signs: tuple[str, ...]
     # Whether we hold it against the real program.
     is_checked: bool = True
 
 
+_OPENCODE_SIGNS = (".opencode", "opencode.json", "opencode.jsonc")
+_V3CODE_SIGNS = (".v3code", "v3code.json", "v3code.jsonc")
 HOSTS = {
-    "opencode-v1": Row("opencode_v1", ("opencode",)),
-    "opencode-v2": Row("opencode_v2", ("opencode", "opencode2")),
-    "v3code": Row("v3code", ("v3code",), is_checked=False),
-    "claude-code": Row("claude_code", ("claude",)),
-    "codex": Row("codex", ("codex",)),
-    "gemini": Row("gemini", ("gemini",)),
+    "opencode-v1": Row("opencode_v1", ("opencode",), _OPENCODE_SIGNS),
+    "opencode-v2": Row("opencode_v2", ("opencode", "opencode2"), _OPENCODE_SIGNS),
+    "v3code": Row("v3code", ("v3code",), _V3CODE_SIGNS, is_checked=False),
+    "claude-code": Row("claude_code", ("claude",), (".claude", "CLAUDE.md", ".mcp.json")),
+    "codex": Row("codex", ("codex",), (".codex",)),
+    "gemini": Row("gemini", ("gemini",), (".gemini", "GEMINI.md")),
 }
 CHECKED_HOSTS = [id for id, row in HOSTS.items() if row.is_checked]
 # For a machine that has none installed.

@@ -1,5 +1,6 @@
 """Which hosts are on this machine."""
 
+import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -17,8 +18,34 @@ class Program(NamedTuple):
 def default_host(environment: Environment) -> str:
     if named := environment.variables.get("SKILLYARD_HOST"):
         return named
-    found = (program.host for program in programs(environment) if program.host)
-    return next(found, FALLBACK_HOST)
+    set_up = _hosts_set_up(environment)
+    first = None
+    for program in programs(environment):
+        if program.host and (program.host in set_up or not set_up):
+            return program.host
+        first = first or program.host
+    return first or FALLBACK_HOST
+
+
+def _hosts_set_up(environment: Environment) -> set[str]:
+    """The hosts whose own files the project has."""
+    folders = list(filter(environment.project_folder_at, environment.walk))
+    names = {name for row in HOSTS.values() for name in row.signs}
+    present = {
+        name
+        for name in names
+        if any(_is_sign(os.path.join(folder, name), environment) for folder in folders)
+    }
+    return {id for id, row in HOSTS.items() if not present.isdisjoint(row.signs)}
+
+
+def _is_sign(path: str, environment: Environment) -> bool:
+    """A folder that only mirrors the shared skills is none, or `sync` would change the host."""
+    files = environment.files
+    if not files.is_folder(os.path.join(path, "skills")):
+        return files.exists(path)
+    is_shared = files.is_folder(environment.skills_folder(globally=False))
+    return not (is_shared and files.names(path) == ["skills"])
 
 
 def installed_hosts(environment: Environment) -> list[str]:
