@@ -1,15 +1,17 @@
 """Rank the skills that the agent may load, by name, description and body. With
-`-` it answers each line of standard input.
+--kind it ranks subagents, commands, plugins and servers too. With `-` it
+answers each line of standard input.
 
 examples:
   skillyard search turn a csv into a chart
+  skillyard search review --kind all
   skillyard search - --json < queries.txt
 """
 
 from argparse import ArgumentParser, Namespace
 
 from skillyard.cli.console import Console, Line, Styled
-from skillyard.cli.options import open_workspace
+from skillyard.cli.options import add_kind, open_workspace
 from skillyard.cli.reply import Reply, deliver, on_one_line
 from skillyard.cli.streams import input_lines
 from skillyard.features.search.searching import Match, search
@@ -18,6 +20,7 @@ from skillyard.workspace import Workspace
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("words", metavar="QUERY", nargs="+", help="any text")
+    add_kind(parser, "search this kind, or all; default: skills")
     parser.add_argument("--limit", metavar="N", type=int, default=5, help="results; default: 5")
     parser.add_argument(
         "--offer", action="store_true", help="what `connect --search` adds to a message"
@@ -41,7 +44,9 @@ def _answer(query: str, workspace: Workspace, arguments: Namespace, console: Con
 
         offered = offer(workspace, query)
         return Reply(offered._asdict(), offered.text.splitlines)
-    results = search(workspace, query, limit=arguments.limit, on_progress=console.progress)
+    results = search(
+        workspace, query, limit=arguments.limit, kinds=arguments.kinds, on_progress=console.progress
+    )
     return Reply({"query": query, "results": results}, lambda: _text(results, console))
 
 
@@ -53,4 +58,5 @@ def _text(results: list[Match], console: Console) -> list[Line]:
 
 def _row(match: Match) -> list[str | Styled]:
     score = Styled(f"{match.score:.1f}", "dim")
-    return [score, Styled(match.id, "bold"), on_one_line(match.description or "")]
+    name = match.id if match.kind == "skill" else f"{match.id} ({match.kind})"
+    return [score, Styled(name, "bold"), on_one_line(match.description or "")]
