@@ -9,11 +9,13 @@ from typing import Literal, NamedTuple
 
 from skillyard import limits
 from skillyard.core.eval_files import Case, read_cases
+from skillyard.core.lookup import bare_name
 from skillyard.errors import Diagnostic, NotFoundError, SkillyardError, UsageError, did_you_mean
 from skillyard.records.progress import Progress, no_progress
 from skillyard.records.skills import Skill
 from skillyard.runtime.evals.trial import Options, Trial, try_case
 from skillyard.runtime.evals.verdicts import Verdict
+from skillyard.system.paths import is_within
 from skillyard.system.processes import stop_all
 from skillyard.workspace import Workspace
 
@@ -69,13 +71,34 @@ def find_cases(
 
 
 def _chosen_skills(workspace: Workspace, ids: Sequence[str]) -> list[Skill]:
+    """Without ids, those of installed plugins are left out. Their authors' cases cost money."""
     skills = {skill.id: skill for skill in workspace.skills() if not skill.builtin}
+    chosen: dict[str, Skill] = {}
     for id in ids:
-        if id not in skills:
+        if id in skills:
+            chosen[id] = skills[id]
+        elif parts := _parts_with_cases(workspace, id):
+            chosen |= {skill.id: skill for skill in parts}
+        else:
             message = f"{workspace.host.title} does not discover a skill `{id}`"
             help = did_you_mean(id, skills) or f"`skillyard inspect {id}` looks for the reason"
             raise NotFoundError(message, help=help)
-    return [skills[id] for id in dict.fromkeys(ids or skills)]
+    return list(chosen.values()) or [
+        skill for skill in skills.values() if not _is_installed(skill, workspace)
+    ]
+
+
+def _is_installed(skill: Skill, workspace: Workspace) -> bool:
+    return bool(skill.plugin) and not is_within(skill.location, workspace.environment.project)
+
+
+def _parts_with_cases(workspace: Workspace, plugin: str) -> list[Skill]:
+    """A plugin's name stands for its skills that have cases, or for all if none has."""
+    parts = [
+        s for s in workspace.skills() if s.plugin and plugin in (s.plugin, bare_name(s.plugin))
+    ]
+    files = workspace.environment.files
+    return [s for s in parts if any(read_cases(os.path.dirname(s.location), files))] or parts
 
 
 def run_tests(
