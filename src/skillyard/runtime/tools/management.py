@@ -9,12 +9,16 @@ from typing import Any
 from skillyard import limits
 from skillyard.core.permissions import enforce
 from skillyard.errors import SkillyardError, UsageError
+from skillyard.features.overview import overview
 from skillyard.features.switch.switching import Switched, disable, enable
 from skillyard.records.approval import ApprovalError, Request
 from skillyard.records.envelope import envelope
+from skillyard.records.items import NOUNS, ItemInfo
 from skillyard.records.skills import Skill
 from skillyard.runtime.tools.tool import Call, Tool, boolean, text
 from skillyard.workspace import Workspace
+
+_ITEM_FIELDS = ("kind", "id", "effect", "listed", "scope", "plugin", "tokens")
 
 
 def _answer(call: Call) -> str:
@@ -43,15 +47,32 @@ def _redacted(skill: Skill, workspace: Workspace) -> Skill:
 
 def _list(call: Call) -> dict[str, Any]:
     workspace = call.workspace
-    # Allowed skills come last, so that a cut list still shows those that were turned off.
+    whole = overview(workspace)
+    kind = call.arguments.get("kind")
+    # What is allowed comes last, so that a cut list still shows what was turned off.
     skills = sorted(workspace.skills(), key=lambda skill: skill.effect == "allow")
-    rows = [_row(_redacted(skill, workspace)) for skill in skills[: limits.TOOL_ROWS]]
     effects = Counter(str(skill.effect) for skill in skills)
+    shown = skills[: limits.TOOL_ROWS] if kind in (None, "skill") else []
+    others = [item for item in whole.items if _is_wanted(item, kind)]
+    others.sort(key=lambda item: item.effect == "allow")
     return {
-        "summary": {"total": len(skills), "shown": len(rows), **effects},
-        "skills": rows,
-        "diagnostics": workspace.diagnostics()[: limits.TOOL_ROWS],
+        "summary": {"total": len(skills), "shown": len(shown), **effects},
+        "tokens": whole.tokens,
+        "complete": whole.complete,
+        "counts": dict(Counter(item.kind for item in whole.items)),
+        "skills": [_row(_redacted(skill, workspace)) for skill in shown],
+        "items": list(map(_item_row, others[: limits.TOOL_ROWS])),
+        "diagnostics": whole.diagnostics[: limits.TOOL_ROWS],
     }
+
+
+def _is_wanted(item: ItemInfo, kind: str | None) -> bool:
+    """Skills have rows of their own, and the model knows what is built in."""
+    return item.kind != "skill" and item.scope != "builtin" and kind in (None, item.kind)
+
+
+def _item_row(item: ItemInfo) -> dict[str, Any]:
+    return {name: getattr(item, name) for name in _ITEM_FIELDS}
 
 
 def _row(skill: Skill) -> dict[str, Any]:
@@ -64,15 +85,19 @@ def _row(skill: Skill) -> dict[str, Any]:
         "effect": skill.effect,
         "listed": skill.listed,
         "scope": skill.scope,
+        "plugin": skill.plugin,
         "tokens": skill.tokens,
         "description": description,
     }
 
 
 def _inspect(call: Call) -> dict[str, Any]:
-    found = call.workspace.inspect(call.arguments["id"])
+    found = call.workspace.inspect(call.arguments["id"], call.arguments.get("kind"))
     if found.skill:
-        found = found._replace(skill=_redacted(found.skill, call.workspace))
+        skill = _redacted(found.skill, call.workspace)
+        found = found._replace(skill=skill, description=skill.description)
+    elif not found.loadable:
+        found = found._replace(description=None)
     return found._asdict()
 
 
@@ -103,13 +128,14 @@ _ACTIONS = {"list": _list, "inspect": _inspect, "disable": _disable, "enable": _
 MANAGEMENT = Tool(
     name="skill_management",
     description=(
-        "See which skills this agent has and why, or turn one off or on again. "
-        "Turning off adds one permission rule to the user's global config, with their approval. "
-        "No skill file is changed."
+        "See which skills, plugins, subagents, commands, hooks and MCP servers this agent has "
+        "and why, or turn one off or on again. Turning off edits the user's global config, "
+        "with their approval. No skill file is changed."
     ),
     properties={
         "action": text("What to do.", *_ACTIONS),
-        "id": text("The skill's id. Every action but `list` needs it."),
+        "id": text("The item's id. Every action but `list` needs it."),
+        "kind": text("Only items of this kind.", *NOUNS),
         "effect": text("For `disable`: `deny` hides the skill, `ask` asks first.", "deny", "ask"),
         "dryRun": boolean("Show the change, and write nothing."),
     },
