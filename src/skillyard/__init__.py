@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from skillyard.features.compare import compare_hosts
     from skillyard.features.cost.estimate import cost
     from skillyard.features.new import new
+    from skillyard.features.overview import overview
     from skillyard.features.search.searching import search
     from skillyard.features.share.adding import add
     from skillyard.features.share.installing import install
@@ -29,9 +30,11 @@ if TYPE_CHECKING:
     from skillyard.features.share.updating import remove, rollback, update
     from skillyard.features.switch.switching import disable, enable
     from skillyard.records.approval import ApprovalError, Request
+    from skillyard.records.inspection import Inspection
     from skillyard.records.instructions import Instruction, Prompt
+    from skillyard.records.items import ItemInfo
     from skillyard.records.rules import Rule
-    from skillyard.records.skills import Inspection, LoadedSkill, Skill
+    from skillyard.records.skills import LoadedSkill, Skill
     from skillyard.records.trust import Reach
     from skillyard.runtime.agent.runner import run
     from skillyard.runtime.connect import connect
@@ -49,6 +52,7 @@ __all__ = [
     "Diagnostic",
     "Inspection",
     "Instruction",
+    "ItemInfo",
     "LoadedSkill",
     "NotFoundError",
     "Prompt",
@@ -73,6 +77,7 @@ __all__ = [
     "install",
     "list_commands",
     "new",
+    "overview",
     "publish",
     "remove",
     "rollback",
@@ -91,8 +96,9 @@ _MODULES = {
     "ConfigError": "errors",
     "DeniedError": "errors",
     "Diagnostic": "errors",
-    "Inspection": "records.skills",
+    "Inspection": "records.inspection",
     "Instruction": "records.instructions",
+    "ItemInfo": "records.items",
     "LoadedSkill": "records.skills",
     "NotFoundError": "errors",
     "Prompt": "records.instructions",
@@ -118,6 +124,7 @@ _MODULES = {
     "install": "features.share.installing",
     "list_commands": "features.commands.listing",
     "new": "features.new",
+    "overview": "features.overview",
     "publish": "features.share.publishing",
     "remove": "features.share.updating",
     "rollback": "features.share.updating",

@@ -12,13 +12,14 @@ from skillyard.hosts import get_host
 from skillyard.hosts.installed import default_host
 from skillyard.records.approval import Approve
 from skillyard.records.instructions import Instruction
-from skillyard.records.skills import Inspection, Skill
+from skillyard.records.skills import Skill
 from skillyard.records.trust import Reach
 from skillyard.system.environment import Environment
 
 if TYPE_CHECKING:
     from skillyard.core.disclosure import Disclosure
     from skillyard.core.trust.consent import Consent, Trust
+    from skillyard.records.inspection import Inspection
 
 
 class Workspace:
@@ -68,11 +69,12 @@ class Workspace:
         reader = self.view.reader
         return [*reader.fatal, *reader.diagnostics, *self.view.registry.diagnostics]
 
-    def inspect(self, id: str) -> Inspection:
-        """Explain a skill, or why a file of that name is not loaded."""
+    def inspect(self, id: str, kind: str | None = None) -> "Inspection":
+        """Explain an item of any kind, or why a file of that name is not loaded."""
         from skillyard.core.inspection import inspect
+        from skillyard.core.lookup import kinds_named
 
-        return inspect(self.view, self.agent, id)
+        return inspect(self.view, self.agent, id, kinds_named([kind]) if kind else ())
 
     def instructions(self) -> list[Instruction]:
         """The instruction files, in the order that the host sends them."""

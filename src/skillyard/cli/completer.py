@@ -6,14 +6,16 @@ from argcomplete import autocomplete
 
 from skillyard.cli.parsing import Parser, configure_command, top_parser
 from skillyard.cli.table import SUMMARIES
+from skillyard.core.inventory import Inventory
 from skillyard.errors import SkillyardError
 from skillyard.hosts import HOSTS
+from skillyard.records.items import NOUNS
 from skillyard.workspace import Workspace
 
 
 def complete() -> None:
     """Print the words that could come next, and exit."""
-    completers = {"host": _hosts, "agent": _agents, "id": _skills, "ids": _skills}
+    completers = {"host": _hosts, "agent": _agents, "id": _ids, "ids": _ids, "kinds": _kinds}
     parser = top_parser()
     commands = parser.add_subparsers(parser_class=Parser)
     for name, summary in SUMMARIES.items():
@@ -38,9 +40,15 @@ def _agents(parsed_args: Namespace, **_: object) -> list[str]:
     return [name for name in agents if name.isprintable()]
 
 
-def _skills(parsed_args: Namespace, **_: object) -> list[str]:
+def _kinds(**_: object) -> list[str]:
+    return [*NOUNS, "all"]
+
+
+def _ids(parsed_args: Namespace, **_: object) -> list[str]:
     try:
-        ids = Workspace(parsed_args.folder, host=parsed_args.host).view.registry.winners
+        view = Workspace(parsed_args.folder, host=parsed_args.host).view
+        others = Inventory(view).beside_catalog("plugin", "agent", "mcp")
+        ids = [*view.registry.winners, *(item.id for item in others if item.place.path)]
     except SkillyardError:
         return []
-    return [id for id in ids if id.isprintable()]
+    return [id for id in dict.fromkeys(ids) if id.isprintable()]

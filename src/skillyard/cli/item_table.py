@@ -1,17 +1,44 @@
-"""Items of any kind, as a table."""
+"""Items of any kind, as a table or one by one."""
 
 from collections.abc import Iterator, Sequence
 
 from skillyard.cli.console import Console, Line, Styled
-from skillyard.cli.reply import column_titles, styled_effect
+from skillyard.cli.reply import column_titles, on_one_line, styled_effect
 from skillyard.errors import Place
-from skillyard.records.items import ItemInfo
+from skillyard.features.origins import cost_phrase
+from skillyard.records.inspection import Inspection
+from skillyard.records.items import NOUNS, ItemInfo
 
 _COLUMNS = column_titles("KIND", "ID", "STATE", "SCOPE", "TOKENS", "NOTE")
 
 
 def item_table(items: Sequence[ItemInfo], console: Console) -> list[Line]:
     return console.table([_COLUMNS, *map(_row, items)], right=[4])
+
+
+def inspection_lines(inspection: Inspection, console: Console) -> Iterator[Line]:
+    """What is known of an item that is not in the catalog of skills."""
+    for number, item in enumerate(inspection.items, 1):
+        facts = list(_facts(item, inspection))
+        if number == len(inspection.items):
+            facts += [("Runs", name) for name in inspection.runs]
+        yield ""
+        yield from console.table([(Styled(label, "dim"), fact) for label, fact in facts if fact])
+    if inspection.parts:
+        yield ""
+        yield from item_table([part._replace(plugin=None) for part in inspection.parts], console)
+
+
+def _facts(item: ItemInfo, inspection: Inspection) -> Iterator[tuple[str, str | None]]:
+    yield "Kind", NOUNS[item.kind]
+    yield "Description", on_one_line(inspection.description or "")
+    yield "File", f"{Place(item.location, item.line)} ({item.scope})"
+    yield "Plugin", item.plugin if item.kind != "plugin" else None
+    yield "Marketplace", item.marketplace
+    yield "Version", item.version
+    yield "Enabled by", item.enabled_by if item.effect != "deny" else None
+    yield "Off because" if item.effect == "deny" else "Note", item.note
+    yield "Cost", cost_phrase([item, *inspection.parts])
 
 
 def _row(item: ItemInfo) -> list[str | Styled]:

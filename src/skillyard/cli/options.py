@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def add_skill_id(parser: ArgumentParser, name: str = "id", nargs: str | None = None) -> None:
-    parser.add_argument(name, metavar="ID", nargs=nargs, help="a skill's id, as `list` shows it")
+    parser.add_argument(name, metavar="ID", nargs=nargs, help="an id, as `list` shows it")
 
 
 def add_kind(parser: ArgumentParser, help: str) -> None:

@@ -7,11 +7,12 @@ from functools import cached_property
 from skillyard.core.inventory import Inventory
 from skillyard.core.view import View
 from skillyard.errors import Diagnostic
+from skillyard.formats.tree import shown
 from skillyard.records.instructions import Source
 from skillyard.records.items import NOUNS, Item, ItemInfo, Kind, Plugin
 from skillyard.records.offers import Cause, Offer
 from skillyard.records.scope import scope_of
-from skillyard.records.skills import BUILT_IN
+from skillyard.records.skills import BUILT_IN, Skill
 from skillyard.records.tokens import estimate_tokens
 
 _MEASURE = "`skillyard cost --measure` starts the host to size it"
@@ -22,6 +23,7 @@ class Census:
         self._view = view
         self._agent = agent
         self._setup = view.setup
+        self._inventory = Inventory(view)
 
     @cached_property
     def rows(self) -> list[ItemInfo]:
@@ -32,8 +34,11 @@ class Census:
     @cached_property
     def offered(self) -> list[tuple[Item, Offer]]:
         """The items beside the catalog of skills, each with what the agent gets of it."""
-        items = Inventory(self._view).beside_catalog(*NOUNS)
-        return [(item, self._offer(item)) for item in items]
+        return self.offers(*NOUNS)
+
+    def offers(self, *kinds: Kind) -> list[tuple[Item, Offer]]:
+        """As `offered`, for these kinds alone. Only instructions may need a download."""
+        return [(item, self._offer(item)) for item in self._inventory.beside_catalog(*kinds)]
 
     @cached_property
     def frames(self) -> Counter[Kind]:
@@ -46,12 +51,28 @@ class Census:
     def diagnostics(self) -> Iterator[Diagnostic]:
         """Each item that the host drops, and each that only running could size."""
         for item, offer in self.offered:
-            name = f"the {NOUNS[item.kind]} `{item.id}`"
             if offer.lost == "dropped" and offer.cause:
-                yield self._dropped(name, item, offer.cause)
+                yield self.loss(item, offer)
             elif offer.entry is None:
-                problem = f"{name} was not run; it could add to this answer"
+                problem = f"{_name(item)} was not run; it could add to this answer"
                 yield Diagnostic("not_evaluated", "info", problem, *item.place, _MEASURE)
+
+    def loss(self, item: Item, offer: Offer) -> Diagnostic:
+        """Why the host does not register an item."""
+        cause = offer.cause or Cause("`skillyard instructions` says why")
+        if offer.lost == "shadowed":
+            return Diagnostic("collision", "info", f"this copy is not loaded: {cause}", *item.place)
+        place = cause.place if cause.place.path else item.place
+        problem = f"{_name(item)} is not loaded: {cause.reason}"
+        found = Diagnostic("item_dropped", "error", problem, *place, cause.help)
+        return self._view.quoting.finding(found)
+
+    def description(self, item: Item) -> str | None:
+        if item.description and self._view.quoting.withholds(item.place.path):
+            from skillyard.core.quoting import WITHHELD
+
+            return WITHHELD
+        return item.description and shown(item.description)
 
     def row(self, item: Item, offer: Offer) -> ItemInfo:
         entry = offer.entry
@@ -80,20 +101,7 @@ class Census:
     def _catalog_rows(self) -> Iterator[ItemInfo]:
         commands = {f.location for f in self._view.registry.files if f.root.kind == "command"}
         for skill in self._view.listing(self._agent).all():
-            # By position, because keywords would add a tenth to a large listing.
-            yield ItemInfo(
-                "command" if skill.location in commands else "skill",
-                skill.id,
-                skill.location,
-                None,
-                skill.scope,
-                skill.plugin,
-                skill.effect,
-                skill.listed,
-                skill.tokens,
-                skill.characters,
-                skill.hidden or skill.cut,
-            )
+            yield catalog_row(skill, "command" if skill.location in commands else "skill")
 
     def _offer(self, item: Item) -> Offer:
         if not isinstance(item.record, Source):
@@ -118,14 +126,31 @@ class Census:
         """The plugins that only this project gets, wherever their files are."""
         return {
             item.id
-            for item, offer in self.offered
+            for item, offer in self.offers("plugin")
             if isinstance(item.record, Plugin)
             and item.record.scope in ("project", "local")
             and not offer.lost
         }
 
-    def _dropped(self, name: str, item: Item, cause: Cause) -> Diagnostic:
-        place = cause.place if cause.place.path else item.place
-        problem = f"{name} is not loaded: {cause.reason}"
-        found = Diagnostic("item_dropped", "error", problem, *place, cause.help)
-        return self._view.quoting.finding(found)
+
+def catalog_row(skill: Skill, kind: Kind) -> ItemInfo:
+    # By position, because keywords would add a tenth to a large listing.
+    line = None
+    note = skill.hidden or skill.cut
+    return ItemInfo(
+        kind,
+        skill.id,
+        skill.location,
+        line,
+        skill.scope,
+        skill.plugin,
+        skill.effect,
+        skill.listed,
+        skill.tokens,
+        skill.characters,
+        note,
+    )
+
+
+def _name(item: Item) -> str:
+    return f"the {NOUNS[item.kind]} `{item.id}`"

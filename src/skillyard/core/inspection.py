@@ -1,15 +1,43 @@
-"""Explains one skill id: where it comes from and which rule decides, or why it is not loaded."""
+"""Explains one id: where it comes from and what decides, or why it is not loaded."""
 
+from collections.abc import Sequence
+
+from skillyard.core.census import Census, catalog_row
+from skillyard.core.item_inspection import ItemSearch
 from skillyard.core.missing import MissingSkill
 from skillyard.core.permissions import Ruleset
 from skillyard.core.view import View
 from skillyard.errors import Diagnostic, NotFoundError, did_you_mean
-from skillyard.records.skills import AgentVerdict, Copy, Inspection, Skill
+from skillyard.records.inspection import AgentVerdict, Copy, Inspection
+from skillyard.records.items import NOUNS, Kind
+from skillyard.records.skills import Skill
 
 
-def inspect(view: View, agent: str, id: str) -> Inspection:
+def inspect(view: View, agent: str, id: str, kinds: Sequence[Kind] = ()) -> Inspection:
+    """Without `kinds`, a skill goes before any other item of its id."""
+    census = Census(view, agent)
+    search = ItemSearch(view, census, id, kinds)
     skill = view.listing(agent).get(id)
-    return _loaded(view, agent, skill) if skill else _missing(view, agent, id)
+    file = view.registry.winners.get(id)
+    kind = file.root.kind if file else "skill"
+    if skill and (kind in kinds or not kinds):
+        found = _loaded(view, agent, skill)
+        return found._replace(
+            kind=kind,
+            items=(catalog_row(skill, kind),),
+            diagnostics=(*found.diagnostics, *_namesakes(search, skill)),
+        )
+    return search.inspection() or _missing(view, agent, id, kinds, search)
+
+
+def _namesakes(search: ItemSearch, skill: Skill) -> list[Diagnostic]:
+    notes = []
+    for item, _ in search.found():
+        if item.place.path != skill.location:
+            problem = f"`{skill.id}` also names this {NOUNS[item.kind]}"
+            help = f"add --kind {item.kind} to inspect that"
+            notes.append(Diagnostic("ambiguous_id", "info", problem, *item.place, help))
+    return notes
 
 
 def _loaded(view: View, agent: str, skill: Skill) -> Inspection:
@@ -34,6 +62,7 @@ def _loaded(view: View, agent: str, skill: Skill) -> Inspection:
         overridden=(*decision.overridden, *replaced.matched),
         agents=tuple(_verdict(view, name, skill) for name in view.agents),
         copies=tuple(copies),
+        description=quotable.description,
         diagnostics=(*about_it, *view.config_diagnostics),
     )
 
@@ -50,27 +79,23 @@ def _verdict(view: View, agent: str, skill: Skill) -> AgentVerdict:
     return AgentVerdict(agent, decision.effect, listed, decision.is_explicit, decision.rule)
 
 
-def _missing(view: View, agent: str, id: str) -> Inspection:
-    reasons = view.quoting.findings(MissingSkill(view, id).reasons())
-    if not reasons:
-        known = (skill.id for skill in view.listing(agent).all())
-        problems = view.registry.diagnostics
-        unfetched = [found for found in problems if found.code.startswith(("url_", "untrusted"))]
-        raise NotFoundError(
-            f"there is no skill `{id}`, in the host's folders or near them",
-            help=did_you_mean(id, known) or "`skillyard list` shows the ids",
-            diagnostics=[*view.config_diagnostics, *unfetched],
-        )
-    return Inspection(
-        id=id,
-        skill=None,
-        root=None,
-        named_by=None,
-        loadable=False,
-        explicit=False,
-        rule=None,
-        overridden=(),
-        agents=(),
-        copies=(),
-        diagnostics=(*reasons, *view.config_diagnostics),
+def _missing(
+    view: View, agent: str, id: str, kinds: Sequence[Kind], search: ItemSearch
+) -> Inspection:
+    reasons = search.reasons()
+    if not kinds or "skill" in kinds or "command" in kinds:
+        about_skills = MissingSkill(view, id).reasons()
+        explained = {reason.path for reason in about_skills}
+        reasons = about_skills + [reason for reason in reasons if reason.path not in explained]
+    if reasons:
+        diagnostics = [*view.quoting.findings(reasons), *view.config_diagnostics]
+        return Inspection(id, diagnostics=tuple(dict.fromkeys(diagnostics)))
+    known = [*(skill.id for skill in view.listing(agent).all()), *search.ids]
+    problems = view.registry.diagnostics
+    unfetched = [found for found in problems if found.code.startswith(("url_", "untrusted"))]
+    what = " or ".join(NOUNS[kind] for kind in kinds) or "skill or other item"
+    raise NotFoundError(
+        f"there is no {what} `{id}`, in the host's folders or near them",
+        help=did_you_mean(id, known) or "`skillyard list --kind all` shows the ids",
+        diagnostics=[*view.config_diagnostics, *unfetched],
     )

@@ -1,7 +1,7 @@
 """A set-up's items, grouped by where they come from."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from skillyard.records.items import ItemInfo, Kind
@@ -31,6 +31,16 @@ def origins(items: Iterable[ItemInfo]) -> list[Origin]:
         groups.setdefault(("plugin" if plugin else item.scope, plugin), []).append(item)
     found = [_origin(scope, plugin, group) for (scope, plugin), group in groups.items()]
     return sorted(found, key=_turn)
+
+
+def cost_phrase(items: Sequence[ItemInfo]) -> str:
+    """What these items add together."""
+    tokens = sum(item.tokens or 0 for item in items)
+    known = f"about {tokens:,} tokens on every request"
+    if any(item.tokens is None for item in items):
+        unknown = "what only `skillyard cost --measure` can size"
+        return f"{known}, and {unknown}" if tokens else unknown
+    return known if tokens else "nothing until it is used"
 
 
 def _origin(scope: str, plugin: str | None, items: list[ItemInfo]) -> Origin:

@@ -3,8 +3,8 @@
 import os
 from typing import Literal, NamedTuple
 
-from skillyard.errors import Diagnostic, Place
-from skillyard.records.rules import Effect, Rule
+from skillyard.errors import Place
+from skillyard.records.rules import Effect
 from skillyard.records.scope import Scope, scope_of
 from skillyard.records.tokens import estimate_tokens
 
@@ -107,42 +107,6 @@ class Skill(NamedTuple):
 
     def shortened(self, entry: str, reason: str) -> "Skill":
         return self._replace(tokens=estimate_tokens(entry), characters=len(entry), cut=reason)
-
-
-class AgentVerdict(NamedTuple):
-    agent: str
-    effect: Effect
-    listed: bool
-    explicit: bool
-    rule: Rule | None
-
-
-class Copy(NamedTuple):
-    """Another file with the same id."""
-
-    location: str
-    scope: Scope
-    identical: bool
-
-
-class Inspection(NamedTuple):
-    """Everything about one id. `skill` is None when the host does not load it.
-
-    `explicit` tells a rule that someone wrote from the host's default.
-    `diagnostics` says why a file that answers to this id is not loaded.
-    """
-
-    id: str
-    skill: Skill | None
-    root: str | None
-    named_by: Place | None
-    loadable: bool
-    explicit: bool
-    rule: Rule | None
-    overridden: tuple[Rule, ...]
-    agents: tuple[AgentVerdict, ...]
-    copies: tuple[Copy, ...]
-    diagnostics: tuple[Diagnostic, ...]
 
 
 class LoadedSkill(NamedTuple):

@@ -1,17 +1,21 @@
-"""Explain one skill: where it comes from, its rival copies, the rule that decides,
-the rules that this overrides, and each agent's verdict. If the host does not
-load it, look for the file and say why.
+"""Explain one item of any kind. For a skill: where it comes from, its rival
+copies, the rule that decides, the rules that this overrides, and each agent's
+verdict. For a plugin: the line that enables it, and its parts. If the host
+does not load it, look for the file and say why.
 
 examples:
-  skillyard inspect deploy
   skillyard inspect deploy --agent explore
+  skillyard inspect superpowers
+  skillyard inspect reviewer --kind agent
 """
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from skillyard.cli.console import Console, Line, Styled
+from skillyard.cli.item_table import inspection_lines
 from skillyard.cli.options import (
+    add_kind,
     add_plugins_option,
     add_skill_id,
     context_of,
@@ -25,11 +29,13 @@ from skillyard.cli.reply import (
     on_one_line,
     styled_effect,
 )
-from skillyard.core.permissions import describe
+from skillyard.core.permissions import STRICTNESS, describe
 from skillyard.features.compare import differences
-from skillyard.records.skills import AgentVerdict, Copy, Inspection, Skill
+from skillyard.records.inspection import AgentVerdict, Copy, Inspection
+from skillyard.records.skills import Skill
 from skillyard.workspace import Workspace
 
+_NOT_LOADED = Styled("not loaded", "red")
 _LOADABLE = {"allow": "yes", "ask": "yes, once the user approves", "deny": "no"}
 # What becomes of a copy that differs, by how the host settles the collision.
 _FATES = {"race": "may win the race", "listed": "listed too"}
@@ -37,13 +43,16 @@ _FATES = {"race": "may win the race", "listed": "listed too"}
 
 def configure(parser: ArgumentParser) -> None:
     add_skill_id(parser)
+    add_kind(parser, "its kind, if several kinds have this id")
     add_plugins_option(parser)
 
 
 def run(arguments: Namespace, console: Console) -> Reply:
     workspace = open_with_plugins(arguments, console)
-    inspection = workspace.inspect(arguments.id)
-    diagnostics = (*inspection.diagnostics, *differences(workspace, inspection.id))
+    inspection = workspace.inspect(arguments.id, ",".join(arguments.kinds))
+    diagnostics = inspection.diagnostics
+    if inspection.skill or not inspection.kind:
+        diagnostics += tuple(differences(workspace, inspection.id))
     inspection = inspection._replace(diagnostics=diagnostics)
     return Reply(
         context_of(workspace) | inspection._asdict(),
@@ -55,7 +64,8 @@ def run(arguments: Namespace, console: Console) -> Reply:
 
 def _text(inspection: Inspection, workspace: Workspace, console: Console) -> Iterator[Line]:
     skill = inspection.skill
-    verdict = styled_effect(skill.effect) if skill else Styled("not loaded", "red")
+    effects = [item.effect for item in inspection.items]
+    verdict = styled_effect(min(effects, key=STRICTNESS.__getitem__)) if effects else _NOT_LOADED
     yield [Styled(inspection.id, "bold"), ": ", verdict, f" ({heading(workspace)})"]
     if skill:
         facts = [(Styled(label, "dim"), fact) for label, fact in _facts(inspection, skill)]
@@ -64,6 +74,8 @@ def _text(inspection: Inspection, workspace: Workspace, console: Console) -> Ite
         yield ""
         titles = column_titles("AGENT", "STATE", "LISTED", "RULE")
         yield from console.table([titles, *map(_agent_row, inspection.agents)])
+    elif inspection.items:
+        yield from inspection_lines(inspection, console)
     if inspection.diagnostics:
         yield ""
     for diagnostic in inspection.diagnostics:
@@ -73,6 +85,8 @@ def _text(inspection: Inspection, workspace: Workspace, console: Console) -> Ite
 def _facts(inspection: Inspection, skill: Skill) -> Iterator[tuple[str, str]]:
     yield "Description", on_one_line(skill.description or "(none)")
     yield "File", f"{skill.location} ({skill.scope})"
+    if skill.plugin:
+        yield "Plugin", skill.plugin
     if inspection.named_by:
         yield "Named by", str(inspection.named_by)
     for copy in inspection.copies:
