@@ -53,7 +53,7 @@ def test_a_shadowed_copy_is_shown(site):
         ("v1", ".agents/skills/lost.md", "file_name", "exactly SKILL.md"),
         ("v1", ".cursor/skills/lost/SKILL.md", "folder_not_read", "does not read"),
         ("v1", "docs/guides/x/SKILL.md", "folder_not_read", "does not read"),
-        ("v1", "app/.agents/skills/lost/SKILL.md", "folder_not_read", "upward only"),
+        ("v1", "app/.agents/skills/lost/SKILL.md", "folder_not_read", "below the working"),
         ("v1", "/.agents/skills/lost/SKILL.md", "root_off", "above the git root"),
         ("v1", ".claude/skills/lost/SKILL.md", "root_off", "OPENCODE_DISABLE_CLAUDE_CODE is set"),
         ("v1", ".opencode/skills/.old/lost/SKILL.md", "folder_skipped", "`.old`"),

@@ -3,12 +3,18 @@
 import os
 import re
 from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
 
 from skillyard import limits
+from skillyard.core.inventory import Inventory
+from skillyard.core.lookup import bare_name
+from skillyard.core.unread import why_unread
 from skillyard.core.view import View
 from skillyard.errors import Diagnostic, FileError
 from skillyard.formats import frontmatter
-from skillyard.records.skills import SKILL_FILE, Root
+from skillyard.records.items import Item, Plugin
+from skillyard.records.skills import SKILL_FILE
 from skillyard.system.paths import ancestors, is_within
 from skillyard.system.walk import CLUTTER, Walk
 
@@ -17,12 +23,20 @@ _NAME_LINE = r"""(?m)^\W*name:\s*["']?{}["']?\s*$"""
 _HEAD_CHARS = 4096
 
 
+class _Candidate(NamedTuple):
+    """A file, the name that it must have to be the skill, and the plugin in which it was found."""
+
+    path: str
+    name: str
+    plugin: Item | None = None
+
+
 class MissingSkill:
     """The search for one id that the host does not register."""
 
     def __init__(self, view: View, id: str) -> None:
         self._id = id
-        self._title = view.host.title
+        self._view = view
         self._roots = view.setup.skills.roots
         self._registry = view.registry
         self._environment = view.environment
@@ -34,7 +48,10 @@ class MissingSkill:
 
     def _under_other_ids(self) -> Iterator[Diagnostic]:
         for file in self._registry.files:
-            names = map(_folded, (file.id, file.name, _label(file.location)))
+            prefix = file.root.owner.prefix if file.root.owner else ""
+            own_names = [name.removeprefix(prefix) for name in (file.id, file.name)]
+            own_names.append(_label(file.location))
+            names = {_folded(start + name) for start in ("", prefix) for name in own_names}
             if file.id != self._id and _folded(self._id) in names:
                 problem = f"this skill is loaded, but its id is `{file.id}`, not `{self._id}`"
                 help = f"use `{file.id}` in rules and calls"
@@ -44,13 +61,13 @@ class MissingSkill:
         registered = {file.location for file in self._registry.files}
         reported = {problem.path: problem for problem in reversed(self._registry.diagnostics)}
         seen = {self._files.realpath(path) for path in registered if _label(path) == self._id}
-        for path in self._candidates():
-            if path in registered or not self._answers(path):
+        for path, name, plugin in self._candidates():
+            if path in registered or not self._answers(path, name):
                 continue
             real = self._files.realpath(path)
             if real not in seen:
                 seen.add(real)
-                yield reported.get(path) or self._why_unread(path)
+                yield reported.get(path) or why_unread(self._view, path, plugin)
 
     def _broken_links(self) -> Iterator[Diagnostic]:
         for problem in self._registry.diagnostics:
@@ -58,13 +75,40 @@ class MissingSkill:
             if problem.code == "link_broken" and self._id in last_names:
                 yield problem
 
-    def _candidates(self) -> Iterator[str]:
-        folders = dict.fromkeys([*(root.path for root in self._roots), *self._look_alikes()])
+    def _candidates(self) -> Iterator[_Candidate]:
+        yield from self._in_plugins()
+        own_roots = (root.path for root in self._roots if not root.owner)
+        folders = dict.fromkeys([*own_roots, *self._look_alikes()])
+        paths: list[str] = []
         for folder in filter(self._files.is_folder, folders):
-            yield from self._skill_like_files(folder, takes_flat_files=True)
-        worktree = self._environment.worktree
-        if worktree and self._environment.project_folder_at(worktree):
-            yield from self._skill_like_files(worktree, skip=CLUTTER.union(folders))
+            paths += self._skill_like_files(folder, takes_flat_files=True)
+        project = self._environment.worktree or self._environment.cwd
+        if not is_within(self._environment.real_home, project):
+            paths += self._skill_like_files(project, skip=CLUTTER.union(folders))
+        yield from (_Candidate(path, self._id) for path in paths)
+
+    def _in_plugins(self) -> Iterator[_Candidate]:
+        """A plugin's files answer to their own names, with or without the plugin's before them."""
+        for root in self._roots:
+            if root.owner and self._files.is_folder(root.path):
+                for path in self._skill_like_files(root.path, takes_flat_files=True):
+                    yield _Candidate(path, self._name_in(root.owner.id))
+        for item in Inventory(self._view).beside_catalog("plugin"):
+            if not isinstance(item.record, Plugin) or item.offer.lost == "shadowed":
+                continue
+            folder = item.record.source
+            if os.path.isabs(folder) and self._files.is_folder(folder):
+                for path in self._skill_like_files(folder, skip=CLUTTER):
+                    yield _Candidate(path, self._name_in(item.id), item)
+
+    def _name_in(self, plugin: str) -> str:
+        """What the id would be called inside this plugin."""
+        prefix = self._prefixes.get(plugin) or f"{bare_name(plugin)}:"
+        return self._id.removeprefix(prefix)
+
+    @cached_property
+    def _prefixes(self) -> dict[str, str]:
+        return {root.owner.id: root.owner.prefix for root in self._roots if root.owner}
 
     def _look_alikes(self) -> Iterator[str]:
         """Folders like a root: `skills`, in any tool's folder, here, further up or at home."""
@@ -92,61 +136,20 @@ class MissingSkill:
                 if _is_meant_as_main(name) or (any_name_will_do and name.lower().endswith(".md")):
                     yield os.path.join(folder, name)
 
-    def _answers(self, path: str) -> bool:
-        if _folded(_label(path)) == _folded(self._id):
+    def _answers(self, path: str, name: str) -> bool:
+        if _folded(_label(path)) == _folded(name):
+            return True
+        # A command in a subfolder is named by its path.
+        if path.endswith(os.sep + name.replace(":", os.sep) + ".md"):
             return True
         try:
             head = self._files.text(path)[: limits.FRONTMATTER_CHARS]
         except FileError:
             return False
         try:
-            return self._id in head and frontmatter.parse(head).fields["name"] == self._id
+            return name in head and frontmatter.parse(head).fields["name"] == name
         except (FileError, KeyError):
-            return bool(re.search(_NAME_LINE.format(re.escape(self._id)), head[:_HEAD_CHARS]))
-
-    def _why_unread(self, path: str) -> Diagnostic:
-        holding = [root for root in self._roots if is_within(path, root.path)]
-        if holding:
-            return _why_unread_in(min(holding, key=lambda root: bool(root.off)), path)
-        environment = self._environment
-        roots = [r for r in self._roots if not (r.off or r.named_by or r.scan.every_file)]
-        problem = f"{self._title} does not read this folder"
-        help = f"move the skill's folder into {self._best_root(roots).path}"
-        is_users_own = not environment.project_folder_of(path)
-        if is_within(path, environment.skills_folder(globally=is_users_own)):
-            help = f"run `skillyard sync`, or {help}"
-        if start := self._start_folder(path, roots):
-            problem = "the host looks upward only"
-            help = f"start it in {start}, or {help}"
-        return Diagnostic("folder_not_read", "error", problem, path, help=help)
-
-    def _best_root(self, roots: list[Root]) -> Root:
-        """The project's before the user's, the shared folder first, and `skills` before `skill`."""
-        near = [root for root in roots if root.project_folder == self._environment.project]
-        return max(
-            near or roots, key=lambda root: (".agents" in root.path, root.path.endswith("s"))
-        )
-
-    def _start_folder(self, path: str, roots: list[Root]) -> str | None:
-        """The folder in which the host would have to start to see `path`."""
-        cwd = self._environment.cwd
-        for root in roots:
-            start, found, _ = path.partition(root.path[len(cwd) :] + os.sep)
-            if root.project_folder == cwd and found and is_within(start, self._environment.project):
-                return start
-        return None
-
-
-def _why_unread_in(root: Root, path: str) -> Diagnostic:
-    if root.off:
-        problem = f"{root.path} is not read: {root.off}"
-        return Diagnostic("root_off", "error", problem, path, help="change that, or move the skill")
-    if os.path.basename(path) != SKILL_FILE:
-        problem = f"the host reads only a file named exactly {SKILL_FILE}"
-        help = f"save it as {SKILL_FILE} in a folder of its own"
-        return Diagnostic("file_name", "error", problem, path, help=help)
-    problem = "the host does not enter a folder on the way"
-    return Diagnostic("folder_skipped", "error", problem, path, help=f"move it into {root.path}")
+            return bool(re.search(_NAME_LINE.format(re.escape(name)), head[:_HEAD_CHARS]))
 
 
 def _is_meant_as_main(name: str) -> bool:

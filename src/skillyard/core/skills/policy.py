@@ -94,6 +94,9 @@ class SkillPolicy(ABC):
     body_limit: BodyLimit | None = None
     # Whether two paths to one file are one skill.
     merges_links = False
+    # A root at this path in a folder below the working folder is added once a file there is read,
+    # unless git ignores it.
+    nested_root: str | None = None
 
     def __init__(self, roots: Sequence[Root], indexes: Sequence[SkillIndex] = ()) -> None:
         self.roots = roots

@@ -26,6 +26,7 @@ _PLUGIN_PARTS = ("commands/*.md", "skills/*/SKILL.md")
 
 class ClaudeSkills(SkillPolicy):
     merges_links = True
+    nested_root = ".claude/skills"
 
     def __init__(self, config: Config) -> None:
         super().__init__(list(_roots(config.layout)))
