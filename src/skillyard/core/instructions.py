@@ -1,7 +1,7 @@
 """Standing instructions: from the files that a host picks to the text that a model gets."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from skillyard.errors import Diagnostic, FileError
@@ -11,6 +11,9 @@ from skillyard.records.instructions import Instruction, Source
 from skillyard.records.scope import scope_of
 from skillyard.records.tokens import estimate_tokens
 from skillyard.system.environment import Environment
+
+# Each folder below the working folder, shallowest first, with the lower-cased names in it.
+Folders = Mapping[str, Collection[str]]
 
 
 class InstructionNotes:
@@ -30,6 +33,35 @@ class InstructionNotes:
                 Diagnostic("instruction_skipped", "info", f"not sent: {reason}", path, help=help)
             )
 
+    def without(self, sent: Iterable[Source]) -> list[Diagnostic]:
+        """The notes, apart from those that pass over what the model gets under another name."""
+        if not any(note.code == "instruction_skipped" for note in self.found):
+            return self.found
+        paths = [source.location for source in sent if not is_url(source.location)]
+        real_paths = set(map(self._files.realpath, paths))
+        by_folder: dict[str, list[str]] = {}
+        for path in paths:
+            by_folder.setdefault(os.path.dirname(path), []).append(path)
+
+        def is_sent(note: Diagnostic) -> bool:
+            if note.code != "instruction_skipped" or note.path is None:
+                return False
+            if self._files.realpath(note.path) in real_paths:
+                return True
+            neighbours = by_folder.get(os.path.dirname(note.path), [])
+            return any(self._repeats(note.path, path) for path in neighbours)
+
+        return [note for note in dict.fromkeys(self.found) if not is_sent(note)]
+
+    def _repeats(self, path: str, neighbour: str) -> bool:
+        """Whether a file is a copy of its neighbour, or does nothing but import it."""
+        name = os.path.basename(neighbour)
+        try:
+            same = (f"@{name}", f"@./{name}", self._files.text(neighbour).strip())
+            return self._files.text(path).strip() in same
+        except FileError:
+            return False
+
 
 def named_block(source: Source, text: str) -> str:
     """A file as Skillyard's own prompt gives it."""
@@ -44,6 +76,8 @@ class InstructionPolicy(NamedTuple):
     sends_empty_files: bool = False
     # A file's text in the host's own markup.
     entry: Callable[[Source, str], str] = lambda source, text: f"{named_block(source, text)}\n"
+    # Gives the files that arrive later, each with its `when`, in place of `nested_names`.
+    later: Callable[[Folders, InstructionNotes], Iterable[Source]] | None = None
 
 
 class InstructionFile(NamedTuple):
@@ -91,10 +125,10 @@ def read_instructions(
         if is_url(source.location):
             text = fetched.get(source.location) or None
         else:
-            text = _read(source, policy, environment, notes)
+            text = read_source(source, policy, environment, notes)
         if text is not None:
             files.append(InstructionFile(source, text, policy.entry(source, text)))
-    return Instructions(files, notes.found)
+    return Instructions(files, notes.without(file.source for file in files))
 
 
 def entry_sources(
@@ -128,9 +162,10 @@ def _unmatched(entry: Source) -> Diagnostic:
     return Diagnostic("instruction_unmatched", "info", problem, *entry.named_by, help)
 
 
-def _read(
+def read_source(
     source: Source, policy: InstructionPolicy, environment: Environment, notes: InstructionNotes
 ) -> str | None:
+    """A file's text. None, with a note, if the host sends nothing of it."""
     try:
         text = environment.files.text(source.location) if source.text is None else source.text
     except FileError as error:

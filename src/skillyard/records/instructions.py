@@ -6,6 +6,13 @@ from skillyard.errors import NOWHERE, Diagnostic, Place
 from skillyard.records.scope import Scope
 
 
+class Trigger(NamedTuple):
+    """The model reads a file below `folder` that matches one of `patterns`, if there are any."""
+
+    folder: str
+    patterns: tuple[str, ...] = ()
+
+
 class Source(NamedTuple):
     """A file or a URL that a host reads. `text` is set if the host alters what it finds there."""
 
@@ -14,6 +21,10 @@ class Source(NamedTuple):
     named_by: Place = NOWHERE
     text: str | None = None
     plugin: str | None = None
+    # What the host calls this kind of file, if its markup says so.
+    label: str = ""
+    # Set if the host holds the file back at the start.
+    when: Trigger | None = None
 
 
 class Instruction(NamedTuple):
@@ -22,6 +33,28 @@ class Instruction(NamedTuple):
     source: str
     scope: Scope
     tokens: int
+
+
+class LaterInstruction(NamedTuple):
+    """A file that arrives once the model reads a file in `folder` that matches `paths`, if any.
+
+    `when` says the same in words.
+    """
+
+    source: str
+    scope: Scope
+    tokens: int
+    when: str
+    folder: str
+    paths: tuple[str, ...]
+
+
+class LaterInstructions(NamedTuple):
+    """`complete` is false if a folder was not searched. `diagnostics` then says which."""
+
+    files: tuple[LaterInstruction, ...]
+    complete: bool
+    diagnostics: tuple[Diagnostic, ...]
 
 
 class Prompt(NamedTuple):

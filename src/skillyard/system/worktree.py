@@ -20,7 +20,20 @@ def find_worktree(start: str, files: Files) -> str | None:
 
 
 def main_checkout(worktree: str | None, files: Files) -> str | None:
-    """The checkout that a linked worktree belongs to."""
+    """The folder above the git folder that a linked worktree belongs to."""
+    common = _common_folder(worktree, files)
+    return os.path.dirname(common) if common else None
+
+
+def main_repository(worktree: str | None, files: Files) -> str | None:
+    """The checkout that a linked worktree belongs to, or the bare repository itself."""
+    common = _common_folder(worktree, files)
+    if common and os.path.basename(common) == ".git":
+        return os.path.dirname(common)
+    return common
+
+
+def _common_folder(worktree: str | None, files: Files) -> str | None:
     if worktree is None or not files.is_file(os.path.join(worktree, ".git")):
         return None
     try:
@@ -28,7 +41,7 @@ def main_checkout(worktree: str | None, files: Files) -> str | None:
         common = _pointed_to(os.path.join(own, "commondir"), files)
     except FileError:
         return None
-    return os.path.dirname(files.realpath(common))
+    return files.realpath(common)
 
 
 def current_branch(worktree: str | None, files: Files) -> str | None:

@@ -1,16 +1,19 @@
 """Show the instruction files (AGENTS.md, its fallbacks, and the config's
-`instructions`) in the order that the model gets them, and those passed over.
+`instructions`) in the order that the model gets them, those that arrive later
+in a conversation, and those passed over.
 
 example:
   skillyard instructions -C packages/api
 """
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from skillyard.cli.console import Console, Line, Styled
 from skillyard.cli.options import context_of, heading, open_workspace
 from skillyard.cli.reply import Reply, column_titles, diagnostic_lines, plural
+from skillyard.features.instructions import later_instructions
+from skillyard.records.instructions import LaterInstruction
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -20,8 +23,8 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, console: Console) -> Reply:
     workspace = open_workspace(arguments, console)
     files = workspace.instructions()
-    _, file_diagnostics = workspace.view.instructions
-    diagnostics = [*workspace.view.config_diagnostics, *file_diagnostics]
+    later = later_instructions(workspace)
+    diagnostics = [*workspace.view.config_diagnostics, *later.diagnostics]
 
     def text() -> Iterator[Line]:
         count = plural(len(files), "instruction file")
@@ -32,10 +35,23 @@ def run(arguments: Namespace, console: Console) -> Reply:
             rows = [(file.scope, f"{file.tokens:,}", file.source) for file in files]
             yield ""
             yield from console.table([column_titles("SCOPE", "TOKENS", "FILE"), *rows], right=[1])
+        yield from _later_lines(later.files, console)
         if diagnostics:
             yield ""
         for found in diagnostics:
             yield from diagnostic_lines(found)
 
-    fields = {**context_of(workspace), "instructions": files}
-    return Reply(fields, text, diagnostics, shows_diagnostics=True)
+    fields = {"instructions": files, "later": later.files, "complete": later.complete}
+    return Reply({**context_of(workspace), **fields}, text, diagnostics, shows_diagnostics=True)
+
+
+def _later_lines(files: Sequence[LaterInstruction], console: Console) -> Iterator[Line]:
+    if not files:
+        return
+    tokens = sum(file.tokens for file in files)
+    yield ""
+    yield [Styled("Later: ", "bold"), f"{plural(len(files), 'file')}, up to {tokens:,} more tokens"]
+    yield ""
+    rows = [(file.scope, f"{file.tokens:,}", file.source, file.when) for file in files]
+    titles = column_titles("SCOPE", "TOKENS", "FILE", "ARRIVES WHEN")
+    yield from console.table([titles, *rows], right=[1])

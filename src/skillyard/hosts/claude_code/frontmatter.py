@@ -8,6 +8,7 @@ from skillyard.core.skills.policy import Header
 from skillyard.errors import FileError, LimitError, Place
 from skillyard.formats.loose_yaml import no_frontmatter, parse_fields, scalar_text
 from skillyard.formats.tree import Map
+from skillyard.hosts.claude_code.path_rules import patterns
 from skillyard.records.skills import SKILL_FILE
 
 # Any `---` closes the block, even in the middle of a line.
@@ -50,19 +51,13 @@ def read_body(data: bytes) -> str:
     return data[fenced.end() if fenced else 0 :].decode("utf-8-sig", "replace")
 
 
-def is_scoped(fields: Map) -> bool:
-    """Whether `paths` holds a skill or a rule back until a matching file is read."""
-    paths = fields.get("paths") or []
-    return isinstance(paths, str | list) and paths not in ([], "**", ["**"])
-
-
 def _without_fields(fault: FileError) -> FileError:
     fault.message += "; the host loads the skill without any of its fields"
     return fault
 
 
 def _with_quotes(block: str) -> str:
-    """The host's second try: each one-line value with a sign of YAML syntax is quoted."""
+    """The host's second try: values with a sign of YAML syntax are quoted, and tabs go."""
 
     def quote(line: re.Match[str]) -> str:
         value = line["value"]
@@ -71,6 +66,7 @@ def _with_quotes(block: str) -> str:
             return line[0]
         return f"{line['key']}: {json.dumps(value, ensure_ascii=False)}"
 
+    block = re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), block)
     return re.sub(r"(?m)^(?P<key>[a-zA-Z_-]+):[ \t]+(?P<value>\S.*)$", quote, block)
 
 
@@ -87,4 +83,4 @@ def _hidden(fields: Map) -> str | None:
     switch = scalar_text(fields.get("disable-model-invocation")) or ""
     if switch.strip().lower() in ("true", "yes", "on", "1"):
         return "it sets `disable-model-invocation`"
-    return "its `paths` hide it until a matching file is read" if is_scoped(fields) else None
+    return "its `paths` hide it until a matching file is read" if patterns(fields) else None

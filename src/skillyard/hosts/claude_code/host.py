@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING
 
 from skillyard.core.config.reader import ConfigReader
 from skillyard.core.host import Host, Setup
-from skillyard.core.instructions import InstructionNotes, InstructionPolicy
+from skillyard.hosts.claude_code import instructions
 from skillyard.hosts.claude_code.catalog import catalog
 from skillyard.hosts.claude_code.config import Config
 from skillyard.hosts.claude_code.layout import Layout
 from skillyard.hosts.claude_code.permissions import permissions
 from skillyard.hosts.claude_code.skills import ClaudeSkills
-from skillyard.records.instructions import Source
 from skillyard.records.skills import Root
 from skillyard.system.environment import Environment
 
@@ -33,8 +32,9 @@ class ClaudeCode:
             skills=skills,
             catalog=catalog(config, skills.roots),
             permissions=permissions(config),
-            instructions=InstructionPolicy(partial(_instructions, config), ["CLAUDE.md"]),
+            instructions=instructions.policy(config),
             items=partial(_items, config, skills.roots),
+            frames=lambda items: {"instruction": instructions.frame_characters(items)},
         )
 
     def editor(self, environment: Environment) -> "Editor":
@@ -51,12 +51,6 @@ class ClaudeCode:
         from skillyard.hosts.claude_code.runner import ClaudeRunner
 
         return ClaudeRunner(environment)
-
-
-def _instructions(config: Config, notes: InstructionNotes) -> list[Source]:
-    from skillyard.hosts.claude_code.instructions import pick
-
-    return pick(config, notes)
 
 
 def _items(config: Config, roots: Sequence[Root]) -> Iterator["Item"]:

@@ -1,150 +1,160 @@
-"""Claude Code's instruction files, with their imports."""
+"""Which instruction files Claude Code sends, at the start and later, and in what markup."""
 
 import os
-import re
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 
-from skillyard.core.instructions import InstructionNotes
-from skillyard.errors import FileError
-from skillyard.formats import frontmatter, wildcard
+from skillyard.core.instructions import Folders, InstructionNotes, InstructionPolicy
+from skillyard.errors import Diagnostic
+from skillyard.hosts.claude_code import memory
 from skillyard.hosts.claude_code.config import Config
-from skillyard.hosts.claude_code.frontmatter import is_scoped
-from skillyard.hosts.claude_code.layout import slug
-from skillyard.hosts.shared.imports import outside_code
-from skillyard.records.instructions import Source
-from skillyard.system.globs import expand_braces
+from skillyard.hosts.claude_code.instruction_files import Collector
+from skillyard.records.instructions import Source, Trigger
+from skillyard.records.items import ItemInfo
 from skillyard.system.paths import ancestors, is_within
-from skillyard.system.walk import files_below
 
 _MAIN_NAMES = ("CLAUDE.md", ".claude/CLAUDE.md")
 _LOCAL_NAME = "CLAUDE.local.md"
 # These are read only where there is no file of the host's own.
 _FALLBACK_NAMES = ("AGENTS.md", ".claude/AGENTS.md")
-_MOST_BYTES = 4 * 2**20
-_MEMORY_LINES = 200
-_IMPORT_LEVELS = 4
-# `@docs/style.md`. A backslash lets a space into the name, and a `#` ends it.
-_IMPORT = r"(?:^|\s)@([\w.~/-](?:\\ |[^\s\\#\0])*)"
-_COMMENT_BLOCK = r"(?ms)^<!--.*?-->[ \t]*$\n?"
+_NESTED_SIGNS = frozenset({"claude.md", "claude.local.md", "agents.md", ".claude"})
+_USER = "user's private global instructions for all projects"
+_PROJECT = "project instructions, checked into the codebase"
+_LOCAL = "user's private project instructions, not checked in"
+# The tags and the sentences that the host puts around the files.
+_FRAME_CHARACTERS = 230
 
 
-def pick(config: Config, notes: InstructionNotes) -> list[Source]:
-    switch = config.layout.environment.variables.get("CLAUDE_CODE_DISABLE_CLAUDE_MDS", "")
-    if switch.lower() in ("1", "true"):
+def policy(config: Config) -> InstructionPolicy:
+    return InstructionPolicy(
+        partial(_pick, config), ["CLAUDE.md"], entry=_entry, later=partial(_later, config)
+    )
+
+
+def frame_characters(items: Sequence[ItemInfo]) -> int:
+    """The notes that the host keeps for itself bring a frame of their own."""
+    locations = (item.location for item in items if item.kind == "instruction")
+    return _FRAME_CHARACTERS if any(not path.endswith(memory.FILE) for path in locations) else 0
+
+
+def _entry(source: Source, text: str) -> str:
+    if source.when:
+        return (
+            f"<system-reminder>\nContents of {source.location}:\n\n{text}\n\n</system-reminder>\n"
+        )
+    if source.label == memory.LABEL:
+        return memory.entry(source.location, text)
+    return f"\n\nContents of {source.location} ({source.label}):\n\n{text}"
+
+
+def _pick(config: Config, notes: InstructionNotes) -> list[Source]:
+    if _is_off(config):
         return []
     picker = _Picker(config, notes)
-    picker.add_users_files()
-    picker.add_project_files()
-    picker.add_memory()
-    return list(picker.found.values())
+    picker.add_standing_files()
+    held = (source.location for source in picker.collector.later)
+    notes.pass_over(held, "its `paths` hold it back until a file matches")
+    return [*picker.collector.standing, *picker.memory()]
+
+
+def _later(config: Config, folders: Folders, notes: InstructionNotes) -> list[Source]:
+    if _is_off(config):
+        return []
+    picker = _Picker(config, notes)
+    picker.add_standing_files()
+    for folder, names in folders.items():
+        picker.add_nested_folder(folder, names)
+    return picker.collector.later
+
+
+def _is_off(config: Config) -> bool:
+    switch = config.layout.environment.variables.get("CLAUDE_CODE_DISABLE_CLAUDE_MDS", "")
+    return switch.lower() in ("1", "true")
 
 
 class _Picker:
     def __init__(self, config: Config, notes: InstructionNotes) -> None:
-        self.found: dict[str, Source] = {}
-        self._layout = config.layout
+        self.collector = Collector(config, notes)
+        self._config = config
+        self._user_folder = config.layout.user_folder
         self._environment = config.layout.environment
-        self._files = self._environment.files
         self._notes = notes
-        self._excludes = [
-            # In our wildcards, one `*` already crosses folders.
-            form.replace("**/", "*/").replace("/*/", "*/")
-            for layer in config.layers
-            for glob in layer.settings.get("claudeMdExcludes", [])
-            for form in expand_braces(glob)
-        ]
-        self._real_paths: set[str] = set()
+        self._main = config.layout.main_checkout
+        # The first file of the host's own in the project. It hides every AGENTS.md.
+        self._own_file: str | None = None
 
-    def add_users_files(self) -> None:
-        self._add(os.path.join(self._layout.user_folder, "CLAUDE.md"), None)
-        self._add_rules(self._layout.user_folder, None)
-
-    def add_project_files(self) -> None:
+    def add_standing_files(self) -> None:
+        user = Source(os.path.join(self._user_folder, "CLAUDE.md"), None, label=_USER)
+        self.collector.add(user)
+        self.collector.add_rules(self._user_folder, user, self._environment.cwd)
         folders = list(reversed(ancestors(self._environment.cwd)))
-        own = (path for f in folders for path in _paths(f, *_MAIN_NAMES, _LOCAL_NAME))
-        has_own = any(path not in self.found and self._has_text(path) for path in own)
+        self._own_file = self._first_own_file(folders)
         for folder in folders:
-            self._add_folder(folder, [_LOCAL_NAME] if has_own else list(_FALLBACK_NAMES))
-        if has_own:
-            shared = (os.path.join(folder, "AGENTS.md") for folder in folders)
-            unsent = (path for path in shared if path not in self.found)
-            self._notes.pass_over(unsent, "there is a CLAUDE.md", "write `@AGENTS.md` in that file")
+            self._add_folder(folder, self._own_file)
 
-    def add_memory(self) -> None:
-        project = os.path.join(self._layout.user_folder, "projects", slug(self._layout.top))
-        path = os.path.join(project, "memory", "MEMORY.md")
-        if text := self._text(path):
-            self.found[path] = Source(path, None, text="\n".join(text.split("\n")[:_MEMORY_LINES]))
-
-    def _add_folder(self, folder: str, last_names: list[str]) -> None:
-        project_folder = self._environment.project_folder_at(folder)
-        for path in _paths(folder, *_MAIN_NAMES):
-            self._add(path, project_folder)
-        self._add_rules(os.path.join(folder, ".claude"), project_folder)
-        for path in _paths(folder, *last_names):
-            if os.path.dirname(path) != self._layout.user_folder:
-                self._add(path, project_folder)
-
-    def _add_rules(self, folder: str, project_folder: str | None) -> None:
-        rules = os.path.join(folder, "rules")
-        if not self._files.is_folder(rules):
+    def add_nested_folder(self, folder: str, names: Collection[str]) -> None:
+        if _NESTED_SIGNS.isdisjoint(names) or os.path.basename(folder) == ".claude":
             return
-        for path in files_below(rules, self._files):
-            if not path.endswith(".md"):
-                continue
-            if self._is_scoped(path):
-                self._notes.pass_over([path], "its `paths` hold it back until a file matches")
-            else:
-                self._add(path, project_folder)
+        own_file = self._own_file or self._first_own_file([folder])
+        self._add_folder(folder, own_file, Trigger(folder))
 
-    def _is_scoped(self, path: str) -> bool:
-        try:
-            return is_scoped(frontmatter.parse(self._files.text(path)).fields)
-        except FileError:
+    def memory(self) -> list[Source]:
+        path = memory.memory_file(self._config)
+        if off := memory.why_off(self._config):
+            self._notes.pass_over([path], off)
+            return []
+        whole = self.collector.read(path).body
+        text = memory.shortened(whole)
+        if text != whole:
+            most = f"{memory.MOST_LINES} lines or {memory.MOST_CHARACTERS:,} characters"
+            problem = f"the host sends only the first {most}"
+            help = "move the details into other files"
+            self._notes.add(Diagnostic("body_cut", "warning", problem, path, help=help))
+        return [Source(path, None, text=text, label=memory.LABEL)] if text else []
+
+    def _add_folder(self, folder: str, own_file: str | None, when: Trigger | None = None) -> None:
+        environment = self._environment
+        owner = environment.project_folder_of(folder) if when else None
+        project_folder = owner or environment.project_folder_at(folder)
+        like = Source(folder, project_folder, label=_PROJECT, when=when)
+        if self._is_other_checkout(folder):
+            reason = "it belongs to the main checkout, and this is a worktree"
+            self._notes.pass_over(_paths(folder, *_MAIN_NAMES, *_FALLBACK_NAMES), reason)
+        else:
+            self._add(_paths(folder, *_MAIN_NAMES), like)
+            self.collector.add_rules(os.path.join(folder, ".claude"), like, folder)
+            self._add_fallbacks(folder, own_file, like)
+        self._add(_paths(folder, _LOCAL_NAME), like._replace(label=_LOCAL))
+
+    def _add_fallbacks(self, folder: str, own_file: str | None, like: Source) -> None:
+        if own_file is None:
+            paths = _paths(folder, *_FALLBACK_NAMES)
+            self._add((p for p in paths if os.path.dirname(p) != self._user_folder), like)
+            return
+        reason = f"there is a {os.path.basename(own_file)}"
+        help = "write `@AGENTS.md` in a CLAUDE.md beside it"
+        if os.path.dirname(own_file) == folder:
+            help = "write `@AGENTS.md` in that file"
+        self._notes.pass_over(_paths(folder, "AGENTS.md"), reason, help)
+
+    def _add(self, paths: Iterable[str], like: Source) -> None:
+        for path in paths:
+            self.collector.add(like._replace(location=path))
+
+    def _first_own_file(self, folders: Iterable[str]) -> str | None:
+        for folder in folders:
+            names = () if self._is_other_checkout(folder) else _MAIN_NAMES
+            for path in _paths(folder, *names, _LOCAL_NAME):
+                if os.path.dirname(path) != self._user_folder and self.collector.has_text(path):
+                    return path
+        return None
+
+    def _is_other_checkout(self, folder: str) -> bool:
+        """A worktree has its own copy of what is checked in to a main checkout around it."""
+        worktree = self._environment.worktree
+        if self._main is None or worktree is None:
             return False
-
-    def _add(self, path: str, project_folder: str | None, level: int = 0) -> None:
-        real = self._files.realpath(path)
-        text = "" if real in self._real_paths else self._text(path)
-        if not text:
-            return
-        self._real_paths.add(real)
-        self.found[path] = Source(path, project_folder, text=re.sub(_COMMENT_BLOCK, "", text))
-        for target in filter(self._files.is_file, self._imports(text, real)):
-            if level == _IMPORT_LEVELS:
-                self._notes.pass_over([target], f"imports go {_IMPORT_LEVELS} levels deep")
-            elif project_folder and not is_within(target, self._environment.cwd):
-                self._notes.pass_over([target], "an import from outside needs the user's approval")
-            else:
-                self._add(target, project_folder, level + 1)
-
-    def _has_text(self, path: str) -> bool:
-        with suppress(FileError):
-            return not self._is_excluded(path) and bool(self._read(path))
-        return False
-
-    def _text(self, path: str) -> str:
-        """Empty, with a note, if the host does not send the file."""
-        if self._is_excluded(path):
-            self._notes.pass_over([path], "`claudeMdExcludes` matches it")
-            return ""
-        try:
-            return self._read(path)
-        except FileError as error:
-            self._notes.pass_over([path], f"it {error.message}")
-            return ""
-
-    def _read(self, path: str) -> str:
-        return self._files.text(path, _MOST_BYTES).strip()
-
-    def _is_excluded(self, path: str) -> bool:
-        return any(wildcard.matches(pattern, path) for pattern in self._excludes)
-
-    def _imports(self, text: str, path: str) -> Iterator[str]:
-        searched = re.sub(r"(?s)<!--.*?-->", " ", outside_code(text))
-        for name in re.findall(_IMPORT, searched):
-            yield self._environment.resolve(name.replace("\\ ", " "), os.path.dirname(path))
+        return is_within(folder, self._main) and not is_within(folder, worktree)
 
 
 def _paths(folder: str, *names: str) -> list[str]:

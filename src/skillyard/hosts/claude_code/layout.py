@@ -11,7 +11,7 @@ from skillyard.errors import FileError
 from skillyard.formats.shapes import NUMBER
 from skillyard.hosts.shared.lenient_json import as_object, json_object
 from skillyard.system.environment import Environment
-from skillyard.system.worktree import main_checkout
+from skillyard.system.worktree import main_repository
 
 MANIFEST_FOLDER = ".claude-plugin"
 _MANAGED_FOLDERS = {
@@ -44,7 +44,7 @@ class Layout:
             del self.walk[self.walk.index(environment.real_home) :]
         self.main_checkout = None
         if self.walk:
-            self.main_checkout = main_checkout(environment.worktree, environment.files)
+            self.main_checkout = main_repository(environment.worktree, environment.files)
         # A linked worktree shares its local settings and memory with its main checkout.
         self.top = self.main_checkout or environment.project
         self.user_settings = os.path.join(self.user_folder, "settings.json")

@@ -1,0 +1,65 @@
+"""The instructions that a host holds back until the model reads a certain file."""
+
+import os
+from collections.abc import Iterator
+
+from skillyard import limits
+from skillyard.core.instructions import (
+    Folders,
+    InstructionFile,
+    InstructionNotes,
+    InstructionPolicy,
+    Instructions,
+    read_source,
+)
+from skillyard.errors import Diagnostic
+from skillyard.records.instructions import Source, Trigger
+from skillyard.system.environment import Environment
+from skillyard.system.walk import CLUTTER, Walk
+
+
+def read_later(
+    policy: InstructionPolicy, environment: Environment, standing: Instructions
+) -> Instructions:
+    """The files that arrive later. The notes cover the standing files too. This walks the tree."""
+    notes = InstructionNotes(environment)
+    notes.found += standing.notes
+    sent = [file.source for file in standing.files]
+    locations = {source.location for source in sent}
+    files = []
+    for source in _sources(policy, environment, notes):
+        if source.location in locations:
+            continue
+        locations.add(source.location)
+        text = read_source(source, policy, environment, notes)
+        if text is not None:
+            files.append(InstructionFile(source, text, policy.entry(source, text)))
+    return Instructions(files, notes.without([*sent, *(file.source for file in files)]))
+
+
+def _sources(
+    policy: InstructionPolicy, environment: Environment, notes: InstructionNotes
+) -> Iterator[Source]:
+    if policy.later:
+        yield from policy.later(_folders_below(environment, notes), notes)
+    elif policy.nested_names:
+        for folder, names in _folders_below(environment, notes).items():
+            present = (name for name in policy.nested_names if name.lower() in names)
+            paths = (os.path.join(folder, name) for name in present)
+            if path := next(filter(environment.files.is_file, paths), None):
+                yield Source(path, environment.project_folder_of(path), when=Trigger(folder))
+
+
+def _folders_below(environment: Environment, notes: InstructionNotes) -> Folders:
+    folders = {}
+    walk = Walk(environment.cwd, environment.files, limit=limits.GLOB_FOLDERS)
+    for folder, depth, names, subfolders in walk:
+        if depth:
+            folders[folder] = {name.lower() for name in (*names, *(e.name for e in subfolders))}
+        # A link may lead to the whole disk.
+        subfolders[:] = [e for e in subfolders if e.name not in CLUTTER and not e.is_symlink()]
+    for problem in walk.problems:
+        if not problem.code.startswith("link_"):
+            message = f"{problem.message}; more instructions could arrive later"
+            notes.add(Diagnostic("not_evaluated", "info", message, *problem.place))
+    return folders
