@@ -15,11 +15,12 @@ from textual.widgets import Footer, Input, Static, Tab, Tabs
 from textual.worker import WorkerFailed
 
 from skillyard.errors import SkillyardError
-from skillyard.features.cost.use import Use, uses_of
+from skillyard.features.cost.use import uses_of
+from skillyard.features.overview import Overview, overview
 from skillyard.features.switch.switching import disable, enable
 from skillyard.formats.printable import printable, printable_block
 from skillyard.hosts import HOSTS
-from skillyard.records.skills import Skill
+from skillyard.records.items import ItemInfo
 from skillyard.ui import details
 from skillyard.ui.rows import Rows
 from skillyard.workspace import Workspace
@@ -47,7 +48,7 @@ class Confirm(ModalScreen[bool]):
 
 
 class Browser(App[None]):
-    """The skills beside the details of one. `failure` is an exception that ended it."""
+    """The items beside the details of one. `failure` is an exception that ended it."""
 
     CSS = """
     #heading { padding: 0 1; text-style: bold; }
@@ -74,7 +75,7 @@ class Browser(App[None]):
         self.failure: Exception | None = None
         # This moves on even past a host that fails to open, so that the next one can be reached.
         self._host = workspace.host.id
-        self._searchable: list[tuple[str, Skill]] = []
+        self._searchable: list[tuple[str, ItemInfo]] = []
         self._details_timer: Timer | None = None
         self._heading = Static(id="heading", markup=False)
         self._details = Static(id="details", markup=False)
@@ -103,25 +104,25 @@ class Browser(App[None]):
 
     @work(exclusive=True)
     async def action_switch(self) -> None:
-        skill = self.rows.current
-        if skill is None or self.screen.is_modal:
+        item = self.rows.current
+        if item is None or self.screen.is_modal:
             return
         try:
-            await self._switch(skill)
+            await self._switch(item)
         except SkillyardError as error:
             self._complain(error)
         self.workspace.refresh()
         self._open(self.workspace)
 
-    async def _switch(self, skill: Skill) -> None:
-        change = disable if skill.effect == "allow" else enable
-        planned = change(self.workspace, skill.id, dry_run=True)
+    async def _switch(self, item: ItemInfo) -> None:
+        change = disable if item.effect == "allow" else enable
+        planned = change(self.workspace, item.id, dry_run=True)
         if not await self.push_screen_wait(Confirm(planned.diff or "Nothing would change.")):
             return
         self.notify("Writing, and asking the host.")
         # The real host may take seconds to confirm it, so a thread writes, with its own workspace.
         copy = self.workspace.as_agent(self.workspace.agent)
-        write = partial(change, copy, skill.id)
+        write = partial(change, copy, item.id)
         worker = self.run_worker(write, group="write", thread=True, exit_on_error=False)
         try:
             await worker.wait()
@@ -132,9 +133,9 @@ class Browser(App[None]):
     def _apply_filter(self) -> None:
         words = self._filter.value.lower().split()
         matching = []
-        for text, skill in self._searchable:
+        for text, item in self._searchable:
             if all(word in text for word in words):
-                matching.append(skill)
+                matching.append(item)
         self.rows.show(matching)
 
     @on(Input.Submitted)
@@ -149,34 +150,34 @@ class Browser(App[None]):
         self._details_timer = self.set_timer(_SETTLE_SECONDS, self._show_details)
 
     def _show_details(self) -> None:
-        skill = self.rows.current
-        text = self._details_of(skill) if skill else "No skill matches."
+        item = self.rows.current
+        text = self._details_of(item) if item else "Nothing matches."
         environment = self.workspace.environment
         text = text.replace(environment.cwd + os.sep, "")
         text = text.replace(environment.home + os.sep, f"~{os.sep}")
         self._details.update(printable_block(text))
 
-    def _details_of(self, skill: Skill) -> str:
+    def _details_of(self, item: ItemInfo) -> str:
         view = _VIEWS.get(self._tabs.active, details.reasons)
-        if skill.builtin:  # It has no file to show or to check.
+        if item.scope == "builtin":  # It has no file to show or to check.
             view = details.reasons
-        use = self.rows.uses.get(skill.id, Use())
+        use = self.rows.use_of(item)
         try:
-            return "\n".join(view(self.workspace, skill, use))
+            return "\n".join(view(self.workspace, item, use))
         except SkillyardError as error:
             return str(error)
 
     def _open(self, workspace: Workspace) -> None:
         """Show this workspace. If it cannot be read, say so and stay with the one before."""
         try:
-            skills = workspace.skills()
+            whole = overview(workspace)
         except SkillyardError as error:
             self._complain(error)
             return
         self.workspace = workspace
-        self.rows.uses = uses_of(workspace, skills, [])
-        self._searchable = [(_search_text(skill), skill) for skill in skills]
-        self._heading.update(printable(_summary(workspace, skills)))
+        self.rows.uses = uses_of(workspace, workspace.skills(), [])
+        self._searchable = _searchable(workspace, whole.items)
+        self._heading.update(printable(_summary(workspace, whole)))
         self._apply_filter()
 
     def _complain(self, error: BaseException) -> None:
@@ -191,15 +192,29 @@ class Browser(App[None]):
         self.panic()
 
 
-def _search_text(skill: Skill) -> str:
-    return f"{skill.id} {skill.effect} {skill.scope} {skill.description}".lower()
+def _searchable(workspace: Workspace, items: Sequence[ItemInfo]) -> list[tuple[str, ItemInfo]]:
+    """Each item with the text that the filter looks in. The host's own agents are left out."""
+    descriptions = {skill.location: skill.description for skill in workspace.skills()}
+    found = []
+    for item in items:
+        if item.kind == "skill" or item.scope != "builtin":
+            words = (
+                item.id,
+                item.kind,
+                item.effect,
+                item.scope,
+                item.plugin,
+                descriptions.get(item.location),
+            )
+            found.append((" ".join(filter(None, words)).lower(), item))
+    return found
 
 
-def _summary(workspace: Workspace, skills: Sequence[Skill]) -> str:
-    listed = sum(skill.listed for skill in skills)
-    tokens = sum(skill.tokens for skill in skills)
-    counts = f"{listed:,} of {len(skills):,} skills listed, about {tokens:,} tokens a request"
-    return f"{workspace.host.title}, agent {workspace.agent}: {counts}"
+def _summary(workspace: Workspace, whole: Overview) -> str:
+    total = f"about {whole.tokens:,} tokens a request"
+    if not whole.complete:
+        total += ", and more that only `skillyard cost --measure` can size"
+    return f"{workspace.host.title}, agent {workspace.agent}: {total}"
 
 
 def _after(current: str, choices: Sequence[str]) -> str:

@@ -1,21 +1,48 @@
-"""What the browser says about one skill."""
+"""What the browser says about one item."""
 
 from collections.abc import Iterator
 
 from skillyard.core.permissions import describe
 from skillyard.core.quoting import WITHHELD
+from skillyard.errors import Place
 from skillyard.features.audit.auditing import run_audit
 from skillyard.features.check.linting import check
 from skillyard.features.cost.estimate import load_tokens
 from skillyard.features.cost.use import Use
+from skillyard.features.origins import cost_phrase
+from skillyard.records.items import NOUNS, ItemInfo
 from skillyard.records.skills import Skill
 from skillyard.workspace import Workspace
 
 _BODY_CHARS = 50_000
 
 
-def reasons(workspace: Workspace, skill: Skill, use: Use) -> Iterator[str]:
-    decision = workspace.view.gate(workspace.agent).decide(skill.id)
+def reasons(workspace: Workspace, item: ItemInfo, use: Use) -> Iterator[str]:
+    skill = workspace.view.listing(workspace.agent).at(item.id, item.location)
+    return _skill_reasons(workspace, skill, use) if skill else _item_reasons(workspace, item)
+
+
+def _item_reasons(workspace: Workspace, item: ItemInfo) -> Iterator[str]:
+    found = workspace.inspect(item.id, item.kind)
+    yield f"{found.description or NOUNS[item.kind]}\n"
+    yield f"State   {item.effect}: {item.note}" if item.note else f"State   {item.effect}"
+    yield f"File    {Place(item.location, item.line)} ({item.scope})"
+    for label, fact in {
+        "Plugin": item.plugin,
+        "Version": item.version,
+        "Switch": item.enabled_by,
+    }.items():
+        if fact:
+            yield f"{label:8}{fact}"
+    yield f"Cost    {cost_phrase([item, *found.parts])}"
+    for name in found.runs:
+        yield f"Runs    {name}"
+    for part in found.parts:
+        yield f"Brings  {part.kind} {part.id}"
+
+
+def _skill_reasons(workspace: Workspace, skill: Skill, use: Use) -> Iterator[str]:
+    decision = workspace.view.gate(workspace.agent).decide(skill.id, file=skill.location)
     yield f"{skill.description or 'No description.'}\n"
     yield f"State   {skill.effect}, by {describe(decision.rule)}"
     for rule in decision.overridden:
@@ -29,20 +56,29 @@ def reasons(workspace: Workspace, skill: Skill, use: Use) -> Iterator[str]:
     yield f"Loads   {_loads(use)}"
 
 
-def body(workspace: Workspace, skill: Skill, use: Use) -> Iterator[str]:
-    if workspace.view.quoting.withholds(skill.location):
+def body(workspace: Workspace, item: ItemInfo, use: Use) -> Iterator[str]:
+    if workspace.view.quoting.withholds(item.location):
         yield WITHHELD
+    elif workspace.view.listing(workspace.agent).at(item.id, item.location):
+        yield workspace.view.skill_body(item.location).strip()[:_BODY_CHARS]
+    elif _has_own_file(workspace, item):
+        yield workspace.environment.files.text(item.location)[:_BODY_CHARS]
     else:
-        yield workspace.view.skill_body(skill.location).strip()[:_BODY_CHARS]
+        yield "It has no text of its own. Its config may hold secrets, and is not shown."
 
 
-def findings(workspace: Workspace, skill: Skill, use: Use) -> Iterator[str]:
-    diagnostics = list(check(workspace, skill.location).diagnostics)
-    for item in run_audit(workspace, skill.location):
-        diagnostics += item.findings
+def _has_own_file(workspace: Workspace, item: ItemInfo) -> bool:
+    return item.location.endswith(".md") and workspace.environment.files.is_file(item.location)
+
+
+def findings(workspace: Workspace, item: ItemInfo, use: Use) -> Iterator[str]:
+    target = item.location if _has_own_file(workspace, item) else item.id
+    diagnostics = list(check(workspace, target).diagnostics) if item.kind == "skill" else []
+    for audited in run_audit(workspace, target):
+        diagnostics += audited.findings
     for found in diagnostics:
         yield f"{found.severity}[{found.code}] {found.place}\n  {found.message}\n"
-    yield "An audit cannot prove that a skill is safe."
+    yield "An audit cannot prove that anything is safe."
 
 
 def _cost(workspace: Workspace, skill: Skill) -> str:

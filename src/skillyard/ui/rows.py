@@ -1,4 +1,4 @@
-"""The list of skills. Only the rows on screen are drawn, so its length does not matter."""
+"""The list of items. Only the rows on screen are drawn, so its length does not matter."""
 
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
@@ -15,7 +15,7 @@ from textual.strip import Strip
 
 from skillyard.features.cost.use import Use
 from skillyard.formats.printable import printable
-from skillyard.records.skills import Skill
+from skillyard.records.items import ItemInfo
 
 _COLOURS = {"allow": "green", "ask": "yellow", "deny": "red"}
 _ALL_THE_WAY = 10**9
@@ -27,7 +27,7 @@ _STEPS = {
     "home": -_ALL_THE_WAY,
     "end": _ALL_THE_WAY,
 }
-# What a row needs beside the skill's name.
+# What a row needs beside the item's name.
 _FIXED_WIDTH = 27
 _NARROWEST_NAME = 4
 
@@ -36,28 +36,33 @@ class Rows(ScrollView, can_focus=True):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding(keys, f"move({step})", show=False) for keys, step in _STEPS.items()
     ]
-    skills: Sequence[Skill] = ()
+    items: Sequence[ItemInfo] = ()
     uses: Mapping[str, Use] = {}
     cursor = 0
 
     class Moved(Message):
-        """Another skill is under the cursor."""
+        """Another item is under the cursor."""
 
     @property
-    def current(self) -> Skill | None:
-        return self.skills[self.cursor] if self.skills else None
+    def current(self) -> ItemInfo | None:
+        return self.items[self.cursor] if self.items else None
 
-    def show(self, skills: Sequence[Skill]) -> None:
-        """Show these skills. The cursor stays on its skill, if that is among them."""
+    def use_of(self, item: ItemInfo) -> Use:
+        return self.uses.get(item.id, Use()) if item.kind in ("skill", "command") else Use()
+
+    def show(self, items: Sequence[ItemInfo]) -> None:
+        """Show these items. The cursor stays on its item, if that is among them."""
         previous = self.current
-        ids = [skill.id for skill in skills]
-        self.skills = skills
-        self.virtual_size = Size(0, len(skills))
-        self.cursor = ids.index(previous.id) if previous and previous.id in ids else 0
+        keys = list(map(key_of, items))
+        self.items = items
+        self.virtual_size = Size(0, len(items))
+        self.cursor = 0
+        if previous and key_of(previous) in keys:
+            self.cursor = keys.index(key_of(previous))
         self.action_move(0)
 
     def action_move(self, step: int) -> None:
-        self.cursor = max(min(self.cursor + step, len(self.skills) - 1), 0)
+        self.cursor = max(min(self.cursor + step, len(self.items) - 1), 0)
         self.scroll_to_region(Region(0, self.cursor, 1, 1), animate=False)
         self.refresh()
         self.post_message(self.Moved())
@@ -68,21 +73,27 @@ class Rows(ScrollView, can_focus=True):
 
     def render_line(self, y: int) -> Strip:
         number = y + self.scroll_offset.y
-        if number >= len(self.skills):
+        if number >= len(self.items):
             return Strip.blank(self.size.width, self.rich_style)
         style = self.rich_style + Style(reverse=number == self.cursor)
-        cells = self._cells(self.skills[number], style)
+        cells = self._cells(self.items[number], style)
         return Strip(cells).adjust_cell_length(self.size.width, style)
 
-    def _cells(self, skill: Skill, style: Style) -> list[Segment]:
+    def _cells(self, item: ItemInfo, style: Style) -> list[Segment]:
         name_width = max(self.size.width - _FIXED_WIDTH, _NARROWEST_NAME)
-        uses = self.uses.get(skill.id, Use()).uses
+        uses = self.use_of(item).uses
+        tokens = "?" if item.tokens is None else item.tokens
+        name = item.id if item.kind == "skill" else f"{item.kind} {item.id}"
         count = "?" if uses is None else str(uses)
         return [
-            Segment(f" {_fitted(printable(skill.id), name_width)} ", style),
-            Segment(f"{skill.effect:5}", style + Style(color=_COLOURS[skill.effect])),
-            Segment(f"{skill.tokens:>5} tok {count:>3} uses", style),
+            Segment(f" {_fitted(printable(name), name_width)} ", style),
+            Segment(f"{item.effect:5}", style + Style(color=_COLOURS[item.effect])),
+            Segment(f"{tokens:>5} tok {count:>3} uses", style),
         ]
+
+
+def key_of(item: ItemInfo) -> tuple[str, str, str]:
+    return item.kind, item.id, item.location
 
 
 def _fitted(name: str, width: int) -> str:
