@@ -3,6 +3,7 @@ from hypothesis import settings
 
 from tests.support.loopback import Loopback
 from tests.support.site import COVERAGE, Site
+from tests.support.whole_set_up import lay_out_everything
 
 pytest.register_assert_rewrite("tests.hosts.conform")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -23,6 +24,12 @@ def either(site, request):
     """The same site under each OpenCode version."""
     site.host = request.param
     return site
+
+
+@pytest.fixture
+def everything(site):
+    """The site under Claude Code, with an item of every kind."""
+    return lay_out_everything(site)
 
 
 @pytest.fixture

@@ -78,6 +78,21 @@ def test_the_host_comes_from_the_variable_then_the_path_then_the_last_resort(sit
     assert host_chosen(site, SKILLYARD_HOST="v3code") == "v3code"
 
 
+def test_of_several_hosts_the_one_whose_files_the_project_has_is_chosen(site):
+    for name in ("claude", "codex", "gemini"):
+        program(site, f"/programs/{name}", "exit 1")
+    site.write("~/.gemini/settings.json", {})
+    site.write("opencode.json", {})
+    assert host_chosen(site) == "claude-code"
+    site.write("GEMINI.md", "Rules.")
+    assert host_chosen(site) == "gemini"
+    site.skill("a")
+    site.skill("a", ".claude/skills")
+    assert host_chosen(site) == "gemini", "a mirror that `sync` fills is no sign"
+    site.write(".codex/config.toml")
+    assert host_chosen(site) == "codex"
+
+
 def test_an_unknown_binary_is_asked_its_version_once(site):
     program(site, "/bin/opencode", f"echo asked >> {site.root}/log; echo opencode v2.2.5")
     time.sleep(0.05)  # A file this young is never trusted to the cache.

@@ -46,3 +46,9 @@ def test_another_agent_and_host(site):
     agent, host = browse(site, ["a"], ["h"])
     assert "agent plan" in agent
     assert "OpenCode v2, agent build" in host
+
+
+def test_a_plugin_shows_its_parts_and_not_its_config(everything):
+    reasons, body = browse(everything, ["/", *"plugin kit@", "enter", "end"], ["v"])
+    assert "Brings  agent kit:critic" in reasons
+    assert "no text of its own" in body
