@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from skillyard.features.commands.listing import list_commands
     from skillyard.features.compare import compare_hosts
     from skillyard.features.cost.estimate import cost
+    from skillyard.features.instructions import later_instructions
     from skillyard.features.new import new
     from skillyard.features.overview import overview
     from skillyard.features.search.searching import search
@@ -75,6 +76,7 @@ __all__ = [
     "expand",
     "hookimpl",
     "install",
+    "later_instructions",
     "list_commands",
     "new",
     "overview",
@@ -122,6 +124,7 @@ _MODULES = {
     "expand": "features.commands.expansion",
     "hookimpl": "runtime.plugins.hooks",
     "install": "features.share.installing",
+    "later_instructions": "features.instructions",
     "list_commands": "features.commands.listing",
     "new": "features.new",
     "overview": "features.overview",
