@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from skillyard.core.inventory import Inventory
+from skillyard.core.unfetched import unfetched
 from skillyard.core.view import View
 from skillyard.errors import Diagnostic
 from skillyard.formats.tree import shown
@@ -50,12 +51,25 @@ class Census:
 
     def diagnostics(self) -> Iterator[Diagnostic]:
         """Each item that the host drops, and each that only running could size."""
+        reported = {found.place for found in self._view.config_diagnostics}
         for item, offer in self.offered:
             if offer.lost == "dropped" and offer.cause:
-                yield self.loss(item, offer)
+                loss = self.loss(item, offer)
+                if loss.place not in reported:
+                    yield loss
             elif offer.entry is None:
-                problem = f"{_name(item)} was not run; it could add to this answer"
-                yield Diagnostic("not_evaluated", "info", problem, *item.place, _MEASURE)
+                yield self._unsized(item, offer)
+        for fault in self._view.reader.unread:
+            problem = f"{fault.path} was not read; it could add to this answer"
+            yield Diagnostic("not_evaluated", "info", problem, fault.path, help=fault.help)
+        yield from unfetched(self._view)
+
+    def _unsized(self, item: Item, offer: Offer) -> Diagnostic:
+        # With `--plugins` their code did run, although not as far as a request.
+        verb = "sized" if self._view.reader.amend else "run"
+        problem = f"{_name(item)} was not {verb}; it could add to this answer"
+        help = (offer.cause and offer.cause.help) or _MEASURE
+        return Diagnostic("not_evaluated", "info", problem, *item.place, help)
 
     def loss(self, item: Item, offer: Offer) -> Diagnostic:
         """Why the host does not register an item."""

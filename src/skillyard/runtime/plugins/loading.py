@@ -10,6 +10,7 @@ import pluggy
 
 from skillyard.core.trust.consent import HOW_TO_TRUST
 from skillyard.errors import Diagnostic, FileError
+from skillyard.formats.urls import without_secrets
 from skillyard.records import items
 from skillyard.records.items import Item
 from skillyard.runtime.plugins import hooks, javascript_plugins
@@ -75,7 +76,10 @@ class _Loader:
             if isinstance(item.record, items.Plugin) and item.record.api:
                 identity = re.sub(_VERSION, "", item.record.source)
                 wanted.pop(identity, None)
-                wanted[identity] = item
+                is_off = item.offer.effect == "deny" and not item.offer.lost
+                if not is_off:
+                    # Messages and the bridge name a plugin by its source.
+                    wanted[identity] = item._replace(id=without_secrets(item.record.source))
         return list(wanted.values())
 
     def _start(self, item: Item) -> Plugin:
