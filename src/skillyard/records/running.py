@@ -4,6 +4,7 @@ from collections.abc import Generator, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from skillyard.records.history import History
+from skillyard.records.measuring import Probe, Reading
 from skillyard.records.rules import Rule
 from skillyard.records.transcript import Transcript
 
@@ -39,6 +40,9 @@ class Runner(Protocol):
 
     def drive(self, host_run: HostRun) -> Transcript:
         """Run the real host, headless. Tools and arguments get the names of Skillyard's own."""
+
+    def measure(self, probe: Probe) -> Reading:
+        """Start the real host against a stand-in model, and size the items in its first request."""
 
     def history(self) -> History:
         """Past conversations, read without changing anything."""

@@ -7,6 +7,7 @@ from skillyard.errors import SkillyardError
 from skillyard.hosts.claude_code.history import read_history
 from skillyard.hosts.shared import headless
 from skillyard.records.history import History
+from skillyard.records.measuring import Probe, Reading
 from skillyard.records.rules import Rule
 from skillyard.records.running import HostRun, Question
 from skillyard.records.transcript import Event, Transcript
@@ -40,6 +41,11 @@ class ClaudeRunner:
         allowed = "Skill,Bash,Edit,Write" if host_run.approves else "Skill"
         command.append(f"--allowedTools={allowed}")
         return headless.watch(host_run, command, self._environment, _events, _failure)
+
+    def measure(self, probe: Probe) -> Reading:
+        from skillyard.hosts.claude_code.measuring import measure
+
+        return measure(probe, self._environment)
 
     def history(self) -> History:
         return read_history(self._environment)

@@ -13,6 +13,7 @@ from skillyard.hosts.codex.history import read_history
 from skillyard.hosts.codex.layout import user_folder
 from skillyard.hosts.shared import headless
 from skillyard.records.history import History
+from skillyard.records.measuring import Probe, Reading
 from skillyard.records.rules import Rule
 from skillyard.records.running import HostRun, Question
 from skillyard.records.transcript import Event, Transcript
@@ -43,6 +44,11 @@ class CodexRunner:
         options = [f"--sandbox={sandbox}", *headless.model_option(host_run)]
         command = [host_run.program, *_HEADLESS, *options, "-"]
         return headless.watch(host_run, command, self._environment, _events, _failure)
+
+    def measure(self, probe: Probe) -> Reading:
+        from skillyard.hosts.codex.measuring import measure
+
+        return measure(probe, self._environment)
 
     def history(self) -> History:
         return read_history(os.path.join(user_folder(self._environment), "sessions"))

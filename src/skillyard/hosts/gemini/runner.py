@@ -12,6 +12,7 @@ from skillyard.hosts.gemini.history import read_history
 from skillyard.hosts.gemini.layout import user_folder
 from skillyard.hosts.shared import headless
 from skillyard.records.history import History
+from skillyard.records.measuring import Probe, Reading
 from skillyard.records.rules import Rule
 from skillyard.records.running import HostRun, Question
 from skillyard.records.transcript import Event, Transcript
@@ -57,6 +58,11 @@ class GeminiRunner:
             options = [*headless.model_option(host_run), f"--admin-policy={policy}"]
             command = [host_run.program, *_HEADLESS, *options]
             return headless.watch(host_run, command, environment, _events, _failure)
+
+    def measure(self, probe: Probe) -> Reading:
+        from skillyard.hosts.gemini.measuring import measure
+
+        return measure(probe, self._environment)
 
     def history(self) -> History:
         return read_history(os.path.join(user_folder(self._environment), "tmp"))

@@ -1,20 +1,17 @@
 """Asking and driving the real OpenCode v1."""
 
-import re
-from collections.abc import Generator, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Generator, Sequence
 
-from skillyard.errors import FileError
 from skillyard.hosts.opencode.asking import ask_json, private
 from skillyard.hosts.opencode.driving import drive
-from skillyard.hosts.opencode.editor import SCHEMA_LINE
 from skillyard.hosts.opencode.history import read_history
+from skillyard.hosts.opencode_v1.traces import kept_as_written
 from skillyard.records.history import History
+from skillyard.records.measuring import Probe, Reading
 from skillyard.records.rules import Rule
 from skillyard.records.running import HostRun, Question
 from skillyard.records.transcript import Transcript
 from skillyard.system.environment import Environment
-from skillyard.system.writing import read_exactly, swap_text
 
 
 class V1Runner:
@@ -24,7 +21,7 @@ class V1Runner:
 
     def read_back(self, question: Question) -> Generator[Sequence[Rule]]:
         words = ["debug", "agent", question.agent]
-        with _kept_as_written(question.files):
+        with kept_as_written(question.files):
             answer = ask_json(question.program, words, private(self._environment))
         yield [Rule(r["permission"], r["pattern"], r["action"]) for r in answer["permission"]]
 
@@ -34,25 +31,10 @@ class V1Runner:
             host_run, self._environment.with_variables({"OPENCODE_DB": ":memory:"}), "bash"
         )
 
+    def measure(self, probe: Probe) -> Reading:
+        from skillyard.hosts.opencode_v1.measuring import measure
+
+        return measure(probe, self._environment, self._product)
+
     def history(self) -> History:
         return read_history(self._environment, self._product)
-
-
-@contextmanager
-def _kept_as_written(files: Sequence[str]) -> Iterator[None]:
-    """v1 adds `$schema` to each config as it starts. Our question should leave no such trace."""
-    before = {path: read_exactly(path) for path in files if not path.endswith(".md")}
-    try:
-        yield
-    finally:
-        for path, text in before.items():
-            marked = _with_schema(text)
-            if marked != text and read_exactly(path) == marked:
-                with suppress(FileError):
-                    swap_text(path, marked, text)
-
-
-def _with_schema(text: str | None) -> str:
-    if text is None:
-        return f"{{\n  {SCHEMA_LINE}\n}}"
-    return re.sub(r"^[\s\ufeff]*\{", lambda _: f"{{\n  {SCHEMA_LINE},", text)

@@ -9,6 +9,7 @@ from skillyard.hosts.opencode.asking import ask, ask_json, private, private_serv
 from skillyard.hosts.opencode.driving import drive
 from skillyard.hosts.opencode.history import read_history
 from skillyard.records.history import History
+from skillyard.records.measuring import Probe, Reading
 from skillyard.records.rules import Rule
 from skillyard.records.running import HostRun, Question
 from skillyard.records.transcript import Transcript
@@ -37,6 +38,11 @@ class V2Runner:
 
     def drive(self, host_run: HostRun) -> Transcript:
         return drive(host_run, self._environment, "shell", ["--standalone"])
+
+    def measure(self, probe: Probe) -> Reading:
+        from skillyard.hosts.opencode_v2.measuring import measure
+
+        return measure(probe, self._environment)
 
     def history(self) -> History:
         return read_history(self._environment, "opencode")
