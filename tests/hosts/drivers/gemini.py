@@ -1,10 +1,16 @@
 """Drives the real Gemini CLI."""
 
 import json
+import os
 import re
+import subprocess
 from pathlib import Path
 
 from tests.hosts.drivers.headless import Headless
+from tests.hosts.drivers.opencode import TIMEOUT, HostError
+
+BUILT_IN_AGENTS = ("codebase_investigator", "cli_help", "generalist")
+MARKUP = r"--- Context from: (.*) ---|<!-- Imported from: (\S+) -->|<!-- End of import from: "
 
 
 class Gemini(Headless):
@@ -30,3 +36,52 @@ class Gemini(Headless):
         entry = r"<name>(.*)</name>\s+<description>((?s:.*?))</description>\s+<location>(.*)</"
         found = re.findall(entry, self.listing())
         return sorted(item for item in found if item[2].startswith(str(self.site.root)))
+
+    def run(self, *arguments):
+        """One of the host's own commands, such as `extensions install`."""
+        options = {"cwd": self.site.cwd, "env": self.site.env, "stdin": subprocess.DEVNULL}
+        command = [self.program, *map(str, arguments)]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT, **options)
+        if done.returncode:
+            raise HostError(done.stdout + done.stderr)
+        return done.stdout + done.stderr
+
+    def ask_again(self):
+        """The text of a new first request."""
+        vars(self).pop("shown", None)
+        return self.shown
+
+    def ids(self):
+        """What the first request holds. A hook shows by printing `HOOK-` and its id."""
+        found = {
+            "skill": self.catalog(None),
+            "instruction": self.context_files(),
+            "agent": self.subagents(),
+            "hook": re.findall(r"HOOK-([\w:]+)", self.shown),
+            # Where settings and an extension share a name, the host may start both in a race.
+            "mcp": set(re.findall(r"provided by the tool server '(.*)':", self.shown)),
+        }
+        return {kind: sorted(ids) for kind, ids in found.items() if ids}
+
+    def extensions(self):
+        """The names of those that are on. A request does not name them."""
+        return sorted(re.findall(r"(?m)^\u2713 (\S+)", self.run("extensions", "list")))
+
+    def subagents(self):
+        section = self.shown.partition("# Available Sub-Agents")[2].partition("Remember that")[0]
+        names = re.findall(r"(?m)(?:^- |<name>)([\w-]+)(?: -> |</name>)", section)
+        return [name for name in names if name not in BUILT_IN_AGENTS]
+
+    def context_files(self):
+        paths = set(filter(os.path.isfile, re.findall(r"--- File: (.*) ---", self.shown)))
+        importers = []
+        for start, imported in re.findall(MARKUP, self.shown):
+            if start:
+                importers = [start]
+            elif imported:
+                path = os.path.join(os.path.dirname(importers[-1]), imported)
+                importers.append(os.path.normpath(path))
+            else:
+                importers.pop()
+            paths.add(importers[-1])
+        return paths

@@ -1,17 +1,24 @@
 """Gemini CLI's settings, its trust in the folder, and its extensions. A fault stops the host."""
 
 import os
-from functools import reduce
+from functools import cached_property, reduce
 
 from skillyard.core.config.plain_json import read_manifest, read_settings
 from skillyard.core.config.reader import ConfigReader
 from skillyard.errors import FileError
 from skillyard.formats.tree import Map, merged
 from skillyard.hosts.gemini import layout
-from skillyard.hosts.gemini.extensions import find_extensions
+from skillyard.hosts.gemini.extensions import Extension, find_extensions
+from skillyard.hosts.gemini.prompt import Prompt
+from skillyard.hosts.gemini.tools import withheld_tools
+from skillyard.hosts.shared.items import Declarations
+from skillyard.records.offers import Cause
 from skillyard.system.paths import is_within
 
 UNTRUSTED = "Gemini CLI does not trust this folder"
+DISTRUST = Cause(
+    UNTRUSTED, help="trust the folder in Gemini CLI, or set GEMINI_CLI_TRUST_WORKSPACE=true"
+)
 
 
 class Config:
@@ -36,7 +43,26 @@ class Config:
         self.settings = reduce(merged, self.layers)
         self.extensions = find_extensions(reader, self.settings.section("security"))
         self.active_extensions = [each for each in self.extensions if each.is_on]
+        self.prompt = Prompt(environment, self.settings)
         self.catalog_off = self._catalog_off()
+
+    @cached_property
+    def withheld_tools(self) -> dict[str, Cause]:
+        return withheld_tools(self.reader, self.layers, self.settings, self.active_extensions)
+
+    def declaring_layers(self) -> list[tuple[Map, Declarations]]:
+        """Weakest first. A project's is there before the host trusts it, when one reviews it."""
+        defaults, user, system = self.own_layers
+        own = self.declarations(None)
+        projects = own._replace(project_folder=self.project_folder)
+        return [(defaults, own), (user, own), (self.project_layer, projects), (system, own)]
+
+    def declarations(self, extension: Extension | None) -> Declarations:
+        """An extension's, or else the user's own."""
+        if extension is None:
+            return Declarations(self.environment, None)
+        name = extension.name
+        return Declarations(self.environment, extension.project_folder, name, extension.folder)
 
     def _read(self, path: str, project_folder: str | None) -> Map:
         try:
@@ -66,13 +92,4 @@ class Config:
         skills = self.settings.section("skills")
         if skills.get("enabled") is False:
             return f"skills are switched off at {skills.place('enabled')}"
-        named = self.environment.variables.get("GEMINI_SYSTEM_MD", "")
-        if named.lower() in ("", "0", "false"):
-            return None
-        if named.lower() in ("1", "true"):
-            named = ".gemini/system.md"
-        try:
-            prompt = self.environment.files.text(self.environment.resolve(named))
-        except FileError:
-            return None
-        return None if "${AgentSkills}" in prompt else "GEMINI_SYSTEM_MD replaces the prompt"
+        return self.prompt.omits("AGENTSKILLS", "${AgentSkills}")

@@ -22,7 +22,7 @@ class Enablement:
     def decide(self, name: str) -> tuple[bool, Place]:
         """Whether it is on, and the line that says so. The last match decides; `!` disables."""
         for override, place in reversed(self._entries.section(name).listed("overrides")):
-            if _covers(override.removeprefix("!"), self._folder):
+            if covers(override.removeprefix("!"), self._folder):
                 return not override.startswith("!"), place
         return True, NOWHERE
 
@@ -35,7 +35,7 @@ def _check(entries: Map) -> None:
             raise FileError("field_type", problem, place, "correct the entry, or delete it")
 
 
-def _covers(pattern: str, folder: str) -> bool:
+def covers(pattern: str, folder: str) -> bool:
     """`folder` ends in a slash. Only `*` is special, and it takes a slash before it along.
 
     So `/a/*/b/` covers `/a/x/y/b/` and also `/a/b/`.

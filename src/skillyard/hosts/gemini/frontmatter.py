@@ -30,10 +30,10 @@ def read_header(data: bytes, path: str) -> Header:
     return Header(id, id, description)
 
 
-def read_fields(data: bytes) -> object:
+def read_fields(data: bytes, path: str) -> object:
     """A subagent's frontmatter, which must be YAML. None if it has none. Raises FileError."""
     fenced = _FENCED.match(_decoded(data))
-    return yaml.parse(fenced["block"]) if fenced else None
+    return yaml.parse(fenced["block"], path) if fenced else None
 
 
 def read_body(data: bytes) -> str:

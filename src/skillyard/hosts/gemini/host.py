@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING
 
 from skillyard.core.config.reader import ConfigReader
 from skillyard.core.host import Host, Setup
-from skillyard.core.instructions import InstructionNotes, InstructionPolicy
 from skillyard.hosts.gemini.catalog import catalog
 from skillyard.hosts.gemini.config import Config
+from skillyard.hosts.gemini.instructions import Context
 from skillyard.hosts.gemini.permissions import permissions
 from skillyard.hosts.gemini.skills import GeminiSkills
-from skillyard.records.instructions import Source
 from skillyard.system.environment import Environment
 
 if TYPE_CHECKING:
@@ -26,12 +25,15 @@ class Gemini:
 
     def configure(self, reader: ConfigReader) -> Setup:
         config = Config(reader)
+        context = Context(config)
+        _note_discovered_tools(config)
         return Setup(
             skills=GeminiSkills(config),
             catalog=catalog(config),
             permissions=permissions(config),
-            instructions=InstructionPolicy(partial(_instructions, config), ["GEMINI.md"]),
+            instructions=context.policy,
             items=partial(_items, config),
+            frames=lambda items: {"instruction": context.frame_characters()},
         )
 
     def editor(self, environment: Environment) -> "Editor":
@@ -50,10 +52,11 @@ class Gemini:
         return GeminiRunner(environment)
 
 
-def _instructions(config: Config, notes: InstructionNotes) -> list[Source]:
-    from skillyard.hosts.gemini.instructions import pick
-
-    return pick(config, notes)
+def _note_discovered_tools(config: Config) -> None:
+    tools = config.settings.section("tools")
+    if tools.get("discoveryCommand"):
+        problem = "`tools.discoveryCommand` was not run; the tools that it adds are not counted"
+        config.reader.note("not_evaluated", "info", problem, tools.place("discoveryCommand"))
 
 
 def _items(config: Config) -> Iterator["Item"]:

@@ -1,99 +1,129 @@
-"""Gemini CLI's instruction files, with their imports."""
+"""Gemini CLI's instruction files as the model gets them: in sections, with their imports."""
 
 import os
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 
-from skillyard.core.instructions import InstructionNotes
-from skillyard.errors import FileError
-from skillyard.hosts.gemini.config import UNTRUSTED, Config
-from skillyard.hosts.shared.imports import outside_code
-from skillyard.records.instructions import Source
-from skillyard.system.files import Files
-from skillyard.system.paths import ancestors, is_within
-from skillyard.system.worktree import find_worktree
+from skillyard.core.instructions import Folders, InstructionNotes, InstructionPolicy
+from skillyard.hosts.gemini.config import Config
+from skillyard.hosts.gemini.context_files import USUAL_NAME, ContextFiles
+from skillyard.hosts.gemini.prompt import tidied
+from skillyard.records.instructions import Source, Trigger
 
-_USUAL_NAME = "GEMINI.md"
-_IMPORT_LEVELS = 5
-_IMPORT = r"(?:^|\s)@([a-zA-Z./][^\s\0]*)"
-
-
-def pick(config: Config, notes: InstructionNotes) -> list[Source]:
-    context = config.settings.section("context")
-    names = list(dict.fromkeys([*_names(context.get("fileName")), _USUAL_NAME]))
-    importer = _Importer(config.environment.files, notes)
-    for start in (*_users_files(config, names), *_project_files(config, names, notes)):
-        importer.add(start)
-    # A project that names the files could name any of the user's own, so it answers for them.
-    namer = config.reader.project_folder(context.place("fileName"))
-    usual = os.path.join(config.home, _USUAL_NAME)
-    return [
-        source
-        if source.project_folder or source.location == usual
-        else source._replace(project_folder=namer)
-        for source in importer.sources
-    ]
+# The host's own sentences: on precedence above the user's files, on conflicts between sections,
+# and around what it has saved about the project.
+_PRECEDENCE_CHARS = 897
+_CONFLICT_CHARS = 297
+_MEMORY_CHARS = 111
+# These sections are in the system prompt. The others are in the first message.
+_IN_SYSTEM_PROMPT = ("global_context", "user_project_memory")
+_GAP = "\n\n"
 
 
-def _users_files(config: Config, names: list[str]) -> Iterator[Source]:
-    for name in names:
-        yield Source(os.path.join(config.home, name), None)
-    for extension in config.active_extensions:
-        for name in _names(extension.manifest.get("contextFileName")) or [_USUAL_NAME]:
-            path = os.path.join(extension.folder, name)
-            yield Source(path, extension.project_folder, plugin=extension.name)
+class Context:
+    """One reading of the files. A file that the host sends twice has both in its entry."""
 
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._files = config.environment.files
+        self._finder = ContextFiles(config)
+        self._notes = InstructionNotes(config.environment)
+        self._later_entries: dict[str, str] = {}
 
-def _project_files(config: Config, names: list[str], notes: InstructionNotes) -> list[Source]:
-    environment = config.environment
-    top = environment.worktree or environment.cwd
-    folders = list(reversed(ancestors(environment.cwd, top)))
-    paths = [os.path.join(folder, name) for folder in folders for name in names]
-    if not config.is_trusted:
-        notes.pass_over(paths, UNTRUSTED)
-    if "AGENTS.md" not in names:
-        shared = (os.path.join(folder, "AGENTS.md") for folder in folders)
-        notes.pass_over(shared, "the host does not know this name", "add it to `context.fileName`")
-    return [Source(path, top) for path in paths] if config.is_trusted else []
+    @property
+    def policy(self) -> InstructionPolicy:
+        return InstructionPolicy(
+            self._pick, self._finder.names, entry=self._entry, later=self._later
+        )
 
+    def frame_characters(self) -> int:
+        """What stands around the entries. The last entry of a section has no gap after it."""
+        filled = [tag for tag, parts in self._sections.items() if parts]
+        in_message = [tag for tag in filled if tag not in _IN_SYSTEM_PROMPT]
+        in_prompt = [tag for tag in filled if tag in _IN_SYSTEM_PROMPT]
+        size = _tagged_size(in_message)
+        if "user_project_memory" in in_prompt:
+            size += len("\n\n---\n") + _tagged_size(in_prompt) + _MEMORY_CHARS
+            return size + (_CONFLICT_CHARS if "global_context" in in_prompt else 0)
+        if in_prompt:
+            names = [USUAL_NAME] if self._config.prompt.is_legacy else self._finder.names
+            size += _PRECEDENCE_CHARS + len(", ".join(names))
+        return size
 
-class _Importer:
-    """Collects files, each followed by what it imports."""
+    def _pick(self, notes: InstructionNotes) -> list[Source]:
+        sources = [source for parts in self._sections.values() for source, _ in parts]
+        for note in dict.fromkeys(self._notes.found):
+            notes.add(note)
+        return sources
 
-    def __init__(self, files: Files, notes: InstructionNotes) -> None:
-        self.sources: list[Source] = []
-        self._files = files
-        self._notes = notes
-        self._real_paths: set[str] = set()
+    def _entry(self, source: Source, text: str) -> str:
+        entries = self._later_entries if source.when else self._entries
+        return entries[source.location]
 
-    def add(self, source: Source) -> None:
-        folder = os.path.dirname(source.location)
-        top = find_worktree(folder, self._files) or folder
-        self._add(source, self._files.realpath(top), level=0)
+    @cached_property
+    def _entries(self) -> dict[str, str]:
+        entries: dict[str, str] = {}
+        for tag, parts in self._sections.items():
+            for source, text in parts:
+                entry = tidied(text) if tag in _IN_SYSTEM_PROMPT else text
+                entries[source.location] = entries.get(source.location, "") + entry
+        return entries
 
-    def _add(self, source: Source, top: str, level: int) -> None:
-        real = self._files.realpath(source.location)
-        if real in self._real_paths or not self._files.is_file(real):
+    @cached_property
+    def _sections(self) -> dict[str, list[tuple[Source, str]]]:
+        """Each file with the text that it adds, by the tag of its section."""
+        finder = self._finder
+        starts = {
+            "global_context": finder.users(),
+            "user_project_memory": finder.memory(),
+            "extension_context": finder.extensions(self._notes),
+            "project_context": finder.projects(self._notes),
+        }
+        # One file under two names counts once, but one name may stand in two sections.
+        first_names: dict[str, str] = {}
+        sections: dict[str, list[tuple[Source, str]]] = {tag: [] for tag in starts}
+        is_flat = self._config.settings.section("context").get("importFormat") == "flat"
+        for tag, sources in starts.items():
+            for source in sources:
+                real = self._files.realpath(source.location)
+                if first_names.setdefault(real, source.location) == source.location:
+                    sections[tag] += self._expanded(source, self._notes, is_flat=is_flat)
+        return sections
+
+    def _later(self, folders: Folders, notes: InstructionNotes) -> Iterator[Source]:
+        """A tool that lists, reads or writes in a folder brings the files there and above."""
+        if not self._config.is_trusted:
             return
-        self._real_paths.add(real)
-        self.sources.append(source)
-        for path in self._imports(source.location):
-            if level == _IMPORT_LEVELS:
-                self._notes.pass_over([path], f"imports go {_IMPORT_LEVELS} levels deep")
-            elif not is_within(self._files.realpath(path), top):
-                self._notes.pass_over([path], "an import must stay in the project")
-            else:
-                self._add(source._replace(location=path), top, level + 1)
+        environment = self._config.environment
+        sent = set(map(self._files.realpath, self._entries))
+        for folder in folders:
+            for path in self._finder.in_folder(folder):
+                real = self._files.realpath(path)
+                if real in sent:
+                    continue
+                sent.add(real)
+                start = Source(path, environment.project_folder_of(path), when=Trigger(folder))
+                for source, text in self._expanded(start, notes, is_flat=False):
+                    self._later_entries.setdefault(source.location, text)
+                    yield source
 
-    def _imports(self, path: str) -> list[str]:
-        try:
-            names = re.findall(_IMPORT, outside_code(self._files.text(path)))
-        except FileError:
+    def _expanded(
+        self, start: Source, notes: InstructionNotes, *, is_flat: bool
+    ) -> list[tuple[Source, str]]:
+        from skillyard.hosts.gemini.imports import Importer
+
+        path = start.location
+        importer = Importer(self._finder.top_of(os.path.dirname(path)), self._files, notes)
+        own, *imported = importer.flat(path) if is_flat else importer.tree(path)
+        if not own.text:
             return []
-        return [os.path.normpath(os.path.join(os.path.dirname(path), name)) for name in names]
+        block = f"--- Context from: {path} ---\n{own.text}\n--- End of Context from: {path} ---"
+        parts = [(start._replace(location=piece.path), piece.text) for piece in imported]
+        return [(start, block + _GAP), *parts]
 
 
-def _names(value: object) -> list[str]:
-    """A setting that is one file name or several."""
-    names = value if isinstance(value, list) else [value]
-    return [name for name in names if isinstance(name, str) and "\0" not in name]
+def _tagged_size(tags: Sequence[str]) -> int:
+    if not tags:
+        return 0
+    sections = "\n".join(f"<{tag}>\n\n</{tag}>" for tag in tags)
+    return len(f"\n<loaded_context>\n{sections}\n</loaded_context>") - len(_GAP) * len(tags)

@@ -1,8 +1,15 @@
 """Where Gemini CLI looks."""
 
 import os
+import sys
 
 from skillyard.system.environment import Environment
+
+_SYSTEM_FOLDERS = {
+    "darwin": "/Library/Application Support/GeminiCli",
+    "win32": "C:\\ProgramData\\gemini-cli",
+}
+_SYSTEM_FOLDER = _SYSTEM_FOLDERS.get(sys.platform, "/etc/gemini-cli")
 
 
 def user_folder(environment: Environment, name: str = ".gemini") -> str:
@@ -21,7 +28,7 @@ def project_settings(environment: Environment) -> str:
 
 def system_settings(environment: Environment) -> str:
     named = environment.variables.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH")
-    return named or "/etc/gemini-cli/settings.json"
+    return named or os.path.join(_SYSTEM_FOLDER, "settings.json")
 
 
 def system_defaults(environment: Environment) -> str:
@@ -47,3 +54,11 @@ def server_enablement(environment: Environment) -> str:
 
 def acknowledged_agents(environment: Environment) -> str:
     return os.path.join(user_folder(environment), "acknowledgments", "agents.json")
+
+
+def user_policies(environment: Environment) -> str:
+    return os.path.join(user_folder(environment), "policies")
+
+
+def system_policies() -> str:
+    return os.path.join(_SYSTEM_FOLDER, "policies")

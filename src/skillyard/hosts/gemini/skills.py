@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from skillyard.core.skills.policy import Collision, Header, SkillPolicy
 from skillyard.errors import Place
 from skillyard.hosts.gemini import frontmatter, layout
-from skillyard.hosts.gemini.config import UNTRUSTED, Config
+from skillyard.hosts.gemini.config import DISTRUST, UNTRUSTED, Config
 from skillyard.records.scope import scope_of
 from skillyard.records.skills import Owner, Root, Scan, SkillFile
 
@@ -58,6 +58,6 @@ def _project_roots(config: Config) -> list[Root]:
     off = None if config.is_trusted else UNTRUSTED
     if off and config.project_folder and any(map(environment.files.is_folder, paths)):
         problem = f"{off}, and reads none of its skills"
-        help = "trust the folder in Gemini CLI, or set GEMINI_CLI_TRUST_WORKSPACE=true"
+        help = DISTRUST.help or ""
         config.reader.note("root_off", "warning", problem, Place(environment.cwd), help)
     return [Root(path, _SCAN, config.project_folder, off=off) for path in paths]
