@@ -11,6 +11,14 @@ from skillyard.records.tokens import estimate_tokens
 Copies = Literal["identical", "shadowed", "race", "listed"]
 
 
+class NamedPath(NamedTuple):
+    """A file or folder that a manifest names, with the id and description that it gives it."""
+
+    path: str
+    id: str | None = None
+    description: str | None = None
+
+
 class Scan(NamedTuple):
     """How a host searches one root for skills."""
 
@@ -29,6 +37,8 @@ class Scan(NamedTuple):
     every_file: bool = False
     # A folder that has a subfolder of one of these names goes to the host's `read_companions`.
     companions: tuple[str, ...] = ()
+    # With these, the root is not searched. They go to the host's `read_named`.
+    named: tuple[NamedPath, ...] = ()
 
 
 class Owner(NamedTuple):

@@ -88,7 +88,7 @@ class Catalog(NamedTuple):
 class SkillPolicy(ABC):
     """`roots` come weakest first.
 
-    What `read_header` and `read_companions` give is cached, so it must depend on files alone.
+    What the `read_` methods give is cached, so it must depend on files and the root alone.
     """
 
     body_limit: BodyLimit | None = None
@@ -113,6 +113,10 @@ class SkillPolicy(ABC):
         """The headers that files beside the skills add or change, by path."""
         return {}
 
+    def read_named(self, root: Root, files: Files, stamps: Stamps) -> dict[str, Header]:
+        """The headers at `root.scan.named`, by path and weakest first. It stamps what it reads."""
+        return {}
+
     def hidden_reason(self, file: SkillFile) -> str | None:
         """Why the config keeps this skill out of the catalog."""
         return None
@@ -124,6 +128,10 @@ class SkillPolicy(ABC):
     def collision(self, files: Sequence[SkillFile]) -> Collision:
         """Settles which of several files with one id the model gets. They come as found."""
         return Collision(files, "shadowed", files[-1:])
+
+    def alias_group(self, file: SkillFile) -> str | None:
+        """With `merges_links`, two paths to one file are one skill only in the same group."""
+        return None
 
     def plugin_of(self, file: SkillFile) -> str | None:
         return file.root.owner.id if file.root.owner else None

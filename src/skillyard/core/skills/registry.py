@@ -1,5 +1,6 @@
 """The skills that a host registers: which file wins each id, and which files it drops."""
 
+import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
@@ -55,7 +56,8 @@ class Registry:
     @property
     def problems(self) -> list[Diagnostic]:
         """What the host drops, passes over or misreads."""
-        return list(map(self._quotable, dict.fromkeys(self._problems)))
+        true = (found for found in self._problems if not self._is_left_to_a_manifest(found))
+        return list(map(self._quotable, dict.fromkeys(true)))
 
     @property
     def files(self) -> list[SkillFile]:
@@ -127,6 +129,19 @@ class Registry:
         leaves = self._environment.leaves
         return {root.path for root in self._roots if leaves(root.project_folder, root.path)}
 
+    def _is_left_to_a_manifest(self, found: Diagnostic) -> bool:
+        """Whether a search passed over a file in a folder whose manifest says what is read."""
+        if found.code not in ("folder_skipped", "file_name"):
+            return False
+        return not self._manifest_folders.isdisjoint(ancestors(found.path or ""))
+
+    @cached_property
+    def _manifest_folders(self) -> set[str]:
+        """The roots with named paths that stand in a root which is searched."""
+        roots = self._policy.roots
+        searched = {root.path for root in roots if not root.scan.named}
+        return {r.path for r in roots if r.scan.named and os.path.dirname(r.path) in searched}
+
     def _is_linked(self, file: SkillFile) -> bool:
         if not self._links:
             return False
@@ -159,7 +174,7 @@ class Registry:
         self._links.update(scanned.links)
         headers = scanned.headers | scanned.amended
         # Roots may overlap, and then the first one to reach a file keeps it.
-        known = self._locations
+        known = set() if root.scan.named else self._locations
         files = [
             SkillFile(*header, path, root) for path, header in headers.items() if path not in known
         ]
@@ -171,13 +186,15 @@ class Registry:
     def _without_aliases(self, by_root: list[list[SkillFile]]) -> list[list[SkillFile]]:
         """Of several paths to one file, the first in the strongest root stays."""
         realpath = self._environment.files.realpath
-        roots = (files[0].root.path for files in by_root if files)
-        if not self._links and all(realpath(path) == path for path in roots):
-            return by_root
-        first: dict[str, SkillFile] = {}
+        roots = {files[0].root.path for files in by_root if files}
+        is_plain = not self._links and all(realpath(path) == path for path in roots)
+        first: dict[tuple[str, str | None], SkillFile] = {}
         for files in reversed(by_root):
             for file in files:
-                first.setdefault(realpath(file.location), file)
+                real = file.location if is_plain else realpath(file.location)
+                first.setdefault((real, self._policy.alias_group(file)), file)
+        if len(first) == sum(map(len, by_root)):
+            return by_root
         kept = set(first.values())
         return [[file for file in files if file in kept] for files in by_root]
 

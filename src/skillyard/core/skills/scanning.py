@@ -45,10 +45,13 @@ class Scanner:
         def compute(stamps: Stamps, earlier: tuple[Any, ...] | None) -> tuple[Any, ...]:
             return tuple(self._scan(root, DISK, stamps, Scanned(*earlier) if earlier else None))
 
-        topic = f"skills {self._host_id} {root.path} {root.scan}"
+        prefix = root.owner.prefix if root.owner else ""
+        topic = f"skills {self._host_id} {root.path} {root.scan} {prefix}"
         return Scanned(*self._cache.remembered(topic, compute))
 
     def _scan(self, root: Root, files: Files, stamps: Stamps, earlier: Scanned | None) -> Scanned:
+        if root.scan.named:
+            return self._named(root, files, stamps)
         # A warm run needs neither.
         from skillyard.core.skills.search import SkillSearch, walk_problem
         from skillyard.system.walk import Walk
@@ -81,6 +84,13 @@ class Scanner:
         problems = [p for p in problems if p.path in headers or p.path not in amended]
         problems += map(walk_problem, walk.problems)
         return Scanned(headers, amended, list(map(tuple, problems)), walk.links)
+
+    def _named(self, root: Root, files: Files, stamps: Stamps) -> Scanned:
+        headers = self._policy.read_named(root, files, stamps)
+        faults = [tuple(h.fault.diagnostic(path)) for path, h in headers.items() if h.fault]
+        real_root = files.realpath(root.path)
+        links = [p for p in headers if files.realpath(p) != real_root + p.removeprefix(root.path)]
+        return Scanned({path: _plain(h) for path, h in headers.items()}, {}, faults, links)
 
     def _read_header(self, path: str, root: Root, files: Files, stamps: Stamps) -> Header:
         header = self._policy.read_header(files.read(path, stamps=stamps), path)

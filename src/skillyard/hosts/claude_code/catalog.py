@@ -1,14 +1,15 @@
 """Claude Code's catalog. Every name stays, and descriptions are granted whole while they fit."""
 
 import math
-import os
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from skillyard.core.skills.policy import Catalog
 from skillyard.hosts.claude_code.config import Config
 from skillyard.records.skills import Builtin, Root, Skill
 from skillyard.records.tokens import BYTES_PER_TOKEN
+from skillyard.system.paths import ancestors
 
 # The characters of each entry, as measured.
 _BUILT_IN = {
@@ -59,7 +60,7 @@ class _Budget:
         self._layout = config.layout
         self._overrides = config.settings.section("skillOverrides")
         self._cap = int(config.settings.get("skillListingMaxDescChars", _MOST_DESCRIPTION_CHARS))
-        self._root_ranks = {root.path: rank for rank, root in enumerate(reversed(roots))}
+        self._roots = roots
         self._characters = _budget_characters(config)
 
     def fit(self, skills: list[Skill]) -> list[Skill]:
@@ -84,7 +85,7 @@ class _Budget:
                 yield skill
 
     def _is_name_only(self, skill: Skill) -> bool:
-        return self._overrides.get(skill.id) == "name-only"
+        return not skill.plugin and self._overrides.get(skill.id) == "name-only"
 
     def _capped(self, skill: Skill) -> Skill | None:
         if self._is_name_only(skill):
@@ -101,13 +102,29 @@ class _Budget:
     def _size(self, skill: Skill) -> int:
         return _BUILT_IN[skill.id] if skill.builtin else len(self._capped_entry(skill))
 
-    def _turn(self, skill: Skill) -> tuple[float, int]:
+    def _turn(self, skill: Skill) -> tuple[float, int, int]:
         """Most built-ins, then skills that have been used, then the catalog's order."""
         if skill.builtin:
-            return (-math.inf if _is_never_cut(skill) else math.inf), 0
+            return (-math.inf if _is_never_cut(skill) else math.inf), 0, 0
         usage = self._layout.usage.get(skill.id)
-        root = skill.location.rsplit(os.sep, 2)[0]
-        return -usage.times if usage else 0, self._root_ranks.get(root, len(self._root_ranks))
+        # A plugin's commands in a subfolder follow those above them.
+        depth = skill.id.count(":") if skill.plugin else 0
+        return -usage.times if usage else 0, self._rank(skill), depth
+
+    def _rank(self, skill: Skill) -> int:
+        above = ancestors(skill.location)
+        ranks = (self._ranks.get((skill.plugin, path)) for path in above)
+        return next((rank for rank in ranks if rank is not None), len(self._ranks))
+
+    @cached_property
+    def _ranks(self) -> dict[tuple[str | None, str], int]:
+        """The position in the catalog of each path that is read, by its plugin."""
+        ranks: dict[tuple[str | None, str], int] = {}
+        for root in reversed(self._roots):
+            plugin = root.owner.id if root.owner else None
+            for path in [named.path for named in root.scan.named] or [root.path]:
+                ranks.setdefault((plugin, path), len(ranks))
+        return ranks
 
 
 def _is_never_cut(skill: Skill) -> bool:

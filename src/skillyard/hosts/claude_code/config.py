@@ -1,8 +1,9 @@
 """Claude Code's settings. One fault makes it drop a whole file, in silence."""
 
 import os
+from collections.abc import Iterator
 from functools import reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from skillyard.core.config.reader import ConfigReader
 from skillyard.errors import FileError, Place
@@ -37,6 +38,8 @@ SHAPE = shapes.record(
 class Layer(NamedTuple):
     settings: Map
     project_folder: str | None
+    # The host's own word for it: user, project, local or managed.
+    scope: str
 
 
 class Config:
@@ -44,20 +47,48 @@ class Config:
 
     def __init__(self, reader: ConfigReader, layout: Layout) -> None:
         self.layout = layout
+        self.reader = reader
         environment = reader.environment
         here = os.path.join(environment.cwd, ".claude")
         working_folder = environment.project_folder_at(environment.cwd)
-        project_folders = {
-            layout.user_settings: None,
-            os.path.join(here, "settings.json"): working_folder,
-            os.path.join(here, "settings.local.json"): working_folder,
-            layout.local_settings: environment.project_folder_at(environment.project),
-            layout.managed_settings: None,
+        top_folder = environment.project_folder_at(environment.project)
+        sources = {
+            os.path.join(here, "settings.json"): (working_folder, "project"),
+            os.path.join(here, "settings.local.json"): (working_folder, "local"),
+            layout.local_settings: (top_folder, "local"),
+            layout.managed_settings: (None, "managed"),
         }
-        self.layers = [
-            Layer(_read(reader, path, folder), folder) for path, folder in project_folders.items()
-        ]
+        # In the home folder, the project's file is the user's own.
+        sources.pop(layout.user_settings, None)
+        self.layers = [Layer(_read(reader, layout.user_settings, None), None, "user")]
+        for path, (folder, scope) in sources.items():
+            self.layers.append(Layer(_read(reader, path, folder), folder, scope))
         self.settings = reduce(merged, (layer.settings for layer in self.layers))
+
+    def listed(self, key: str, section: str | None = None) -> Iterator[tuple[Any, Place]]:
+        """The entries of a list in every layer, since the host joins them."""
+        for layer in self.layers:
+            holder = layer.settings.section(section) if section else layer.settings
+            yield from holder.listed(key)
+
+    def permissions(self, effect: str) -> Iterator[tuple[str, Place]]:
+        for entry, place in self.listed(effect, "permissions"):
+            if isinstance(entry, str):
+                yield entry, place
+
+    def variable(self, name: str) -> str:
+        """An environment variable. The `env` of the user's own settings goes over the shell's."""
+        value = self.layout.environment.variables.get(name, "")
+        for layer in self.layers:
+            if layer.project_folder is None:
+                value = layer.settings.section("env").get(name, value)
+        return str(value)
+
+    @property
+    def plugins_folder(self) -> str:
+        moved = self.variable("CLAUDE_CODE_PLUGIN_CACHE_DIR")
+        usual = os.path.join(self.layout.user_folder, "plugins")
+        return self.layout.environment.resolve(moved) if moved else usual
 
 
 def _read(reader: ConfigReader, path: str, project_folder: str | None) -> Map:

@@ -17,14 +17,41 @@ _FIRST_LINE_CHARS = 100
 
 
 def read_header(data: bytes, path: str) -> Header:
-    folder, file = os.path.split(path)
-    id = os.path.basename(folder) if file == SKILL_FILE else file.removesuffix(".md")
     fields, fault = read_fields(data, path)
-    description = (scalar_text(fields.get("description")) or "").strip() or _first_line(data)
+    return _header(data, _usual_id(path), fields)._replace(fault=fault)
+
+
+def read_plugin_header(data: bytes, path: str, id: str | None, description: str | None) -> Header:
+    """A plugin's skill needs a description to be listed, and its `paths` hide nothing."""
+    fields, fault = read_fields(data, path)
+    fields.pop("paths", None)
+    if description:
+        fields["description"] = description
+    header = _header(data, id or _usual_id(path), fields)._replace(fault=fault)
+    if header.hidden or text_of(fields, "description") or text_of(fields, "when_to_use"):
+        return header
+    return header._replace(hidden="it is a plugin's, and has no `description`")
+
+
+def text_of(fields: Map, key: str) -> str:
+    return (scalar_text(fields.get(key)) or "").strip()
+
+
+def is_set(fields: Map, key: str) -> bool:
+    return text_of(fields, key).lower() in ("true", "yes", "on", "1")
+
+
+def _usual_id(path: str) -> str:
+    folder, file = os.path.split(path)
+    return os.path.basename(folder) if file == SKILL_FILE else file.removesuffix(".md")
+
+
+def _header(data: bytes, id: str, fields: Map) -> Header:
+    description = text_of(fields, "description") or _first_line(data)
     if when := scalar_text(fields.get("when_to_use")):
         description += f" - {when}"
     name = scalar_text(fields.get("name")) or id
-    return Header(id, name, re.sub(r"[\r\n\t]+", " ", description), _hidden(fields), fault)
+    return Header(id, name, re.sub(r"[\r\n\t]+", " ", description), _hidden(fields))
 
 
 def read_fields(data: bytes, path: str) -> tuple[Map, FileError | None]:
@@ -80,7 +107,6 @@ def _first_line(data: bytes) -> str:
 
 
 def _hidden(fields: Map) -> str | None:
-    switch = scalar_text(fields.get("disable-model-invocation")) or ""
-    if switch.strip().lower() in ("true", "yes", "on", "1"):
+    if is_set(fields, "disable-model-invocation"):
         return "it sets `disable-model-invocation`"
     return "its `paths` hide it until a matching file is read" if patterns(fields) else None

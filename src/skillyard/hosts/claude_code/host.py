@@ -1,6 +1,6 @@
 """Claude Code: its set-up, put together from the other files here."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -12,7 +12,6 @@ from skillyard.hosts.claude_code.config import Config
 from skillyard.hosts.claude_code.layout import Layout
 from skillyard.hosts.claude_code.permissions import permissions
 from skillyard.hosts.claude_code.skills import ClaudeSkills
-from skillyard.records.skills import Root
 from skillyard.system.environment import Environment
 
 if TYPE_CHECKING:
@@ -31,9 +30,9 @@ class ClaudeCode:
         return Setup(
             skills=skills,
             catalog=catalog(config, skills.roots),
-            permissions=permissions(config),
+            permissions=permissions(config, skills.bundles),
             instructions=instructions.policy(config),
-            items=partial(_items, config, skills.roots),
+            items=partial(_items, config, skills),
             frames=lambda items: {"instruction": instructions.frame_characters(items)},
         )
 
@@ -53,10 +52,10 @@ class ClaudeCode:
         return ClaudeRunner(environment)
 
 
-def _items(config: Config, roots: Sequence[Root]) -> Iterator["Item"]:
+def _items(config: Config, skills: ClaudeSkills) -> Iterator["Item"]:
     from skillyard.hosts.claude_code.items import items
 
-    return items(config, roots)
+    return items(config, skills.bundles)
 
 
 HOST: Host = ClaudeCode()

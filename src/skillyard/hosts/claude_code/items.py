@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 from skillyard.errors import FileError, Place
 from skillyard.formats.template import SHELL_BLOCK
@@ -13,10 +14,12 @@ from skillyard.hosts.claude_code.frontmatter import read_fields
 from skillyard.hosts.claude_code.layout import MANIFEST_FOLDER, Layout
 from skillyard.hosts.shared.items import Declarations, as_map
 from skillyard.hosts.shared.lenient_json import as_object
-from skillyard.records.items import Item, Run
-from skillyard.records.skills import Root
+from skillyard.records.items import Item, Plugin, Run
 from skillyard.system.environment import Environment
 from skillyard.system.paths import ancestors
+
+if TYPE_CHECKING:
+    from skillyard.hosts.claude_code.manifest import Bundle
 
 # Settings that are a command, that have a `command`, and that steer what else gets run.
 _COMMAND_KEYS = (
@@ -37,7 +40,7 @@ _FENCED_SHELL_BLOCK = r"(?s)```!\s*+(.*?)\n?```"
 _declarations = partial(Declarations, command_keys=("headersHelper",))
 
 
-def items(config: Config, roots: Sequence[Root]) -> Iterator[Item]:
+def items(config: Config, bundles: Sequence["Bundle"]) -> Iterator[Item]:
     layout = config.layout
     environment = layout.environment
     for layer in config.layers:
@@ -49,10 +52,8 @@ def items(config: Config, roots: Sequence[Root]) -> Iterator[Item]:
         yield from _in_subagents(
             os.path.join(folder, ".claude"), _declarations(environment, folder)
         )
-    for root in roots:
-        if root.scan.companions:
-            for name in environment.files.names(root.path):
-                yield from _in_plugin(os.path.join(root.path, name), root, environment)
+    for bundle in bundles:
+        yield from _in_plugin(bundle, environment)
 
 
 def skill_runs(path: str, environment: Environment) -> list[Run]:
@@ -132,17 +133,24 @@ def _fields(data: bytes, path: str) -> Map:
     return fields
 
 
-def _in_plugin(folder: str, root: Root, environment: Environment) -> Iterator[Item]:
-    path = os.path.join(folder, MANIFEST_FOLDER, "plugin.json")
-    if not environment.files.is_file(path):
+def _in_plugin(bundle: "Bundle", environment: Environment) -> Iterator[Item]:
+    folder = bundle.folder
+    declared = _declarations(environment, bundle.project_folder, bundle.id, folder)
+    path = bundle.manifest_path
+    record = Plugin(
+        folder or bundle.id,
+        marketplace=bundle.marketplace,
+        scope=bundle.scope,
+        enabled_by=bundle.enabled_by,
+        version=bundle.version or bundle.declared.get("version"),
+    )
+    yield declared.plugin_item(path, record, bundle.offer, bundle.declared.get("description"))
+    if not folder or not (bundle.is_on or bundle.project_folder):
         return
-    declared = _declarations(environment, root.project_folder, os.path.basename(folder), folder)
     manifest = declared.read(path)
     if manifest is None:
         yield declared.unread(path)
         manifest = Map()
-    declared = declared._replace(plugin=str(manifest.get("name") or declared.plugin))
-    yield declared.plugin_item(path)
     for key, (usual_file, find) in _PLUGIN_PARTS.items():
         # A part is written in the manifest, or in files that the manifest may name.
         value = manifest.get(key)

@@ -1,25 +1,29 @@
 """What Claude Code's settings switch off, and the loads that they refuse."""
 
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
 
 from skillyard.core.permissions import Permissions, Ruleset
-from skillyard.errors import Place
 from skillyard.hosts.claude_code.config import Config
-from skillyard.hosts.claude_code.skills import plugin_of
 from skillyard.hosts.shared.one_agent import AGENT, one_agent, skill_rule
 from skillyard.records.rules import Decision, Rule
+
+if TYPE_CHECKING:
+    from skillyard.hosts.claude_code.manifest import Bundle
 
 # `Skill(deploy)`, or with a prefix `Skill(deploy:*)`.
 _ONE_SKILL = r"Skill\(/?(?P<name>[^*]+?)(?P<prefix>[: ]\*)?\)"
 _EVERY_SKILL = ("Skill", "Skill(*)")
 
 
-def permissions(config: Config) -> Permissions:
-    switches = list(_switches(config))
+def permissions(config: Config, bundles: Sequence["Bundle"]) -> Permissions:
+    switches = list(_switches(config, bundles))
     without_the_tool = []
     refusals = []
-    for entry, place in _entries(config, "deny"):
+    for entry, place in config.permissions("deny"):
         if entry in _EVERY_SKILL:
             without_the_tool.append(skill_rule("*", "deny", place))
         elif skill := re.fullmatch(_ONE_SKILL, entry):
@@ -33,31 +37,32 @@ def permissions(config: Config) -> Permissions:
     return Permissions(
         one_agent(switches, last=without_the_tool),
         AGENT,
-        aliases=_switch_keys if switches else None,
+        aliases=partial(_switch_keys, bundles) if switches else None,
         veto=veto if refusals else None,
     )
 
 
-def _switches(config: Config) -> Iterator[Rule]:
-    for entry, place in _entries(config, "ask"):
+def _switches(config: Config, bundles: Sequence["Bundle"]) -> Iterator[Rule]:
+    for entry, place in config.permissions("ask"):
         if skill := re.fullmatch(_ONE_SKILL, entry):
             yield skill_rule(skill["name"], "ask", place)
     for id, value, place in config.settings.section("skillOverrides").entries():
         if value == "off":
             yield skill_rule(id, "deny", place)
-    for key, is_enabled, place in config.settings.section("enabledPlugins").entries():
-        if is_enabled is False:
-            yield skill_rule(key, "deny", place)
+    for bundle in bundles:
+        # Only a project's plugin has its skills read while it is off.
+        if (
+            bundle.project_folder
+            and config.settings.section("enabledPlugins").get(bundle.id) is False
+        ):
+            yield skill_rule(bundle.id, "deny", bundle.enabled_by)
 
 
-def _switch_keys(id: str, location: str) -> list[str]:
+def _switch_keys(bundles: Sequence["Bundle"], id: str, location: str) -> list[str]:
     """A plugin's skill has no switch of its own, and goes off with its plugin."""
-    plugin = plugin_of(id, location)
-    return [f"{plugin}@skills-dir" if plugin else id]
-
-
-def _entries(config: Config, effect: str) -> Iterator[tuple[str, Place]]:
-    for layer in config.layers:
-        for entry, place in layer.settings.section("permissions").listed(effect):
-            if isinstance(entry, str):
-                yield entry, place
+    if ":" in id:
+        for bundle in bundles:
+            is_inside = bundle.folder and location.startswith(bundle.folder + os.sep)
+            if is_inside and id.startswith(f"{bundle.name}:"):
+                return [bundle.id]
+    return [id]

@@ -2,26 +2,25 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING, Literal
 
-from skillyard.core.skills.policy import Companions, Header, SkillPolicy
-from skillyard.errors import FileError
+from skillyard.core.skills.policy import Collision, Header, SkillPolicy
 from skillyard.hosts.claude_code import frontmatter
 from skillyard.hosts.claude_code.config import Config
 from skillyard.hosts.claude_code.layout import MANIFEST_FOLDER, Layout
-from skillyard.hosts.shared.lenient_json import plugin_name
 from skillyard.records.skills import Root, Scan, SkillFile
+from skillyard.system.files import Files
+from skillyard.system.stamps import Stamps
 
 if TYPE_CHECKING:
+    from skillyard.hosts.claude_code.manifest import Bundle
     from skillyard.records.items import Run
 
 # A custom command is a skill too.
 _SCANS: dict[Literal["command", "skill"], Scan] = {
     "command": Scan(every_file=True),
-    "skill": Scan(depth=1, least_depth=1, companions=(MANIFEST_FOLDER,)),
+    "skill": Scan(depth=1, least_depth=1),
 }
-_PLUGIN_PARTS = ("commands/*.md", "skills/*/SKILL.md")
 
 
 class ClaudeSkills(SkillPolicy):
@@ -32,6 +31,17 @@ class ClaudeSkills(SkillPolicy):
         super().__init__(list(_roots(config.layout)))
         self._layout = config.layout
         self._overrides = config.settings.section("skillOverrides")
+        self.bundles: list[Bundle] = []
+        self._off_reasons: dict[tuple[str, str | None], str | None] = {}
+        files = config.layout.environment.files
+        standing = list(_standing_plugins(self.roots, files))
+        if standing or _may_have_plugins(config):
+            from skillyard.hosts.claude_code.plugin_skills import plugin_roots, why_off
+            from skillyard.hosts.claude_code.plugins import bundles
+
+            self.bundles = bundles(config, standing)
+            self.roots = [*reversed(plugin_roots(self.bundles, files)), *self.roots]
+            self._off_reasons = {(b.id, b.folder): why_off(b) for b in self.bundles}
 
     def read_header(self, data: bytes, path: str) -> Header:
         return frontmatter.read_header(data, path)
@@ -39,25 +49,29 @@ class ClaudeSkills(SkillPolicy):
     def read_body(self, data: bytes) -> str:
         return frontmatter.read_body(data)
 
-    def read_companions(self, found: Companions) -> dict[str, Header]:
-        """The skills and commands of each plugin that stands in the root."""
-        headers: dict[str, Header] = {}
-        for folder in found.folders:
-            is_in_root = os.path.dirname(folder) == found.root.path
-            if is_in_root and (name := plugin_name(folder, [MANIFEST_FOLDER], found)):
-                headers.update(_plugin_headers(name, folder, found))
-        return headers
+    def read_named(self, root: Root, files: Files, stamps: Stamps) -> dict[str, Header]:
+        from skillyard.hosts.claude_code.plugin_skills import read_named
+
+        return read_named(root, files, stamps)
 
     def hidden_reason(self, file: SkillFile) -> str | None:
-        if self.plugin_of(file):
-            if file.root.project_folder and not self._layout.is_trusted:
-                return "it is a plugin's, and Claude Code does not trust the project yet"
-        elif self._overrides.get(file.id) == "user-invocable-only":
+        if file.root.owner:
+            return self._off_reasons.get((file.root.owner.id, file.root.path))
+        if self._overrides.get(file.id) == "user-invocable-only":
             return f"it is `user-invocable-only` at {self._overrides.place(file.id)}"
         return None
 
-    def plugin_of(self, file: SkillFile) -> str | None:
-        return plugin_of(file.id, file.location)
+    def collision(self, files: Sequence[SkillFile]) -> Collision:
+        """Among plugins' files, one that stays out of the catalog does not hide another."""
+        ranked = sorted(files, key=lambda file: not (file.root.owner and file.hidden))
+        return super().collision(ranked)
+
+    def alias_group(self, file: SkillFile) -> str | None:
+        """Two plugins may both list a command, but only one lists a skill."""
+        owner = file.root.owner
+        if owner and (file.root.kind == "command" or self.hidden_reason(file)):
+            return owner.id
+        return None
 
     def runs(self, file: SkillFile) -> Sequence["Run"]:
         from skillyard.hosts.claude_code.items import skill_runs
@@ -65,13 +79,27 @@ class ClaudeSkills(SkillPolicy):
         return skill_runs(file.location, self._layout.environment)
 
 
-def plugin_of(id: str, location: str) -> str | None:
-    """A colon in an id may also come from a command's subfolder, or from the folder's own name."""
-    if ":" not in id:
-        return None
-    if os.path.join(".claude", "commands", "") in location or id in location.split(os.sep):
-        return None
-    return id.partition(":")[0]
+def _standing_plugins(roots: Sequence[Root], files: Files) -> Iterator[tuple[str, str | None]]:
+    """The plugins that stand in a skills folder, strongest first, with their project folders."""
+    for root in reversed(roots):
+        for name in _names(root.path, files) if root.kind == "skill" else ():
+            folder = f"{root.path}{os.sep}{name}"
+            manifest = f"{folder}{os.sep}{MANIFEST_FOLDER}{os.sep}plugin.json"
+            if not name.startswith(".") and files.exists(manifest):
+                yield folder, root.project_folder
+
+
+def _names(folder: str, files: Files) -> list[str]:
+    try:
+        return files.names(folder)
+    except OSError:
+        return []  # The search for skills reports it.
+
+
+def _may_have_plugins(config: Config) -> bool:
+    if config.settings.get("enabledPlugins") or config.variable("CLAUDE_CODE_PLUGIN_DIRS"):
+        return True
+    return config.reader.exists(os.path.join(config.plugins_folder, "installed_plugins.json"))
 
 
 def _roots(layout: Layout) -> Iterator[Root]:
@@ -85,13 +113,3 @@ def _roots(layout: Layout) -> Iterator[Root]:
         for folder in reversed(folders):
             yield Root(os.path.join(folder, ".claude", name), scan, folder, kind=kind)
         yield Root(os.path.join(layout.user_folder, name), scan, None, kind=kind)
-
-
-def _plugin_headers(name: str, folder: str, found: Companions) -> Iterator[tuple[str, Header]]:
-    from skillyard.system.globs import glob_files
-
-    for pattern in _PLUGIN_PARTS:
-        for path in glob_files(pattern, folder, found.files, dot=False):
-            with suppress(FileError):
-                header = frontmatter.read_header(found.files.read(path, stamps=found.stamps), path)
-                yield path, header._replace(id=f"{name}:{header.id}", name=f"{name}:{header.name}")
