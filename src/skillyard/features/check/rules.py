@@ -9,6 +9,8 @@ from skillyard.errors import Diagnostic, Place, did_you_mean
 from skillyard.formats import wildcard
 from skillyard.formats.tree import shown
 from skillyard.records.rules import Rule
+from skillyard.records.skills import SKILL_FILE
+from skillyard.system.paths import is_within
 
 _MOST_SUGGESTIONS_FROM = 2000
 
@@ -35,10 +37,16 @@ class _Contests:
         self._matched: set[Place] = set()
         self._effective: set[Place] = set()
         self._beaten_by: dict[Place, Rule] = {}
-        subjects: set[tuple[str, ...]] = {(id,) for id in self._ids}
+        subjects = {tuple(view.subjects_of(id)) for id in self._ids}
         subjects |= {tuple(view.subjects_of(f.id, f.location)) for f in view.registry.files}
         agents = view.unchecked_setup.permissions.agents.values()
-        self._written = {(r.pattern, r.effect, r.path) for agent in agents for r in agent.rules}
+        self._written = {
+            (rule.pattern, rule.effect, rule.path)
+            for agent in agents
+            for rule in agent.rules
+            if rule.action == "skill"
+        }
+        self._off_roots = [root for root in view.unchecked_setup.skills.roots if root.off]
         for rules in {tuple(rule for rule in agent.rules if rule.path) for agent in agents}:
             self._try(rules, subjects)
 
@@ -49,7 +57,7 @@ class _Contests:
             problem = f"`{shown(rule.action)}` is not an action, so this rule never matches"
             return _warning("rule_unmatched", rule, problem, "write `skill`")
         if rule.place not in self._matched and rule.pattern != "*":
-            if self._has_twin(rule):
+            if self._has_twin(rule) or self._waits_for_plugin(rule):
                 return None
             problem = f"`{shown(rule.pattern)}` matches no skill here"
             return _warning("rule_unmatched", rule, problem, self._advice(rule))
@@ -79,6 +87,16 @@ class _Contests:
         """Hosts that share a config may know one skill by two ids, and then it has two rules."""
         return (self._id_meant_by(rule), rule.effect, rule.path) in self._written
 
+    def _waits_for_plugin(self, rule: Rule) -> bool:
+        """Whether the rule is for a skill of a plugin that is off, and so applies once it is on."""
+        for root in self._off_roots:
+            if root.owner is None:
+                continue
+            has_prefix = root.owner.prefix and rule.pattern.startswith(root.owner.prefix)
+            if has_prefix or is_within(rule.pattern, root.path):
+                return True
+        return False
+
     def _id_meant_by(self, rule: Rule) -> str | None:
         for file in self._registry.winners.values():
             if rule.pattern in (file.name, os.path.basename(os.path.dirname(file.location))):
@@ -88,6 +106,8 @@ class _Contests:
     def _advice(self, rule: Rule) -> str:
         if id := self._id_meant_by(rule):
             return f"rules match the id, which is `{id}`"
+        if any(rule.pattern == file.home for file in self._registry.files):
+            return f"name the {SKILL_FILE} in that folder"
         near = did_you_mean(shown(rule.pattern), self._ids[:_MOST_SUGGESTIONS_FROM])
         return near or "correct it, or delete it if the skill is gone"
 
