@@ -78,7 +78,9 @@ class Inventory:
             if "://" in source.location:
                 yield item._replace(runs=(_url(source),))
                 continue
-            item = item._replace(place=Place(source.location), files=(source.location,))
+            # Text that is a value in a config has no file of its own.
+            if source.named_by.path != source.location:
+                item = item._replace(place=Place(source.location), files=(source.location,))
             if self._environment.leaves(source.project_folder, source.location):
                 item = item._replace(runs=(self._outside(source.location, source.named_by),))
             yield item

@@ -39,6 +39,8 @@ class Scan(NamedTuple):
     companions: tuple[str, ...] = ()
     # With these, the root is not searched. They go to the host's `read_named`.
     named: tuple[NamedPath, ...] = ()
+    # The folders at the top of the root that the host fills itself. They are not searched.
+    reserved: tuple[str, ...] = ()
 
 
 class Owner(NamedTuple):

@@ -35,6 +35,8 @@ class SkillSearch:
         self._folders_entered = 1
         is_limited = scan != Scan()
         for folder, depth, names, subfolders in walk:
+            if depth == 0:
+                subfolders[:] = [entry for entry in subfolders if entry.name not in scan.reserved]
             barrier = self._visit(folder, depth, names)
             if subfolders and is_limited:
                 self._limit(folder, depth, subfolders, barrier)

@@ -1,98 +1,182 @@
 """Codex's catalog. Over its budget it shortens descriptions, and then drops whole entries."""
 
 import os
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from skillyard.core.skills.policy import Catalog
+from skillyard.hosts.codex import builtins, layout
+from skillyard.hosts.codex.budget import Line, budget_tokens, byte_size, fitted, tokens_in
 from skillyard.hosts.codex.config import Config
-from skillyard.records.skills import Builtin, Skill
+from skillyard.hosts.codex.models import model_of
+from skillyard.hosts.codex.permissions import Switches
+from skillyard.hosts.codex.root_table import RootFinder, root_table
+from skillyard.records.skills import BUILT_IN, Builtin, Root, Skill
 from skillyard.records.tokens import BYTES_PER_TOKEN, estimate_tokens
 
-_BUILT_IN = ("imagegen", "openai-docs", "skill-creator", "skill-installer")
-_FRAME_CHARS = 440
-_USUAL_TOKENS = 5_440
-_MOST_TOKENS = 10_000
-_WINDOW_PARTS = 50
-_MOST_DESCRIPTION_CHARS = 1024
-# Measured: the table of roots counts against the budget beyond about this much.
-_FREE_TABLE_TOKENS = 33
-_ROOT_END = f"{os.sep}skills{os.sep}"
-_SCOPE_ORDER = ("builtin", "project", "user")
+# The text around the entries, without the rows of the table. The host adds to it as below.
+_WITH_TABLE_CHARS = 339
+_WITHOUT_TABLE_CHARS = 480
+_TAGS_CHARS = len("<skills_instructions></skills_instructions>")
+_DESCRIPTIONS_CHARS = 14
+_HOW_TO_WITH_TABLE_CHARS = 2_533
+_HOW_TO_WITHOUT_TABLE_CHARS = 3_033
+_MOST_DESCRIPTION_CHARS = 1_024
+_ELLIPSIS = "..."
 _DROPPED = "the catalog is over its budget, and the host drops the entry"
+_ON_REQUEST = "it is used only when it is asked for by name"
 
 
-def catalog(config: Config) -> Catalog:
-    is_bundled = config.settings.section("skills").section("bundled").get("enabled") is not False
-    builtins = list(map(_builtin, _BUILT_IN)) if is_bundled and not config.catalog_off else []
-    return Catalog(_entry, _FRAME_CHARS, builtins, _Budget(config).fit)
+class _Layout(NamedTuple):
+    """One way to write the catalog: with a table of roots, or with every path in full."""
+
+    lines: list[Line]
+    # The characters of its description that each line keeps, or None if it is dropped.
+    kept: list[int | None]
+    table: str = ""
+    table_tokens: int = 0
+
+    @property
+    def loss(self) -> tuple[int, int, int]:
+        """The host picks the layout with the most entries, most description and fewest tokens."""
+        pairs = zip(self.lines, self.kept, strict=True)
+        shown = [(line, kept) for line, kept in pairs if kept is not None]
+        described = sum(kept for _, kept in shown)
+        tokens = sum(estimate_tokens(line.text(kept)) for line, kept in shown)
+        return -len(shown), -described, self.table_tokens + tokens
 
 
-def _builtin(id: str) -> Builtin:
-    return Builtin(id, "Built into Codex.", estimate_tokens(f"- {id}: (file: r0/{id}/SKILL.md)\n"))
+class CodexCatalog:
+    """`frame_characters` is the text around the entries that `fit` was last given."""
 
-
-def _entry(id: str, name: str, description: str, location: str) -> str:
-    """As it is by default: without the description, and with the root shortened."""
-    return f"- {id}: (file: r1/{location.rpartition(_ROOT_END)[2]})\n"
-
-
-class _Budget:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, roots: Sequence[Root], switches: Switches) -> None:
+        self.frame_characters = 0
+        self._config = config
+        self._roots = roots
+        self._switches = switches
         features = config.settings.section("features")
         self._has_descriptions = features.get("omit_skill_descriptions") is False
-        self._tokens = _budget_tokens(config)
-        self._builtin_folder = os.path.join(config.home, ".system")
+        self._has_builtins = not (builtins.why_off(config) or config.catalog_off)
+
+    @property
+    def catalog(self) -> Catalog:
+        ids = builtins.SKILLS if self._has_builtins else ()
+        # Every size depends on the other entries, so `fit` and `Setup.frames` give them all.
+        return Catalog(_no_entry, 0, [Builtin(id, builtins.SUMMARY, 0) for id in ids], self.fit)
 
     def fit(self, skills: list[Skill]) -> list[Skill]:
-        room = self._tokens - self._table_tokens(skills)
-        listed = [skill for skill in skills if skill.listed]
-        spare = room - sum(skill.tokens for skill in listed)
-        if spare < 0:
-            changed = _dropped(listed, room)
-        elif self._has_descriptions:
-            own = [skill for skill in listed if not skill.builtin]
-            changed = _described(own, spare * BYTES_PER_TOKEN)
-        else:
+        skills = list(map(_unlisted_if_on_request, self._with_builtin_twins(skills)))
+        listed = self._in_order([skill for skill in skills if skill.listed])
+        if not listed:
             return skills
-        return [changed.get(skill.location, skill) for skill in skills]
+        best = min(self._layouts(listed), key=lambda candidate: candidate.loss)
+        self.frame_characters = self._frame(best.table)
+        sized = {}
+        for (skill, _), line, kept in zip(listed, best.lines, best.kept, strict=True):
+            sized[skill.id, skill.location] = self._sized(skill, line, kept)
+        return [sized.get((skill.id, skill.location), skill) for skill in skills]
 
-    def _table_tokens(self, skills: list[Skill]) -> int:
-        folders = {skill.location.rpartition(_ROOT_END)[0] for skill in skills if not skill.builtin}
-        rows = (f"- `r0` = `{folder}/skills`\n" for folder in (self._builtin_folder, *folders))
-        return max(estimate_tokens("".join(rows)) - _FREE_TABLE_TOKENS, 0)
+    def _with_builtin_twins(self, skills: list[Skill]) -> Iterator[Skill]:
+        """A file with a built-in skill's id does not replace it. The host lists both."""
+        waiting = set(builtins.SKILLS) if self._has_builtins else set()
+        for skill in skills:
+            if skill.id in waiting and not skill.builtin:
+                waiting.remove(skill.id)
+                yield self._builtin_twin(skill.id)
+            yield skill
 
-
-def _budget_tokens(config: Config) -> int:
-    if named := config.settings.section("skills").get("max_context_tokens"):
-        return int(min(named, _MOST_TOKENS))
-    if window := config.settings.get("model_context_window"):
-        return int(window // _WINDOW_PARTS)
-    return _USUAL_TOKENS
-
-
-def _dropped(listed: list[Skill], room: int) -> dict[str, Skill]:
-    dropped = {}
-    for skill in sorted(listed, key=lambda s: (_SCOPE_ORDER.index(s.scope), s.id, s.location)):
-        if skill.tokens <= room:
-            room -= skill.tokens
-        else:
-            dropped[skill.location] = skill._replace(
-                listed=False, tokens=0, characters=0, hidden=_DROPPED
-            )
-    return dropped
-
-
-def _described(skills: list[Skill], characters: int) -> dict[str, Skill]:
-    """The spare characters are shared evenly, and a short description passes its rest on."""
-    described = {}
-    for done, skill in enumerate(sorted(skills, key=lambda skill: len(skill.description or ""))):
-        share = characters // (len(skills) - done)
-        text = (skill.description or "")[: min(share, _MOST_DESCRIPTION_CHARS)]
-        characters -= len(text)
-        cut = None
-        if text != skill.description:
-            cut = f"its description is cut to about {len(text):,} characters"
-        tokens = skill.tokens + estimate_tokens(text)
-        described[skill.location] = skill._replace(
-            tokens=tokens, characters=skill.characters + len(text), cut=cut
+    def _builtin_twin(self, id: str) -> Skill:
+        effect = self._switches.effect(id, BUILT_IN)
+        return Skill(
+            id=id,
+            name=id,
+            description=builtins.SUMMARY,
+            location=BUILT_IN,
+            scope="builtin",
+            builtin=True,
+            effect=effect,
+            listed=effect != "deny",
+            tokens=0,
+            rivals=(),
+            copies=None,
+            hidden=None,
+            characters=0,
+            plugin=None,
         )
-    return described
+
+    def _in_order(self, skills: list[Skill]) -> list[tuple[Skill, Root]]:
+        """Built-in skills, the machine's, the project's, then the user's with the plugins'."""
+        finder = RootFinder(self._roots, self._config.home)
+        first = (
+            layout.built_in_skills(self._config.home),
+            os.path.join(layout.SYSTEM_FOLDER, "skills"),
+        )
+
+        def position(found: tuple[Skill, Root]) -> tuple[int, str, str]:
+            skill, root = found
+            if root.path in first:
+                return first.index(root.path), skill.id, skill.location
+            return len(first) + (0 if root.project_folder else 1), skill.id, skill.location
+
+        return sorted(((skill, finder.find(self._file(skill))) for skill in skills), key=position)
+
+    def _layouts(self, listed: list[tuple[Skill, Root]]) -> Iterator[_Layout]:
+        found = [(self._file(skill), root) for skill, root in listed]
+        table = root_table(found, self._roots, self._config.environment.files)
+        skills = [skill for skill, _ in listed]
+        room = budget_tokens(self._config.settings)
+        yield self._layout(skills, table.paths, room)
+        # The table costs what it adds to the host's wording, which is longer without it.
+        with_table = tokens_in(_WITH_TABLE_CHARS - _TAGS_CHARS + byte_size(table.text))
+        cost = max(with_table - tokens_in(_WITHOUT_TABLE_CHARS - _TAGS_CHARS), 0)
+        if cost < room:
+            short = self._layout(skills, table.short_paths, room - cost)
+            yield short._replace(table=table.text, table_tokens=cost)
+
+    def _layout(self, skills: list[Skill], paths: list[str], room: int) -> _Layout:
+        pairs = zip(skills, paths, strict=True)
+        lines = [Line(skill.id, self._description(skill), path) for skill, path in pairs]
+        return _Layout(lines, fitted(lines, room))
+
+    def _description(self, skill: Skill) -> str:
+        if not self._has_descriptions:
+            return ""
+        if skill.builtin:
+            return " " * builtins.SKILLS[skill.id].description_characters
+        description = skill.description or ""
+        if len(description) > _MOST_DESCRIPTION_CHARS:
+            return description[: _MOST_DESCRIPTION_CHARS - len(_ELLIPSIS)] + _ELLIPSIS
+        return description
+
+    def _sized(self, skill: Skill, line: Line, kept: int | None) -> Skill:
+        if kept is None:
+            return skill._replace(listed=False, hidden=_DROPPED)
+        cut = None
+        whole = line.description if skill.builtin else skill.description or ""
+        if self._has_descriptions and kept < len(whole):
+            cut = f"its description is cut to {kept:,} characters"
+        entry = line.text(kept)
+        # These entries are so short that rounding each up would add several percent to their sum.
+        tokens = round(byte_size(entry) / BYTES_PER_TOKEN)
+        return skill._replace(tokens=tokens, characters=len(entry), cut=cut)
+
+    def _frame(self, table: str) -> int:
+        characters = _WITH_TABLE_CHARS + len(table) if table else _WITHOUT_TABLE_CHARS
+        if self._has_descriptions:
+            characters += _DESCRIPTIONS_CHARS
+        if model_of(self._config.settings).explains_skills:
+            characters += _HOW_TO_WITH_TABLE_CHARS if table else _HOW_TO_WITHOUT_TABLE_CHARS
+        return characters
+
+    def _file(self, skill: Skill) -> str:
+        return builtins.location(skill.id, self._config) if skill.builtin else skill.location
+
+
+def _no_entry(id: str, name: str, description: str, location: str) -> str:
+    return ""
+
+
+def _unlisted_if_on_request(skill: Skill) -> Skill:
+    if skill.builtin and not builtins.SKILLS[skill.id].is_listed:
+        return skill._replace(listed=False, hidden=_ON_REQUEST)
+    return skill

@@ -6,15 +6,19 @@ from typing import TYPE_CHECKING
 
 from skillyard.core.config.reader import ConfigReader
 from skillyard.core.host import Host, Setup
-from skillyard.core.instructions import InstructionNotes, InstructionPolicy
-from skillyard.hosts.codex.catalog import catalog
+from skillyard.core.instructions import InstructionPolicy
+from skillyard.hosts.codex import instructions
+from skillyard.hosts.codex.catalog import CodexCatalog
 from skillyard.hosts.codex.config import Config
-from skillyard.hosts.codex.permissions import permissions
+from skillyard.hosts.codex.frames import frames
+from skillyard.hosts.codex.layout import plugin_cache
+from skillyard.hosts.codex.permissions import Switches
+from skillyard.hosts.codex.roots import roots
 from skillyard.hosts.codex.skills import CodexSkills
-from skillyard.records.instructions import Source
 from skillyard.system.environment import Environment
 
 if TYPE_CHECKING:
+    from skillyard.hosts.codex.plugins import Installed
     from skillyard.records.editing import Connector, Editor
     from skillyard.records.items import Item
     from skillyard.records.running import Runner
@@ -26,13 +30,19 @@ class Codex:
 
     def configure(self, reader: ConfigReader) -> Setup:
         config = Config(reader)
-        rules = permissions(config, reader)
+        plugins = _plugins(config)
+        skill_roots = list(roots(config, plugins))
+        switches = Switches(config)
+        catalog = CodexCatalog(config, skill_roots, switches)
         return Setup(
-            skills=CodexSkills(config, rules),
-            catalog=catalog(config),
-            permissions=rules,
-            instructions=InstructionPolicy(partial(_instructions, config)),
-            items=partial(_items, config),
+            skills=CodexSkills(config, skill_roots, switches),
+            catalog=catalog.catalog,
+            permissions=switches.permissions,
+            instructions=InstructionPolicy(
+                partial(instructions.pick, config), entry=instructions.entry
+            ),
+            items=partial(_items, config, plugins),
+            frames=partial(frames, config, catalog),
         )
 
     def editor(self, environment: Environment) -> "Editor":
@@ -51,16 +61,18 @@ class Codex:
         return CodexRunner(environment)
 
 
-def _instructions(config: Config, notes: InstructionNotes) -> list[Source]:
-    from skillyard.hosts.codex.instructions import pick
+def _plugins(config: Config) -> list["Installed"]:
+    if not (config.settings.get("plugins") or config.reader.exists(plugin_cache(config.home))):
+        return []
+    from skillyard.hosts.codex.plugins import installed_plugins
 
-    return pick(config, notes)
+    return installed_plugins(config)
 
 
-def _items(config: Config) -> Iterator["Item"]:
+def _items(config: Config, plugins: list["Installed"]) -> Iterator["Item"]:
     from skillyard.hosts.codex.items import items
 
-    return items(config)
+    return items(config, plugins)
 
 
 HOST: Host = Codex()

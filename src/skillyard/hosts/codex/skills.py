@@ -1,37 +1,30 @@
-"""Where Codex finds skills, and what the files beside them change."""
+"""How Codex reads skills, and what the files beside them change."""
 
 import os
 from collections.abc import Iterator, Sequence
 
-from skillyard.core.permissions import Permissions, Ruleset
 from skillyard.core.skills.policy import Collision, Companions, Header, SkillPolicy
 from skillyard.errors import FileError
 from skillyard.formats import yaml
 from skillyard.formats.tree import Map
 from skillyard.hosts.codex import frontmatter, layout
 from skillyard.hosts.codex.config import Config
+from skillyard.hosts.codex.permissions import Switches
+from skillyard.hosts.codex.roots import MIGRATED_COMMANDS
 from skillyard.hosts.shared.lenient_json import plugin_name
-from skillyard.records.skills import SKILL_FILE, Root, Scan, SkillFile
+from skillyard.records.skills import SKILL_FILE, Root, SkillFile
 from skillyard.system.paths import ancestors
 
-_MANIFEST_FOLDERS = (".codex-plugin", ".claude-plugin")
-_SCAN = Scan(
-    depth=6,
-    dot_folders=False,
-    linked_files=False,
-    most_folders=2_000,
-    companions=("agents", *_MANIFEST_FOLDERS),
-)
+_ID_CHARS = 129
 
 
 class CodexSkills(SkillPolicy):
     merges_links = True
 
-    def __init__(self, config: Config, permissions: Permissions) -> None:
-        super().__init__(list(_roots(config)))
+    def __init__(self, config: Config, roots: Sequence[Root], switches: Switches) -> None:
+        super().__init__(roots)
         self._catalog_off = config.catalog_off
-        self._aliases = permissions.aliases
-        self._rules = Ruleset(permissions.agents[permissions.default_agent].rules, "skill")
+        self._switches = switches
 
     def read_header(self, data: bytes, path: str) -> Header:
         return frontmatter.read_header(data, path)
@@ -41,7 +34,7 @@ class CodexSkills(SkillPolicy):
 
     def read_companions(self, found: Companions) -> dict[str, Header]:
         """A plugin's manifest prefixes the ids below it, and `agents/openai.yaml` may hide one."""
-        changed = _prefixed(found)
+        changed = {} if found.root.owner else _prefixed(found)
         for folder in found.folders:
             path = os.path.join(folder, SKILL_FILE)
             if path in found.headers and (reason := _hidden_by_policy(folder, found)):
@@ -49,35 +42,44 @@ class CodexSkills(SkillPolicy):
         return changed
 
     def hidden_reason(self, file: SkillFile) -> str | None:
+        if len(file.id) > _ID_CHARS:
+            return f"its id is over {_ID_CHARS} characters, with the plugin's name"
         return self._catalog_off
 
     def collision(self, files: Sequence[SkillFile]) -> Collision:
         """Every copy is listed, so the one that answers to the id should be one that is on."""
-        ranked = sorted(files, key=self._is_on)
-        return Collision(ranked, "listed", ranked)
+        listed = sorted(_without_replaced_commands(files), key=self._rank)
+        replaced = [file for file in files if file not in listed]
+        are_rivals = sum(map(self._is_on, listed)) > 1
+        return Collision([*replaced, *listed], "listed" if are_rivals else "shadowed", listed)
 
     def plugin_of(self, file: SkillFile) -> str | None:
+        if file.root.owner:
+            return file.root.owner.id
         return file.id.removesuffix(f":{file.name}") if file.id != file.name else None
 
+    def _rank(self, file: SkillFile) -> tuple[bool, bool, int, bool]:
+        """A project's copy comes before the user's, then the nearest, then the shared folder's."""
+        folder = file.root.project_folder or ""
+        is_shared = os.path.dirname(file.root.path).endswith(".agents")
+        return self._is_on(file), file.root.scope == "project", len(folder), is_shared
+
     def _is_on(self, file: SkillFile) -> bool:
-        subjects = self._aliases(file.id, file.location) if self._aliases else [file.id]
-        return not file.hidden and self._rules.decide(*subjects).effect != "deny"
+        return not file.hidden and self._switches.effect(file.id, file.location) != "deny"
 
 
-def _roots(config: Config) -> Iterator[Root]:
-    environment = config.environment
-    for folder in (layout.SYSTEM_FOLDER, config.home, os.path.join(environment.home, ".agents")):
-        yield Root(os.path.join(folder, "skills"), _SCAN, None)
-    for folder in config.walk:
-        project_folder = environment.project_folder_at(folder)
-        for name in (".codex", ".agents"):
-            yield Root(os.path.join(folder, name, "skills"), _SCAN, project_folder)
+def _without_replaced_commands(files: Sequence[SkillFile]) -> Iterator[SkillFile]:
+    """A plugin's own skill takes the place of one that Codex made from its command."""
+    written = {file.root.owner for file in files if not file.root.path.endswith(MIGRATED_COMMANDS)}
+    for file in files:
+        if not (file.root.path.endswith(MIGRATED_COMMANDS) and file.root.owner in written):
+            yield file
 
 
 def _prefixed(found: Companions) -> dict[str, Header]:
     plugins = {}
     for folder in (*ancestors(os.path.dirname(found.root.path)), *found.folders):
-        if name := plugin_name(folder, _MANIFEST_FOLDERS, found):
+        if name := plugin_name(folder, layout.MANIFEST_FOLDERS, found):
             plugins[folder] = name
     if not plugins:
         return {}
