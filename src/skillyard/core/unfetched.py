@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from skillyard.core.instructions import InstructionNotes
 from skillyard.core.view import View
 from skillyard.errors import Diagnostic
 from skillyard.formats.urls import is_url, without_secrets
@@ -14,8 +15,6 @@ def unfetched(view: View) -> Iterator[Diagnostic]:
     yield from unfetched_skills(view)
     notes = view.instructions.notes
     if any(note.code in _NOT_FETCHED for note in notes):
-        from skillyard.core.instructions import InstructionNotes
-
         sources = view.unchecked_setup.instructions.pick(InstructionNotes(view.environment))
         yield from _gaps((source for source in sources if is_url(source.location)), notes)
 

@@ -13,6 +13,7 @@ import urllib.request
 from contextlib import contextmanager, suppress
 
 from tests.hosts.install import installed
+from tests.support.loopback import text_of
 
 TIMEOUT = 120
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -102,6 +103,24 @@ class OpenCode:
     def system_prompt(self, agent="build"):
         self.turn(agent)
         return "\n".join(self.server.sent("system"))
+
+    def first_request(self, agent="build"):
+        """All the text of a new conversation's first request: its messages and its tools."""
+        self.turn(agent)
+        request = self.server.requests[0]
+        tools = [tool["function"] for tool in request.get("tools", [])]
+        described = (
+            f"{t['name']}\n{t['description']}\n{json.dumps(t['parameters'])}" for t in tools
+        )
+        return "\n".join([*map(text_of, request["messages"]), *described])
+
+    def subagents(self, agent="build"):
+        """The subagents that this agent is told of."""
+        self.turn(agent)
+        tools = {t["function"]["name"]: t["function"] for t in self.server.requests[0]["tools"]}
+        description = tools.get(self.DELEGATE, {}).get("description", "")
+        _, *listed = re.split(r"\nAvailable (?:agent types|subagents).*", description)
+        return re.findall(r"(?m)^- (\S+): ", "".join(listed))
 
     def instructions(self):
         return re.findall(r"(?m)^Instructions from: (.+)$", self.system_prompt())

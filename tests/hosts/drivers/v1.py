@@ -15,6 +15,7 @@ _BUILT_IN_COMMANDS = {
 
 class V1(OpenCode):
     ID = "name"
+    DELEGATE = "task"
 
     @staticmethod
     def serve_options():
@@ -57,6 +58,15 @@ class V1(OpenCode):
                 {"location_any_of": sorted(rivals)} if len(rivals) > 1 else alone
             )
         return skills
+
+    def servers(self):
+        """The state of each MCP server, once all have started."""
+        return {name: server["status"] for name, server in self.request("/mcp").items()}
+
+    def command_names(self):
+        """Those of the user's commands that are not skills."""
+        commands = self.request("/command")
+        return {c["name"] for c in commands if c["source"] != "skill"} - _BUILT_IN_COMMANDS.keys()
 
     def commands(self):
         own = self.skills()

@@ -16,6 +16,7 @@ _BUILT_IN_COMMANDS = {
 
 class V2(OpenCode):
     ID = "id"
+    DELEGATE = "subagent"
 
     @staticmethod
     def serve_options():
@@ -75,6 +76,18 @@ class V2(OpenCode):
             for skill in sorted(self.api("skill"), key=lambda skill: skill["id"])
             if not skill["path"].startswith("/builtin/")
         }
+
+    def servers(self):
+        """The state of each MCP server, once all have started."""
+
+        def states():
+            return {server["name"]: server["status"]["status"] for server in self.api("mcp")}
+
+        wait_for(lambda: "pending" not in states().values(), "the MCP servers")
+        return states()
+
+    def command_names(self):
+        return {command["name"] for command in self.api("command")} - _BUILT_IN_COMMANDS.keys()
 
     def commands(self):
         """No route gives a command's agent or template, so each command is run."""

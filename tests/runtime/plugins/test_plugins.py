@@ -187,10 +187,11 @@ def test_the_config_hook_applies_with_the_option_and_with_trust(either, language
         plugin = either.write(
             ".opencode/plugin/p.py", f"def config(config):\n    config.update({added})"
         )
-    assert codes(either.json("list")) == ["not_evaluated"]
-    assert codes(either.json("list", "--plugins")) == ["untrusted"] and not either.skills(
-        "--plugins"
-    )
+    # The host never loads a Python plugin, so one leaves no gap in what is known of the host.
+    gaps = ["not_evaluated"] if language == "js" else []
+    assert codes(either.json("list")) == gaps
+    assert codes(either.json("list", "--plugins")) == ["untrusted", *gaps]
+    assert not either.skills("--plugins")
     either.run("trust")
     rule = either.json("inspect", "brought", "--plugins")["rule"]
     assert (rule["effect"], rule["path"]) == ("ask", str(plugin))

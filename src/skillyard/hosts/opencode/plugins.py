@@ -1,7 +1,7 @@
 """The plugins and custom tools that OpenCode loads, from its folders and by name."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from skillyard.core.config.reader import ConfigReader
@@ -11,6 +11,10 @@ from skillyard.formats.tree import Map, Seq, shown
 OUR_PLUGIN = os.path.join("plugins", "skillyard.js")
 # The host passes over Python plugins, which are for Skillyard's own runner.
 _ENDINGS = {"plugin": (".js", ".ts", ".py"), "tool": (".js", ".ts")}
+_ENTRY_POINTS = [
+    "package.json",
+    *(f"{stem}.{end}" for stem in ("index", "server") for end in ("js", "ts", "mjs", "mts", "cjs")),
+]
 
 
 class Code(NamedTuple):
@@ -27,10 +31,19 @@ def code_in_folder(
     reader: ConfigReader, folder: str, project_folder: str | None, kind: str
 ) -> Iterator[Code]:
     """The files of one kind, `plugin` or `tool`, in a config folder."""
-    for path, _ in reader.files(folder, (kind, f"{kind}s"), deep=False):
+    for path in _entries(reader, folder, kind):
         is_ours = path.endswith(OUR_PLUGIN) and not project_folder
-        if path.endswith(_ENDINGS[kind]) and not is_ours:
+        if path.endswith(_ENDINGS[kind]) and reader.environment.files.is_file(path) and not is_ours:
             yield Code(path, Place(path), project_folder, is_tool=kind == "tool")
+
+
+def packages_in_folder(
+    reader: ConfigReader, folder: str, project_folder: str | None
+) -> Iterator[Code]:
+    """The folders among a config folder's plugins that have an entry point."""
+    for path in filter(reader.environment.files.is_folder, _entries(reader, folder, "plugin")):
+        if any(reader.exists(os.path.join(path, name)) for name in _ENTRY_POINTS):
+            yield Code(path, Place(path), project_folder)
 
 
 def named_plugins(reader: ConfigReader, config: Map) -> Iterator[Code]:
@@ -47,16 +60,11 @@ def named_plugins(reader: ConfigReader, config: Map) -> Iterator[Code]:
             yield Code(_located(reader, name, place), place, reader.project_folder(place), options)
 
 
-def note_unrun_plugins(reader: ConfigReader, code: Iterable[Code]) -> None:
-    plugins = {plugin.source: plugin for plugin in code if not plugin.is_tool}
-    if reader.amend or not plugins:
-        return
-    from skillyard.formats.urls import without_secrets
-
-    for source, plugin in plugins.items():
-        problem = f"the plugin {without_secrets(source)} was not run; it could add skills or rules"
-        help = "`skillyard list --plugins` runs it"
-        reader.note("not_evaluated", "info", problem, plugin.place, help)
+def _entries(reader: ConfigReader, folder: str, kind: str) -> Iterator[str]:
+    for subfolder in (os.path.join(folder, kind), os.path.join(folder, f"{kind}s")):
+        if reader.exists(subfolder):
+            names = reader.environment.files.names(subfolder)
+            yield from (os.path.join(subfolder, name) for name in names)
 
 
 def _located(reader: ConfigReader, name: str, place: Place) -> str:

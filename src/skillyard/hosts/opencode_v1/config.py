@@ -6,6 +6,7 @@ from functools import reduce
 
 from skillyard.errors import Place
 from skillyard.formats.tree import Map, Seq, from_plain, merged
+from skillyard.hosts.opencode.agents import Absent
 from skillyard.hosts.opencode.plugins import Code, code_in_folder, named_plugins
 from skillyard.hosts.opencode.rules import legacy_tools
 from skillyard.hosts.opencode_v1.layout import Folder, Layout
@@ -23,6 +24,7 @@ class Layers:
         self.written: list[Map] = []
         self.added: list[Map] = []
         self.code: list[Code] = []
+        self.dropped_agents: list[Absent] = []
         environment = layout.environment
         self._add(self._global_config())
         if explicit := layout.path_in("CONFIG"):
@@ -59,7 +61,9 @@ class Layers:
         # The schema takes a while to import, and many set-ups have no config at all.
         from skillyard.hosts.opencode_v1.documents import read_config
 
-        config = read_config(self._reader, text, path, folder) if text != "\ufeff" else Map()
+        config = Map()
+        if text != "\ufeff":
+            config = read_config(self._reader, text, path, folder, self.dropped_agents)
         self.written.append(config)
         return config
 
@@ -85,7 +89,8 @@ class Layers:
         if any(map(self._reader.environment.files.is_folder, subfolders)):
             from skillyard.hosts.opencode_v1.documents import read_folder
 
-            for layer in read_folder(self._reader, folder.path, folder.project_folder):
+            dropped = self.dropped_agents
+            for layer in read_folder(self._reader, folder.path, folder.project_folder, dropped):
                 self.written.append(layer)
                 self._add(layer)
         for kind in ("plugin", "tool"):

@@ -10,6 +10,7 @@ from skillyard.formats.tree import Map, Seq, overlaid, shown
 from skillyard.formats.urls import is_url
 from skillyard.formats.yaml_scalars import as_key
 from skillyard.hosts.opencode import schema
+from skillyard.hosts.opencode.agents import Absent
 from skillyard.hosts.opencode.rules import agent_permission, permission_of
 from skillyard.hosts.opencode_v1.schema import AGENT, CONFIG
 
@@ -17,8 +18,13 @@ _AGENT_SPELLINGS = {"system": "prompt", "disabled": "disable"}
 _SHARED_AGENT_KEYS = ("description", "mode", "hidden", "model")
 
 
-def read_config(reader: ConfigReader, text: str, path: str, folder: str) -> Map:
-    """The settings in `text`, in v1's own spelling. Empty if they would stop the host."""
+def read_config(
+    reader: ConfigReader, text: str, path: str, folder: str, absent: list[Absent]
+) -> Map:
+    """The settings in `text`, in v1's own spelling. Empty if they would stop the host.
+
+    The agents that the host drops are added to `absent`.
+    """
     try:
         config = reader.parse(text, path, folder)
     except FileError as error:
@@ -26,7 +32,7 @@ def read_config(reader: ConfigReader, text: str, path: str, folder: str) -> Map:
         return Map()
     if config is None and reader.unread:
         return Map()
-    return _in_v1_spelling(reader, config) if is_acceptable(reader, config, path) else Map()
+    return _in_v1_spelling(reader, config, absent) if is_acceptable(reader, config, path) else Map()
 
 
 def is_acceptable(reader: ConfigReader, config: Any, path: str | None = None) -> bool:
@@ -35,13 +41,13 @@ def is_acceptable(reader: ConfigReader, config: Any, path: str | None = None) ->
     return not errors
 
 
-def read_folder(reader: ConfigReader, folder: str, project_folder: str | None) -> list[Map]:
+def read_folder(
+    reader: ConfigReader, folder: str, project_folder: str | None, absent: list[Absent]
+) -> list[Map]:
     """The command, agent and mode files of a config folder, as layers of config."""
-    commands = _definitions(
-        reader, folder, project_folder, "command", "template", schema.V1_COMMAND
-    )
-    agents = _definitions(reader, folder, project_folder, "agent", "prompt", AGENT)
-    modes = _definitions(reader, folder, project_folder, "mode", "prompt", AGENT)
+    commands = _definitions(reader, folder, project_folder, "command", [])
+    agents = _definitions(reader, folder, project_folder, "agent", absent)
+    modes = _definitions(reader, folder, project_folder, "mode", absent)
     for mode in modes.values():
         mode.put("mode", "primary", mode.place("prompt"))
     return [
@@ -63,13 +69,13 @@ def _v2_permissions(config: Map) -> list[FileError]:
     ]
 
 
-def _in_v1_spelling(reader: ConfigReader, config: Map) -> Map:
+def _in_v1_spelling(reader: ConfigReader, config: Map, absent: list[Absent]) -> Map:
     if "permission" in config:
         config["permission"] = permission_of(config)
     if isinstance(config.get("skills"), Seq):
         config["skills"] = _paths_and_urls(config)
     for key, shape in (("agent", schema.V2_AGENT), ("command", schema.V2_COMMAND)):
-        translated = _translated(reader, config.section(f"{key}s"), shape, key)
+        translated = _translated(reader, config.section(f"{key}s"), shape, key, absent)
         config.put(key, overlaid(translated, config.section(key)), config.place(key))
     for key in ("agent", "mode"):
         config.put(key, _with_permissions(config.section(key)), config.place(key))
@@ -87,11 +93,15 @@ def _paths_and_urls(config: Map) -> Map:
     return skills
 
 
-def _translated(reader: ConfigReader, entries: Map, shape: Shape, kind: str) -> Map:
+def _translated(
+    reader: ConfigReader, entries: Map, shape: Shape, kind: str, absent: list[Absent]
+) -> Map:
     translated = Map()
     for name, entry, place in entries.entries():
         if errors := faults(entry, shape, place, f"{kind}s.{shown(name)}"):
             reader.report(errors[0], f"the host ignores this {kind}")
+            if kind == "agent":
+                absent.append(Absent.dropped(name, place, errors[0]))
         else:
             translated.put(name, _v1_agent(reader, entry) if kind == "agent" else entry, place)
     return translated
@@ -117,28 +127,35 @@ def _with_permissions(agents: Map) -> Map:
 
 
 def _definitions(
-    reader: ConfigReader,
-    folder: str,
-    project_folder: str | None,
-    kind: str,
-    body_key: str,
-    shape: Shape,
+    reader: ConfigReader, folder: str, project_folder: str | None, kind: str, absent: list[Absent]
 ) -> Map:
     definitions = Map()
     for path, name in reader.files(folder, (kind, f"{kind}s"), deep=kind != "mode"):
-        document = _markdown(reader, path, project_folder, kind) if name.endswith(".md") else None
-        if document is None:
-            continue
         place = Place(path, 1)
-        fields = overlaid(document.fields, Map.of(body_key, document.body.strip(), place))
-        errors = faults(fields, shape, place)
-        if errors and kind == "mode":
-            reader.report(errors[0], "the host skips this mode")
-        elif errors:
-            reader.stop(*errors)
-        else:
+        try:
+            fields = _fields(reader, path, project_folder, kind) if name.endswith(".md") else None
+        except FileError as error:
+            reader.report(error, f"the host skips this {kind}")
+            absent.append(Absent.dropped(name.removesuffix(".md"), place, error))
+            continue
+        if fields is not None:
             definitions.put(_name(fields.get("name", name.removesuffix(".md"))), fields, place)
     return definitions
+
+
+def _fields(reader: ConfigReader, path: str, project_folder: str | None, kind: str) -> Map | None:
+    """A file's settings with its body. Raises FileError if the host skips the file."""
+    document = _markdown(reader, path, project_folder, kind)
+    if document is None:
+        return None
+    body_key, shape = ("template", schema.V1_COMMAND) if kind == "command" else ("prompt", AGENT)
+    place = Place(path, 1)
+    fields = overlaid(document.fields, Map.of(body_key, document.body.strip(), place))
+    errors = faults(fields, shape, place)
+    if errors and kind == "mode":
+        raise errors[0]
+    reader.stop(*errors)
+    return None if errors else fields
 
 
 def _name(value: Any) -> str:
@@ -159,8 +176,7 @@ def _markdown(
             return None
         repaired, _ = frontmatter.repair(text)
         if repaired != text:
-            reader.report(error, f"the host skips this {kind}")
-            return None
+            raise
         # The host's second try finds its failed first one in a cache, as "no frontmatter".
         reader.report(error, f"the host loads this {kind} with none of its settings")
         return frontmatter.Document(None, text.removeprefix("\ufeff"))

@@ -1,6 +1,5 @@
 """OpenCode v1: its set-up, put together from the other files here."""
 
-from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -11,22 +10,21 @@ from skillyard.core.permissions import Permissions
 from skillyard.core.skills.policy import Catalog
 from skillyard.formats.tree import Map, shown
 from skillyard.hosts.opencode.config import command_of, default_agent, note_remote_config, sources
+from skillyard.hosts.opencode.items import offer_to
 from skillyard.hosts.opencode.models import models_in
-from skillyard.hosts.opencode.plugins import note_unrun_plugins
 from skillyard.hosts.opencode_v1.config import Layers
+from skillyard.hosts.opencode_v1.items import DELEGATION, items
 from skillyard.hosts.opencode_v1.layout import Dialect, Layout
 from skillyard.hosts.opencode_v1.permissions import read_agents
 from skillyard.hosts.opencode_v1.skills import V1Skills
 from skillyard.hosts.shared.catalog import xml_entry
 from skillyard.records.commands import Commands, CommandStyle
 from skillyard.records.instructions import Source
-from skillyard.records.rules import Agent
 from skillyard.records.skills import Builtin
 from skillyard.system.environment import Environment
 
 if TYPE_CHECKING:
     from skillyard.records.editing import Connector, Editor
-    from skillyard.records.items import Item
     from skillyard.records.running import Runner
 
 _CATALOG = Catalog(
@@ -54,7 +52,7 @@ class OpenCodeV1:
         layers = Layers(layout)
         config = layers.amended()
         agents = read_agents(reader, config, layers.written)
-        note_unrun_plugins(reader, layers.code)
+        permissions = Permissions(agents, default_agent(reader, agents, config))
         note_remote_config(reader)
         commands = config.section("command")
         defined = {shown(name): command_of(reader, fields) for name, fields in commands.items()}
@@ -62,9 +60,10 @@ class OpenCodeV1:
         return Setup(
             skills=V1Skills(layout, config.section("skills")),
             catalog=_CATALOG,
-            permissions=Permissions(agents, default_agent(reader, agents, config)),
+            permissions=permissions,
             instructions=InstructionPolicy(pick, layout.instruction_names),
-            items=partial(_items, reader, layers, agents),
+            items=partial(items, layout, layers, config, agents),
+            offer=partial(offer_to, permissions, DELEGATION),
             commands=Commands(defined, _COMMAND_STYLE),
             models=models_in(config, reader.environment),
         )
@@ -93,12 +92,6 @@ def _instructions(layout: Layout, config: Map, notes: InstructionNotes) -> list[
     from skillyard.hosts.opencode_v1.instructions import pick
 
     return pick(layout, sources(layout.reader, config.listed("instructions")), notes)
-
-
-def _items(reader: ConfigReader, layers: Layers, agents: Mapping[str, Agent]) -> Iterator["Item"]:
-    from skillyard.hosts.opencode.items import items
-
-    return items(reader, layers.code, layers.added, agents, prefers_setup=False)
 
 
 HOST: Host = OpenCodeV1("opencode-v1", "OpenCode v1", Dialect())

@@ -52,6 +52,7 @@ class Layout:
         if is_on(self.variable("DISABLE_PROJECT_CONFIG")):
             self.project_off = f"{self.name_of('DISABLE_PROJECT_CONFIG')} is set"
         self.external_off = self._flag("DISABLE_EXTERNAL_SKILLS")
+        self.plugins_off = self._flag("PURE")
         claude_off = self._flag("DISABLE_CLAUDE_CODE")
         self.claude_skills_off = self._flag("DISABLE_CLAUDE_CODE_SKILLS") or claude_off
         self.claude_prompt_off = self._flag("DISABLE_CLAUDE_CODE_PROMPT") or claude_off

@@ -1,6 +1,7 @@
 """OpenCode v1's agents, each with its whole list of rules."""
 
 from skillyard.core.config.reader import ConfigReader
+from skillyard.errors import Place
 from skillyard.formats.tree import Map, shown
 from skillyard.hosts.opencode.rules import ENV_FILES, builtin_rules, flatten, legacy_tools
 from skillyard.records.rules import Agent, Level, Rule
@@ -15,11 +16,12 @@ _LOOKING = builtin_rules(
         "external_directory": "ask",
     }
 )
+_PLANNING = builtin_rules(
+    {"task": {"general": "deny"}, "edit": {"*": "deny", ".opencode/plans/*.md": "allow"}}
+)
 _BUILT_IN = {
     "build": Agent([], "primary"),
-    "plan": Agent(
-        builtin_rules({"edit": {"*": "deny", ".opencode/plans/*.md": "allow"}}), "primary"
-    ),
+    "plan": Agent(_PLANNING, "primary"),
     "general": Agent([], "subagent"),
     "explore": Agent(_NOTHING + _LOOKING, "subagent"),
     **dict.fromkeys(["compaction", "title", "summary"], Agent(_NOTHING, "primary", hidden=True)),
@@ -45,9 +47,15 @@ def read_agents(reader: ConfigReader, config: Map, layers: list[Map]) -> dict[st
             prompt=entry.get("prompt"),
             model=entry.get("model"),
             replaced=[*replaced, *_replaced(reader, as_written, own, "agent")],
-            place=entries.place(name),
+            place=agent_place(entries, name),
         )
     return agents
+
+
+def agent_place(entries: Map, name: str) -> Place:
+    """The agent's own file if it has one, though a later config may change a setting of it."""
+    prompt = entries.section(name).place("prompt")
+    return prompt if (prompt.path or "").endswith(".md") else entries.place(name)
 
 
 def _replaced(

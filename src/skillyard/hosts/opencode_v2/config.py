@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from skillyard.core.config.reader import ConfigReader
 from skillyard.formats.tree import Map
-from skillyard.hosts.opencode.plugins import code_in_folder
+from skillyard.hosts.opencode.plugins import code_in_folder, packages_in_folder
 from skillyard.hosts.opencode_v2.layer import Layer
 from skillyard.hosts.opencode_v2.layout import JSON_NAMES, Layout
 
@@ -57,3 +57,4 @@ def _folder(reader: ConfigReader, folder: str, project_folder: str | None) -> It
 
         yield from read_folder(reader, folder, project_folder)
         yield Layer(code=list(code_in_folder(reader, folder, project_folder, "plugin")))
+        yield Layer(code=list(packages_in_folder(reader, folder, project_folder)))

@@ -12,6 +12,7 @@ from skillyard.formats import frontmatter
 from skillyard.formats.shapes import BOOLEAN, OBJECT, TEXT, Shape, faults, one_of, record
 from skillyard.formats.tree import Map, Seq, overlaid, shown
 from skillyard.hosts.opencode import schema
+from skillyard.hosts.opencode.agents import Absent
 from skillyard.hosts.opencode.config import command_of
 from skillyard.hosts.opencode.models import model_name
 from skillyard.hosts.opencode.plugins import named_plugins
@@ -52,16 +53,17 @@ def layer_of(reader: ConfigReader, config: Map) -> Layer:
 
 def read_folder(reader: ConfigReader, folder: str, project_folder: str | None) -> Iterator[Layer]:
     """A layer for each agent, mode and command file."""
-    document = _Document(reader)
     for kind in ("agent", "mode", "command"):
         for path, name in reader.files(folder, (kind, f"{kind}s"), deep=kind != "mode"):
             if name.endswith(".md") and (text := reader.text(path, project_folder)):
-                yield document.markdown_layer(text, path, name.removesuffix(".md"), kind)
+                yield _Document(reader).markdown_layer(text, path, name.removesuffix(".md"), kind)
 
 
 class _Document:
     def __init__(self, reader: ConfigReader) -> None:
         self._reader = reader
+        self._descriptions: dict[str, str] = {}
+        self._absent: list[Absent] = []
 
     def layer(self, config: Map) -> Layer:
         native = (rule for rule, _ in self._items(config, "permissions", schema.V2_RULE))
@@ -75,6 +77,8 @@ class _Document:
                 for policy, _ in self._items(holder, "policies", _POLICY)
             ],
             agents=self._agents(config),
+            descriptions=self._descriptions,
+            absent=self._absent,
             commands={name: command_of(self._reader, c) for name, c in commands.items()},
             skills=self._skill_entries(config),
             instructions=self._items(config, "instructions", TEXT),
@@ -89,18 +93,19 @@ class _Document:
         except FileError as error:
             if isinstance(error, LimitError) or error.code == "frontmatter_javascript":
                 self._reader.give_up(error, path)
-            else:
-                self._reader.report(error, f"the host skips this {kind}")
-            return Layer()
+                return Layer()
+            self._reader.report(error, f"the host skips this {kind}")
+            return _dropped(name, place, kind, error)
         fields = document.fields
         is_native = _is_native(fields)
         body_key, shape = _body_key_and_shape(kind, is_native)
         fields = overlaid(fields, Map.of(body_key, document.body.strip(), place))
         if not self._fits(fields, shape, place, "", f"this {kind}"):
-            return Layer()
+            return _dropped(name, place, kind, faults(fields, shape, place)[0])
         if kind == "command":
             return Layer(commands={name: command_of(self._reader, fields)})
-        return Layer(agents={name: self._agent(fields, place, is_native, is_mode=kind == "mode")})
+        agent = self._agent(name, fields, place, is_native, is_mode=kind == "mode")
+        return Layer(agents={name: agent}, descriptions=self._descriptions, absent=self._absent)
 
     def _skill_entries(self, config: Map) -> list[tuple[str, Place]]:
         skills = config.get("skills")
@@ -154,11 +159,18 @@ class _Document:
         for key in ("agent", "mode", "agents"):
             is_native = key == "agents"
             shape = schema.V2_AGENT if is_native else _V1_AGENT
-            for name, entry, place in self._valid(config, key, shape).entries():
-                agents[shown(name)] = self._agent(entry, place, is_native, is_mode=key == "mode")
+            valid = self._valid(config, key, shape)
+            for name, entry, place in config.section(key).entries():
+                if name in valid:
+                    agents[shown(name)] = self._agent(name, entry, place, is_native, key == "mode")
+                else:
+                    errors = faults(entry, shape, place, f"{key}.{shown(name)}")
+                    self._absent.append(Absent.dropped(name, place, errors[0]))
         return agents
 
-    def _agent(self, entry: Map, place: Place, is_native: bool, is_mode: bool) -> Agent | None:
+    def _agent(
+        self, name: str, entry: Map, place: Place, is_native: bool, is_mode: bool
+    ) -> Agent | None:
         """What this entry adds to an agent; None if it disables the agent."""
         used = "permissions" if is_native else "permission"
         ignored = "permission" if is_native else "permissions"
@@ -166,8 +178,13 @@ class _Document:
             problem = f"`{ignored}` gives no rules in this kind of agent entry"
             help = f"write the rules under `{used}`"
             self._reader.note("rules_ignored", "warning", problem, entry.place(ignored), help)
-        if entry.get("disabled" if is_native else "disable"):
+        switch = "disabled" if is_native else "disable"
+        if entry.get(switch):
+            self._absent.append(Absent.disabled(name, place, switch, entry.place(switch)))
             return None
+        self._descriptions.pop(shown(name), None)
+        if "description" in entry:
+            self._descriptions[shown(name)] = shown(entry["description"])
         if is_native:
             rules = [_rule(rule, "agent") for rule in entry.get("permissions", [])]
         else:
@@ -180,6 +197,10 @@ class _Document:
             model=model_name(entry.get("model")),
             place=place,
         )
+
+
+def _dropped(name: str, place: Place, kind: str, error: FileError) -> Layer:
+    return Layer() if kind == "command" else Layer(absent=[Absent.dropped(name, place, error)])
 
 
 def _is_native(fields: Map) -> bool:
@@ -207,6 +228,7 @@ def _rule(entry: Map, level: Level) -> Rule:
 
 def _policy(entry: Map) -> Rule:
     rule = _rule(entry, "policy")
-    if rule.action == "integration.use" and shown(rule.pattern).startswith("skill:"):
-        return rule._replace(action="skill.use", pattern=shown(rule.pattern).removeprefix("skill:"))
+    kind, colon, name = shown(rule.pattern).partition(":")
+    if rule.action == "integration.use" and colon and kind in ("skill", "mcp", "plugin"):
+        return rule._replace(action=f"{kind}.use", pattern=name)
     return rule

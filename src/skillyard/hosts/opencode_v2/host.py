@@ -1,31 +1,30 @@
 """OpenCode v2: its set-up, put together from the other files here."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial, reduce
 from typing import TYPE_CHECKING
 
 from skillyard.core.config.reader import ConfigReader
 from skillyard.core.host import Host, Setup
-from skillyard.core.instructions import InstructionNotes, InstructionPolicy
+from skillyard.core.instructions import InstructionNotes, InstructionPolicy, named_block
 from skillyard.errors import Diagnostic
 from skillyard.formats.tree import Map, merged
 from skillyard.hosts.opencode.config import note_remote_config, sources
+from skillyard.hosts.opencode.items import offer_to
 from skillyard.hosts.opencode.models import models_in
-from skillyard.hosts.opencode.plugins import note_unrun_plugins
 from skillyard.hosts.opencode_v2.catalog import CATALOG
 from skillyard.hosts.opencode_v2.config import read_layers
+from skillyard.hosts.opencode_v2.items import DELEGATION, items
 from skillyard.hosts.opencode_v2.layer import Layer
 from skillyard.hosts.opencode_v2.layout import Layout
 from skillyard.hosts.opencode_v2.permissions import ordered_policies, permissions
 from skillyard.hosts.opencode_v2.skills import V2Skills
 from skillyard.records.commands import Commands, CommandStyle
 from skillyard.records.instructions import Source
-from skillyard.records.rules import Agent
 from skillyard.system.environment import Environment
 
 if TYPE_CHECKING:
     from skillyard.records.editing import Connector, Editor
-    from skillyard.records.items import Item
     from skillyard.records.running import Runner
 
 
@@ -42,7 +41,6 @@ class OpenCodeV2:
         settings = reduce(merged, (layer.settings for layer in layers), Map())
         policies = ordered_policies(layers, layout)
         skills = V2Skills(reader, layout, layers, policies)
-        note_unrun_plugins(reader, (code for layer in layers for code in layer.code))
         note_remote_config(reader)
         commands = {name: command for layer in layers for name, command in layer.commands.items()}
         pick = partial(_instructions, reader, layout, layers)
@@ -51,8 +49,11 @@ class OpenCodeV2:
             skills=skills,
             catalog=CATALOG,
             permissions=rules,
-            instructions=InstructionPolicy(pick, ["AGENTS.md"], sends_empty_files=True),
-            items=partial(_items, reader, layers, rules.agents),
+            instructions=InstructionPolicy(
+                pick, ["AGENTS.md"], sends_empty_files=True, entry=_entry
+            ),
+            items=partial(items, reader, layers, rules.agents, policies),
+            offer=partial(offer_to, rules, DELEGATION),
             commands=Commands(commands, _COMMAND_STYLE),
             models=models_in(settings, reader.environment),
             warnings=partial(_what_stops_v1, reader.environment),
@@ -83,13 +84,8 @@ def _instructions(
     return pick(layout, sources(reader, entries), notes)
 
 
-def _items(
-    reader: ConfigReader, layers: list[Layer], agents: Mapping[str, Agent]
-) -> Iterator["Item"]:
-    from skillyard.hosts.opencode.items import items
-
-    code = (code for layer in layers for code in layer.code)
-    return items(reader, code, (layer.settings for layer in layers), agents, prefers_setup=True)
+def _entry(source: Source, text: str) -> str:
+    return f"{named_block(source, text)}\n\n"
 
 
 def _what_stops_v1(environment: Environment) -> Iterator[Diagnostic]:

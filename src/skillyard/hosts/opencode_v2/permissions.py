@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from skillyard.core.config.reader import ConfigReader
 from skillyard.core.permissions import Permissions, Ruleset
 from skillyard.formats.tree import Map
+from skillyard.hosts.opencode.agents import denial
 from skillyard.hosts.opencode.config import default_agent
 from skillyard.hosts.opencode.rules import ENV_FILES, builtin_rules
 from skillyard.hosts.opencode_v2.layer import Layer
 from skillyard.hosts.opencode_v2.layout import Layout
+from skillyard.records.offers import Cause
 from skillyard.records.rules import Agent, Decision, Rule
 
 _BASE = builtin_rules({"*": "allow", "read": ENV_FILES})
@@ -21,7 +23,7 @@ _LAST = builtin_rules({"browser": "deny", "skill": {"browser": "deny"}})
 _BUILT_IN = {
     "build": Agent([], "primary"),
     "plan": Agent(builtin_rules({"edit": "deny"}), "primary"),
-    "general": Agent([], "subagent"),
+    "general": Agent(builtin_rules({"subagent": "deny"}), "subagent"),
     "explore": Agent(_NOTHING + _LOOKING, "subagent"),
     "compaction": Agent([], "primary", hidden=True),
     **dict.fromkeys(["title", "summary"], Agent(_NOTHING, "primary", hidden=True)),
@@ -49,6 +51,16 @@ def ordered_policies(layers: Sequence[Layer], layout: Layout) -> list[Rule]:
     return policies + system
 
 
+def removals(policies: Sequence[Rule], action: str) -> Ruleset:
+    return Ruleset((policy for policy in policies if policy.action == action), action)
+
+
+def removal(policies: Ruleset, name: str) -> Cause | None:
+    """The policy that takes this server or plugin away, if one does."""
+    decision = policies.decide(name)
+    return denial(decision.rule) if decision.rule and decision.effect == "deny" else None
+
+
 def _agents(layers: Sequence[Layer]) -> dict[str, Agent]:
     shared = [rule for layer in layers for rule in layer.rules]
     agents = {n: a._replace(rules=[*_BASE, *a.rules, *shared]) for n, a in _BUILT_IN.items()}
@@ -64,11 +76,12 @@ def _agents(layers: Sequence[Layer]) -> dict[str, Agent]:
 
 
 def _extended(agent: Agent, added: Agent) -> Agent:
+    has_own_file = (agent.place.path or "").endswith(".md")
     return Agent(
         rules=[*agent.rules, *added.rules],
         mode=added.mode or agent.mode,
         hidden=agent.hidden if added.hidden is None else added.hidden,
         prompt=added.prompt or agent.prompt,
         model=added.model or agent.model,
-        place=added.place,
+        place=agent.place if has_own_file and not added.prompt else added.place,
     )
