@@ -1,6 +1,11 @@
 """Why a skill outside the host's folders, or inside a plugin, is not loaded."""
 
+import json
+
 import pytest
+
+from skillyard.core.missing import MissingSkill
+from tests.support import parts
 
 
 def reason(site, id):
@@ -34,3 +39,52 @@ def test_a_folder_below_is_found_outside_git(site):
     site.cwd = site.path("/plain")
     site.skill("lost", root="pkg/.claude/skills")
     assert reason(site, "lost").code == "arrives_later"
+
+
+@pytest.fixture
+def kit(site):
+    """A plugin that lists one of the two skills in its folder."""
+    site.host = "claude-code"
+    site.skill("listed", root="/market/skills")
+    site.skill("spare", root="/market/skills")
+    site.write("/market/commands/ops/page.md", "Page someone.")
+    entry = {"name": "kit", "source": "./", "strict": False, "skills": ["./skills/listed"]}
+    folder = str(parts.write_marketplace(site, "/market", "m", [entry]))
+    known = {"source": {"source": "directory", "path": folder}, "installLocation": folder}
+    known["lastUpdated"] = "2026-01-01T00:00:00.000Z"
+    site.write("~/.claude/plugins/known_marketplaces.json", {"m": known})
+    site.write("~/.claude/settings.json", {"enabledPlugins": {"kit@m": True}})
+    return site
+
+
+@pytest.mark.parametrize("id", ["kit:listed", "listed", "kit:ops:page"])
+def test_a_skill_of_a_plugin_that_is_off(kit, id):
+    settings = kit.write(".claude/settings.json", {"enabledPlugins": {"kit@m": False}})
+    message = reason(kit, id).message
+    assert message.startswith("its plugin `kit@m` is")
+    assert f"{settings}:3" in message
+
+
+@pytest.mark.parametrize("id", ["kit:spare", "spare"])
+def test_a_skill_that_its_plugin_does_not_list(kit, id):
+    assert "is not among the skills that load" in reason(kit, id).message
+
+
+def test_a_loaded_skill_under_its_bare_name(kit):
+    (found,) = MissingSkill(kit.workspace().view, "listed").reasons()
+    assert "its id is `kit:listed`" in found.message
+
+
+def test_two_plugins_that_share_a_folder(kit):
+    manifest = json.loads(kit.path("/market/.claude-plugin/marketplace.json").read_text())
+    (entry,) = manifest["plugins"]
+    other = {**entry, "name": "more", "skills": ["./skills/spare"]}
+    parts.write_marketplace(kit, "/market", "m", [entry, other])
+    kit.write(".claude/settings.json", {"enabledPlugins": {"more@m": True}})
+    assert "it lies in the plugin `kit@m`, but" in reason(kit, "kit:spare").message
+    (found,) = MissingSkill(kit.workspace().view, "spare").reasons()
+    assert "its id is `more:spare`" in found.message
+
+
+def test_another_plugins_prefix_finds_nothing(kit):
+    assert MissingSkill(kit.workspace().view, "other:spare").reasons() == []

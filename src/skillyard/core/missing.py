@@ -14,7 +14,7 @@ from skillyard.core.view import View
 from skillyard.errors import Diagnostic, FileError
 from skillyard.formats import frontmatter
 from skillyard.records.items import Item, Plugin
-from skillyard.records.skills import SKILL_FILE
+from skillyard.records.skills import SKILL_FILE, Root
 from skillyard.system.paths import ancestors, is_within
 from skillyard.system.walk import CLUTTER, Walk
 
@@ -24,11 +24,11 @@ _HEAD_CHARS = 4096
 
 
 class _Candidate(NamedTuple):
-    """A file, the name that it must have to be the skill, and the plugin in which it was found."""
+    """A file, the name that would make it the skill, and the plugin or root that holds it."""
 
     path: str
     name: str
-    plugin: Item | None = None
+    holder: Root | Item | None = None
 
 
 class MissingSkill:
@@ -44,7 +44,11 @@ class MissingSkill:
 
     def reasons(self) -> list[Diagnostic]:
         """A reason for each file that answers to the id and is not registered under it."""
-        return [*self._under_other_ids(), *self._unread_files(), *self._broken_links()]
+        return [*self._other_ids, *self._unread_files(), *self._broken_links()]
+
+    @cached_property
+    def _other_ids(self) -> list[Diagnostic]:
+        return list(self._under_other_ids())
 
     def _under_other_ids(self) -> Iterator[Diagnostic]:
         for file in self._registry.files:
@@ -61,13 +65,14 @@ class MissingSkill:
         registered = {file.location for file in self._registry.files}
         reported = {problem.path: problem for problem in reversed(self._registry.diagnostics)}
         seen = {self._files.realpath(path) for path in registered if _label(path) == self._id}
-        for path, name, plugin in self._candidates():
-            if path in registered or not self._answers(path, name):
+        for path, name, holder in self._candidates():
+            if (path in registered and name == self._id) or not self._answers(path, name):
                 continue
             real = self._files.realpath(path)
-            if real not in seen:
+            # Several plugins may share one folder, and each load a part of it.
+            if real not in seen and not (holder and self._other_ids):
                 seen.add(real)
-                yield reported.get(path) or why_unread(self._view, path, plugin)
+                yield reported.get(path) or why_unread(self._view, path, holder)
 
     def _broken_links(self) -> Iterator[Diagnostic]:
         for problem in self._registry.diagnostics:
@@ -92,7 +97,7 @@ class MissingSkill:
         for root in self._roots:
             if root.owner and self._files.is_folder(root.path):
                 for path in self._skill_like_files(root.path, takes_flat_files=True):
-                    yield _Candidate(path, self._name_in(root.owner.id))
+                    yield _Candidate(path, self._name_in(root.owner.id), root)
         for item in Inventory(self._view).beside_catalog("plugin"):
             if not isinstance(item.record, Plugin) or item.offer.lost == "shadowed":
                 continue

@@ -11,10 +11,12 @@ from skillyard.system.ignoring import Ignoring
 from skillyard.system.paths import is_within
 
 
-def why_unread(view: View, path: str, plugin: Item | None) -> Diagnostic:
-    """`plugin` is the one whose folder holds the file, outside the plugin's roots."""
-    if plugin:
-        return _why_unread_in_plugin(plugin, path)
+def why_unread(view: View, path: str, holder: Root | Item | None) -> Diagnostic:
+    """`holder` is the plugin, or the plugin's root, in which the file was found."""
+    if isinstance(holder, Item):
+        return _why_unread_in_plugin(holder, path)
+    if holder:
+        return _why_unread_in(holder, path)
     holding = [root for root in view.setup.skills.roots if is_within(path, root.path)]
     if holding:
         return _why_unread_in(min(holding, key=lambda root: bool(root.off)), path)
@@ -25,7 +27,11 @@ def _why_unread_in_plugin(plugin: Item, path: str) -> Diagnostic:
     cause = plugin.offer.cause
     if cause and plugin.offer.effect == "deny":
         return _plugin_off(plugin.id, str(cause), path)
-    problem = f"it lies in the plugin `{plugin.id}`, but is not among the skills that load from it"
+    return _not_listed(plugin.id, path)
+
+
+def _not_listed(plugin: str, path: str) -> Diagnostic:
+    problem = f"it lies in the plugin `{plugin}`, but is not among the skills that load from it"
     help = f"install a plugin that lists it, or run `skillyard add {os.path.dirname(path)}`"
     return Diagnostic("folder_not_read", "error", problem, path, help=help)
 
@@ -46,9 +52,7 @@ def _why_unread_in(root: Root, path: str) -> Diagnostic:
         help = f"save it as {SKILL_FILE} in a folder of its own"
         return Diagnostic("file_name", "error", problem, path, help=help)
     if root.owner:
-        problem = f"the host does not search this part of the plugin `{root.owner.id}`"
-        help = f"run `skillyard add {os.path.dirname(path)}`"
-        return Diagnostic("folder_skipped", "error", problem, path, help=help)
+        return _not_listed(root.owner.id, path)
     problem = "the host does not enter a folder on the way"
     return Diagnostic("folder_skipped", "error", problem, path, help=f"move it into {root.path}")
 
