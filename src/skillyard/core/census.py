@@ -63,6 +63,7 @@ class Census:
             problem = f"{fault.path} was not read; it could add to this answer"
             yield Diagnostic("not_evaluated", "info", problem, fault.path, help=fault.help)
         yield from unfetched(self._view)
+        yield from (note for note in self._view.instructions.notes if note.code == "not_evaluated")
 
     def _unsized(self, item: Item, offer: Offer) -> Diagnostic:
         # With `--plugins` their code did run, although not as far as a request.

@@ -84,7 +84,8 @@ def _missing(
 ) -> Inspection:
     reasons = search.reasons()
     if not kinds or "skill" in kinds or "command" in kinds:
-        about_skills = MissingSkill(view, id).reasons()
+        # A file that is known as an item of another kind was not meant as a skill.
+        about_skills = [r for r in MissingSkill(view, id).reasons() if not search.has_file(r.path)]
         explained = {reason.path for reason in about_skills}
         reasons = about_skills + [reason for reason in reasons if reason.path not in explained]
     if reasons:

@@ -65,6 +65,9 @@ class ItemSearch:
             parts=self._parts(first),
         )
 
+    def has_file(self, path: str | None) -> bool:
+        return any(item.place.path == path for item, _ in self._offered)
+
     def reasons(self) -> list[Diagnostic]:
         """Why nothing answers to the word, although a file or a part has that name."""
         return [*self._under_other_ids(), *self._in_plugins(), *self._in_unread_folders()]
@@ -130,7 +133,7 @@ class ItemSearch:
     def _is_known(self, path: str) -> bool:
         if any(file.location == path for file in self._view.registry.files):
             return True
-        return any(item.place.path == path for item, _ in self._offered)
+        return self.has_file(path)
 
     def _unread(self, kind: Kind, path: str) -> Diagnostic:
         for found in self._view.config_diagnostics:
