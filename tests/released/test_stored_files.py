@@ -44,7 +44,11 @@ def test_the_next_write_replaces_the_backup(site):
 def test_a_connection_is_recognised_and_can_be_removed(site, case):
     site.host, *options = case.split()
     original = lay_out(site, "connections", case)
-    assert site.run("connect", *options).stdout.endswith(" is already connected.\n")
+    stored = site.contents()
+    site.json("connect", *options)
+    # The plugin file holds the tools' definitions, which `connect` brings up to date.
+    changed = {path.name for path, _ in site.contents().items() ^ stored.items()}
+    assert (site.contents().keys(), changed <= {"skillyard.js"}) == (stored.keys(), True)
     assert site.json("connect", "--remove")["changed"]
     assert site.contents() == original
 
