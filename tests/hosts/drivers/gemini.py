@@ -3,10 +3,13 @@
 import json
 import os
 import re
+import select
+import signal
 import subprocess
+import time
 from pathlib import Path
 
-from tests.hosts.drivers.headless import Headless
+from tests.hosts.drivers.headless import Headless, all_text
 from tests.hosts.drivers.opencode import TIMEOUT, HostError
 
 BUILT_IN_AGENTS = ("codebase_investigator", "cli_help", "generalist")
@@ -49,6 +52,28 @@ class Gemini(Headless):
     def ask_again(self):
         """The text of a new first request."""
         vars(self).pop("shown", None)
+        return self.shown
+
+    def ask_at_terminal(self):
+        """The text of an interactive session's first request."""
+        import pty
+
+        self.server.requests.clear()
+        ours, theirs = pty.openpty()
+        options = dict.fromkeys(["stdin", "stdout", "stderr"], theirs)
+        options |= {"cwd": self.site.cwd, "env": self.site.env, "start_new_session": True}
+        deadline = time.monotonic() + TIMEOUT
+        screen = b""
+        with subprocess.Popen([self.program, "-i", "hello"], **options) as process:
+            while not self.server.requests and time.monotonic() < deadline:
+                if select.select([ours], [], [], 0.05)[0]:
+                    screen += os.read(ours, 65536)
+            os.killpg(process.pid, signal.SIGKILL)
+        os.close(ours)
+        os.close(theirs)
+        if not self.server.requests:
+            raise HostError(screen.decode(errors="replace"))
+        self.shown = all_text(self.server.requests[0])
         return self.shown
 
     def ids(self):

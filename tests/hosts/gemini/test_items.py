@@ -113,9 +113,9 @@ def test_the_first_instruction_file_of_a_section_brings_its_frame(site, name, fr
 
 
 def test_imports_that_multiply_are_cut_short_and_say_so(site):
-    site.write("GEMINI.md", "@0.md " * 200)
+    site.write("GEMINI.md", "@a0.md " * 200)
     for level in range(5):
-        site.write(f"{level}.md", f"@{level + 1}.md " * 200)
+        site.write(f"a{level}.md", f"@a{level + 1}.md " * 200)
     assert "not_evaluated" in codes(site.json("instructions"))
 
 

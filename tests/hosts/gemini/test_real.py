@@ -13,9 +13,11 @@ from tests.hosts.gemini.building import (
     extension,
     extensions_on,
     ids_sent,
+    untrusted_folder,
     update,
 )
 from tests.hosts.gemini.scenes import SCENES
+from tests.support.parts import server_entry
 
 pytestmark = pytest.mark.hosts
 # These run hooks or servers, or shrink the host's own prompt, which no total covers.
@@ -101,3 +103,20 @@ def test_which_tools_bring_the_files_below(site, driver):
     marks = sorted(word for word in last.split() if word.startswith("MARK-"))
     arrived = ["ignored", "imported", "listed", "named", "read", "read/deep"]
     assert marks == [f"MARK-{name}" for name in arrived]
+
+
+def test_an_untrusted_folder_runs_only_at_a_terminal(site, driver):
+    expected = untrusted_folder(site)
+    with pytest.raises(HostError, match="not running in a trusted directory"):
+        driver.turn()
+    driver.ask_at_terminal()
+    assert driver.ids() == expected
+
+
+def test_only_a_terminal_gets_the_tools_of_a_server_without_trust(site, driver):
+    servers = {"plain": server_entry("plain"), "trusted": server_entry("trusted") | {"trust": True}}
+    update(site, USER, mcpServers=servers)
+    assert "mcp_trusted_find_0" in driver.shown
+    assert "mcp_plain_find_0" not in driver.shown
+    assert "mcp_plain_find_0" in driver.ask_at_terminal()
+    assert "(Available: 'skill-creator'" in driver.shown
