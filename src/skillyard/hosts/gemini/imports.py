@@ -12,6 +12,8 @@ from skillyard.system.files import Files
 from skillyard.system.paths import is_within
 
 _LEVELS = 5
+# What each import takes from the budget of characters, besides its text.
+_IMPORT_COST = 1_000
 _IMPORT = r"(?<![^ \t\r\n])@([a-zA-Z./][^ \t\r\n]*)"  # @docs/style.md
 _CODE = r"(?s)(`++).*?\1"
 _URLS = ("file://", "http://", "https://")
@@ -33,14 +35,18 @@ class Importer:
         self._top = top
         self._files = files
         self._notes = notes
-        self._budget = limits.FILE_BYTES
+        self._budget = 2 * limits.FILE_BYTES
 
     def tree(self, path: str) -> list[Piece]:
         """The file, and then each import in order. A file that is imported twice comes twice."""
         text = self._text(path)
         if text is not None and not text.strip(_BLANK):
             self._notes.pass_over([path], "it is empty")
-        return self._tree(path, text or "", ())
+        pieces = self._tree(path, text or "", ())
+        if self._budget < 0:
+            problem = "its imports are too many to follow; the host sends more than is counted"
+            self._notes.add(Diagnostic("not_evaluated", "info", problem, path))
+        return pieces
 
     def flat(self, path: str) -> list[Piece]:
         """Each file once, at any depth, and later imports first."""
@@ -64,11 +70,12 @@ class Importer:
         imported: list[Piece] = []
         end = 0
         for found in _imports(text):
+            if not self._may_go_on():
+                break
             if len(chain) == _LEVELS:
-                self._notes.pass_over(
-                    [_target(path, found[1])], f"imports go {_LEVELS} levels deep"
-                )
-            elif self._may_go_on(path):
+                reason = f"imports go {_LEVELS} levels deep"
+                self._notes.pass_over([_target(path, found[1])], reason)
+            else:
                 own += [text[end : found.start()], self._import(path, found[1], chain, imported)]
                 end = found.end()
         own_text = "".join([*own, text[end:]])
@@ -98,14 +105,9 @@ class Importer:
             return f"ENOENT: no such file or directory, access '{target}'"
         return None
 
-    def _may_go_on(self, path: str) -> bool:
+    def _may_go_on(self) -> bool:
         """A few files that import each other many times could expand without bounds."""
-        self._budget -= limits.PATH_CHARS
-        if self._budget < 0:
-            problem = "its imports are too many to follow; the host sends more than is counted"
-            note = Diagnostic("not_evaluated", "info", problem, path)
-            if note not in self._notes.found:
-                self._notes.add(note)
+        self._budget -= _IMPORT_COST
         return self._budget >= 0
 
     def _text(self, path: str) -> str | None:
