@@ -103,7 +103,7 @@ def test_codex_rules_come_out_in_any_order(order, text):
         ("codex", ["disable", "a", "--project"]),
         ("gemini", ["disable", "a", "--effect", "ask"]),
         ("claude-code", ["connect", "--search"]),
-        ("claude-code", ["commands"]),
+        ("codex", ["new", "x", "--command"]),
     ],
 )
 def test_a_feature_that_a_host_lacks_says_so(site, host, command):

@@ -1,13 +1,13 @@
 """The agent's rules, applied to files and shell commands."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from skillyard.core.permissions import STRICTNESS, describe, enforce
+from skillyard.core.permissions import STRICTNESS, Gate, describe, enforce
 from skillyard.core.view import View
 from skillyard.records.approval import Approve, Request
-from skillyard.records.rules import Decision, Effect
+from skillyard.records.rules import Decision, Effect, Rule
 from skillyard.system.paths import ancestors, is_within
 
 if TYPE_CHECKING:
@@ -33,13 +33,17 @@ class Access:
     """Gives the checks that an action must pass.
 
     With `for_model`, a built-in allow is not enough for a shell command, a write or a path outside
-    the project. The user is asked about those unless a rule of theirs allows it.
+    the project. The user is asked about those unless a rule of theirs allows it. `more_rules`
+    follow the agent's own.
     """
 
-    def __init__(self, view: View, agent: str, *, for_model: bool) -> None:
+    def __init__(
+        self, view: View, agent: str, *, for_model: bool, more_rules: Sequence[Rule] = ()
+    ) -> None:
         self._view = view
         self._agent = agent
         self._for_model = for_model
+        self._more_rules = more_rules
         self._environment = view.environment
         view.require_every_rule()
 
@@ -71,7 +75,7 @@ class Access:
     def shell(self, script: str, folder: str) -> list[Check]:
         """A compound command is checked part by part, and its redirections as writes."""
         action = self._view.shell_action
-        allows_everything = self._view.gate(self._agent, action).allows_everything
+        allows_everything = self._gate(action).allows_everything
         if allows_everything and not self._for_model:
             return []
         from skillyard.formats import shell
@@ -101,7 +105,13 @@ class Access:
                 yield self._check(action, script, decision)
 
     def _decide(self, action: str, subject: str, *aliases: str) -> Decision:
-        return self._view.gate(self._agent, action).decide(subject, *aliases)
+        return self._gate(action).decide(subject, *aliases)
+
+    def _gate(self, action: str) -> Gate:
+        if not any(rule.action == action for rule in self._more_rules):
+            return self._view.gate(self._agent, action)
+        rules = [*self._view.agent(self._agent).rules, *self._more_rules]
+        return Gate(rules, action, self._view.setup.permissions.veto, None)
 
     def _check(
         self, action: str, subject: str, decision: Decision, *, is_risky: bool = False

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from skillyard.core.commands import CommandPolicy
 from skillyard.core.config.reader import ConfigReader
 from skillyard.core.instructions import InstructionPolicy
 from skillyard.core.permissions import Permissions
 from skillyard.core.skills.policy import Catalog, SkillPolicy
 from skillyard.errors import Diagnostic
-from skillyard.records.commands import Commands
 from skillyard.records.items import Item, ItemInfo, Kind
 from skillyard.records.models import Models
 from skillyard.records.offers import Offer
@@ -28,8 +28,7 @@ class Setup(NamedTuple):
     instructions: InstructionPolicy
     # Its plugins, subagents, hooks, MCP servers and settings, each with what it runs.
     items: Callable[[], Iterable[Item]]
-    # None if Skillyard does not mirror this host's commands.
-    commands: Commands | None = None
+    commands: CommandPolicy
     models: Models = Models()
     # What `check` should warn of, though this host copes with it.
     warnings: Callable[[], Iterable[Diagnostic]] = tuple

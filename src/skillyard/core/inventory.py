@@ -1,6 +1,5 @@
 """A view as items of every kind, each with what it runs."""
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import get_args
@@ -9,10 +8,7 @@ from skillyard.core.instructions import InstructionNotes, pick_sources
 from skillyard.core.skills.listing import builtins_left
 from skillyard.core.view import View
 from skillyard.errors import NOWHERE, Place
-from skillyard.formats.template import FILE_MENTION, SHELL_BLOCK
-from skillyard.formats.tree import shown, substituted
 from skillyard.formats.urls import without_secrets
-from skillyard.records.commands import Command
 from skillyard.records.instructions import Source
 from skillyard.records.items import Item, Kind, Run, Setting
 from skillyard.records.skills import SkillFile
@@ -86,30 +82,12 @@ class Inventory:
             yield item
 
     def _commands(self) -> Iterator[Item]:
-        if self._setup.commands is None:
-            return
-        for name, command in self._setup.commands.defined.items():
-            runs = (*self._shell_blocks(command), *self._outside_files(command))
-            files = _own_file(command.place)
-            item = Item(
-                "command", name, command.place, command.project_folder, command, files, runs
-            )
-            yield item._replace(description=command.description)
-
-    def _shell_blocks(self, command: Command) -> Iterator[Run]:
-        written = shown(command.template)
-        for script in re.findall(SHELL_BLOCK, command.template):
-            # A script that is not in the text as written came through a substitution.
-            name = script if script in written else written
-            yield Run("shell block", name, command.place, script, substituted(script, name))
-
-    def _outside_files(self, command: Command) -> Iterator[Run]:
         environment = self._environment
-        mentions = re.findall(FILE_MENTION, command.template)
-        paths = [environment.resolve(name, environment.project) for name in mentions]
-        for path in (*paths, command.place.path or ""):
-            if environment.files.exists(path) and environment.leaves(command.project_folder, path):
-                yield self._outside(path, command.place)
+        for item in self._setup.commands.items(self._view):
+            path = item.place.path or ""
+            if environment.leaves(item.project_folder, path) and environment.files.exists(path):
+                item = item._replace(runs=(*item.runs, self._outside(path, item.place)))
+            yield item
 
     @cached_property
     def _configured(self) -> list[Item]:
@@ -137,8 +115,3 @@ def _url(source: Source) -> Run:
 
 def _setting(run: Run, value: str, project_folder: str | None) -> Item:
     return Item("setting", run.name, run.place, project_folder, Setting(value), runs=(run,))
-
-
-def _own_file(place: Place) -> tuple[str, ...]:
-    """A definition has a file to itself if that is Markdown. Otherwise it is part of a config."""
-    return (place.path,) if place.path and place.path.endswith(".md") else ()

@@ -10,8 +10,8 @@ from skillyard.core.instructions import Instructions, read_instructions
 from skillyard.core.permissions import Gate
 from skillyard.core.skills.listing import Listing
 from skillyard.core.skills.registry import Registry
-from skillyard.errors import ConfigError, Diagnostic, SkillyardError, UsageError, did_you_mean
-from skillyard.records.commands import Command, CommandStyle
+from skillyard.errors import ConfigError, Diagnostic, UsageError, did_you_mean
+from skillyard.records.commands import Command
 from skillyard.records.rules import Agent
 from skillyard.records.skills import Skill
 from skillyard.system.environment import Environment
@@ -108,18 +108,10 @@ class View:
     def default_model(self) -> str | None:
         return self.setup.models.default
 
-    @property
+    @cached_property
     def commands(self) -> Mapping[str, Command]:
-        commands = self.setup.commands
-        return commands.defined if commands else {}
-
-    @property
-    def command_style(self) -> CommandStyle:
-        """Raises if this host's commands are not mirrored."""
-        if self.setup.commands is None:
-            message = f"Skillyard does not mirror {self.host.title}'s custom commands"
-            raise SkillyardError(message, code="unsupported", help="choose another with --host")
-        return self.setup.commands.style
+        """The custom commands by name. One with a `refusal` cannot be typed."""
+        return self.unchecked_setup.commands.commands(self)
 
     def skill_body(self, location: str) -> str:
         return self.unchecked_setup.skills.read_body(self.environment.files.read(location))

@@ -9,6 +9,7 @@ from skillyard.core.changes.apply import apply
 from skillyard.core.changes.change import Change
 from skillyard.core.changes.preview import preview
 from skillyard.core.missing import MissingSkill
+from skillyard.core.view import View
 from skillyard.errors import Diagnostic, SkillyardError, UsageError
 from skillyard.features.switch.guards import guard
 from skillyard.features.switch.ledger import Ledger
@@ -45,13 +46,6 @@ Use this skill when the user asks for help with {words}. Leave other tasks alone
 ## Output
 
 Give the result first, then the evidence, then any open question.
-"""
-_COMMAND = """\
----
-description: {description}
----
-
-{title}: $ARGUMENTS
 """
 
 
@@ -103,7 +97,7 @@ def new(
         created = Created(name, (*files, *ledger.edited), diffs, changed=not dry_run)
         after = previewed.impacts[workspace.host.id].after
         if command:
-            created = created._replace(discovered=name in after.commands)
+            created = created._replace(discovered=_is_offered(name, after))
         elif name in after.local_registry.winners:
             effect = after.gate(workspace.agent).decide(name).effect
             created = created._replace(discovered=True, effect=effect)
@@ -119,7 +113,10 @@ def new(
 def _skill_files(
     workspace: Workspace, name: str, description: str | None, globally: bool
 ) -> dict[str, str]:
-    folder = os.path.join(workspace.environment.skills_folder(globally), name)
+    editor = workspace.host.editor(workspace.environment)
+    root = editor.folder("skill", globally=globally)
+    assert root, "every host has a folder for skills"
+    folder = os.path.join(root, name)
     if taken := workspace.view.listing(workspace.agent).get(name):
         raise _taken(name, taken.location)
     if os.path.lexists(folder):
@@ -131,7 +128,7 @@ def _skill_files(
         {"query": "What does this repository do?", "should_trigger": False},
     ]
     return {
-        os.path.join(folder, SKILL_FILE): _filled(_SKILL, name, description),
+        os.path.join(folder, SKILL_FILE): _skill_text(name, description),
         os.path.join(folder, "evals", "eval_queries.json"): json.dumps(queries, indent=2) + "\n",
     }
 
@@ -140,21 +137,32 @@ def _command_files(
     workspace: Workspace, name: str, description: str | None, globally: bool
 ) -> dict[str, str]:
     view = workspace.view
-    if name in view.command_style.builtins:
-        raise _taken(name, "the host itself")
-    if name in view.commands:
-        raise _taken(name, view.commands[name].place.path)
+    policy = view.setup.commands
     folder = workspace.host.editor(workspace.environment).folder("command", globally=globally)
-    assert folder, "a host with a command style has a folder for commands"
-    path = os.path.join(folder, f"{name}.md")
+    if folder is None:
+        message = policy.absence or f"Skillyard cannot write a command for {workspace.host.title}"
+        raise SkillyardError(
+            message, code="unsupported", help="leave out --command to make a skill"
+        )
+    if name in policy.builtins:
+        raise _taken(name, "the host itself")
+    if taken := policy.find(name, view):
+        raise _taken(name, taken.place.path or "the host itself")
+    request = name.replace("-", " ").capitalize()
+    file, text = policy.starter(name, description or request, request)
+    path = os.path.join(folder, file)
     if os.path.lexists(path):
         raise _taken(name, path)
-    return {path: _filled(_COMMAND, name, description or name.replace("-", " ").capitalize())}
+    return {path: text}
 
 
-def _filled(template: str, name: str, description: str) -> str:
+def _is_offered(name: str, view: View) -> bool:
+    return name in view.commands and not view.commands[name].refusal
+
+
+def _skill_text(name: str, description: str) -> str:
     words = name.replace("-", " ")
-    return template.format(
+    return _SKILL.format(
         # Quoted where YAML would take it for a number, a date or a keyword.
         name=name if typed(name) == name else f'"{name}"',
         words=words,

@@ -60,6 +60,7 @@ RULES = {
         "instruction_unmatched": "An `instructions` entry matches no file.",
         "dollar_amount": "An amount such as `$50` in a command is taken for a placeholder.",
         "bare_shell": "A `!command` line without backticks is not run.",
+        "unclosed_block": "A `!{` or `@{` in a command is never closed, so the command fails.",
         "argument_in_shell": "The host pastes an argument into a shell block unquoted.",
         "item_dropped": "The host drops a subagent, command, hook, MCP server or plugin.",
         "not_evaluated": "Something that can change the answer is not known from files.",

@@ -3,9 +3,10 @@
 from mcp import types
 
 from skillyard.features.commands.expansion import expand
-from skillyard.features.commands.listing import reaches_outside
+from skillyard.features.commands.listing import is_denied, reaches_outside
 from skillyard.formats.tree import shown
 from skillyard.records.approval import Approve
+from skillyard.records.commands import Command
 from skillyard.runtime.tools.files import attached
 from skillyard.workspace import Workspace
 
@@ -22,16 +23,23 @@ def list_prompts(workspace: Workspace) -> types.ListPromptsResult:
             arguments=[_ARGUMENTS],
         )
         for name, command in workspace.view.commands.items()
-        if not reaches_outside(command, workspace) or workspace.trust.is_given()
+        if _is_offered(command, workspace)
     ]
     return types.ListPromptsResult(prompts=prompts)
+
+
+def _is_offered(command: Command, workspace: Workspace) -> bool:
+    if command.refusal or is_denied(command, workspace):
+        return False
+    return not reaches_outside(command, workspace) or workspace.trust.is_given()
 
 
 def get_prompt(
     workspace: Workspace, params: types.GetPromptRequestParams, approve: Approve
 ) -> types.GetPromptResult:
-    if params.name not in workspace.view.commands:
-        workspace.disclosure.require_visible(params.name)
+    command = workspace.view.setup.commands.find(params.name.removeprefix("/"), workspace.view)
+    if command is None or command.skill:
+        workspace.disclosure.require_visible((command and command.skill) or params.name)
     given = params.arguments or {}
     expansion = expand(workspace, params.name, given.get(_ARGUMENTS.name, ""), approve=approve)
     texts = [expansion.text, *attached(expansion.files)]

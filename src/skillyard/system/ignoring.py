@@ -87,6 +87,16 @@ class Ignoring:
             return rules.ignored(questions)
 
 
+def ignored_by(rules: str, paths: Collection[str], environment: Environment) -> set[str]:
+    """The paths that one file in the form of a .gitignore names, from the folder that it is in."""
+    if not (paths and os.path.isfile(rules)):
+        return set()
+    with TemporaryDirectory() as scratch:
+        copy = _RuleCopy(os.path.dirname(rules), scratch, environment)
+        copy.copy_rules(rules)
+        return copy.ignored([_Question(None, set(paths))])
+
+
 def _not_listed(checkout: Checkout, questions: list[_Question]) -> list[_Question]:
     """The questions, without the paths that git tracks or would add. Usually none is left."""
     folders = [os.path.dirname(path) for path in _paths_of(questions)]
@@ -136,6 +146,9 @@ class _RuleCopy:
             names = [self._git(*question)]
         paths = [os.path.join(self._top, os.fsdecode(name).rstrip("\n")) for name in names]
         self._write(os.path.join(".git", "info", "exclude"), b"\n".join(map(_read, paths)))
+
+    def copy_rules(self, path: str) -> None:
+        self._write(_IGNORE_FILE, _read(path))
 
     def copy_ignore_files(self, paths: Collection[str]) -> None:
         parents = set(map(os.path.dirname, paths))

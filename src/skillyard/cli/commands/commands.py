@@ -1,5 +1,5 @@
-"""Show the custom commands that the host offers, and where each comes from. On
-OpenCode v1 every skill is a command too.
+"""Show the custom commands that the host offers, and where each comes from. In most
+hosts a skill can be typed as a command too.
 
 example:
   skillyard commands --plugins
@@ -11,8 +11,7 @@ from collections.abc import Iterator
 from skillyard.cli.console import Console, Line, Styled
 from skillyard.cli.options import add_plugins_option, context_of, heading, open_with_plugins
 from skillyard.cli.reply import Reply, column_titles, on_one_line, plural
-from skillyard.features.check.commands import bare_shell_notes
-from skillyard.features.commands.listing import CommandInfo, list_commands
+from skillyard.features.commands.listing import CommandInfo, command_notes, list_commands
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -22,19 +21,23 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, console: Console) -> Reply:
     workspace = open_with_plugins(arguments, console)
     commands = list_commands(workspace)
-    diagnostics = list(workspace.view.config_diagnostics)
-    for command in workspace.view.commands.values():
-        notes = bare_shell_notes(command, workspace.environment.files)
-        diagnostics += workspace.view.quoting.findings(notes)
+    absence = workspace.view.setup.commands.absence
 
     def text() -> Iterator[Line]:
         yield [Styled(f"{heading(workspace)}: ", "bold"), plural(len(commands), "command")]
         yield ""
+        if absence:
+            yield f"{absence}."
+            return
         titles = column_titles("COMMAND", "FROM", "DESCRIPTION")
         custom_first = sorted(commands, key=lambda command: command.source != "command")
         yield from console.table([titles, *map(_row, custom_first)], fit=True)
 
-    return Reply({**context_of(workspace), "commands": commands}, text, diagnostics)
+    return Reply(
+        {**context_of(workspace), "commands": commands, "note": absence},
+        text,
+        command_notes(workspace),
+    )
 
 
 def _row(command: CommandInfo) -> list[str]:
@@ -42,6 +45,8 @@ def _row(command: CommandInfo) -> list[str]:
 
 
 def _origin(command: CommandInfo) -> str:
+    if command.plugin:
+        return f"{command.plugin} (plugin)"
     if command.source == "command":
         return command.path or ""
     return "a skill" if command.source == "skill" else "the host"

@@ -1,5 +1,5 @@
-"""Start a narrow, valid skill in .agents/skills, with a starter eval file, and
-show that the host discovers it.
+"""Start a narrow, valid skill where the host reads it, with a starter eval file,
+and show that the host discovers it.
 
 examples:
   skillyard new review-changes --ask

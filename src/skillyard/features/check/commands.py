@@ -1,49 +1,42 @@
-"""Lints one command's template for the traps that hosts set."""
+"""Lints templates for the traps that the host sets."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from skillyard.core.view import View
 from skillyard.errors import Diagnostic, FileError, Place
-from skillyard.formats.template import BARE_SHELL_LINE, SHELL_BLOCK
 from skillyard.formats.tree import shown
 from skillyard.records.commands import Command
-from skillyard.system.files import Files
 
-# `$50`, `$4.99`, `$5k` and `$0`, but not the `$1` of an argument.
-_AMOUNT = r"\$(?:[1-9]\d+|\d(?=[.,]\d|[kKM]\b)|0)"
-
-
-def check_command(command: Command, files: Files) -> Iterator[Diagnostic]:
-    template = shown(command.template)
-    yield from bare_shell_notes(command, files)
-    for match in re.finditer(_AMOUNT, template):
-        problem = f"the host takes `{match[0]}` for an argument's placeholder, and replaces it"
-        help = f"write `{match[0].removeprefix('$')} dollars`"
-        yield Diagnostic("dollar_amount", "warning", problem, *_place(command, match, files), help)
-    for match in re.finditer(SHELL_BLOCK, template):
-        if re.search(r"\$(ARGUMENTS|\d)", match[1]):
-            problem = "the host pastes the arguments into this block, where they can run as shell"
-            help = "give the arguments to the model instead"
-            place = _place(command, match, files)
-            yield Diagnostic("argument_in_shell", "warning", problem, *place, help)
+# The other traps do not catch a command that Skillyard expands.
+_HOLD_IN_SKILLYARD = ("bare_shell", "unclosed_block")
 
 
-def bare_shell_notes(command: Command, files: Files) -> Iterator[Diagnostic]:
-    """The one trap that also holds when Skillyard expands the command."""
-    for match in re.finditer(BARE_SHELL_LINE, shown(command.template)):
-        script = match[1].strip()
-        problem = f"`!{script}` stays text: the host runs only the form with backticks"
-        place = _place(command, match, files)
-        yield Diagnostic("bare_shell", "warning", problem, *place, f"write !`{script}`")
+def check_commands(view: View) -> Iterator[Diagnostic]:
+    """A plugin's templates are not the user's to mend."""
+    yield from view.unchecked_setup.commands.notes(view)
+    for command in view.commands.values():
+        if not command.plugin:
+            yield from check_command(command, view)
 
 
-def _place(command: Command, match: re.Match[str], files: Files) -> Place:
-    """Where the match stands in a command's own file, or else where the command does."""
+def check_command(command: Command, view: View) -> Iterator[Diagnostic]:
+    for trap in view.unchecked_setup.commands.traps(shown(command.template)):
+        place = _place(command, trap.text, view)
+        yield Diagnostic(trap.code, "warning", trap.problem, *place, trap.help)
+
+
+def lasting_traps(command: Command, view: View) -> Iterator[Diagnostic]:
+    """The traps that also hold when Skillyard expands the command."""
+    return (found for found in check_command(command, view) if found.code in _HOLD_IN_SKILLYARD)
+
+
+def _place(command: Command, text: str, view: View) -> Place:
+    """Where the text stands in a command's own file, or else where the command does."""
     path = command.place.path or ""
-    if path.endswith(".md"):
+    if path.endswith((".md", ".toml")):
         with suppress(FileError, ValueError):
-            whole = files.text(path)
-            at = whole.index(match[0].strip(), max(whole.find(command.template), 0))
+            whole = view.environment.files.text(path)
+            at = whole.index(text, max(whole.find(command.template), 0))
             return Place(path, whole.count("\n", 0, at) + 1, at - whole.rfind("\n", 0, at))
     return command.place

@@ -7,13 +7,12 @@ from typing import NamedTuple
 from skillyard.core.skills.search import SkillSearch, walk_problem
 from skillyard.core.view import View
 from skillyard.errors import Diagnostic, FileError, Place
-from skillyard.features.check.commands import check_command
+from skillyard.features.check.commands import check_command, check_commands
 from skillyard.features.check.rules import check_rules
 from skillyard.features.check.skill import check_skill
 from skillyard.formats import frontmatter
 from skillyard.records.commands import Command
 from skillyard.records.skills import Scan
-from skillyard.system.files import Files
 from skillyard.system.paths import is_within
 from skillyard.system.walk import CLUTTER, Walk, files_below
 
@@ -52,14 +51,8 @@ def _in_set_up(view: View) -> Iterator[Diagnostic]:
             yield note._replace(severity="warning") if note.severity == "info" else note
     yield from check_rules(view)
     yield from _over_budget(view)
-    for command in _commands(view):
-        yield from check_command(command, view.environment.files)
+    yield from check_commands(view)
     yield from view.unchecked_setup.warnings()
-
-
-def _commands(view: View) -> Iterable[Command]:
-    commands = view.unchecked_setup.commands
-    return commands.defined.values() if commands else ()
 
 
 def _over_budget(view: View) -> Iterator[Diagnostic]:
@@ -99,12 +92,12 @@ def _in_other_commands(
 ) -> Iterator[Diagnostic]:
     """Command files at these paths that are no part of the host's set-up."""
     files = view.environment.files
-    known = reported | {command.place.path for command in _commands(view)}
+    known = reported | {command.place.path for command in view.commands.values()}
     for target in targets:
         paths = files_below(target, files) if files.is_folder(target) else [target]
         for path in paths:
             if path not in known and _is_command(path):
-                yield from _in_command_file(path, files)
+                yield from _in_command_file(path, view)
 
 
 def _is_command(path: str) -> bool:
@@ -114,9 +107,9 @@ def _is_command(path: str) -> bool:
     return name.endswith(".md") and is_in_commands and not is_in_a_skill
 
 
-def _in_command_file(path: str, files: Files) -> Iterable[Diagnostic]:
+def _in_command_file(path: str, view: View) -> Iterable[Diagnostic]:
     try:
-        body = frontmatter.parse(files.text(path), path).body.strip()
+        body = frontmatter.parse(view.environment.files.text(path), path).body.strip()
     except FileError as error:
         return [error.diagnostic(path)]
-    return check_command(Command(body, Place(path, 1), None), files)
+    return check_command(Command(body, Place(path, 1), None), view)

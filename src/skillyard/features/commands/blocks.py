@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from skillyard.errors import DeniedError
-from skillyard.formats.template import Arguments
+from skillyard.records.commands import Script
 
 _VARIABLE = "SKILLYARD_ARGUMENT_"
 _PLAIN_WORDS = r"[\w@%+=:,./^~ -]*"  # main..HEAD src/app.py
@@ -35,32 +35,32 @@ class Block(NamedTuple):
     script: str
     variables: dict[str, str]
     shown: str
+    source: Script
 
 
-def bind(text: str, arguments: Arguments) -> Block:
-    """Each placeholder becomes a variable, so that the shell never parses an argument."""
+def bind(block: Script) -> Block:
+    """Each argument becomes a variable, so that the shell never parses it."""
     script = ""
     shown = ""
-    variables = {}
-    end = 0
-    for placeholder in arguments.pattern.finditer(text):
-        literal = text[end : placeholder.start()]
-        end = placeholder.end()
-        script += literal
-        shown += literal
-        name = placeholder[1]
-        value = arguments.value(name)
+    variables: dict[str, str] = {}
+    for part in block.parts:
+        if isinstance(part, str):
+            script += part
+            shown += part
+            continue
+        name = str(len(variables))
+        value = part.value
         variables[_VARIABLE + name] = value
         reference = "${" + _VARIABLE + name + "}"
         quote = _open_quote(script)
-        if not quote and re.fullmatch(_PLAIN_WORDS, value):
+        if not (quote or part.is_one_word) and re.fullmatch(_PLAIN_WORDS, value):
             script += reference  # Unquoted, so that it splits into words as it would if typed.
             shown += value
         else:
             # Close the open quote, give the value as one word, and open the quote again.
             script += f'{quote}"{reference}"{quote}'
             shown += f"{quote}{shlex.quote(value)}{quote}"
-    return Block(script + text[end:], variables, shown + text[end:])
+    return Block(script, variables, shown, block)
 
 
 def require_inert(block: Block) -> None:

@@ -1,11 +1,11 @@
 """From `/name arguments` to the text that the model gets."""
 
-import os
-import re
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from skillyard import limits
 from skillyard.core.access import Access, enforce_all
+from skillyard.core.commands import Call
 from skillyard.errors import (
     DeniedError,
     Diagnostic,
@@ -14,11 +14,11 @@ from skillyard.errors import (
     UntrustedError,
     did_you_mean,
 )
-from skillyard.features.check.commands import bare_shell_notes
-from skillyard.features.commands.listing import list_commands, reaches_outside
-from skillyard.formats.template import FILE_MENTION, Arguments, pieces
+from skillyard.features.check.commands import lasting_traps
+from skillyard.features.commands.listing import is_denied, reaches_outside
 from skillyard.records.approval import ApprovalError, Approve
-from skillyard.records.commands import Command
+from skillyard.records.commands import Command, Piece, Script
+from skillyard.records.skills import LoadedSkill
 from skillyard.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -49,11 +49,16 @@ def expand(
     """Fill in a command. With `dry_run` its shell blocks are shown and not run."""
     name = name.removeprefix("/")
     approve = approve or workspace.approve
-    command = workspace.view.commands.get(name)
-    if command is None:
-        return _from_skill(workspace, name, arguments, approve)
-    if reaches_outside(command, workspace):
+    command = workspace.view.setup.commands.find(name, workspace.view)
+    if command is None or (command.place.path is None and command.skill):
+        raise _not_found(workspace, name, is_builtin=command is not None)
+    if command.skill:
+        workspace.disclosure.authorize(command.skill, approve)
+    elif reaches_outside(command, workspace):
         workspace.trust.require(f"`/{name}` takes its text from outside the project")
+    if refusal := command.refusal:
+        message = f"{workspace.host.title} does not offer `/{name}`: {refusal}"
+        raise NotFoundError(message, code="command_not_found", help=refusal.help)
     return _Expander(workspace, name, command, approve).expand(arguments, dry_run)
 
 
@@ -68,43 +73,53 @@ class _Expander:
         self._command = command
         self._approve = approve
         self._environment = workspace.environment
-        self._style = workspace.view.command_style
-        self._diagnostics = list(bare_shell_notes(command, workspace.environment.files))
+        self._policy = workspace.view.setup.commands
+        self._diagnostics = list(lasting_traps(command, workspace.view))
         self._agent = command.agent or workspace.agent
         self._agent_settings = workspace.view.agent(self._agent)
         # Naming another agent must not be a way round the caller's own rules.
         agents = dict.fromkeys([workspace.agent, self._agent])
-        self._accesses = [Access(workspace.view, agent, for_model=False) for agent in agents]
+        rules = self._policy.rules(command)
+        self._accesses = [
+            Access(workspace.view, agent, for_model=False, more_rules=rules) for agent in agents
+        ]
 
     def expand(self, typed: str, dry_run: bool) -> Expansion:
-        template = self._command.template
-        arguments = Arguments(typed, template, self._style.position_pattern)
-        parts = list(pieces(template))
-        prose = [arguments.fill(part.text) for part in parts if not part.is_shell]
-        prose[-1] += arguments.appendix
-        blocks = _bound([part.text for part in parts if part.is_shell], arguments)
-        outputs = [f"!`{block.shown}`" for block in blocks] if dry_run else self._run_all(blocks)
-        files = self._attachments(" ".join(prose), typed)
+        pieces = self._policy.fill(self._call(typed))
+        blocks = _bound([piece for piece in pieces if isinstance(piece, Script)])
+        if dry_run:
+            outputs = [self._policy.written(block.shown) for block in blocks]
+        else:
+            outputs = self._run_all(blocks)
+        prose = " ".join(piece for piece in pieces if isinstance(piece, str))
+        # A skill without a template is sent as it is, whatever it mentions.
+        files = self._attachments(prose, typed) if self._command.template else []
         return Expansion(
             name=self._name,
-            text=self._joined(prose, outputs),
+            text=self._joined(pieces, outputs),
             files=tuple(files),
             shell=tuple(block.shown for block in blocks),
-            agent=self._agent,
+            agent=self._command.subagent or self._agent,
             model=self._model(),
             subtask=self._is_subtask(),
-            diagnostics=tuple(self._diagnostics),
+            diagnostics=tuple(dict.fromkeys(self._diagnostics)),
         )
 
-    def _joined(self, prose: list[str], outputs: list[str]) -> str:
-        """The template has one piece of prose, maybe empty, before and after each shell block."""
-        trimmed = list(prose)
-        trimmed[0] = trimmed[0].lstrip()
-        trimmed[-1] = trimmed[-1].rstrip()
-        text, *rest = trimmed
-        for output, after in zip(outputs, rest, strict=True):
-            text += output + after
-        return text.strip() if self._style.trims_output else text
+    def _call(self, typed: str) -> Call:
+        may_read = partial(self._may_attach, is_typed=False)
+        view = self._workspace.view
+        return Call(
+            self._name, typed, self._command, view, may_read, self._load_skill, self._diagnostics
+        )
+
+    def _load_skill(self) -> LoadedSkill:
+        assert self._command.skill
+        # `expand` has already asked the user, if a rule says so.
+        return self._workspace.disclosure.load(self._command.skill, lambda request: True)
+
+    def _joined(self, pieces: list[Piece], outputs: list[str]) -> str:
+        left = iter(outputs)
+        return self._policy.joined([p if isinstance(p, str) else next(left) for p in pieces])
 
     def _model(self) -> str | None:
         if self._command.model:
@@ -113,7 +128,7 @@ class _Expander:
 
     def _is_subtask(self) -> bool:
         if self._command.subtask is None:
-            return self._agent_settings.mode == "subagent"
+            return self._agent_settings.mode == "subagent" and not self._command.skill
         return self._command.subtask
 
     def _run_all(self, blocks: "list[Block]") -> list[str]:
@@ -142,26 +157,21 @@ class _Expander:
             {**self._environment.variables, **block.variables},
             seconds=limits.SHELL_BLOCK_SECONDS,
             most_bytes=limits.SHELL_OUTPUT_BYTES,
-            merge_errors=self._style.includes_errors,
+            merge_errors=self._policy.merges_errors,
         )
+        written = self._policy.written(block.shown)
         if finished.stopped:
-            message = f"!`{block.shown}` was stopped: {finished.stopped}"
+            message = f"{written} was stopped: {finished.stopped}"
             raise SkillyardError(message, code="limit_exceeded")
         if finished.status:
-            problem = f"!`{block.shown}` failed: {finished.complaint}"
+            problem = f"{written} failed: {finished.complaint}"
             warning = Diagnostic("shell_failed", "warning", problem, *self._command.place)
             self._diagnostics.append(warning)
-        return finished.output
+        return self._policy.output(block.source, finished)
 
     def _attachments(self, text: str, typed: str) -> list[str]:
         """The files that `text` mentions as `@path`, if they exist and may be read."""
-        if not self._style.attaches_files:
-            return []
-        base = self._environment.worktree or os.path.abspath(os.sep)
-        typed_by_path = {}
-        for mention in dict.fromkeys(re.findall(FILE_MENTION, text)):
-            if mention:
-                typed_by_path[self._environment.resolve(mention, base)] = f"@{mention}" in typed
+        typed_by_path = {path: word in typed for word, path in self._policy.mentions(text).items()}
         return [
             path
             for path, is_typed in typed_by_path.items()
@@ -193,44 +203,32 @@ class _Expander:
         enforce_all(checks, self._approve)
 
 
-def _bound(scripts: list[str], arguments: Arguments) -> "list[Block]":
+def _bound(scripts: list[Script]) -> "list[Block]":
     if not scripts:
         return []  # Most commands have no shell block, and are spared the import.
     from skillyard.features.commands.blocks import bind
 
-    return [bind(script, arguments) for script in scripts]
+    return list(map(bind, scripts))
 
 
-def _from_skill(
-    workspace: Workspace, name: str, arguments: str, approve: Approve | None
-) -> Expansion:
-    """A skill's body is no template: it stays as it is, and the arguments follow it."""
-    style = workspace.view.command_style
-    if name in style.builtins:
-        title = workspace.host.title
+def _not_found(workspace: Workspace, name: str, *, is_builtin: bool) -> NotFoundError:
+    view = workspace.view
+    policy = view.setup.commands
+    title = workspace.host.title
+    if is_builtin or name in policy.builtins:
         message = f"`/{name}` is built into {title}, and only that program has its text"
-        raise NotFoundError(message, code="command_builtin")
-    if not style.includes_skills or name not in workspace.view.registry.winners:
-        raise _not_found(workspace, name)
-    skill = workspace.disclosure.load(name, approve)
-    text = f"{skill.body}\n\nBase directory for this skill: {skill.directory}\n\n{arguments}"
-    return Expansion(
-        name=name,
-        text=text.strip(),
-        files=(),
-        shell=(),
-        agent=workspace.agent,
-        model=None,
-        subtask=False,
-        diagnostics=(),
-    )
-
-
-def _not_found(workspace: Workspace, name: str) -> NotFoundError:
-    known = [command.name for command in list_commands(workspace) if command.source == "command"]
+        return NotFoundError(message, code="command_builtin")
+    if policy.absence:
+        is_skill = name.removeprefix("$") in view.registry.winners
+        help = f"`skillyard load {name.removeprefix('$')}` prints the skill" if is_skill else None
+        return NotFoundError(policy.absence, code="command_not_found", help=help)
+    commands = {**policy.skills(view), **view.commands}
+    known = [n for n, each in commands.items() if not (each.refusal or is_denied(each, workspace))]
+    # A plugin's prefix, or a clash, may have made the name longer.
+    longer = [each for each in known if each.endswith((f":{name}", f".{name}"))]
     return NotFoundError(
-        f"{workspace.host.title} has no command `/{name}`",
+        f"{title} has no command `/{name}`",
         code="command_not_found",
-        help=did_you_mean(name, known) or "`skillyard commands` lists them",
-        diagnostics=workspace.view.config_diagnostics,
+        help=did_you_mean(name, longer or known) or "`skillyard commands` lists them",
+        diagnostics=view.config_diagnostics,
     )

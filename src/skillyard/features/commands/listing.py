@@ -3,13 +3,16 @@
 from typing import Literal, NamedTuple
 
 from skillyard.core.quoting import WITHHELD
+from skillyard.errors import Diagnostic
+from skillyard.features.check.commands import lasting_traps
 from skillyard.formats.tree import shown
 from skillyard.records.commands import Command
+from skillyard.records.offers import Cause
 from skillyard.workspace import Workspace
 
 
 class CommandInfo(NamedTuple):
-    """`template` is None for a skill, a built-in command, and a file that must not be quoted."""
+    """`template` is None for a skill, a built-in command, and a file that must stay closed."""
 
     name: str
     source: Literal["command", "skill", "builtin"]
@@ -21,21 +24,69 @@ class CommandInfo(NamedTuple):
     model: str | None = None
     subtask: bool | None = None
     template: str | None = None
+    plugin: str | None = None
+    hint: str | None = None
 
 
 def list_commands(workspace: Workspace) -> list[CommandInfo]:
-    """Configured commands replace built-in ones, and skills take the names still free."""
-    style = workspace.view.command_style
-    found = {}
-    if style.includes_skills:
-        for skill in workspace.skills():
-            path = None if skill.builtin else skill.location
-            found[skill.id] = CommandInfo(skill.id, "skill", skill.description, skill.builtin, path)
-    for name in style.builtins:
-        found[name] = CommandInfo(name, "builtin", None, builtin=True)
-    for name, command in workspace.view.commands.items():
-        found[name] = _described(name, command, workspace)
+    """Each name that can be typed, with what answers to it."""
+    view = workspace.view
+    policy = view.setup.commands
+    found = {name: CommandInfo(name, "builtin", None, builtin=True) for name in policy.builtins}
+    for name, command in policy.skills(view).items():
+        is_shadowed = name in found and policy.find(name, view) is None
+        if not (command.refusal or is_shadowed):
+            found[name] = _of_skill(name, command, workspace)
+    for name, command in view.commands.items():
+        if not command.refusal:
+            found[name] = _described(name, command, workspace)
     return [found[name] for name in sorted(found)]
+
+
+def command_notes(workspace: Workspace) -> list[Diagnostic]:
+    """What is wrong with the commands, and why a file is not among them."""
+    view = workspace.view
+    policy = view.setup.commands
+    notes = list(policy.notes(view))
+    held_back: dict[Cause, list[str]] = {}
+    for item in policy.items(view):
+        cause = item.offer.cause
+        if cause and item.offer.lost == "dropped":
+            problem = f"the command `{item.id}` is not loaded: {cause.reason}"
+            notes.append(Diagnostic("item_dropped", "error", problem, *cause.place, cause.help))
+        elif cause:
+            held_back.setdefault(cause, []).append(f"/{item.id}")
+    for cause, names in held_back.items():
+        problem = f"{cause.reason}, and does not offer {', '.join(names)}"
+        notes.append(Diagnostic("root_off", "warning", problem, *cause.place, cause.help))
+    for command in view.commands.values():
+        if not (command.plugin or is_denied(command, workspace)):
+            notes += lasting_traps(command, view)
+    return [*view.config_diagnostics, *view.quoting.findings(notes)]
+
+
+def is_denied(command: Command, workspace: Workspace) -> bool:
+    if command.skill is None:
+        return False
+    return workspace.view.gate(workspace.agent).decide(command.skill).effect == "deny"
+
+
+def _of_skill(name: str, command: Command, workspace: Workspace) -> CommandInfo:
+    path = command.place.path
+    if command.project_folder and workspace.view.quoting.withholds(path):
+        return CommandInfo(name, "skill", WITHHELD, path=path)
+    return CommandInfo(
+        name,
+        "skill",
+        command.description,
+        builtin=path is None,
+        path=path,
+        agent=command.subagent,
+        model=command.model,
+        subtask=command.subtask,
+        plugin=command.plugin,
+        hint=command.hint,
+    )
 
 
 def _described(name: str, command: Command, workspace: Workspace) -> CommandInfo:
@@ -45,16 +96,19 @@ def _described(name: str, command: Command, workspace: Workspace) -> CommandInfo
     written = shown(command.template)
     has_variable = "{env:" in written and written != command.template
     is_withheld = reaches_outside(command, workspace) and not workspace.trust.is_given()
+    template = written if has_variable or is_withheld else command.template
     return CommandInfo(
         name,
         "command",
         description=command.description and shown(command.description),
         path=command.place.path,
         line=command.place.line,
-        agent=command.agent and shown(command.agent),
+        agent=shown(command.agent) if command.agent else command.subagent,
         model=command.model and shown(command.model),
         subtask=command.subtask,
-        template=written if has_variable or is_withheld else command.template,
+        template=None if is_denied(command, workspace) else template,
+        plugin=command.plugin,
+        hint=command.hint,
     )
 
 

@@ -14,11 +14,11 @@ class ClaudeEditor(JsonEditor):
     public_keys = ("skillOverrides",)
 
     def folder(self, kind: Kind, *, globally: bool) -> str | None:
-        if kind != "skill":
+        if kind not in ("skill", "command"):
             return None
         if globally:
-            return os.path.join(Layout(self.environment).user_folder, "skills")
-        return os.path.join(self.environment.project, ".claude", "skills")
+            return os.path.join(Layout(self.environment).user_folder, f"{kind}s")
+        return os.path.join(self.environment.project, ".claude", f"{kind}s")
 
     def config_files(self, *, project: bool) -> list[str]:
         layout = Layout(self.environment)

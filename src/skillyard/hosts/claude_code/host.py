@@ -8,6 +8,7 @@ from skillyard.core.config.reader import ConfigReader
 from skillyard.core.host import Host, Setup
 from skillyard.hosts.claude_code import instructions
 from skillyard.hosts.claude_code.catalog import catalog
+from skillyard.hosts.claude_code.commands import ClaudeCommands
 from skillyard.hosts.claude_code.config import Config
 from skillyard.hosts.claude_code.layout import Layout
 from skillyard.hosts.claude_code.permissions import permissions
@@ -30,6 +31,7 @@ class ClaudeCode:
         return Setup(
             skills=skills,
             catalog=catalog(config, skills.roots),
+            commands=ClaudeCommands(config, skills.bundles),
             permissions=permissions(config, skills.bundles),
             instructions=instructions.policy(config),
             items=partial(_items, config, skills),

@@ -9,6 +9,7 @@ from skillyard.core.host import Host, Setup
 from skillyard.core.instructions import InstructionPolicy
 from skillyard.hosts.codex import instructions
 from skillyard.hosts.codex.catalog import CodexCatalog
+from skillyard.hosts.codex.commands import CodexCommands
 from skillyard.hosts.codex.config import Config
 from skillyard.hosts.codex.frames import frames
 from skillyard.hosts.codex.layout import plugin_cache
@@ -37,6 +38,7 @@ class Codex:
         return Setup(
             skills=CodexSkills(config, skill_roots, switches),
             catalog=catalog.catalog,
+            commands=CodexCommands(),
             permissions=switches.permissions,
             instructions=InstructionPolicy(
                 partial(instructions.pick, config), entry=instructions.entry

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from skillyard.core.config.reader import ConfigReader
 from skillyard.core.host import Host, Setup
 from skillyard.hosts.gemini.catalog import catalog
+from skillyard.hosts.gemini.commands import GeminiCommands
 from skillyard.hosts.gemini.config import Config
 from skillyard.hosts.gemini.instructions import Context
 from skillyard.hosts.gemini.permissions import permissions
@@ -30,6 +31,7 @@ class Gemini:
         return Setup(
             skills=GeminiSkills(config),
             catalog=catalog(config),
+            commands=GeminiCommands(config),
             permissions=permissions(config),
             instructions=context.policy,
             items=partial(_items, config),

@@ -1,11 +1,9 @@
 """Gemini CLI's extensions, subagents, hooks and MCP servers, and the settings that run things."""
 
-import os
 from collections.abc import Iterator
 
 from skillyard.formats.tree import Map
 from skillyard.formats.urls import without_secrets
-from skillyard.hosts.gemini.commands import command_items
 from skillyard.hosts.gemini.config import Config
 from skillyard.hosts.gemini.extensions import Extension
 from skillyard.hosts.gemini.hooks import hook_items
@@ -25,12 +23,6 @@ def items(config: Config) -> Iterator[Item]:
     yield from server_items(config)
     for layer, declared in config.declaring_layers():
         yield from _settings(layer, declared)
-    yield from command_items(config.home, config.declarations(None))
-    if folder := config.project_folder:
-        declared = Declarations(config.environment, folder)
-        yield from command_items(os.path.join(folder, ".gemini"), declared)
-    for extension in config.active_extensions:
-        yield from command_items(extension.folder, config.declarations(extension))
 
 
 def _plugin_item(extension: Extension, declared: Declarations) -> Item:

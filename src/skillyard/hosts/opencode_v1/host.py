@@ -12,13 +12,13 @@ from skillyard.formats.tree import Map, shown
 from skillyard.hosts.opencode.config import command_of, default_agent, note_remote_config, sources
 from skillyard.hosts.opencode.items import offer_to
 from skillyard.hosts.opencode.models import models_in
+from skillyard.hosts.opencode_v1.commands import V1Commands
 from skillyard.hosts.opencode_v1.config import Layers
 from skillyard.hosts.opencode_v1.items import DELEGATION, items
 from skillyard.hosts.opencode_v1.layout import Dialect, Layout
 from skillyard.hosts.opencode_v1.permissions import read_agents
 from skillyard.hosts.opencode_v1.skills import V1Skills
 from skillyard.hosts.shared.catalog import xml_entry
-from skillyard.records.commands import Commands, CommandStyle
 from skillyard.records.instructions import Source
 from skillyard.records.skills import Builtin
 from skillyard.system.environment import Environment
@@ -31,13 +31,6 @@ _CATALOG = Catalog(
     xml_entry,
     frame_characters=185,
     builtins=[Builtin("customize-opencode", "How to edit OpenCode's own configuration.", 130)],
-)
-_COMMAND_STYLE = CommandStyle(
-    builtins=("init", "review"),
-    includes_skills=True,
-    position_pattern=r"\d+",
-    attaches_files=True,
-    trims_output=True,
 )
 
 
@@ -64,7 +57,7 @@ class OpenCodeV1:
             instructions=InstructionPolicy(pick, layout.instruction_names),
             items=partial(items, layout, layers, config, agents),
             offer=partial(offer_to, permissions, DELEGATION),
-            commands=Commands(defined, _COMMAND_STYLE),
+            commands=V1Commands(defined, reader.environment),
             models=models_in(config, reader.environment),
         )
 

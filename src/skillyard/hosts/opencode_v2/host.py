@@ -13,22 +13,19 @@ from skillyard.hosts.opencode.config import note_remote_config, sources
 from skillyard.hosts.opencode.items import offer_to
 from skillyard.hosts.opencode.models import models_in
 from skillyard.hosts.opencode_v2.catalog import CATALOG
+from skillyard.hosts.opencode_v2.commands import V2Commands
 from skillyard.hosts.opencode_v2.config import read_layers
 from skillyard.hosts.opencode_v2.items import DELEGATION, items
 from skillyard.hosts.opencode_v2.layer import Layer
 from skillyard.hosts.opencode_v2.layout import Layout
 from skillyard.hosts.opencode_v2.permissions import ordered_policies, permissions
 from skillyard.hosts.opencode_v2.skills import V2Skills
-from skillyard.records.commands import Commands, CommandStyle
 from skillyard.records.instructions import Source
 from skillyard.system.environment import Environment
 
 if TYPE_CHECKING:
     from skillyard.records.editing import Connector, Editor
     from skillyard.records.running import Runner
-
-
-_COMMAND_STYLE = CommandStyle(builtins=("init", "review", "goal"), includes_errors=True)
 
 
 class OpenCodeV2:
@@ -54,7 +51,7 @@ class OpenCodeV2:
             ),
             items=partial(items, reader, layers, rules.agents, policies),
             offer=partial(offer_to, rules, DELEGATION),
-            commands=Commands(commands, _COMMAND_STYLE),
+            commands=V2Commands(commands, reader.environment),
             models=models_in(settings, reader.environment),
             warnings=partial(_what_stops_v1, reader.environment),
         )

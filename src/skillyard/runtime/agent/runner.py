@@ -133,12 +133,15 @@ class _Run:
     def _run_command(self, name: str, arguments: str, loop: asyncio.Runner) -> None:
         command = expand(self._workspace, name, arguments)
         self._diagnostics += command.diagnostics
-        toolbox = self._new_toolbox(self._workspace.as_agent(command.agent))
+        # Some hosts' subagents have no rules of ours, and their names for models no provider.
+        agent = command.agent if command.agent in self._workspace.view.agents else None
+        model = command.model if "/" in (command.model or "") else None
+        toolbox = self._new_toolbox(self._workspace.as_agent(agent or self._workspace.agent))
         session_id = toolbox.memory.id
         context = {"command": command.name, "sessionID": session_id, "arguments": arguments}
         parts = [_text_part(text) for text in (command.text, *attached(command.files))]
         parts = self._plugins.call("command.execute.before", context, {"parts": parts})["parts"]
-        is_finished = self._converse(toolbox, parts, command.model or self._requested_model, loop)
+        is_finished = self._converse(toolbox, parts, model or self._requested_model, loop)
         if command.subtask and is_finished:
             self._sum_up(command, loop)
         self._plugins.emit(

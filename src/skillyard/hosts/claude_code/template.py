@@ -1,0 +1,72 @@
+"""How Claude Code fills in a command or a skill that the user types."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+
+from skillyard.core.commands import Call
+from skillyard.hosts.claude_code.arguments import Arguments, defused
+from skillyard.hosts.claude_code.command_files import fields_at
+from skillyard.hosts.claude_code.config import Config
+from skillyard.hosts.claude_code.manifest import Bundle
+from skillyard.hosts.claude_code.shell_blocks import shell_blocks
+from skillyard.hosts.claude_code.variables import Variables
+from skillyard.hosts.shared.traps import argument_in_shell, bare_shell
+from skillyard.records.commands import Argument, Piece, Script, Trap
+from skillyard.records.skills import SKILL_FILE
+from skillyard.system.environment import Environment
+
+_BEFORE_MENTION = r"(?<![^\s\u3002\u3001\uff1f\uff01])"  # Space, or the end of a CJK phrase.
+_QUOTED_PATH = r'"(?P<quoted>[^"]+)"'  # "my notes.md"
+_PLAIN_PATH = r"(?P<plain>\S*[A-Za-z0-9_])"  # src/main.py#L10, without the punctuation after it
+_FENCED_CODE = r"(?s)```.*?```"
+
+
+def fill(call: Call, config: Config, bundle: Bundle | None) -> list[Piece]:
+    template = call.command.template
+    path = call.command.place.path or ""
+    fields = fields_at(path, call.view.environment.files)
+    arguments = Arguments(call.arguments, fields)
+    variables = Variables(call, config, fields, bundle)
+    pieces: list[Piece] = []
+    if os.path.basename(path) == SKILL_FILE:
+        pieces.append(f"Base directory for this skill: {os.path.dirname(path)}\n\n")
+    end = 0
+    for block in shell_blocks(template):
+        pieces.append(_prose(arguments.split(template[end : block.start]), variables))
+        pieces.append(_script(arguments.split(block.script), variables))
+        end = block.end
+    pieces.append(_prose(arguments.split(template[end:]), variables))
+    if arguments.typed and not arguments.are_used:
+        pieces.append(f"\n\nARGUMENTS: {defused(arguments.typed)}")
+    return pieces
+
+
+def mentions(text: str, environment: Environment) -> dict[str, str]:
+    found = {}
+    for mention in re.finditer(rf"{_BEFORE_MENTION}@(?:{_QUOTED_PATH}|{_PLAIN_PATH})", text):
+        name = (mention["quoted"] or mention["plain"]).partition("#")[0]
+        if name:
+            found[mention[0]] = environment.resolve(name)
+    return found
+
+
+def traps(template: str) -> Iterator[Trap]:
+    # Fenced code has such lines for other reasons, as in a .gitignore or a notebook.
+    yield from bare_shell(re.sub(_FENCED_CODE, "", template))
+    for block in shell_blocks(template):
+        if re.search(r"(?<!\\)\$(ARGUMENTS|\d)", block.script):
+            yield argument_in_shell(template[block.start : block.end])
+
+
+def _prose(parts: Iterable[str | Argument], variables: Variables) -> str:
+    return "".join(
+        variables.in_prose(part) if isinstance(part, str) else defused(part.value) for part in parts
+    )
+
+
+def _script(parts: Iterable[str | Argument], variables: Variables) -> Script:
+    filled: list[str | Argument] = []
+    for part in parts:
+        filled += variables.in_script(part) if isinstance(part, str) else [part]
+    return Script(tuple(filled))
