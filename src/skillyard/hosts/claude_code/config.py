@@ -10,6 +10,7 @@ from skillyard.errors import FileError, Place
 from skillyard.formats import shapes
 from skillyard.formats.shapes import BOOLEAN, NUMBER, OBJECT, POSITIVE, TEXT, TEXTS
 from skillyard.formats.tree import Map, merged
+from skillyard.hosts.claude_code.hook_shapes import guard_fault
 from skillyard.hosts.claude_code.layout import Layout
 
 _BOOLEAN_KEYS = """alwaysThinkingEnabled autoMemoryEnabled disableAllHooks disableBundledSkills
@@ -20,13 +21,14 @@ _TEXT_KEYS = """agent apiKeyHelper awsAuthRefresh awsCredentialExport language m
     otelHeadersHelper outputStyle plansDirectory"""
 _TEXTS_KEYS = """availableModels claudeMdExcludes companyAnnouncements disabledMcpjsonServers
     enabledMcpjsonServers"""
-_OBJECT_KEYS = "attribution enabledPlugins env sandbox statusLine worktree"
+_OBJECT_KEYS = "attribution env sandbox statusLine worktree"
 _LIST = shapes.list_of(shapes.ANYTHING)
 SHAPE = shapes.record(
     **dict.fromkeys(_BOOLEAN_KEYS.split(), BOOLEAN),
     **dict.fromkeys(_TEXT_KEYS.split(), TEXT),
     **dict.fromkeys(_TEXTS_KEYS.split(), TEXTS),
     **dict.fromkeys(_OBJECT_KEYS.split(), OBJECT),
+    enabledPlugins=shapes.map_of(shapes.either(BOOLEAN, TEXTS)),
     cleanupPeriodDays=POSITIVE,
     skillListingMaxDescChars=POSITIVE,
     skillListingBudgetFraction=NUMBER,
@@ -100,6 +102,8 @@ def _read(reader: ConfigReader, path: str, project_folder: str | None) -> Map:
         settings = read_settings(reader, path, project_folder, comments=False)
         if faults := shapes.faults(settings, SHAPE, Place(path, 1)):
             raise faults[0]
+        if fault := guard_fault(settings.section("hooks")):
+            raise fault
     except FileError as error:
         reader.drop(error, "the host ignores this whole file")
         return Map()

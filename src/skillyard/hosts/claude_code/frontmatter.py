@@ -7,7 +7,7 @@ import re
 from skillyard.core.skills.policy import Header
 from skillyard.errors import FileError, LimitError, Place
 from skillyard.formats.loose_yaml import no_frontmatter, parse_fields, scalar_text
-from skillyard.formats.tree import Map
+from skillyard.formats.tree import Map, overlaid
 from skillyard.hosts.claude_code.path_rules import patterns
 from skillyard.records.skills import SKILL_FILE
 
@@ -24,6 +24,7 @@ def read_header(data: bytes, path: str) -> Header:
 def read_plugin_header(data: bytes, path: str, id: str | None, description: str | None) -> Header:
     """A plugin's skill needs a description to be listed, and its `paths` hide nothing."""
     fields, fault = read_fields(data, path)
+    fields = overlaid(fields, Map())  # A copy, because the parser shares its results.
     fields.pop("paths", None)
     if description:
         fields["description"] = description

@@ -1,23 +1,25 @@
 """Claude Code: its set-up, put together from the other files here."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
 from skillyard.core.config.reader import ConfigReader
 from skillyard.core.host import Host, Setup
 from skillyard.hosts.claude_code import instructions
+from skillyard.hosts.claude_code.additions import SETTING_IDS, Additions
 from skillyard.hosts.claude_code.catalog import catalog
 from skillyard.hosts.claude_code.commands import ClaudeCommands
 from skillyard.hosts.claude_code.config import Config
 from skillyard.hosts.claude_code.layout import Layout
 from skillyard.hosts.claude_code.permissions import permissions
 from skillyard.hosts.claude_code.skills import ClaudeSkills
+from skillyard.hosts.claude_code.subagents import replaced_characters
+from skillyard.records.items import Item, ItemInfo, Kind
 from skillyard.system.environment import Environment
 
 if TYPE_CHECKING:
     from skillyard.records.editing import Connector, Editor
-    from skillyard.records.items import Item
     from skillyard.records.running import Runner
 
 
@@ -28,14 +30,15 @@ class ClaudeCode:
     def configure(self, reader: ConfigReader) -> Setup:
         config = Config(reader, Layout(reader.environment))
         skills = ClaudeSkills(config)
+        additions = Additions(config, skills.bundles)
         return Setup(
             skills=skills,
             catalog=catalog(config, skills.roots),
             commands=ClaudeCommands(config, skills.bundles),
             permissions=permissions(config, skills.bundles),
             instructions=instructions.policy(config),
-            items=partial(_items, config, skills),
-            frames=lambda items: {"instruction": instructions.frame_characters(items)},
+            items=partial(_items, config, skills, additions),
+            frames=partial(_frames, additions),
         )
 
     def editor(self, environment: Environment) -> "Editor":
@@ -54,10 +57,21 @@ class ClaudeCode:
         return ClaudeRunner(environment)
 
 
-def _items(config: Config, skills: ClaudeSkills) -> Iterator["Item"]:
+def _items(config: Config, skills: ClaudeSkills, additions: Additions) -> Iterator[Item]:
     from skillyard.hosts.claude_code.items import items
 
-    return items(config, skills.bundles)
+    yield from items(config, skills.bundles)
+    yield from additions.items()
+
+
+def _frames(additions: Additions, items: Sequence[ItemInfo]) -> dict[Kind, int]:
+    """The headings of the catalog and of the subagents are there even in an empty set-up."""
+    files = [item for item in items if item.id not in SETTING_IDS]
+    around_files = instructions.frame_characters(files)
+    return {
+        "instruction": around_files + additions.frame_characters,
+        "agent": -replaced_characters(items),
+    }
 
 
 HOST: Host = ClaudeCode()

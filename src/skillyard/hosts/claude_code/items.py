@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -11,10 +11,16 @@ from skillyard.formats.template import SHELL_BLOCK
 from skillyard.formats.tree import Map, from_plain
 from skillyard.hosts.claude_code.config import Config
 from skillyard.hosts.claude_code.frontmatter import read_fields
+from skillyard.hosts.claude_code.hooks import Hooks
+from skillyard.hosts.claude_code.json_files import SERVERS_NAME, read_placed
 from skillyard.hosts.claude_code.layout import MANIFEST_FOLDER, Layout
+from skillyard.hosts.claude_code.servers import Servers
+from skillyard.hosts.claude_code.subagent_record import Definition
+from skillyard.hosts.claude_code.subagents import Subagents
 from skillyard.hosts.shared.items import Declarations, as_map
 from skillyard.hosts.shared.lenient_json import as_object
-from skillyard.records.items import Item, Plugin, Run
+from skillyard.records.items import Item, Run
+from skillyard.records.offers import Cause, Offer
 from skillyard.system.environment import Environment
 from skillyard.system.paths import ancestors
 
@@ -32,7 +38,6 @@ _COMMAND_KEYS = (
 )
 _HOLDER_KEYS = ("statusLine", "subagentStatusLine", "fileSuggestion")
 _STEERING_KEYS = ("env", "enabledPlugins", "extraKnownMarketplaces")
-_SERVERS_NAME = ".mcp.json"
 # The `!` must start a word or the body, so console.log(`Done!`) opens no block.
 _INLINE_SHELL_BLOCK = rf"(?:(?<!\S)|(?<=---)){SHELL_BLOCK}"
 _FENCED_SHELL_BLOCK = r"(?s)```!\s*+(.*?)\n?```"
@@ -41,19 +46,22 @@ _declarations = partial(Declarations, command_keys=("headersHelper",))
 
 
 def items(config: Config, bundles: Sequence["Bundle"]) -> Iterator[Item]:
-    layout = config.layout
-    environment = layout.environment
+    own = _declarations(config.layout.environment, None)
+    hooks = Hooks(config)
+    servers = Servers(config)
+    subagents = Subagents(config)
     for layer in config.layers:
-        yield from _in_settings(layer.settings, _declarations(environment, layer.project_folder))
-    yield from _users_servers(layout)
-    yield from _projects_servers(layout)
-    yield from _in_subagents(layout.user_folder, _declarations(environment, None))
-    for folder in layout.walk:
-        yield from _in_subagents(
-            os.path.join(folder, ".claude"), _declarations(environment, folder)
-        )
+        declared = own._replace(project_folder=layer.project_folder)
+        yield from hooks.of(layer.settings.section("hooks"), declared)
+        yield from _in_settings(layer.settings, declared)
+    yield from _own_servers(config, servers, own)
+    for item, definition in subagents.own():
+        yield item
+        yield from _in_subagent(item, definition, own)
     for bundle in bundles:
-        yield from _in_plugin(bundle, environment)
+        from skillyard.hosts.claude_code.plugin_items import PluginItems
+
+        yield from PluginItems(config, bundle, own).items(hooks, servers, subagents)
 
 
 def skill_runs(path: str, environment: Environment) -> list[Run]:
@@ -79,7 +87,6 @@ def _plugin_folders(folder: str, environment: Environment) -> Iterator[str]:
 
 
 def _in_settings(settings: Map, declared: Declarations) -> Iterator[Item]:
-    yield from declared.hooks(settings.section("hooks"))
     for key in _COMMAND_KEYS:
         yield from declared.command(settings, key)
     for key in _HOLDER_KEYS:
@@ -89,40 +96,49 @@ def _in_settings(settings: Map, declared: Declarations) -> Iterator[Item]:
     yield from declared.command(settings.section("env"), "CLAUDE_CODE_SHELL_PREFIX")
 
 
-def _users_servers(layout: Layout) -> Iterator[Item]:
-    declared = _declarations(layout.environment, None)
-    for holder in (layout.state, layout.project_state(layout.top)):
-        servers = as_object(holder.get("mcpServers"))
-        yield from declared.servers(from_plain(servers, Place(layout.state_file)))
-
-
-def _projects_servers(layout: Layout) -> Iterator[Item]:
-    """This one search goes on past the top of the checkout."""
-    environment = layout.environment
-    for folder in ancestors(environment.cwd):
-        path = os.path.join(folder, _SERVERS_NAME)
+def _own_servers(config: Config, servers: Servers, own: Declarations) -> Iterator[Item]:
+    layout = config.layout
+    config.reader.stamps.note(layout.state_file)
+    yield from servers.of(_in_state(layout, "projects", layout.top, "mcpServers"), own)
+    # This one search goes on past the top of the checkout.
+    for folder in ancestors(layout.environment.cwd):
+        path = os.path.join(folder, SERVERS_NAME)
         project_folder: str | None = folder
         if folder not in layout.walk:
-            project_folder = environment.project_folder_of(path, _SERVERS_NAME)
-        declared = _declarations(environment, project_folder)
-        yield from declared.in_file(path, partial(_servers, declared))
+            project_folder = layout.environment.project_folder_of(path, SERVERS_NAME)
+        declared = own._replace(project_folder=project_folder)
+        content, faults = read_placed(config.reader, path, declared, "mcp", takes_bom=True)
+        yield from servers.of(content.section("mcpServers"), declared)
+        yield from faults
+    yield from servers.of(_in_state(layout, "mcpServers"), own)
 
 
-def _servers(declared: Declarations, content: Map) -> Iterator[Item]:
-    """Only a plugin may leave out the `mcpServers` around its servers."""
-    is_bare = declared.plugin and "mcpServers" not in content
-    return declared.servers(content if is_bare else content.section("mcpServers"))
+def _in_state(layout: Layout, *keys: str) -> Map:
+    """The servers under these keys of the host's own state, each at the line of its name."""
+    holder = layout.state
+    for key in keys:
+        holder = as_object(holder.get(key))
+    servers = Map()
+    for name, settings in holder.items():
+        place = layout.state_place(*keys, name)
+        servers.put(name, from_plain(settings, place), place)
+    return servers
 
 
-def _in_subagents(folder: str, declared: Declarations) -> Iterator[Item]:
-    return declared.in_folder(os.path.join(folder, "agents"), ".md", _in_subagent)
-
-
-def _in_subagent(data: bytes, declared: Declarations) -> Iterator[Item]:
-    fields = _fields(data, declared.path or "")
-    yield from declared.hooks(fields.section("hooks"))
-    for servers, _ in fields.listed("mcpServers"):
-        yield from declared.servers(as_map(servers))
+def _in_subagent(subagent: Item, definition: Definition, own: Declarations) -> Iterator[Item]:
+    """Its hooks and servers run only while it does, so the main session gets nothing of them."""
+    path = definition.path
+    offer = Offer(subagent.offer.effect, lost="shadowed" if subagent.offer.lost else None)
+    offer = offer._replace(cause=Cause(f"it is part of the subagent `{subagent.id}`"))
+    declared = own._replace(project_folder=subagent.project_folder, path=path)
+    declared = declared._replace(hook_offer=lambda _: offer, server_offer=lambda *_: offer)
+    if definition.is_unread:
+        yield declared.unread(path)
+    if definition.has_parts:
+        fields = _fields(own.environment.files.read(path), path)
+        yield from declared.hooks(fields.section("hooks"))
+        for servers, _ in fields.listed("mcpServers"):
+            yield from declared.servers(as_map(servers))
 
 
 def _fields(data: bytes, path: str) -> Map:
@@ -131,48 +147,3 @@ def _fields(data: bytes, path: str) -> Map:
         return Map()
     fields, _ = read_fields(data, path)
     return fields
-
-
-def _in_plugin(bundle: "Bundle", environment: Environment) -> Iterator[Item]:
-    folder = bundle.folder
-    declared = _declarations(environment, bundle.project_folder, bundle.id, folder)
-    path = bundle.manifest_path
-    record = Plugin(
-        folder or bundle.id,
-        marketplace=bundle.marketplace,
-        scope=bundle.scope,
-        enabled_by=bundle.enabled_by,
-        version=bundle.version or bundle.declared.get("version"),
-    )
-    yield declared.plugin_item(path, record, bundle.offer, bundle.declared.get("description"))
-    if not folder or not (bundle.is_on or bundle.project_folder):
-        return
-    manifest = declared.read(path)
-    if manifest is None:
-        yield declared.unread(path)
-        manifest = Map()
-    for key, (usual_file, find) in _PLUGIN_PARTS.items():
-        # A part is written in the manifest, or in files that the manifest may name.
-        value = manifest.get(key)
-        yield from find(declared, as_map(value))
-        named = value if isinstance(value, list) else [value]
-        names = (name for name in (usual_file, *named) if isinstance(name, str))
-        for file in dict.fromkeys(environment.resolve(name, folder) for name in names):
-            yield from declared.in_file(file, partial(find, declared))
-
-
-def _plugin_hooks(declared: Declarations, content: Map) -> Iterator[Item]:
-    return declared.hooks(content.section("hooks") or content)
-
-
-def _monitors(declared: Declarations, monitors: Map) -> Iterator[Item]:
-    for monitor in monitors.values():
-        yield from declared.command(as_map(monitor), "command", name="monitor")
-
-
-_PLUGIN_PARTS: dict[str, tuple[str, Callable[[Declarations, Map], Iterator[Item]]]] = {
-    "hooks": ("hooks/hooks.json", _plugin_hooks),
-    "mcpServers": (_SERVERS_NAME, _servers),
-    "lspServers": (".lsp.json", Declarations.language_servers),
-    "monitors": ("monitors/monitors.json", _monitors),
-}

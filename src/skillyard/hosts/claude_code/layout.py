@@ -1,5 +1,6 @@
 """Where Claude Code looks, and the state that it keeps for itself."""
 
+import json
 import os
 import re
 import sys
@@ -7,7 +8,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from skillyard import limits
-from skillyard.errors import FileError
+from skillyard.errors import FileError, Place
 from skillyard.formats.shapes import NUMBER
 from skillyard.hosts.shared.lenient_json import as_object, json_object
 from skillyard.system.environment import Environment
@@ -52,19 +53,41 @@ class Layout:
         managed = _MANAGED_FOLDERS.get(sys.platform, "/etc/claude-code")
         self.managed_settings = os.path.join(managed, "managed-settings.json")
 
+    def folders_for(self, name: str) -> list[str]:
+        """The project folders whose `.claude/NAME` is read, nearest first."""
+        if not self.main_checkout:
+            return self.walk
+        has_own = self.environment.files.is_folder(os.path.join(self.walk[-1], ".claude", name))
+        return self.walk if has_own else [*self.walk, self.main_checkout]
+
     @cached_property
     def state(self) -> dict[str, Any]:
+        return json_object(self._state_data)
+
+    @cached_property
+    def _state_data(self) -> bytes:
         try:
-            return json_object(self.environment.files.read(self.state_file, limits.SKILL_BYTES))
+            return self.environment.files.read(self.state_file, limits.SKILL_BYTES)
         except FileError:
-            return {}
+            return b""
+
+    def state_place(self, *keys: str) -> Place:
+        """The line of a nested key, found by the host's own indentation since the file is large."""
+        offset = 0
+        for depth, key in enumerate(keys, 1):
+            line = "\n" + "  " * depth + json.dumps(key, ensure_ascii=False) + ":"
+            offset = self._state_data.find(line.encode(errors="replace"), offset)
+            if offset < 0:
+                return Place(self.state_file)
+        return Place(self.state_file, self._state_data.count(b"\n", 0, offset) + 2)
 
     def project_state(self, folder: str) -> dict[str, Any]:
         return as_object(as_object(self.state.get("projects")).get(folder))
 
     @cached_property
     def is_trusted(self) -> bool:
-        return any(self.project_state(folder).get("hasTrustDialogAccepted") for folder in self.walk)
+        folders = (*self.walk, self.top)
+        return any(self.project_state(folder).get("hasTrustDialogAccepted") for folder in folders)
 
     @cached_property
     def usage(self) -> dict[str, Usage]:

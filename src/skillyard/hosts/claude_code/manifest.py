@@ -10,7 +10,9 @@ from skillyard.errors import NOWHERE, FileError, Place
 from skillyard.formats import shapes
 from skillyard.formats.shapes import BOOLEAN, OBJECT, TEXT, TEXTS, Shape
 from skillyard.formats.tree import from_plain
+from skillyard.hosts.claude_code.hook_shapes import GUARD_EVENTS, guard_fault
 from skillyard.hosts.claude_code.layout import MANIFEST_FOLDER
+from skillyard.hosts.shared.lenient_json import as_object
 from skillyard.records.offers import Cause, Offer
 from skillyard.records.skills import NamedPath
 from skillyard.system.paths import is_within
@@ -34,7 +36,9 @@ _PARTS = {
     "defaultEnabled": BOOLEAN,
     "dependencies": shapes.list_of(shapes.either(TEXT, shapes.record("name", name=TEXT))),
     "skills": _one_or_more(_PATH, shapes.one_of(".")),
-    "commands": shapes.either(_one_or_more(_PATH), shapes.map_of(shapes.record(source=_PATH))),
+    "commands": shapes.either(
+        _one_or_more(_PATH), shapes.map_of(shapes.record(source=_PATH, description=TEXT))
+    ),
     "agents": _one_or_more(_MARKDOWN),
     "outputStyles": _one_or_more(_PATH),
     "hooks": _one_or_more(_PATH, OBJECT),
@@ -44,6 +48,7 @@ MANIFEST = shapes.record("name", name=_NAME, **_PARTS)
 ENTRY = shapes.record("source", name=_NAME, tags=TEXTS, category=TEXT, strict=BOOLEAN, **_PARTS)
 # What an entry may declare only if it is `strict`, or the plugin has no manifest.
 COMPONENTS = ("commands", "agents", "skills", "hooks", "outputStyles", "themes")
+HOOKS_FILE = "hooks/hooks.json"
 
 
 class Bundle(NamedTuple):
@@ -84,6 +89,11 @@ class Bundle(NamedTuple):
         return self.offer.effect == "allow"
 
     @property
+    def why_off(self) -> str | None:
+        """Why its parts are not loaded."""
+        return None if self.is_on else f"the plugin `{self.id}` is not loaded: {self.offer.cause}"
+
+    @property
     def manifest_path(self) -> str:
         return manifest_path(self.folder or "")
 
@@ -114,7 +124,7 @@ class Bundle(NamedTuple):
     def described(self, key: str) -> dict[str, dict[str, Any]]:
         """Commands may be an object that gives each one an id, and a file or its text."""
         value = self.declared.get(key)
-        return value if isinstance(value, dict) else {}
+        return value if key == "commands" and isinstance(value, dict) else {}
 
     def paths(self, key: str, usual: str) -> list[NamedPath]:
         """The manifest's paths replace the usual folder, and the entry's add to it."""
@@ -158,7 +168,7 @@ def with_manifest(bundle: Bundle, reader: ConfigReader) -> Bundle:
     try:
         manifest = read_json(reader, path)
         if manifest is None:
-            return bundle
+            return _with_sound_guards(bundle, reader)
         if fault := first_fault(manifest, MANIFEST, path):
             raise _placed(fault, reader, path)
     except FileError as error:
@@ -169,6 +179,20 @@ def with_manifest(bundle: Bundle, reader: ConfigReader) -> Bundle:
     if both and bundle.entry.get("strict") is False:
         reason = f"it has a manifest, and its entry declares `{both[0]}` with `strict: false`"
         return bundle.dropped(reason, "set `strict` to true", Place(bundle.entry_path))
+    return _with_sound_guards(bundle, reader)
+
+
+def _with_sound_guards(bundle: Bundle, reader: ConfigReader) -> Bundle:
+    path = bundle.inside(HOOKS_FILE) or ""
+    try:
+        content = read_json(reader, path) if bundle.is_on else None
+    except FileError:
+        return bundle  # The host loads the rest of the plugin.
+    events = as_object(as_object(content).get("hooks"))
+    guards = {event: events[event] for event in GUARD_EVENTS if event in events}
+    if fault := guard_fault(from_plain(guards, Place(path))):
+        reason = f"a hook that may be a guard is refused, since {fault.message}"
+        return bundle.dropped(reason, fault.help, fault.place)
     return bundle
 
 

@@ -18,6 +18,7 @@ from skillyard.hosts.claude_code.manifest import (
 )
 from skillyard.hosts.shared.lenient_json import as_object
 from skillyard.records.offers import Cause, Offer
+from skillyard.system.paths import is_within
 
 # These stand where a marketplace's name would, for plugins that come from none.
 _NOT_MARKETPLACES = ("builtin", "inline", "skills-dir", "synced")
@@ -121,10 +122,15 @@ class Marketplaces:
 
     def _row(self, id: str) -> dict[str, Any]:
         """The record of its installation: this project's, else the user's, else any."""
-        here = (self._environment.cwd, self._config.layout.top)
         rows = [row for row in as_list(self._installed.get(id)) if isinstance(row, dict)]
-        rows.sort(key=lambda row: (row.get("projectPath") not in here, "projectPath" in row))
+        rows.sort(key=lambda row: (not self._applies(row), "projectPath" not in row))
         return rows[0] if rows else {}
+
+    def _applies(self, row: dict[str, Any]) -> bool:
+        """What is installed for a checkout is installed for its subfolders and worktrees too."""
+        folder = row.get("projectPath")
+        tops = (self._environment.project, self._config.layout.top)
+        return folder is None or any(is_within(str(folder), top) for top in tops)
 
     def _located(self, bundle: Bundle, marketplace: Marketplace, row: dict[str, Any]) -> Bundle:
         source = bundle.entry["source"]
@@ -132,6 +138,9 @@ class Marketplaces:
         bundle = bundle._replace(is_whole_marketplace=original == marketplace.folder)
         copy = row.get("installPath")
         is_in_place = original and marketplace.is_read_in_place
+        if not is_in_place and bundle.scope == "project" and not (row and self._applies(row)):
+            help = f"run `claude plugin install {bundle.id} --scope project`"
+            return bundle.dropped("the project enables it, but it is not installed here", help)
         if not is_in_place and isinstance(copy, str) and self._reader.exists(copy):
             entry = _as_installed(bundle.entry, as_object(row.get("entryDeclarations")))
             bundle = bundle._replace(folder=os.path.normpath(copy), entry=entry)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 # `Skill(deploy)`, or with a prefix `Skill(deploy:*)`.
 _ONE_SKILL = r"Skill\(/?(?P<name>[^*]+?)(?P<prefix>[: ]\*)?\)"
+_AUTHORING_PLUGIN = "cc-plugin-plugin-authoring@builtin"
 _EVERY_SKILL = ("Skill", "Skill(*)")
 
 
@@ -49,12 +50,12 @@ def _switches(config: Config, bundles: Sequence["Bundle"]) -> Iterator[Rule]:
     for id, value, place in config.settings.section("skillOverrides").entries():
         if value == "off":
             yield skill_rule(id, "deny", place)
+    switches = config.settings.section("enabledPlugins")
+    if switches.get(_AUTHORING_PLUGIN) is False:
+        yield skill_rule("plugin-authoring", "deny", switches.place(_AUTHORING_PLUGIN))
     for bundle in bundles:
         # Only a project's plugin has its skills read while it is off.
-        if (
-            bundle.project_folder
-            and config.settings.section("enabledPlugins").get(bundle.id) is False
-        ):
+        if bundle.project_folder and switches.get(bundle.id) is False:
             yield skill_rule(bundle.id, "deny", bundle.enabled_by)
 
 

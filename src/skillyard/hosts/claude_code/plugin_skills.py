@@ -29,17 +29,11 @@ def plugin_roots(bundles: Sequence[Bundle], files: Files) -> list[Root]:
     return [*commands, *skills]
 
 
-def why_off(bundle: Bundle) -> str | None:
-    if bundle.is_on or bundle.offer.cause is None:
-        return None
-    return f"the plugin `{bundle.id}` is not loaded: {bundle.offer.cause}"
-
-
 def _root(bundle: Bundle, scan: Scan) -> Root:
     scope: Scope = "project" if bundle.scope in ("project", "local") else "user"
     owner = Owner(bundle.id, scope, f"{bundle.name}:")
     # A project's skills are read while their plugin is off, so that trust covers what they run.
-    off = None if bundle.project_folder else why_off(bundle)
+    off = None if bundle.project_folder else bundle.why_off
     folder = bundle.folder or ""
     return Root(folder, scan, bundle.project_folder, bundle.enabled_by, off, owner=owner)
 

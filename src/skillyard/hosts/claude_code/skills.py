@@ -36,12 +36,12 @@ class ClaudeSkills(SkillPolicy):
         files = config.layout.environment.files
         standing = list(_standing_plugins(self.roots, files))
         if standing or _may_have_plugins(config):
-            from skillyard.hosts.claude_code.plugin_skills import plugin_roots, why_off
+            from skillyard.hosts.claude_code.plugin_skills import plugin_roots
             from skillyard.hosts.claude_code.plugins import bundles
 
             self.bundles = bundles(config, standing)
             self.roots = [*reversed(plugin_roots(self.bundles, files)), *self.roots]
-            self._off_reasons = {(b.id, b.folder): why_off(b) for b in self.bundles}
+            self._off_reasons = {(b.id, b.folder): b.why_off for b in self.bundles}
 
     def read_header(self, data: bytes, path: str) -> Header:
         return frontmatter.read_header(data, path)
@@ -104,12 +104,9 @@ def _may_have_plugins(config: Config) -> bool:
 
 def _roots(layout: Layout) -> Iterator[Root]:
     """Any skill beats any command, the user's beat the project's, and then the nearest wins."""
-    files = layout.environment.files
     for kind, scan in _SCANS.items():
         name = f"{kind}s"
-        folders = layout.walk
-        if layout.main_checkout and not files.is_folder(os.path.join(folders[-1], ".claude", name)):
-            folders = [*folders, layout.main_checkout]
+        folders = layout.folders_for(name)
         for folder in reversed(folders):
             yield Root(os.path.join(folder, ".claude", name), scan, folder, kind=kind)
         yield Root(os.path.join(layout.user_folder, name), scan, None, kind=kind)

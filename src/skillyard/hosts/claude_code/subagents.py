@@ -1,0 +1,103 @@
+"""Claude Code's subagents: where they are, which copy of each wins, and their entries."""
+
+import os
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from skillyard.errors import Place
+from skillyard.hosts.claude_code.config import Config
+from skillyard.hosts.claude_code.subagent_record import Definition
+from skillyard.records.items import Item, ItemInfo, Subagent
+from skillyard.records.offers import Cause, Offer
+from skillyard.system.stamps import Stamps
+
+if TYPE_CHECKING:
+    from skillyard.hosts.claude_code.manifest import Bundle
+
+# The characters of each entry, as measured. They are part of the host's own prompt.
+_BUILT_IN = {
+    "claude": 133,
+    "Explore": 540,
+    "general-purpose": 310,
+    "Plan": 365,
+    "statusline-setup": 112,
+}
+_TOOL_NAMES = ("Agent", "Task")
+
+
+class Subagents:
+    """Ask for the strongest first: the nearest project folder's, the user's, and then plugins'."""
+
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._environment = config.layout.environment
+        self._denials = dict(config.permissions("deny"))
+        self._winners: dict[str, Place] = {}
+
+    def own(self) -> Iterator[tuple[Item, Definition]]:
+        layout = self._config.layout
+        folders: list[tuple[str, str | None]] = [
+            (os.path.join(folder, ".claude", "agents"), folder)
+            for folder in layout.folders_for("agents")
+        ]
+        folders.append((os.path.join(layout.user_folder, "agents"), None))
+        for folder, project_folder in folders:
+            for found in reversed(self._definitions([folder], None)):
+                yield self._item(found, project_folder), found
+
+    def of_plugin(self, bundle: "Bundle", held: Offer | None) -> Iterator[Item]:
+        paths = [named.path for named in bundle.paths("agents", "agents")]
+        for found in reversed(self._definitions(paths, bundle.name)):
+            yield self._item(found, bundle.project_folder, held)._replace(plugin=bundle.id)
+
+    def _item(
+        self, found: Definition, project_folder: str | None, held: Offer | None = None
+    ) -> Item:
+        record = Subagent(found.tools, found.model)
+        item = Item("agent", found.id, Place(found.path), project_folder, record, (found.path,))
+        return item._replace(
+            description=found.description or None, offer=held or self._offer(found)
+        )
+
+    def _offer(self, found: Definition) -> Offer:
+        if found.fault:
+            reason, line, help = found.fault
+            return Offer.dropped(Cause(reason, Place(found.path, line), help))
+        if found.id in self._winners:
+            return Offer.shadowed(self._winners[found.id])
+        self._winners[found.id] = Place(found.path)
+        if place := self._denial(found.id):
+            return Offer.off(Cause("`permissions.deny` switches it off", place))
+        offer = Offer.sent(f"- {found.id}: {found.description} (Tools: {found.tools_phrase})\n")
+        if found.id in _BUILT_IN:
+            return offer._replace(cause=Cause("it replaces the built-in subagent of its name"))
+        return offer
+
+    def _denial(self, id: str) -> Place | None:
+        """A rule names one subagent exactly, or the whole tool."""
+        rules = (tool + subject for tool in _TOOL_NAMES for subject in (f"({id})", "(*)", ""))
+        return next((self._denials[rule] for rule in rules if rule in self._denials), None)
+
+    def _definitions(self, paths: list[str], plugin: str | None) -> list[Definition]:
+        reader = self._config.reader
+        files = self._environment.files
+        paths = list(filter(reader.exists, paths))
+
+        def compute(stamps: Stamps, earlier: object = None) -> list[tuple[Any, ...]]:
+            from skillyard.hosts.claude_code.subagent_files import read_definitions
+
+            return list(map(tuple, read_definitions(paths, plugin, files, stamps)))
+
+        if not paths:
+            return []
+        if any(map(files.differs_from_disk, paths)):
+            return list(map(Definition._make, compute(reader.stamps)))
+        cache = self._environment.cache
+        found = cache.remembered(f"claude-code subagents {plugin} {paths}", compute)
+        reader.stamps.present.update(cache.used[-1].present)
+        return list(map(Definition._make, found))
+
+
+def replaced_characters(items: Sequence[ItemInfo]) -> int:
+    """What leaves the host's own prompt because files take the names of built-in subagents."""
+    return sum(_BUILT_IN.get(item.id, 0) for item in items if item.kind == "agent")
