@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from skillyard import limits
@@ -29,13 +30,17 @@ class Piece(NamedTuple):
 
 
 class Importer:
-    """Expands one file. Its imports must stay below `top`."""
+    """Expands one file. Its imports must stay below the folder that `find_top` gives."""
 
-    def __init__(self, top: str, files: Files, notes: InstructionNotes) -> None:
-        self._top = top
+    def __init__(self, find_top: Callable[[], str], files: Files, notes: InstructionNotes) -> None:
+        self._find_top = find_top
         self._files = files
         self._notes = notes
         self._budget = 2 * limits.FILE_BYTES
+
+    @cached_property
+    def _top(self) -> str:
+        return self._files.realpath(self._find_top())
 
     def tree(self, path: str) -> list[Piece]:
         """The file, and then each import in order. A file that is imported twice comes twice."""
@@ -96,7 +101,7 @@ class Importer:
         target = _target(path, name)
         files = self._files
         is_path = "\0" not in name and not name.startswith(_URLS)
-        if not (is_path and is_within(files.realpath(target), files.realpath(self._top))):
+        if not (is_path and is_within(files.realpath(target), self._top)):
             self._notes.pass_over([target], "an import must stay in the project")
             return "Path traversal attempt"
         if files.is_folder(target):

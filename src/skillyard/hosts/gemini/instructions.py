@@ -113,7 +113,7 @@ class Context:
         from skillyard.hosts.gemini.imports import Importer
 
         path = start.location
-        importer = Importer(self._finder.top_of(os.path.dirname(path)), self._files, notes)
+        importer = Importer(lambda: self._finder.top_of(os.path.dirname(path)), self._files, notes)
         own, *imported = importer.flat(path) if is_flat else importer.tree(path)
         if not own.text:
             return []
