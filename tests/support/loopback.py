@@ -22,6 +22,7 @@ class Loopback(ThreadingHTTPServer):
         self.script = []
         self.requests = []
         self.fetched = []
+        self.posted = []
         self.arrivals = []
         self.statuses = []
         self.raw = {}
@@ -80,6 +81,7 @@ class _Handler(SimpleHTTPRequestHandler):
             self.send_header("ETag", self.etag)
 
     def do_POST(self):
+        self.server.posted.append(self.path)
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.headers = self.headers
         route = self.path.partition("?")[0]

@@ -4,6 +4,7 @@ import time
 from typing import Any
 from urllib.parse import urlencode
 
+from skillyard.errors import SkillyardError
 from skillyard.hosts.opencode.attribution import FirstRequest
 from skillyard.hosts.opencode.measuring import PROVIDER, Driver, Server, measure_with
 from skillyard.hosts.shared.measuring.launch import wait_up_to
@@ -34,6 +35,7 @@ def _converse(server: Server, probe: Probe) -> FirstRequest:
     wait_up_to(probe.server_seconds, lambda: _have_started(server))
     servers = _servers(server)
     host.wait(lambda: _is_steady(server))
+    _require_stand_in(server)
     start = {
         "title": "skillyard",
         "agent": probe.agent,
@@ -46,6 +48,14 @@ def _converse(server: Server, probe: Probe) -> FirstRequest:
     if not host.model.request:
         raise host.failure("ended the turn before it asked the model")
     return FirstRequest(host.model.request, servers)
+
+
+def _require_stand_in(server: Server) -> None:
+    """The user's policy on providers beats that of any later config."""
+    if all(model["providerID"] != PROVIDER for model in _api(server, "model")):
+        problem = "nothing was measured: your config does not allow the stand-in model's provider"
+        help = f"add `{PROVIDER}` to `enabled_providers`, or allow it by a `provider.use` policy"
+        raise SkillyardError(problem, code="cannot_measure", help=help)
 
 
 def _servers(server: Server) -> dict[str, Any]:
