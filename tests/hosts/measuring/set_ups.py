@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from contextlib import contextmanager
 
 from tests.hosts.drivers.claude_code import ClaudeCode
 from tests.hosts.drivers.codex import Codex
@@ -64,16 +65,21 @@ class SetUp:
         path = self.site.path(name)
         self.site.write(name, (json.loads(path.read_text()) if path.exists() else {}) | content)
 
-    def first_request(self, driver, *options, **variables):
-        """An ordinary run, which leaves its usual files in the home folder."""
+    @contextmanager
+    def driven(self, driver):
+        """The host, set up for the scripted model for as long as the block lasts."""
         own = dict(self.site.env)
-        host = driver(self.site, self.server).offer()
-        host.arguments = (*options, *host.arguments)
-        self.site.env |= variables
         try:
-            return host.turn()[0]
+            yield driver(self.site, self.server).offer()
         finally:
             self.site.env = own
+
+    def first_request(self, driver, *options, **variables):
+        """An ordinary run, which leaves its usual files in the home folder."""
+        with self.driven(driver) as host:
+            host.arguments = (*options, *host.arguments)
+            self.site.env |= variables
+            return host.turn()[0]
 
     def write_kit(self, hook_file, servers):
         folder = write_plugin(self.site, "/market/plugins/kit", "kit", skills=["review"])
@@ -125,23 +131,11 @@ class CodexSetUp(SetUp):
         self.trust_hooks()
 
     def trust_hooks(self):
-        client = {"clientInfo": {"name": "test", "version": "1"}}
-        questions = {"initialize": client, "hooks/list": {"cwds": [str(self.site.cwd)]}}
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        command = [installed(self.id), "app-server"]
-        with subprocess.Popen(command, cwd=self.site.cwd, env=self.site.env, **pipes) as host:
-            for method, params in questions.items():
-                question = {"id": method, "method": method, "params": params}
-                print(json.dumps(question), file=host.stdin, flush=True)
-                answer = next(r for r in map(json.loads, host.stdout) if r.get("id") == method)
-        for hook in answer["result"]["data"][0]["hooks"]:
-            if hook["trustStatus"] != "trusted":
-                key = json.dumps(hook["key"])
-                self.append(f'[hooks.state.{key}]\ntrusted_hash = "{hook["currentHash"]}"\n')
+        with self.driven(Codex) as host:
+            host.trust_hooks(host.hooks())
 
     def request(self):
-        settings = ["features.plugins=true", "mcp_optional_startup_grace_ms=60000"]
-        return self.first_request(Codex, *(f"--config={setting}" for setting in settings))
+        return self.first_request(Codex, "--config=mcp_optional_startup_grace_ms=60000")
 
 
 class GeminiSetUp(SetUp):

@@ -49,7 +49,7 @@ def why_changed(state: Map, plugin: str, folder: str, config: Config) -> Cause |
         return None  # Too large to compare. A hook that may run is better reported as on.
     except FileError as error:
         return Cause(f"Codex cannot check the plugin's files: {error.message}", error.place)
-    approved = state.get("trusted_content_hash") or _first_seen_hash(plugin, config) or current
+    approved = state.get("trusted_content_hash") or first_seen_hash(plugin, config) or current
     if approved == current:
         return None
     place = state.places.get("trusted_content_hash", state.place("trusted_hash"))
@@ -97,7 +97,7 @@ def _without_nulls(fields: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if value is not None}
 
 
-def _first_seen_hash(plugin: str, config: Config) -> str | None:
+def first_seen_hash(plugin: str, config: Config) -> str | None:
     """An approval without a hash of the files holds for the files as Codex first saw them."""
     name = sha256(
         _counted(os.fsencode(user_config(config.environment))) + _counted(plugin.encode())

@@ -8,7 +8,9 @@ from typing import Any
 from skillyard.core.config.reader import ConfigReader
 from skillyard.hosts.codex.attribution import attribute
 from skillyard.hosts.codex.config import Config
+from skillyard.hosts.codex.hook_trust import first_seen_hash
 from skillyard.hosts.shared.headless import Rows
+from skillyard.hosts.shared.lenient_json import as_object
 from skillyard.hosts.shared.measuring.launch import Launch, launch, refusal, wait_up_to
 from skillyard.hosts.shared.measuring.mirror import mirror
 from skillyard.records.measuring import Probe, Reading
@@ -17,7 +19,7 @@ from skillyard.system.environment import Environment
 # The logins, and what the host writes in every session.
 _LEFT_OUT = """auth.json .credentials.json secrets history.jsonl session_index.jsonl *.sqlite* .tmp
     app-server-* archived_sessions cache log plugins sessions shell_snapshots skills tmp worktrees
-    *-locks"""
+    *-locks .hook-trust"""
 _REPORT_SECONDS = 2
 
 
@@ -59,12 +61,15 @@ def _settings(probe: Probe, host: Launch, provider: str) -> dict[str, object]:
 
 
 def _hook_state(config: Config, home: str) -> dict[str, object]:
-    """Trust in a hook goes by the path of its file, which is now in another folder."""
+    """The user's trust in hooks. Codex ties it to paths, and those are now in another folder."""
     state = {}
     for key, entry in config.own.section("hooks").section("state").items():
         folder, name = os.path.split(key)
         if folder and os.path.realpath(folder) == os.path.realpath(config.home):
             state[os.path.join(home, name)] = entry
+        elif seen := first_seen_hash(key.partition(":")[0], config):
+            # Without this, a plugin that has changed since its approval would run.
+            state[key] = {"trusted_content_hash": seen, **as_object(entry)}
     return state
 
 

@@ -27,6 +27,7 @@ def attribute(items: Sequence[Item], request: Request, log: str) -> Reading:
         if tool.name.startswith("mcp_"):
             ledger.add("mcp", _servers_of(ledger, tool.name), tool.text)
     _add_instructions(ledger, request)
+    _add_remote_subagents(ledger, request)
     silent = set(ledger.of_kind("mcp")) - set(ledger.sized("mcp"))
     ledger.miss(silent, "it did not start in time, failed, or offers no tool")
     return ledger.reading(request)
@@ -90,6 +91,15 @@ def _messages(holder: Mapping[str, Any]) -> Size:
 def _is_main(call: Mapping[str, Any], request: Request) -> bool:
     answer = as_object(_json(call, "hook_output").get("hookSpecificOutput"))
     return all(text in request.text for text in Request(answer["llm_request"]).texts)
+
+
+def _add_remote_subagents(ledger: Ledger, request: Request) -> None:
+    """One whose card could not be fetched has no entry, and stays unsized."""
+    for index in ledger.of_kind("agent"):
+        name = re.escape(ledger.items[index].id)
+        tagged = rf"(?s:  <subagent>\n    <name>{name}</name>.*?</subagent>\n)"
+        if entry := re.search(rf"(?m){tagged}|^- {name} -> .*\n", request.text):
+            ledger.add("agent", [index], entry[0])
 
 
 def _tool_prefix(server: str) -> str:

@@ -21,14 +21,7 @@ from skillyard.system.writing import replace_file
 
 _BY_KEY = "gemini-api-key"
 # The logins, and what the host writes in every session.
-_LEFT_OUT = [
-    "*creds*.json",
-    "*credentials.json",
-    "*tokens*.json",
-    "settings.json",
-    "history",
-    "tmp",
-]
+_LEFT_OUT = "*creds*.json *credentials.json *tokens*.json settings.json history policies tmp"
 # Without a terminal, the host leaves out each tool that it would have to ask about.
 _POLICY = """
 [[rule]]
@@ -81,9 +74,8 @@ def _make_home(probe: Probe, config: Config, home: str) -> None:
     folder = mirror(
         config.home,
         os.path.join(home, ".gemini"),
-        left_out=_LEFT_OUT,
-        kept=["tmp/*/.project_root", "tmp/*/memory"],
-        copied=["policies"],
+        left_out=_LEFT_OUT.split(),
+        kept=["tmp/*/.project_root", "tmp/*/memory", "policies/*"],
     )
     for name in (".agents", ".env"):
         carry(layout.user_folder(environment, name), os.path.join(home, name))

@@ -41,10 +41,13 @@ class Ledger:
     def hooks(self, event: str, command: str | None, plugin: str | None = None) -> list[Index]:
         """The hook that ran this command. If none did, all that run on the event."""
         on_event = [i for i in self.of_kind("hook") if _event(self.items[i]) == event]
-        near = [index for index in on_event if self.items[index].plugin == plugin] or on_event
-        exact = [index for index in near if self.items[index].runs[0].command == command]
-        filled = [index for index in near if _fills_in(self.items[index], command or "")]
-        return exact or filled or on_event
+        own = [index for index in on_event if self.items[index].plugin == plugin]
+        for pool in (own, on_event):
+            exact = [index for index in pool if self.items[index].runs[0].command == command]
+            filled = [index for index in pool if _fills_in(self.items[index], command or "")]
+            if exact or filled:
+                return exact or filled
+        return (plugin and own) or on_event
 
     def add(self, kind: Kind, owners: Sequence[Index], text: str | Size) -> None:
         """Text that one of `owners` added. With several, each gets an equal part and says so."""

@@ -62,8 +62,7 @@ def _matching(folder: str, patterns: Sequence[str]) -> list[str]:
 
 def _copy_folder(source: str, target: str) -> None:
     if os.path.isdir(source):
-        ignore = shutil.ignore_patterns(".git")
-        shutil.copytree(source, target, ignore=ignore, ignore_dangling_symlinks=True)
+        shutil.copytree(source, target, symlinks=True)
 
 
 def _link(source: str, target: str) -> None:
