@@ -1,8 +1,15 @@
 """Drives the real Claude Code."""
 
+import json
 import re
+import subprocess
 
 from tests.hosts.drivers.headless import Headless, all_text, builtin_ids
+from tests.hosts.drivers.opencode import TIMEOUT, HostError
+
+# One entry, which may span lines: `- NAME: DESCRIPTION (Tools: A, B)`.
+SUBAGENT = r"(?s)\n- (?P<id>[^\n]*?): .*?\(Tools: [^\n]*\)(?=\n- |$)"
+BUILT_IN_SUBAGENTS = {"claude", "Explore", "general-purpose", "Plan", "statusline-setup"}
 
 
 class ClaudeCode(Headless):
@@ -16,6 +23,36 @@ class ClaudeCode(Headless):
 
     def load(self, id):
         return "Skill", {"skill": id}
+
+    def command(self, *arguments):
+        """What one of the host's own commands prints."""
+        options = {"cwd": self.site.cwd, "env": self.site.env, "stdin": subprocess.DEVNULL}
+        words = [self.program, *map(str, arguments)]
+        done = subprocess.run(words, capture_output=True, text=True, timeout=TIMEOUT, **options)
+        if done.returncode:
+            raise HostError(done.stdout + done.stderr)
+        return done.stdout
+
+    def afresh(self):
+        """Forget the last request, so that the next question starts the host again."""
+        vars(self).pop("shown", None)
+        return self
+
+    def plugins(self):
+        """Whether each plugin that the host lists is enabled."""
+        rows = json.loads(self.command("plugin", "list", "--json"))
+        return {row["id"]: row["enabled"] for row in rows if not row["id"].endswith("@builtin")}
+
+    def subagents(self):
+        """The entry of each subagent that is not built in."""
+        after_heading = self.shown.partition("for the Agent tool:")[2]
+        listing = after_heading.partition("\n\nWhen you launch")[0]
+        entries = {found["id"]: f"{found[0][1:]}\n" for found in re.finditer(SUBAGENT, listing)}
+        return {id: entry for id, entry in entries.items() if id not in BUILT_IN_SUBAGENTS}
+
+    def servers(self):
+        """The servers that have tools in the request, spelled as in the tools' names."""
+        return set(re.findall(r"(?m)^mcp__(\S+)__\S+$", self.shown))
 
     def listing(self):
         return re.split("\n\n|\n</system", self.shown.partition("with the Skill tool:\n\n")[2])[0]
