@@ -1,7 +1,7 @@
 """Edits to JSONC that touch only their own span. `remove` undoes `append`, in any order."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from skillyard.formats import jsonc
 from skillyard.formats.jsonc import Member, Node
@@ -139,8 +139,11 @@ def comment_after(text: str, member: Member, comment: str) -> Span | None:
     return found.span("comment") if found else None
 
 
-def redacted(text: str, public: Sequence[str], comment: str) -> str:
-    """`text` with comments and string values hidden, except `comment` and the `public` keys'."""
+def redacted(text: str, public: Sequence[str], comment: str, shown: Collection[str] = ()) -> str:
+    """`text` with its comments and string values hidden.
+
+    What stays is `comment`, the values of the `public` keys, and the quoted strings in `shown`.
+    """
     members = parse(text).members
     public_values = [member.node for member in members if member.key and member.key.value in public]
 
@@ -148,12 +151,17 @@ def redacted(text: str, public: Sequence[str], comment: str) -> str:
         if found["string"]:
             is_key = _COLON.match(text, found.end())
             is_public = any(node.start <= found.start() < node.end for node in public_values)
-            return found[0] if is_key or is_public else '"..."'
+            return found[0] if is_key or is_public or found[0] in shown else '"..."'
         if found[0].strip() == comment.strip():
             return found[0]
         return "// ..." if found[0].startswith("//") else "/* ... */"
 
     return re.sub(_STRING_OR_COMMENT, hide, text)
+
+
+def strings_in(text: str) -> list[str]:
+    """Each string, with its quotes."""
+    return re.findall(_STRING, text)
 
 
 def _insert(text: str, offset: int, new: str) -> str:

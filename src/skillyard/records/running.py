@@ -4,9 +4,13 @@ from collections.abc import Generator, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from skillyard.records.history import History
+from skillyard.records.items import Item, Kind
 from skillyard.records.measuring import Probe, Reading
 from skillyard.records.rules import Rule
 from skillyard.records.transcript import Transcript
+
+# Whether the real host has each item on, by kind and id.
+States = Mapping[tuple[Kind, str], bool]
 
 
 class HostRun(NamedTuple):
@@ -37,6 +41,9 @@ class Question(NamedTuple):
 class Runner(Protocol):
     def read_back(self, question: Question) -> Generator[Sequence[Rule]]:
         """The agent's rules as the real host has them, and again for as long as they may change."""
+
+    def read_switches(self, question: Question, items: Sequence[Item]) -> Generator[States]:
+        """The same for plugins, subagents and MCP servers. It leaves out what it cannot learn."""
 
     def drive(self, host_run: HostRun) -> Transcript:
         """Run the real host, headless. Tools and arguments get the names of Skillyard's own."""

@@ -7,7 +7,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from typing import IO, NamedTuple
 
 from skillyard import limits
@@ -52,10 +52,8 @@ def started(
     """
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
-        tempfile.TemporaryFile() as stdin,
+        _input_file(given) as stdin,
     ):
-        stdin.write(given.encode(errors="replace"))
-        stdin.seek(0)
         log = os.path.join(folder, "output")
         with (
             open(log, "ab") as output,
@@ -72,12 +70,16 @@ def run(
     seconds: float,
     most_bytes: int = limits.FILE_BYTES,
     merge_errors: bool = False,
+    given: str = "",
 ) -> Finished:
     """Run a program until it ends, or passes the limit on its time or its output."""
     # Files, unlike pipes, never block the child and are not held open by its own children.
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         stderr = output if merge_errors else errors
-        with _child(command, cwd, variables, stdout=output, stderr=stderr) as process:
+        with (
+            _input_file(given) if given else nullcontext() as stdin,
+            _child(command, cwd, variables, stdout=output, stderr=stderr, stdin=stdin) as process,
+        ):
             stopped = _wait(process, [output, errors], seconds, most_bytes)
         return Finished(
             status=process.returncode,
@@ -85,6 +87,14 @@ def run(
             errors=_read_start(errors, most_bytes),
             stopped=stopped,
         )
+
+
+@contextmanager
+def _input_file(text: str) -> Iterator[IO[bytes]]:
+    with tempfile.TemporaryFile() as file:
+        file.write(text.encode(errors="replace"))
+        file.seek(0)
+        yield file
 
 
 @contextmanager

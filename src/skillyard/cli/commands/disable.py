@@ -1,11 +1,13 @@
-"""Turn skills off by adding one exact rule each to the global config, or with
---project to the project's. No skill file is touched. The edit is judged first,
-and then confirmed by the real host if that is installed; what the host does
-not pick up is rolled back.
+"""Turn skills, plugins, subagents or MCP servers off with the host's own switch,
+in the global config or with --project in the project's. None of their files is
+touched. The edit is judged first, and then confirmed by the real host if that
+is installed; what the host does not pick up is rolled back.
 
 examples:
   skillyard disable windows-shell --dry-run
   skillyard disable deploy migrate --effect ask
+  skillyard disable 'seo*' --kind skill
+  skillyard disable superpowers --all-hosts
 """
 
 from argparse import ArgumentParser, Namespace

@@ -1,9 +1,11 @@
-"""Remove the rule that `disable` added and put back what it displaced, so that
-the config is byte for byte what it was. A skill that was at `ask` returns to
-it, and a second `enable` ends that. A rule of your own is never removed.
+"""Undo what `disable` wrote, so that the config is byte for byte what it was. A
+skill that was at `ask` returns to it, and a second `enable` ends that. A plugin,
+subagent or MCP server that you switched off in the host is switched on too. A
+permission rule of your own is never removed.
 
-example:
+examples:
   skillyard enable windows-shell
+  skillyard enable tracker --kind mcp
 """
 
 from argparse import ArgumentParser, Namespace

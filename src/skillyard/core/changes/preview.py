@@ -104,7 +104,7 @@ class Impact:
     def _require_instructions_sent(self) -> None:
         before = _instruction_files(self.before)
         after = _instruction_files(self.after)
-        for path in sorted(before - after):
+        for path in sorted(before - after - self._change.leaving):
             if self.after.environment.files.is_file(path):
                 cause = min(after - before, default="this change")
                 message = f"{cause} would hide {path} from {self._title}, so nothing was changed"

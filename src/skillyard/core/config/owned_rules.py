@@ -58,10 +58,12 @@ def members_at(draft: Draft, *keys: str) -> Sequence[Member]:
 
 
 def redacted(draft: Draft, public_keys: Sequence[str]) -> str | None:
-    """The text with every comment hidden, and every string outside these keys."""
+    """The text with every comment hidden, and every string outside these keys and our switches."""
     if not draft.text or "{" not in draft.text:
         return draft.text
-    return edits.redacted(draft.text, public_keys, MARKER)
+    switches = (rule for rule in draft.note.get("rules", {}).values() if "action" in rule)
+    shown = {string for rule in switches for string in edits.strings_in(rule["value"])}
+    return edits.redacted(draft.text, public_keys, MARKER, shown)
 
 
 def put(draft: Draft, id: str, slot: Slot, blank: str, *, may_mark: bool = True) -> Draft:
@@ -79,7 +81,7 @@ def put(draft: Draft, id: str, slot: Slot, blank: str, *, may_mark: bool = True)
     rule: dict[str, Any] = {"keys": list(slot.keys), "value": slot.value}
     taken = None if slot.key is None else container.member(slot.key)
     if taken:
-        rule["displaced"] = _text_of(taken, text)
+        rule["displaced"] = text_of(taken, text)
         text = edits.replace(text, taken.node, slot.value)
     else:
         snippet = slot.value if slot.key is None else f"{quoted(slot.key)}: {slot.value}"
@@ -105,7 +107,7 @@ def take(draft: Draft, id: str, slots: Sequence[Slot]) -> list[tuple[Place, Draf
         if rule.slot.is_ours or edits.comment_after(text, rule.member, MARKER)
     ]
     in_place = [rule for rule in found if list(rule.slot.keys) == noted.get("keys")]
-    as_written = [rule for rule in in_place if _text_of(rule.member, text) == noted.get("value")]
+    as_written = [rule for rule in in_place if text_of(rule.member, text) == noted.get("value")]
     results = []
     for slot, container, member in marked or as_written or in_place:
         if "displaced" in noted and not marked:
@@ -141,7 +143,7 @@ def _rules_in(root: Node, slots: Sequence[Slot]) -> list[_Found]:
     return found
 
 
-def _text_of(member: Member, text: str) -> str:
+def text_of(member: Member, text: str) -> str:
     return text[member.node.start : member.node.end]
 
 
@@ -161,7 +163,7 @@ def _with_container(text: str, slot: Slot, path: str) -> tuple[str, Node]:
             add = edits.prepend if slot.goes_first and depth == len(slot.keys) else edits.append
             text = add(text, node, f"{quoted(key)}: {empty}")
         elif isinstance(member.node.value, str) and not is_array:
-            text = edits.replace(text, member.node, f'{{"*": {_text_of(member, text)}}}')
+            text = edits.replace(text, member.node, f'{{"*": {text_of(member, text)}}}')
         elif member.node.kind != opener:
             place = _place_of(member, text, path)
             raise FileError("field_type", f"`{key}` cannot hold a rule", place, "correct its value")

@@ -1,7 +1,7 @@
 """Edits config files within a change, and keeps the record of which rules in them are ours."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 from zlib import crc32
 
@@ -9,6 +9,7 @@ from skillyard.core.changes.change import Change
 from skillyard.formats.differences import diff
 from skillyard.formats.shapes import list_of, map_of, record
 from skillyard.records.editing import Draft
+from skillyard.records.items import Kind
 from skillyard.system.paths import is_within
 from skillyard.system.stored import Format
 from skillyard.system.writing import read_exactly
@@ -46,6 +47,23 @@ class Ledger:
             self._original[real] = Draft(path, text, self._stored_note(real, text))
         return Draft(path, text, self._notes.get(real, self._original[real].note))
 
+    def noted(self, path: str) -> Mapping[str, Note]:
+        """The facts about each of our rules in a file. A file that has none is not read."""
+        real = os.path.realpath(path)
+        may_have_moved = is_within(real, self.change.environment.project)
+        if real in self._stored or real in self._notes or (self._stored and may_have_moved):
+            return dict(self.draft(path).note.get("rules", {}))
+        return {}
+
+    def switched_items(self, paths: Iterable[str]) -> Iterator[tuple[Kind, str]]:
+        """The kind and id of each item that has a rule or a switch of ours in these files."""
+        for path in paths:
+            for note_id, facts in self.noted(path).items():
+                if "kind" in facts:
+                    yield facts["kind"], facts["id"]
+                elif not note_id.startswith("/") and facts.get("item", note_id) == note_id:
+                    yield "skill", note_id
+
     def write(self, draft: Draft, redact: Redact) -> None:
         """`redact` makes the file's text safe to show."""
         self.draft(draft.path)
@@ -66,7 +84,13 @@ class Ledger:
         for path in self.edited:
             real = os.path.realpath(path)
             redact = self._redactors[real]
-            diffs.append(diff(path, redact(self._original[real]), redact(self.draft(path))))
+            old = self._original[real]
+            new = self.draft(path)
+            # A note says what may be shown, and both sides must show the same.
+            note = {"rules": {**old.note.get("rules", {}), **new.note.get("rules", {})}}
+            old_text = redact(old._replace(note=note))
+            new_text = redact(new._replace(note=note))
+            diffs.append(diff(path, old_text, new_text))
         return "".join(diffs)
 
     def is_current(self) -> bool:
@@ -113,10 +137,13 @@ class Ledger:
 def _for_either(old: Note, new: Note) -> Note:
     """A note that holds whether or not the file gets written."""
     is_removal = old.get("rules", {}).keys() - new.get("rules", {}).keys()
-    return old if is_removal else new
+    if not is_removal:
+        return new
+    return {**old, "rules": {**new.get("rules", {}), **old["rules"]}}
 
 
 def _fits(note: Note, text: str) -> bool:
     return all(
-        id in text and rule.get("value", "") in text for id, rule in note.get("rules", {}).items()
+        rule.get("id", id) in text and rule.get("value", "") in text
+        for id, rule in note.get("rules", {}).items()
     )

@@ -53,15 +53,14 @@ class Plan:
             message = f"{self._now.host.title}'s switch is on or off, and cannot ask"
             raise SkillyardError(message, code="unsupported", help="leave out --effect ask")
         self._require_skill(id)
-        self.ids.append(id)
         rules = self._guarding_project(id) or self.rules
         file = self._now.registry.winners.get(id)
         # Only our own deny can give way to an ask, and then that is what was asked for.
         rules.ledger.change.opening.add(id)
         put_for_item(rules, id, file.location if file else None, effect)
+        self.ids.append(id)
 
     def enable(self, id: str) -> None:
-        self.ids.append(id)
         file = self._now.registry.winners.get(id)
         location = file.location if file else None
         was_ours = take_for_item(self.rules, id, location)
@@ -70,6 +69,7 @@ class Plan:
         decision = self.rules.decide(id)
         if not was_ours:
             self._require_nothing_to_enable(id, decision)
+        self.ids.append(id)
         if decision.effect != "allow":
             problem = f"`{id}` is still at {decision.effect}, by {describe(decision.rule)}"
             self._notes.append(Diagnostic("still_off", "warning", problem))

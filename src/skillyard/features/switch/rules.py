@@ -123,7 +123,7 @@ class Rules:
         for draft in self._drafts():
             for example in self.editor.additions([draft], id, effect):
                 keys = example.note["rules"][id]["keys"]
-                noted = _with_facts(draft, id, {"keys": keys, "guard": True})
+                noted = draft.with_facts(id, {"keys": keys, "guard": True})
                 if self.editor.removals(noted, id):
                     self._write({draft.path: noted})
                     return
@@ -161,7 +161,7 @@ class Rules:
         """For a config that the host does not read yet, so that no effect can be seen."""
         if not self.own(id):
             draft = next(self.editor.additions(self._drafts(), id, effect))
-            self._write({draft.path: _with_facts(draft, id, facts)})
+            self._write({draft.path: draft.with_facts(id, facts)})
 
     def take(self, id: str) -> bool:
         """Remove our rule, and put back any `ask` that it replaced. Says if there was one."""
@@ -190,7 +190,7 @@ class Rules:
             return
         ways = list(self.editor.additions(self._drafts(), id, "ask"))
         draft = next((way for way in ways if effect_with({way.path: way}) == "ask"), ways[0])
-        self._write({draft.path: _with_facts(draft, id, _carried_over(rule.facts))})
+        self._write({draft.path: draft.with_facts(id, _carried_over(rule.facts))})
 
     def _own_rule(self, draft: Draft, id: str, place: Place, without: Draft) -> OwnRule:
         matched = self.view().gate(self.agent).by_rules(id).matched
@@ -214,7 +214,7 @@ class Rules:
     def _with_rule(self, base: Trial, id: str, effect: Effect, facts: Mapping[str, Any]) -> Trial:
         refusals = []
         for draft in self.editor.additions(self._drafts(base), id, effect):
-            trial = {**base, draft.path: _with_facts(draft, id, facts)}
+            trial = {**base, draft.path: draft.with_facts(id, facts)}
             decision = self.decide(id, trial)
             if decision.effect != effect:
                 refusals.append(_overridden(id, decision))
@@ -248,12 +248,6 @@ def refusal_with_candidates(code: str, problem: str, places: list[Place]) -> Ski
 def _carried_over(facts: Mapping[str, Any]) -> dict[str, Any]:
     """What stays true of a skill's rule when its effect changes."""
     return {key: facts[key] for key in ("item", "guard") if key in facts}
-
-
-def _with_facts(draft: Draft, id: str, facts: Mapping[str, Any]) -> Draft:
-    rules = dict(draft.note.get("rules", {}))
-    rules[id] = {**rules.get(id, {}), **facts}
-    return draft._replace(note={**draft.note, "rules": rules})
 
 
 def _overridden(id: str, decision: Decision) -> SkillyardError:

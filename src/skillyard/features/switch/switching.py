@@ -1,23 +1,35 @@
-"""Turning skills off and on: plan the edit, judge it, write it, and ask the host."""
+"""Turning items off and on: plan the edit, judge it, write it, and ask the host."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Literal, NamedTuple
 
 from skillyard.core.changes.apply import apply
 from skillyard.core.changes.change import Change
 from skillyard.core.changes.preview import preview
-from skillyard.errors import ConfigError, Diagnostic, NotFoundError, SkillyardError, UsageError
+from skillyard.core.host import Host
+from skillyard.core.lookup import kinds_named
+from skillyard.errors import ConfigError, Diagnostic, SkillyardError, UsageError
+from skillyard.features.switch.host_plan import HostPlan, Skipped
+from skillyard.features.switch.item_planning import ItemOutcome
 from skillyard.features.switch.ledger import Ledger
-from skillyard.features.switch.planning import Outcome, Plan
+from skillyard.features.switch.planning import Outcome
+from skillyard.features.switch.targets import Finder, Target, in_every_host
 from skillyard.features.switch.verifying import verify_plan
 from skillyard.features.writing import changing
+from skillyard.hosts import get_host
 from skillyard.hosts.installed import installed_hosts
+from skillyard.records.items import Kind
+from skillyard.records.rules import Effect
 from skillyard.workspace import Workspace
 
 
 class Switched(NamedTuple):
-    """`changed` is False after a dry run, and `planned` says that a real one would write."""
+    """`changed` is False after a dry run, and `planned` says that a real one would write.
+
+    `items` has every kind, and `skills` has the skills with their rules. `hosts` are those that
+    the edit is for, and `confirmed_by` those whose real program confirmed all of it.
+    """
 
     changed: bool
     planned: bool
@@ -26,48 +38,60 @@ class Switched(NamedTuple):
     skills: tuple[Outcome, ...]
     files: tuple[str, ...]
     diagnostics: tuple[Diagnostic, ...]
+    items: tuple[ItemOutcome, ...]
+    skipped: tuple[Skipped, ...]
+    hosts: tuple[str, ...]
+    confirmed_by: tuple[str, ...]
 
 
 def disable(
     workspace: Workspace,
     *ids: str,
+    kind: str | Iterable[str] | None = None,
     effect: Literal["deny", "ask"] = "deny",
     dry_run: bool = False,
     verify: bool = True,
     project: bool = False,
     all_hosts: bool = False,
 ) -> Switched:
-    """Add one exact rule for each skill, to the global config or with `project` the project's.
+    """Turn skills, plugins, subagents or MCP servers off, by id or by pattern.
 
-    Nothing is written unless every rule would take effect and change no other verdict.
+    Each gets one exact switch, in the global config or with `project` the project's. Nothing is
+    written unless every switch would take effect and change no other verdict. `kind` is needed
+    only where an id is ambiguous.
     """
     if effect not in ("deny", "ask"):
         raise UsageError(f"the effect must be `deny` or `ask`, not `{effect}`")
-    request = _Request(
-        ids, partial(Plan.disable, effect=effect), dry_run, verify, project, all_hosts
-    )
+    request = _Request(ids, _kinds(kind), effect, dry_run, verify, project, all_hosts)
     return _switch(workspace, request)
 
 
 def enable(
     workspace: Workspace,
     *ids: str,
+    kind: str | Iterable[str] | None = None,
     dry_run: bool = False,
     verify: bool = True,
     project: bool = False,
     all_hosts: bool = False,
 ) -> Switched:
-    """Remove the rule that `disable` added for each skill, and put back what it displaced."""
-    return _switch(workspace, _Request(ids, Plan.enable, dry_run, verify, project, all_hosts))
+    """Undo what `disable` wrote for each item, or else turn the host's own switch on."""
+    request = _Request(ids, _kinds(kind), "allow", dry_run, verify, project, all_hosts)
+    return _switch(workspace, request)
 
 
 class _Request(NamedTuple):
-    ids: Sequence[str]
-    step: Callable[[Plan, str], None]
+    words: Sequence[str]
+    kinds: Sequence[Kind]
+    effect: Effect
     dry_run: bool
     verify: bool
     project: bool
     all_hosts: bool
+
+
+def _kinds(kind: str | Iterable[str] | None) -> Sequence[Kind]:
+    return kinds_named([kind] if isinstance(kind, str) else kind or ())
 
 
 def _switch(workspace: Workspace, request: _Request) -> Switched:
@@ -77,24 +101,21 @@ def _switch(workspace: Workspace, request: _Request) -> Switched:
 
 def _carry_out(workspace: Workspace, request: _Request, change: Change) -> Switched:
     ledger = Ledger(change)
-    targets = (
-        _in_each_host(workspace, request.ids) if request.all_hosts else [(workspace, request.ids)]
-    )
-    plans = []
-    for host_workspace, ids in targets:
-        plan = Plan(host_workspace, ledger, project=request.project)
-        for id in dict.fromkeys(ids):
-            request.step(plan, id)
-        plans.append(plan)
+    plans = _plans(workspace, request, ledger)
     # Hosts may share a file, so the outcomes are known only once all have had their turn.
-    outcomes = tuple(outcome for plan in plans for outcome in plan.outcomes())
-    previewed = preview(change, (plan.workspace.host for plan in plans))
+    items = tuple(outcome for plan in plans for outcome in plan.outcomes())
+    skills = tuple(outcome for plan in plans for outcome in plan.skill_outcomes())
+    skipped = tuple(each for plan in plans for each in plan.skipped)
+    touched = [plan for plan in plans if plan.has_edits]
+    _report_skipped(skipped, change, is_everything=not items)
+    previewed = preview(change, (host for plan in plans for host in _readers(plan)))
     files = tuple(ledger.edited)
-    confirmations: list[bool] = []
+    confirmed: list[str] = []
 
     def confirm() -> None:
-        touched = (plan for plan in plans if plan.has_edits)
-        confirmations.extend(verify_plan(plan, ask_host=request.verify) for plan in touched)
+        for plan in touched:
+            if verify_plan(plan, change, ask_host=request.verify):
+                confirmed.append(plan.workspace.host.id)
 
     changed = bool(files) and not request.dry_run
     if changed:
@@ -103,31 +124,74 @@ def _carry_out(workspace: Workspace, request: _Request, change: Change) -> Switc
         changed=changed,
         planned=bool(files),
         diff=ledger.diff(),
-        verified_by="host" if confirmations and all(confirmations) else "files",
-        skills=outcomes,
+        verified_by="host" if confirmed and len(confirmed) == len(touched) else "files",
+        skills=skills,
         files=files,
         diagnostics=tuple(dict.fromkeys(change.notes)),
+        items=items,
+        skipped=skipped,
+        hosts=tuple(plan.workspace.host.id for plan in touched),
+        confirmed_by=tuple(confirmed),
     )
 
 
-def _in_each_host(
-    workspace: Workspace, ids: Sequence[str]
-) -> list[tuple[Workspace, Sequence[str]]]:
-    """Each installed host, with those of the skills that it loads, under its own ids for them."""
-    from skillyard.features.compare import compare_hosts
+def _plans(workspace: Workspace, request: _Request, ledger: Ledger) -> list[HostPlan]:
+    workspaces = _installed(workspace) if request.all_hosts else [workspace]
+    finders = [Finder(each, ledger, request.kinds, project=request.project) for each in workspaces]
+    targets: dict[Finder, list[Target]] = {finder: [] for finder in finders}
+    is_enabling = request.effect == "allow"
+    for word in request.words:
+        if request.all_hosts:
+            by_host = in_every_host(finders, word, with_gone=is_enabling)
+        else:
+            by_host = [finders[0].require(word, with_gone=is_enabling)]
+        _require_switch([target for found in by_host for target in found], request.effect)
+        for finder, found in zip(finders, by_host, strict=True):
+            targets[finder] += found
+    plans = []
+    for finder in filter(targets.get, finders):
+        plan = HostPlan(finder.workspace, ledger, request.effect, project=request.project)
+        plan.switch(targets[finder])
+        plans.append(plan)
+    return plans
 
-    if not installed_hosts(workspace.environment):
+
+def _installed(workspace: Workspace) -> list[Workspace]:
+    """Raises if a host's config has a fault, since what that host loads is then unknown."""
+    hosts = installed_hosts(workspace.environment)
+    if not hosts:
         raise SkillyardError("no host is on PATH", code="host_missing", help="name one with --host")
-    compared = compare_hosts(workspace)
-    if faults := [fault for fault in compared.diagnostics if fault.severity == "error"]:
-        first = faults[0]
-        raise ConfigError(f"{first.place}: {first.message}", help=first.help, diagnostics=faults)
-    own_ids: dict[str, list[str]] = {}
-    for id in ids:
-        rows = [row for row in compared.skills if id in (cell.id for cell in row.hosts.values())]
-        if not rows:
-            raise NotFoundError(f"no installed host loads a skill `{id}`")
-        for host, cell in rows[0].hosts.items():
-            if cell.id:
-                own_ids.setdefault(host, []).append(cell.id)
-    return [(workspace.as_host(host), ids) for host, ids in own_ids.items()]
+    workspaces = [workspace if id == workspace.host.id else workspace.as_host(id) for id in hosts]
+    for each in workspaces:
+        found = [*each.view.reader.fatal, *each.view.config_diagnostics]
+        if faults := [fault for fault in found if fault.severity == "error"]:
+            message = f"{faults[0].place}: {each.host.title}: {faults[0].message}"
+            raise ConfigError(message, help=faults[0].help, diagnostics=faults)
+    return workspaces
+
+
+def _require_switch(targets: Sequence[Target], effect: Effect) -> None:
+    """Each word must stand for something that can be switched, in at least one host."""
+    refusals = [target.refusal_for(effect) for target in targets]
+    if all(refusals):
+        first, *others = filter(None, refusals)
+        first.diagnostics += (_warning(each.code, each.message, each.help) for each in others)
+        raise first
+
+
+def _report_skipped(skipped: Sequence[Skipped], change: Change, *, is_everything: bool) -> None:
+    warnings = [_warning(each.code, each.reason, each.help) for each in skipped]
+    if skipped and is_everything:
+        first = skipped[0]
+        raise SkillyardError(first.reason, code=first.code, help=first.help, diagnostics=warnings)
+    change.notes += warnings
+
+
+def _warning(code: str, problem: str, help: str | None) -> Diagnostic:
+    return Diagnostic(code, "warning", problem, help=help)
+
+
+def _readers(plan: HostPlan) -> list[Host]:
+    """A skill's rule has already been judged for the other hosts that read its file."""
+    other_readers = plan.others.switches.editor.other_readers if plan.others else ()
+    return [plan.workspace.host, *map(get_host, other_readers)]

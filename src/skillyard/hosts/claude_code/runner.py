@@ -3,17 +3,17 @@
 from collections.abc import Generator, Iterator, Sequence
 from typing import Any
 
-from skillyard.errors import SkillyardError
+from skillyard.hosts.claude_code import readback
 from skillyard.hosts.claude_code.history import read_history
 from skillyard.hosts.shared import headless
 from skillyard.records.history import History
+from skillyard.records.items import Item
 from skillyard.records.measuring import Probe, Reading
 from skillyard.records.rules import Rule
-from skillyard.records.running import HostRun, Question
+from skillyard.records.running import HostRun, Question, States
 from skillyard.records.transcript import Event, Transcript
 from skillyard.system.environment import Environment
 
-_HEADLESS = ["-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence"]
 _READ_ONLY = ["--tools=Skill,Read,Glob,Grep", "--disallowedTools=Bash", "--strict-mcp-config"]
 _OUR_ARGUMENT_NAMES = {"skill": "name", "file_path": "filePath"}
 
@@ -23,18 +23,13 @@ class ClaudeRunner:
         self._environment = environment
 
     def read_back(self, question: Question) -> Generator[Sequence[Rule]]:
-        with headless.stand_ins(self._environment, ".claude/skills", question.skills):
-            command = [question.program, "/context", *_HEADLESS, "--strict-mcp-config"]
-            rows = headless.json_lines(headless.output_of(command, self._environment))
-        usage = next((row["context_usage"] for row in rows if "context_usage" in row), None)
-        if not usage:
-            raise SkillyardError("`/context` gave no list")
-        shown = {skill["name"] for skill in usage.get("skills", [])}
-        are_on = {id: id in shown or name in shown for id, name in question.skills.items()}
-        yield headless.as_rules(are_on)
+        yield readback.skill_rules(question, self._environment)
+
+    def read_switches(self, question: Question, items: Sequence[Item]) -> Generator[States]:
+        yield readback.states(question, items, self._environment)
 
     def drive(self, host_run: HostRun) -> Transcript:
-        command = [host_run.program, *_HEADLESS, "--permission-mode=default"]
+        command = [host_run.program, *readback.HEADLESS, "--permission-mode=default"]
         command += headless.model_option(host_run)
         if host_run.is_read_only:
             command += _READ_ONLY

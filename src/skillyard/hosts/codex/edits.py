@@ -1,17 +1,20 @@
-"""Adds one table to config.toml and takes it out again, leaving every other byte."""
+"""Adds a table or a switch to config.toml and takes it out again, leaving every other byte."""
 
 import json
 import re
 
 from skillyard.errors import FileError, Place
+from skillyard.formats import toml_edits
 from skillyard.formats.toml import parse_toml
-from skillyard.records.editing import Draft
+from skillyard.records.editing import Draft, Switch
 
 _MARKER = "# skillyard"
 _BOM = "\ufeff"
 _OUR_HEADER = r"(?:\[\[skills\.config\]\]|\[mcp_servers\.skillyard\])(?: # skillyard)?"
 _OUR_LINE = r"\[|(?:name|command|args|env_vars) = "
+_SWITCHED_HEADER = r'\[(?:plugins|mcp_servers)(?:\.(?:[\w-]+|"[\w@.:-]+"))+\]'  # [plugins."a@b"]
 _INLINE_RULE = r'\{ name = "[^"]*", enabled = false \}'
+_SWITCH = r"""\benabled["']?\s*=\s*(?:true|false)\b"""
 # After any comments, a line that starts no new table.
 _MORE_KEYS = r"(?:\s*#.*\n)*+\s*+[^\s\[]"
 
@@ -68,8 +71,44 @@ def take(draft: Draft, id: str, table: str | None = None) -> list[tuple[Place, D
     return [(place, Draft(draft.path, None if is_our_file and not left else left, note))]
 
 
+def put_switch(draft: Draft, switch: Switch) -> Draft:
+    """Set a key where its table is, in whatever form that is written, or else in a new table."""
+    text = draft.text or ""
+    parse_toml(text, draft.path)
+    value = quoted(switch.value)
+    facts = {"keys": list(switch.keys), "action": switch.action, "set": value}
+    if entry := toml_edits.find(text, switch.keys):
+        if entry.value(text) == value:
+            return draft
+        new = _noted(draft, switch.note_id, toml_edits.replace(text, entry, value), value)
+        facts["displaced"] = entry.value(text)
+    elif inserted := toml_edits.insert(text, switch.keys, value):
+        new = _noted(draft, switch.note_id, inserted, value)
+    else:
+        *table_keys, key = switch.keys
+        header = f"[{toml_edits.dotted(table_keys)}]"
+        new = put(draft, switch.note_id, table(header, f"{key} = {value}"))
+    return new.with_facts(switch.note_id, facts)
+
+
+def take_switch(draft: Draft, note_id: str) -> Draft:
+    noted = draft.note["rules"][note_id]
+    text = draft.text or ""
+    parse_toml(text, draft.path)
+    entry = toml_edits.find(text, noted["keys"])
+    forgotten = draft.without_note(note_id)
+    if not entry or entry.value(text) != noted["set"]:
+        return forgotten
+    if "displaced" in noted:
+        return forgotten._replace(text=toml_edits.replace(text, entry, noted["displaced"]))
+    if _MARKER in noted["value"] and (removals := take(draft, note_id)):
+        [(_, without)] = removals
+        return without
+    return forgotten._replace(text=toml_edits.remove(text, entry))
+
+
 def redacted(draft: Draft) -> str | None:
-    """Only the lines of our own tables, and the rules' names, are shown."""
+    """Only our own tables, the rules' names, and switches with their tables' names are shown."""
     if not draft.text:
         return draft.text
     lines = []
@@ -80,8 +119,10 @@ def redacted(draft: Draft) -> str | None:
         is_ours = is_in_our_table and re.match(_OUR_LINE, line)
         if is_ours or not line or re.fullmatch(rf"{_OUR_HEADER}|enabled = \w+", line):
             lines.append(line)
+        elif header := re.match(_SWITCHED_HEADER, line):
+            lines.append(header[0])
         else:
-            lines.append("..." + "".join(re.findall(_INLINE_RULE, line)))
+            lines.append("..." + " ...".join(re.findall(f"{_INLINE_RULE}|{_SWITCH}", line)))
     return "".join(f"{line}\n" for line in lines)
 
 

@@ -1,31 +1,27 @@
 """Asking and driving the real Codex."""
 
-import json
 import os
 import re
-import subprocess
 from collections.abc import Generator, Iterator, Sequence
-from threading import Timer
 from typing import Any
 
-from skillyard.errors import SkillyardError
+from skillyard.hosts.codex import readback
 from skillyard.hosts.codex.history import read_history
 from skillyard.hosts.codex.layout import user_folder
 from skillyard.hosts.shared import headless
 from skillyard.records.history import History
+from skillyard.records.items import Item
 from skillyard.records.measuring import Probe, Reading
 from skillyard.records.rules import Rule
-from skillyard.records.running import HostRun, Question
+from skillyard.records.running import HostRun, Question, States
 from skillyard.records.transcript import Event, Transcript
 from skillyard.system.environment import Environment
-from skillyard.system.processes import stop
 
 _HEADLESS = ["exec", "--json", "--skip-git-repo-check", "--ephemeral"]
 _SKILL_READ = r"(?P<name>[^/\s'\"]+)/SKILL\.md"
 _NAME_LINE = r"""(?m)^name:[ \t]*["']?(?P<name>.+?)["']?\s*$"""
 # `ls`, or `/bin/bash -lc 'cat x'`.
 _ONLY_LOOKS = r"""(?:\S*sh -l?c )?["']?(?:ls|cat|rg|grep|find|head|sed|pwd)\b"""
-_LIST_REQUEST = 2
 
 
 class CodexRunner:
@@ -33,10 +29,10 @@ class CodexRunner:
         self._environment = environment
 
     def read_back(self, question: Question) -> Generator[Sequence[Rule]]:
-        with headless.stand_ins(self._environment, ".agents/skills", question.skills):
-            skills = _list_skills(question.program, self._environment)
-        shown = {skill["name"] for skill in skills if skill["enabled"]}
-        yield headless.as_rules({id: id in shown for id in question.skills})
+        yield readback.skill_rules(question, self._environment)
+
+    def read_switches(self, question: Question, items: Sequence[Item]) -> Generator[States]:
+        yield readback.states(question, items, self._environment)
 
     def drive(self, host_run: HostRun) -> Transcript:
         # Codex has no skill tool and loads by its shell, which its own sandbox then holds in.
@@ -52,39 +48,6 @@ class CodexRunner:
 
     def history(self) -> History:
         return read_history(os.path.join(user_folder(self._environment), "sessions"))
-
-
-def _list_skills(program: str, environment: Environment) -> list[dict[str, Any]]:
-    """The server quits at the end of its input, so that is held open until it has answered."""
-    client = {"name": "skillyard", "version": "1"}
-    where = {"cwds": [environment.cwd], "forceReload": True}
-    requests = [
-        {"id": 1, "method": "initialize", "params": {"clientInfo": client}},
-        {"id": _LIST_REQUEST, "method": "skills/list", "params": where},
-    ]
-    with subprocess.Popen(
-        [program, "app-server"],
-        cwd=environment.cwd,
-        env=environment.variables,
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-    ) as server:
-        assert server.stdin and server.stdout
-        timer = Timer(headless.ANSWER_SECONDS, stop, [server])
-        timer.start()
-        try:
-            server.stdin.write("".join(f"{json.dumps(request)}\n" for request in requests).encode())
-            server.stdin.flush()
-            for line in server.stdout:
-                for row in headless.json_lines(line.decode()):
-                    if row.get("id") == _LIST_REQUEST:
-                        return list(row["result"]["data"][0]["skills"])
-        finally:
-            timer.cancel()
-            stop(server)
-    raise SkillyardError("its app server gave no list")
 
 
 def _failure(rows: headless.Rows) -> object:

@@ -2,17 +2,26 @@
 
 import json
 import os
+from collections.abc import Iterator
 
 from skillyard.core.config.owned_rules import Slot
+from skillyard.formats import wildcard
 from skillyard.formats.jsonc import Member
-from skillyard.hosts.gemini.layout import project_settings, user_settings
+from skillyard.hosts.gemini.layout import (
+    enablement,
+    project_settings,
+    server_enablement,
+    user_settings,
+)
 from skillyard.hosts.shared.json_editor import JsonConnector, JsonEditor
+from skillyard.records.editing import Switch, SwitchRequest
 from skillyard.records.items import Kind
 from skillyard.system.environment import Environment
 
 
 class GeminiEditor(JsonEditor):
     public_keys = ("skills",)
+    hook_help = "its name or command under `hooksConfig.disabled` in the settings turns it off"
 
     def folder(self, kind: Kind, *, globally: bool) -> str | None:
         if kind != "command":
@@ -28,6 +37,31 @@ class GeminiEditor(JsonEditor):
             return bool(member.node.value == id)
 
         return Slot(("skills", "disabled"), None, json.dumps(id), holds)
+
+    def switch_files(self, *, project: bool) -> list[str]:
+        shared = [enablement(self.environment), server_enablement(self.environment)]
+        return [*self.config_files(project=project), *shared]
+
+    def switches(self, request: SwitchRequest) -> Iterator[Switch]:
+        [settings] = self.config_files(project=request.is_for_project)
+        item = request.item
+        if item.kind == "plugin":
+            yield self._override(request)
+        elif item.kind == "agent":
+            yield Switch(settings, ("agents", "overrides", item.id, "enabled"), request.turns_on)
+        elif not request.is_for_project:
+            keys = (item.id.lower().strip(), "enabled")
+            yield Switch(server_enablement(self.environment), keys, request.turns_on)
+        elif not request.turns_on:
+            yield Switch(settings, ("mcp", "excluded"), item.id, "add")
+
+    def _override(self, request: SwitchRequest) -> Switch:
+        """The host's own `HOME/*` would leave an extension on in a project outside that folder."""
+        folder = self.environment.project if request.is_for_project else None
+        glob = "/".join(["", *filter(None, wildcard.normal(folder or "").split("/")), "*"])
+        override = glob if request.turns_on else f"!{glob}"
+        keys = (request.item.id, "overrides")
+        return Switch(enablement(self.environment), keys, override, "add", folder)
 
 
 class GeminiConnector(JsonConnector):

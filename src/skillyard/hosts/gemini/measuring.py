@@ -2,6 +2,8 @@
 
 import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from skillyard.core.config.plain_json import read_settings
@@ -38,6 +40,14 @@ priority = 0
 
 
 def measure(probe: Probe, environment: Environment) -> Reading:
+    with started(probe, environment) as host:
+        request = host.request()
+        return attribute(probe.items, request, host.log("log", '"role": "main"'))
+
+
+@contextmanager
+def started(probe: Probe, environment: Environment) -> Iterator[Launch]:
+    """The host, on its way to its first request."""
     config = Config(ConfigReader(environment))
     _require_sign_in_by_key(config)
     if not config.is_trusted:
@@ -49,8 +59,7 @@ def measure(probe: Probe, environment: Environment) -> Reading:
         words = [f"--prompt={host.model.prompt}", "--output-format=stream-json"]
         host.start(words, environment.cwd, {**environment.variables, **_own_variables(host)})
         host.end_input()
-        request = host.request()
-        return attribute(probe.items, request, host.log("log", '"role": "main"'))
+        yield host
 
 
 def _require_sign_in_by_key(config: Config) -> None:

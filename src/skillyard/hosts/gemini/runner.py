@@ -2,26 +2,25 @@
 
 import json
 import os
-import re
 from collections.abc import Generator, Iterator, Sequence
 from itertools import groupby
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from skillyard.hosts.gemini import readback
 from skillyard.hosts.gemini.history import read_history
 from skillyard.hosts.gemini.layout import user_folder
 from skillyard.hosts.shared import headless
 from skillyard.records.history import History
+from skillyard.records.items import Item
 from skillyard.records.measuring import Probe, Reading
 from skillyard.records.rules import Rule
-from skillyard.records.running import HostRun, Question
+from skillyard.records.running import HostRun, Question, States
 from skillyard.records.transcript import Event, Transcript
 from skillyard.system.environment import Environment
 from skillyard.system.writing import replace_file
 
 _HEADLESS = ["--output-format=stream-json", "--approval-mode=default"]
-# For the folders that Skillyard makes.
-_TRUSTING = {"GEMINI_CLI_TRUST_WORKSPACE": "true"}
 _OUR_TOOL_NAMES = {
     "activate_skill": "skill",
     "read_file": "read",
@@ -34,7 +33,6 @@ _OUR_TOOL_NAMES = {
 _OUR_ARGUMENT_NAMES = {"file_path": "filePath"}
 _ACTING_TOOLS = ["run_shell_command", "write_file", "replace"]
 _WITHHELD = ("tool_not_registered", "policy_violation")
-_COLOUR = r"\x1b\[[\d;]*m"
 
 
 class GeminiRunner:
@@ -42,16 +40,13 @@ class GeminiRunner:
         self._environment = environment
 
     def read_back(self, question: Question) -> Generator[Sequence[Rule]]:
-        environment = self._environment
-        if headless.is_neutral(environment):
-            environment = environment.with_variables(_TRUSTING)
-        with headless.stand_ins(environment, ".agents/skills", question.skills):
-            listing = headless.output_of([question.program, "skills", "list", "--all"], environment)
-        states = re.findall(r"(?m)^(.*) \[(Enabled|Disabled)\]", re.sub(_COLOUR, "", listing))
-        yield headless.as_rules({id: state == "Enabled" for id, state in states})
+        yield readback.skill_rules(question, self._environment)
+
+    def read_switches(self, question: Question, items: Sequence[Item]) -> Generator[States]:
+        yield readback.states(question, items, self._environment)
 
     def drive(self, host_run: HostRun) -> Transcript:
-        environment = self._environment.with_variables(_TRUSTING)
+        environment = self._environment.with_variables(readback.TRUSTING)
         with TemporaryDirectory() as folder:
             policy = os.path.join(folder, "test.toml")
             replace_file(policy, _policy(host_run).encode(), durable=False)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 
-from skillyard.core.config import owned_rules
+from skillyard.core.config import owned_rules, owned_switches
 from skillyard.core.config.owned_rules import Slot, key_of, quoted
 from skillyard.errors import Place, SkillyardError
 from skillyard.formats import wildcard
@@ -15,15 +15,23 @@ from skillyard.hosts.opencode.rules import (
     PROJECT_SKILL_KEYS,
     SKILL_KEYS,
 )
-from skillyard.records.editing import Draft
-from skillyard.records.items import Kind
-from skillyard.records.rules import Effect
+from skillyard.hosts.shared.editing import unswitched_kind
+from skillyard.records.editing import Draft, Switch, SwitchRequest
+from skillyard.records.items import Item, Kind
+from skillyard.records.offers import Cause
+from skillyard.records.rules import Agent, Effect
 from skillyard.system.environment import Environment
 
 SCHEMA_LINE = '"$schema": "https://opencode.ai/config.json"'
 _BLANK = f"{{\n  {SCHEMA_LINE}\n}}\n"
 _RULE_KEYS = ("permission", "permissions")
 _OFF: tuple[Effect, ...] = ("ask", "deny")
+_FLAGS = {
+    ("agent",): "disable",
+    ("agents",): "disabled",
+    ("mcp",): "enabled",
+    ("mcp", "servers"): "disabled",
+}
 _VERSIONS = ("opencode-v1", "opencode-v2")
 
 
@@ -95,8 +103,44 @@ class OpenCodeEditor:
         slots = [_native_slot(id, "deny"), *(_shared_slot(key, id, "deny") for key in SKILL_KEYS)]
         return owned_rules.take(draft, id, slots)
 
+    def missing_switch(self, item: Item) -> Cause | None:
+        if isinstance(item.record, Agent) and item.record.mode == "primary":
+            return Cause("it is a primary agent, which the model is never offered")
+        return unswitched_kind(item)
+
+    def switch_files(self, *, project: bool) -> list[str]:
+        return self.config_files(project=project)
+
+    def switched(self, draft: Draft, switch: Switch) -> Draft:
+        return owned_switches.put(draft, switch, _BLANK)
+
+    def unswitched(self, draft: Draft, note_id: str) -> Draft:
+        return owned_switches.take(draft, note_id)
+
+    def usable_drafts(self, request: SwitchRequest) -> list[Draft]:
+        """The config files that exist, the strongest first, or else a new one."""
+        drafts = list(map(request.read, self.config_files(project=request.is_for_project)))
+        return [draft for draft in reversed(drafts) if draft.text is not None] or [drafts[-1]]
+
     def redacted(self, draft: Draft) -> str | None:
         return owned_rules.redacted(draft, ["$schema", *_RULE_KEYS])
+
+
+def flag(path: str, section: tuple[str, ...], request: SwitchRequest) -> Switch:
+    """The switch in an item's own entry, which each spelling of a section names differently."""
+    name = _FLAGS[section]
+    value = request.turns_on if name == "enabled" else not request.turns_on
+    return Switch(path, (*section, request.item.id, name), value)
+
+
+def flags_in_entries(
+    drafts: Sequence[Draft], sections: Sequence[tuple[str, ...]], request: SwitchRequest
+) -> Iterator[Switch]:
+    """A switch for each entry that the item already has."""
+    for draft in drafts:
+        for section in sections:
+            if request.item.id in map(key_of, owned_rules.members_at(draft, *section)):
+                yield flag(draft.path, section, request)
 
 
 def _shared_slot(key: str, id: str, effect: Effect) -> Slot:

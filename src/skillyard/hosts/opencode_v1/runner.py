@@ -2,14 +2,14 @@
 
 from collections.abc import Generator, Sequence
 
-from skillyard.hosts.opencode.asking import ask_json, private
 from skillyard.hosts.opencode.driving import drive
 from skillyard.hosts.opencode.history import read_history
-from skillyard.hosts.opencode_v1.traces import kept_as_written
+from skillyard.hosts.opencode_v1 import readback
 from skillyard.records.history import History
+from skillyard.records.items import Item
 from skillyard.records.measuring import Probe, Reading
 from skillyard.records.rules import Rule
-from skillyard.records.running import HostRun, Question
+from skillyard.records.running import HostRun, Question, States
 from skillyard.records.transcript import Transcript
 from skillyard.system.environment import Environment
 
@@ -20,10 +20,10 @@ class V1Runner:
         self._product = product
 
     def read_back(self, question: Question) -> Generator[Sequence[Rule]]:
-        words = ["debug", "agent", question.agent]
-        with kept_as_written(question.files):
-            answer = ask_json(question.program, words, private(self._environment))
-        yield [Rule(r["permission"], r["pattern"], r["action"]) for r in answer["permission"]]
+        yield readback.skill_rules(question, self._environment)
+
+    def read_switches(self, question: Question, items: Sequence[Item]) -> Generator[States]:
+        yield readback.states(question, items, self._environment)
 
     def drive(self, host_run: HostRun) -> Transcript:
         # Kept out of the user's history, where a test would count as a use.

@@ -1,23 +1,17 @@
 """Asking and driving the real OpenCode v2."""
 
-import time
-from collections.abc import Generator, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Generator, Sequence
 
-from skillyard.errors import SkillyardError
-from skillyard.hosts.opencode.asking import ask, ask_json, private, private_server
 from skillyard.hosts.opencode.driving import drive
 from skillyard.hosts.opencode.history import read_history
+from skillyard.hosts.opencode_v2 import readback
 from skillyard.records.history import History
+from skillyard.records.items import Item
 from skillyard.records.measuring import Probe, Reading
 from skillyard.records.rules import Rule
-from skillyard.records.running import HostRun, Question
+from skillyard.records.running import HostRun, Question, States
 from skillyard.records.transcript import Transcript
 from skillyard.system.environment import Environment
-
-_SECONDS_TO_NOTICE = 3
-_SECONDS_TO_LOAD = 20
-_POLL_SECONDS = 0.1
 
 
 class V2Runner:
@@ -25,16 +19,10 @@ class V2Runner:
         self._environment = environment
 
     def read_back(self, question: Question) -> Generator[Sequence[Rule]]:
-        environment = self._environment
-        # Any other question would start the service and leave it running.
-        if "://" in ask(question.program, ["service", "status"], environment):
-            yield from _polled(question, environment, _SECONDS_TO_NOTICE)
-            ask(question.program, ["reload"], environment)
-            yield from _polled(question, environment, _SECONDS_TO_LOAD)
-        else:
-            environment = private(environment)
-            with private_server(question.program, environment) as url:
-                yield from _polled(question, environment, _SECONDS_TO_LOAD, "--server", url)
+        yield from readback.skill_rules(question, self._environment)
+
+    def read_switches(self, question: Question, items: Sequence[Item]) -> Generator[States]:
+        yield from readback.states(question, items, self._environment)
 
     def drive(self, host_run: HostRun) -> Transcript:
         return drive(host_run, self._environment, "shell", ["--standalone"])
@@ -46,19 +34,3 @@ class V2Runner:
 
     def history(self) -> History:
         return read_history(self._environment, "opencode")
-
-
-def _polled(
-    question: Question, environment: Environment, seconds: float, *options: str
-) -> Iterator[list[Rule]]:
-    words = ["api", "agent.get", *options, "--param", f"agentID={question.agent}"]
-    words += ["--param", f"location[directory]={environment.cwd}"]
-    deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline:
-        # While it loads, it answers with an error or without the rules that always come last.
-        with suppress(SkillyardError):
-            agent = ask_json(question.program, words, environment)["data"]
-            rules = [Rule(r["action"], r["resource"], r["effect"]) for r in agent["permissions"]]
-            if any(rule.action == "browser" for rule in rules):
-                yield rules
-        time.sleep(_POLL_SECONDS)

@@ -83,13 +83,28 @@ def _failure(status: int | None, said: object, events: Sequence[Event]) -> Skill
     return None
 
 
-def output_of(command: Sequence[str], environment: Environment) -> str:
+def output_of(command: Sequence[str], environment: Environment, given: str = "") -> str:
+    """All that a command prints. `given` is its input."""
     finished = run(
-        command, environment.cwd, environment.variables, seconds=ANSWER_SECONDS, merge_errors=True
+        command,
+        environment.cwd,
+        environment.variables,
+        seconds=ANSWER_SECONDS,
+        merge_errors=True,
+        given=given,
     )
     if finished.status:
         raise SkillyardError(f"it exited with status {finished.status}")
     return finished.output
+
+
+def json_of(command: Sequence[str], environment: Environment) -> Any:
+    """The JSON that a command prints, between any warnings."""
+    output = output_of(command, environment)
+    for start in re.finditer(r"(?m)^[\[{]", output):
+        with suppress(ValueError):
+            return json.JSONDecoder().raw_decode(output, start.start())[0]
+    raise SkillyardError(f"`{' '.join(command[1:3])}` did not print JSON")
 
 
 def is_neutral(environment: Environment) -> bool:

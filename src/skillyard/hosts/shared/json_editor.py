@@ -4,11 +4,11 @@ import json
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 
-from skillyard.core.config import owned_rules
+from skillyard.core.config import owned_rules, owned_switches
 from skillyard.core.config.owned_rules import Slot
 from skillyard.errors import Place
 from skillyard.hosts.shared.editing import SERVER_NAME, SERVER_NOTE, OnOffEditor, ServerConnector
-from skillyard.records.editing import Draft
+from skillyard.records.editing import Draft, Switch
 from skillyard.records.rules import Effect
 
 _BLANK = "{}\n"
@@ -28,6 +28,12 @@ class JsonEditor(OnOffEditor):
 
     def removals(self, draft: Draft, id: str) -> list[tuple[Place, Draft]]:
         return owned_rules.take(draft, id, [self.slot(id)])
+
+    def switched(self, draft: Draft, switch: Switch) -> Draft:
+        return owned_switches.put(draft, switch, _BLANK)
+
+    def unswitched(self, draft: Draft, note_id: str) -> Draft:
+        return owned_switches.take(draft, note_id)
 
     def redacted(self, draft: Draft) -> str | None:
         return owned_rules.redacted(draft, self.public_keys)

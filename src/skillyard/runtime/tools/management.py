@@ -116,8 +116,10 @@ def _switch(call: Call, switch: Callable[..., Switched]) -> dict[str, Any]:
     id = call.arguments["id"]
     result = switch(call.workspace, id, dry_run=True)
     if result.planned and not call.arguments.get("dryRun"):
-        [outcome] = result.skills
-        reason = f"it changes the global config, from {outcome.before} to {outcome.effect}"
+        changes = dict.fromkeys(f"from {each.before} to {each.effect}" for each in result.items)
+        reason = f"it changes the global config, {' and '.join(changes)}"
+        if [each.id for each in result.items] != [id]:
+            reason += f", for {', '.join(each.id for each in result.items)}"
         enforce("ask", Request("skill_management", f"{action} {id}", reason), call.approve)
         result = switch(call.workspace, id)
     return result._asdict()
