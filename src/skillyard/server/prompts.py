@@ -2,7 +2,7 @@
 
 from mcp import types
 
-from skillyard.features.commands.expansion import expand
+from skillyard.features.commands.expansion import expand, not_found
 from skillyard.features.commands.listing import is_denied, reaches_outside
 from skillyard.formats.tree import shown
 from skillyard.records.approval import Approve
@@ -38,8 +38,9 @@ def get_prompt(
     workspace: Workspace, params: types.GetPromptRequestParams, approve: Approve
 ) -> types.GetPromptResult:
     command = workspace.view.setup.commands.find(params.name.removeprefix("/"), workspace.view)
-    if command is None or command.skill:
-        workspace.disclosure.require_visible((command and command.skill) or params.name)
+    if command is None or is_denied(command, workspace):
+        # To a client, a denied skill is one that does not exist.
+        raise not_found(workspace, params.name)
     given = params.arguments or {}
     expansion = expand(workspace, params.name, given.get(_ARGUMENTS.name, ""), approve=approve)
     texts = [expansion.text, *attached(expansion.files)]

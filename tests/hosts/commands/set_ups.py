@@ -20,6 +20,7 @@ _CLAUDE_COMMANDS = {
     "trimmed": "!`printf '\\n \\n  x\\n\\n y  \\n'`|",
     "in-shell": "!`echo $ARGUMENTS` !`echo \"$0\" '$1' ${CLAUDE_PROJECT_DIR}`",
     "awk": "!`echo a b | awk '{print $2}'`",
+    "spared": "awk -F, '{ print $1, $0 }' awk '{print $1, $NF}' awk -v x '{print $0}'",
     "fails": "a !`echo o; exit 3`",
     "answers": "!`echo a | grep b` !`test -f no` !`[ -f no ]` !`git grep nothing`",
     "and-fails": "!`grep b a.txt && echo y`",
@@ -56,6 +57,9 @@ def claude_code(site):
     overrides = {"off": "off", "unlisted": "user-invocable-only"}
     chosen = {"kit@skills-dir": {"options": {"chosen": 3}}}
     site.write("~/.claude/settings.json", {"skillOverrides": overrides, "pluginConfigs": chosen})
+    site.write(
+        ".claude/settings.json", {"pluginConfigs": {"kit@skills-dir": {"options": {"usual": "x"}}}}
+    )
     for name in ("a.txt", "b.txt", "c d.txt", "~/e.txt", "f.txt", "g.txt"):
         site.write(name, "a\n")
     for name, text in _CLAUDE_COMMANDS.items():
@@ -69,7 +73,7 @@ def claude_code(site):
     with_arguments = ["plain", "all", "odd", "far", "named", "listed", "escapes", "skill", "forked"]
     return [
         *(f"/{name}" for name in names),
-        *(f"/{name} a  b " for name in [*with_arguments, "in-shell"]),
+        *(f"/{name} a  b " for name in [*with_arguments, "in-shell", "spared"]),
         *(f"/words {arguments}" for arguments in _CLAUDE_ARGUMENTS),
         "/plain @g.txt !a",
     ]

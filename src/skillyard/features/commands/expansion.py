@@ -50,8 +50,8 @@ def expand(
     name = name.removeprefix("/")
     approve = approve or workspace.approve
     command = workspace.view.setup.commands.find(name, workspace.view)
-    if command is None or (command.place.path is None and command.skill):
-        raise _not_found(workspace, name, is_builtin=command is not None)
+    if command is None or (command.skill and command.place.path is None):
+        raise not_found(workspace, name, is_builtin=command is not None)
     if command.skill:
         workspace.disclosure.authorize(command.skill, approve)
     elif reaches_outside(command, workspace):
@@ -211,7 +211,7 @@ def _bound(scripts: list[Script]) -> "list[Block]":
     return list(map(bind, scripts))
 
 
-def _not_found(workspace: Workspace, name: str, *, is_builtin: bool) -> NotFoundError:
+def not_found(workspace: Workspace, name: str, *, is_builtin: bool = False) -> NotFoundError:
     view = workspace.view
     policy = view.setup.commands
     title = workspace.host.title

@@ -22,6 +22,10 @@ _ODD_BACKSLASHES = r"(?<!\\)(?:\\\\)*+\\"
 _INDEXED = r"ARGUMENTS\[(?P<index>[0-9]+)\]"
 # `$2`, but not `$02`, `$2k` or `$2.50`.
 _NUMBERED = rf"(?P<number>0|[1-9][0-9]*){_WORD_END}(?!\.[0-9])"
+_FIELD_SEPARATOR = r"""-F *(?:'[^'$\n]*'|"[^"$\n]*"|[^\s'"$]+) +"""
+_PRINTS_FIELDS = r"'\{ *print *\$[0-9]+(?:[ ,]*\$[0-9]+)* *\}'"
+# The host spares awk -F: '{print $1, $2}', and no awk program that does any more.
+_AWK = rf"(?<![A-Za-z0-9_])[gmn]?awk +(?:{_FIELD_SEPARATOR})?{_PRINTS_FIELDS}"
 
 
 class Arguments:
@@ -34,8 +38,9 @@ class Arguments:
         self._names = _names(fields)
         longest_first = sorted(self._names, key=len, reverse=True)
         named = rf"(?:{'|'.join(map(re.escape, longest_first)) or '(?!)'})(?!\[){_WORD_END}"
-        escape = rf"(?P<escape>{_ODD_BACKSLASHES}\$(?=[0-9]|ARGUMENTS|{named}))"
-        self._placeholder = rf"{escape}|\$(?:(?P<name>{named})|{_INDEXED}|{_NUMBERED}|ARGUMENTS)"
+        escape = rf"{_ODD_BACKSLASHES}\$(?=[0-9]|ARGUMENTS|{named})"
+        placeholder = rf"\$(?:(?P<name>{named})|{_INDEXED}|{_NUMBERED}|ARGUMENTS)"
+        self._placeholder = rf"(?P<spared>{escape}|{_AWK})|{placeholder}"
 
     def split(self, text: str) -> Iterator[str | Argument]:
         """The text, with an argument in place of each placeholder that has one."""
@@ -53,7 +58,7 @@ class Arguments:
 
     def _value(self, found: re.Match[str]) -> str | None:
         """A name without a word is empty, but a position without one stays as it is written."""
-        if found["escape"]:
+        if found["spared"]:
             return None
         if found["name"]:
             return self._word(self._names.index(found["name"])) or ""
@@ -63,6 +68,11 @@ class Arguments:
 
     def _word(self, index: int) -> str | None:
         return self._words[index] if index < len(self._words) else None
+
+
+def takes_arguments(text: str) -> bool:
+    """Whether the host would put something in this text, given a few words."""
+    return any(isinstance(part, Argument) for part in Arguments("word " * 10, Map()).split(text))
 
 
 def words(typed: str) -> list[str]:

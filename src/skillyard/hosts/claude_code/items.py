@@ -65,6 +65,8 @@ def items(config: Config, bundles: Sequence["Bundle"]) -> Iterator[Item]:
 
 
 def skill_runs(path: str, environment: Environment) -> list[Run]:
+    from skillyard.hosts.claude_code.template import further_runs
+
     try:
         data = environment.files.read(path)
         fields = _fields(data, path)
@@ -76,6 +78,7 @@ def skill_runs(path: str, environment: Environment) -> list[Run]:
     folders = (environment.project, folder, *_plugin_folders(folder, environment))
     scripts = [*re.findall(_INLINE_SHELL_BLOCK, text), *re.findall(_FENCED_SHELL_BLOCK, text)]
     runs = [Run("shell block", script, Place(path), script, script, folders) for script in scripts]
+    runs += further_runs(data, path, scripts, folders, environment)
     declared = _declarations(environment, None, plugin_folder=folder, path=path)
     return runs + [run for hook in declared.hooks(fields.section("hooks")) for run in hook.runs]
 

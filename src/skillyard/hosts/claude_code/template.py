@@ -3,22 +3,26 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 from skillyard.core.commands import Call
-from skillyard.hosts.claude_code.arguments import Arguments, defused
-from skillyard.hosts.claude_code.command_files import fields_at
+from skillyard.errors import Diagnostic, FileError, Place
+from skillyard.hosts.claude_code.arguments import Arguments, defused, takes_arguments
+from skillyard.hosts.claude_code.command_files import fields_at, template_of
 from skillyard.hosts.claude_code.config import Config
 from skillyard.hosts.claude_code.manifest import Bundle
 from skillyard.hosts.claude_code.shell_blocks import shell_blocks
 from skillyard.hosts.claude_code.variables import Variables
 from skillyard.hosts.shared.traps import argument_in_shell, bare_shell
 from skillyard.records.commands import Argument, Piece, Script, Trap
+from skillyard.records.items import Run
 from skillyard.records.skills import SKILL_FILE
 from skillyard.system.environment import Environment
 
 _BEFORE_MENTION = r"(?<![^\s\u3002\u3001\uff1f\uff01])"  # Space, or the end of a CJK phrase.
 _QUOTED_PATH = r'"(?P<quoted>[^"]+)"'  # "my notes.md"
 _PLAIN_PATH = r"(?P<plain>\S*[A-Za-z0-9_])"  # src/main.py#L10, without the punctuation after it
+_WORKFLOW_NAME = r"""export const meta = \{\s*name: *['"]([^'"]+)"""
 _FENCED_CODE = r"(?s)```.*?```"
 
 
@@ -28,6 +32,8 @@ def fill(call: Call, config: Config, bundle: Bundle | None) -> list[Piece]:
     fields = fields_at(path, call.view.environment.files)
     arguments = Arguments(call.arguments, fields)
     variables = Variables(call, config, fields, bundle)
+    if bundle:
+        call.notes.extend(_workflow_notes(call, bundle))
     pieces: list[Piece] = []
     if os.path.basename(path) == SKILL_FILE:
         pieces.append(f"Base directory for this skill: {os.path.dirname(path)}\n\n")
@@ -51,12 +57,45 @@ def mentions(text: str, environment: Environment) -> dict[str, str]:
     return found
 
 
+def further_runs(
+    data: bytes, path: str, known: Iterable[str], folders: tuple[str, ...], environment: Environment
+) -> Iterator[Run]:
+    """What typing a file's name would run or attach, besides the `known` shell blocks.
+
+    Those are found without regard to code spans, because the trust list holds their digests.
+    """
+    if b"!" not in data and b"@" not in data:
+        return
+    template = template_of(data)
+    covered = {script.strip() for script in known}
+    for block in shell_blocks(template):
+        if block.script not in covered:
+            yield Run("shell block", block.script, Place(path), block.script, block.script, folders)
+    project_folder = environment.project_folder_of(path, ".")
+    for file in mentions(template, environment).values():
+        if environment.files.exists(file) and environment.leaves(project_folder, file):
+            yield Run("outside file", environment.files.realpath(file), Place(path))
+
+
 def traps(template: str) -> Iterator[Trap]:
     # Fenced code has such lines for other reasons, as in a .gitignore or a notebook.
     yield from bare_shell(re.sub(_FENCED_CODE, "", template))
     for block in shell_blocks(template):
-        if re.search(r"(?<!\\)\$(ARGUMENTS|\d)", block.script):
+        if takes_arguments(block.script):
             yield argument_in_shell(template[block.start : block.end])
+
+
+def _workflow_notes(call: Call, bundle: Bundle) -> Iterator[Diagnostic]:
+    """A plugin's workflows are commands too, and one takes the name from a file."""
+    files = call.view.environment.files
+    folder = os.path.join(bundle.folder or "", "workflows")
+    for name in files.names(folder):
+        path = os.path.join(folder, name)
+        with suppress(FileError):
+            declared = re.search(_WORKFLOW_NAME, files.text(path))
+            if declared and f"{bundle.name}:{declared[1]}" == call.command.skill:
+                problem = f"this workflow is `/{call.name}` too; the host runs it instead"
+                yield Diagnostic("not_evaluated", "warning", problem, path)
 
 
 def _prose(parts: Iterable[str | Argument], variables: Variables) -> str:

@@ -4,11 +4,12 @@ import json
 import os
 import re
 from collections.abc import Iterator
+from functools import reduce
 
 from skillyard.core.commands import Call
 from skillyard.errors import Diagnostic
 from skillyard.formats.loose_yaml import scalar_text
-from skillyard.formats.tree import Map
+from skillyard.formats.tree import Map, merged
 from skillyard.hosts.claude_code.config import Config
 from skillyard.hosts.claude_code.manifest import Bundle
 from skillyard.hosts.shared.lenient_json import as_object
@@ -83,7 +84,9 @@ class Variables:
         declared = as_object(as_object(self._bundle.declared.get("userConfig")).get(key))
         if declared.get("sensitive"):
             return f"[sensitive option '{key}' not available in skill content]"
-        settings = self._config.settings.section("pluginConfigs")
+        # A project has no say in these.
+        own = (layer.settings for layer in self._config.layers if not layer.project_folder)
+        settings = reduce(merged, own, Map()).section("pluginConfigs")
         chosen = settings.section(self._bundle.id).section("options")
         value = chosen.get(key, declared.get("default"))
         if isinstance(value, list):
