@@ -58,7 +58,8 @@ class ClaudeCode(Headless):
         return re.split("\n\n|\n</system", self.shown.partition("with the Skill tool:\n\n")[2])[0]
 
     def entries(self):
-        own = {path.parent.name for path in self.site.contents()}
+        files = self.site.contents()
+        own = {path.parent.name for path in files if path.parent.parent.match(".claude/skills")}
         built_in = builtin_ids(self.id) - own
         rows = (row.partition(": ") for row in f"\n{self.listing()}".split("\n- ")[1:])
         found = [

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from skillyard.errors import FileError, Place
 from skillyard.formats.tree import Map
 from skillyard.hosts.claude_code import frontmatter
+from skillyard.hosts.claude_code.catalog import entry
 from skillyard.hosts.claude_code.config import Config
 from skillyard.hosts.shared.lenient_json import json_object
 from skillyard.records.items import Item, Kind, Setting
@@ -51,8 +52,14 @@ class Additions:
     def items(self) -> Iterator[Item]:
         yield from (item for item, _ in self._framed)
         yield from self._main_agent()
-        yield from self._workflows()
-        yield from self._commands_in_manifests()
+        yield from self._in_catalog
+
+    def catalog_characters(self) -> int:
+        return sum(len(item.offer.entry or "") for item in self._in_catalog)
+
+    @cached_property
+    def _in_catalog(self) -> list[Item]:
+        return [*self._workflows(), *self._commands_in_manifests()]
 
     @property
     def frame_characters(self) -> int:
@@ -172,7 +179,7 @@ def _read_style(data: bytes, path: str, origin: _Origin) -> _Style:
 
 def _listed(origin: _Origin, name: str, description: str | None, path: str) -> Item:
     id = origin.id(name)
-    offer = Offer.sent(f"- {id}: {description}\n") if description else Offer()
+    offer = Offer.sent(entry(id, id, description)) if description else Offer()
     return origin.item("command", id, Place(path), offer)._replace(description=description)
 
 

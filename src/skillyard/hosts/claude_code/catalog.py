@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 from skillyard.core.skills.policy import Catalog
@@ -38,25 +38,30 @@ _NARROW_WINDOW = 800_000
 _OVER_BUDGET = "its description is left out: the catalog is over its budget"
 
 
-def catalog(config: Config, roots: Sequence[Root]) -> Catalog:
+def catalog(config: Config, roots: Sequence[Root], taken: Callable[[], int]) -> Catalog:
+    """`taken` gives the characters of the entries that come from no skill or command file."""
     ids = [_ALWAYS_THERE] if config.settings.get("disableBundledSkills") else _BUILT_IN
     builtins = [
         Builtin(id, "Built into Claude Code.", _BUILT_IN[id] // BYTES_PER_TOKEN) for id in ids
     ]
-    return Catalog(_entry, _FRAME_CHARS, builtins, _Budget(config, roots).fit)
+    return Catalog(entry, _FRAME_CHARS, builtins, _Budget(config, roots, taken).fit)
 
 
-def _entry(id: str, name: str, description: str, location: str) -> str:
-    alias = f" ({name})" if name != id and re.fullmatch(r"[\w:-]+", name) else ""
-    return f"- {id}{alias}: {description.replace('<', '&lt;').replace('>', '&gt;')}\n"
+def entry(id: str, name: str, description: str, location: str = "") -> str:
+    return f"- {_label(id, name)}: {description.replace('<', '&lt;').replace('>', '&gt;')}\n"
 
 
 def _bare_entry(skill: Skill) -> str:
-    return f"- {skill.id}\n"
+    return f"- {_label(skill.id, skill.name)}\n"
+
+
+def _label(id: str, name: str) -> str:
+    return f"{id} ({name})" if name != id and re.fullmatch(r"[\w:-]+", name) else id
 
 
 class _Budget:
-    def __init__(self, config: Config, roots: Sequence[Root]) -> None:
+    def __init__(self, config: Config, roots: Sequence[Root], taken: Callable[[], int]) -> None:
+        self._taken = taken
         self._layout = config.layout
         self._overrides = config.settings.section("skillOverrides")
         self._cap = int(config.settings.get("skillListingMaxDescChars", _MOST_DESCRIPTION_CHARS))
@@ -76,6 +81,7 @@ class _Budget:
         extras = {skill.id: self._size(skill) - len(_bare_entry(skill)) for skill in described}
         # The last entry has no line end.
         room = self._characters + 1 - sum(len(_bare_entry(skill)) for skill in listed)
+        room -= self._taken()
         if sum(extras.values()) <= room:
             return
         for skill in sorted(described, key=self._turn):
@@ -97,7 +103,7 @@ class _Budget:
         return None
 
     def _capped_entry(self, skill: Skill) -> str:
-        return _entry(skill.id, skill.name, (skill.description or "")[: self._cap], skill.location)
+        return entry(skill.id, skill.name, (skill.description or "")[: self._cap], skill.location)
 
     def _size(self, skill: Skill) -> int:
         return _BUILT_IN[skill.id] if skill.builtin else len(self._capped_entry(skill))

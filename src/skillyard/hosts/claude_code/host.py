@@ -33,7 +33,7 @@ class ClaudeCode:
         additions = Additions(config, skills.bundles)
         return Setup(
             skills=skills,
-            catalog=catalog(config, skills.roots),
+            catalog=catalog(config, skills.roots, additions.catalog_characters),
             commands=ClaudeCommands(config, skills.bundles),
             permissions=permissions(config, skills.bundles),
             instructions=instructions.policy(config),
