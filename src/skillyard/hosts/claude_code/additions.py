@@ -106,8 +106,8 @@ class Additions:
             yield self._from_settings("agent", offer)
             return
         for bundle in self._bundles:
-            path = bundle.inside("settings.json") or ""
-            if self._config.reader.exists(path) and json_object(self._read(path)).get("agent"):
+            path = os.path.join(bundle.folder or "", "settings.json")
+            if bundle.has("settings.json") and json_object(self._read(path)).get("agent"):
                 origin = _Origin(bundle.project_folder, bundle)
                 yield origin.item("instruction", "agent", Place(path), offer)
 

@@ -1,15 +1,17 @@
 """Claude Code's catalog. Every name stays, and descriptions are granted whole while they fit."""
 
 import math
+import os
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from itertools import count
 
 from skillyard.core.skills.policy import Catalog
 from skillyard.hosts.claude_code.config import Config
 from skillyard.records.skills import Builtin, Root, Skill
 from skillyard.records.tokens import BYTES_PER_TOKEN
-from skillyard.system.paths import ancestors
 
 # The characters of each entry, as measured.
 _BUILT_IN = {
@@ -69,11 +71,11 @@ class _Budget:
         self._characters = _budget_characters(config)
 
     def fit(self, skills: list[Skill]) -> list[Skill]:
-        listed = [skill for skill in skills if skill.listed]
-        changed = {skill.id: cut for skill in listed if (cut := self._capped(skill))}
+        listed = [skill for skill in _by_folder(skills) if skill.listed]
+        changed = {skill: cut for skill in listed if (cut := self._capped(skill))}
         for skill in self._left_bare(listed):
-            changed[skill.id] = skill.shortened(_bare_entry(skill), _OVER_BUDGET)
-        return [changed.get(skill.id, skill) for skill in skills] if changed else skills
+            changed[skill] = skill.shortened(_bare_entry(skill), _OVER_BUDGET)
+        return [changed.get(skill, skill) for skill in skills] if changed else skills
 
     def _left_bare(self, listed: list[Skill]) -> Iterator[Skill]:
         """The skills whose descriptions find no room."""
@@ -108,29 +110,34 @@ class _Budget:
     def _size(self, skill: Skill) -> int:
         return _BUILT_IN[skill.id] if skill.builtin else len(self._capped_entry(skill))
 
-    def _turn(self, skill: Skill) -> tuple[float, int, int]:
+    def _turn(self, skill: Skill) -> tuple[float, int]:
         """Most built-ins, then skills that have been used, then the catalog's order."""
         if skill.builtin:
-            return (-math.inf if _is_never_cut(skill) else math.inf), 0, 0
+            return (-math.inf if _is_never_cut(skill) else math.inf), 0
         usage = self._layout.usage.get(skill.id)
-        # A plugin's commands in a subfolder follow those above them.
-        depth = skill.id.count(":") if skill.plugin else 0
-        return -usage.times if usage else 0, self._rank(skill), depth
-
-    def _rank(self, skill: Skill) -> int:
-        above = ancestors(skill.location)
-        ranks = (self._ranks.get((skill.plugin, path)) for path in above)
-        return next((rank for rank in ranks if rank is not None), len(self._ranks))
+        location = skill.location + os.sep
+        ranks = (rank for start, rank in self._ranks[skill.plugin] if location.startswith(start))
+        return -usage.times if usage else 0, next(ranks, 0)
 
     @cached_property
-    def _ranks(self) -> dict[tuple[str | None, str], int]:
-        """The position in the catalog of each path that is read, by its plugin."""
-        ranks: dict[tuple[str | None, str], int] = {}
+    def _ranks(self) -> dict[str | None, list[tuple[str, int]]]:
+        """Each path that is read, with its position in the catalog, by its plugin."""
+        ranks = defaultdict(list)
+        positions = count()
         for root in reversed(self._roots):
             plugin = root.owner.id if root.owner else None
             for path in [named.path for named in root.scan.named] or [root.path]:
-                ranks.setdefault((plugin, path), len(ranks))
+                ranks[plugin].append((path + os.sep, next(positions)))
         return ranks
+
+
+def _by_folder(skills: list[Skill]) -> list[Skill]:
+    """A plugin's files in one folder stay together, at the place of the first of them."""
+    groups = defaultdict(list)
+    for skill in skills:
+        folder = skill.location.rpartition(os.sep)[0]
+        groups[folder if skill.plugin else skill.id].append(skill)
+    return [skill for group in groups.values() for skill in group]
 
 
 def _is_never_cut(skill: Skill) -> bool:

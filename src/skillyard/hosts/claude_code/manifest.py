@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from skillyard.core.config.reader import ConfigReader
@@ -15,6 +15,7 @@ from skillyard.hosts.claude_code.layout import MANIFEST_FOLDER
 from skillyard.hosts.shared.lenient_json import as_object
 from skillyard.records.offers import Cause, Offer
 from skillyard.records.skills import NamedPath
+from skillyard.system.files import unreadable
 from skillyard.system.paths import is_within
 
 
@@ -70,6 +71,8 @@ class Bundle(NamedTuple):
     # The file that holds the entry.
     entry_path: str | None = None
     is_whole_marketplace: bool = False
+    # The names at the top of its folder. One listing spares a look for each usual part.
+    names: Sequence[str] = ()
 
     @property
     def declared(self) -> Mapping[str, Any]:
@@ -111,6 +114,8 @@ class Bundle(NamedTuple):
 
     def named(self, key: str) -> list[NamedPath]:
         """The paths under `key` in the manifest, and then in the entry."""
+        if key not in self.entry and key not in self.declared:
+            return []
         found = []
         own = (self.manifest or {}).get(key)
         for name in [*as_list(own), *as_list(self.entry.get(key))]:
@@ -130,7 +135,12 @@ class Bundle(NamedTuple):
         """The manifest's paths replace the usual folder, and the entry's add to it."""
         if key in (self.manifest or {}):
             return self.named(key)
-        return [NamedPath(os.path.join(self.folder or "", usual)), *self.named(key)]
+        usual_paths = [NamedPath(os.path.join(self.folder or "", usual))] if self.has(usual) else []
+        return [*usual_paths, *self.named(key)]
+
+    def has(self, usual: str) -> bool:
+        """Whether the file or folder that such a path starts with is there."""
+        return usual.partition("/")[0] in self.names
 
 
 def as_list(value: object) -> list[Any]:
@@ -158,6 +168,8 @@ def read_json(reader: ConfigReader, path: str) -> Any:
 
 
 def first_fault(value: object, shape: Shape, path: str) -> FileError | None:
+    if isinstance(value, dict):
+        value = {key: value[key] for key in value if key in shape.fields or key in shape.required}
     found = shapes.faults(from_plain(value, Place(path)), shape, Place(path))
     return found[0] if found else None
 
@@ -166,6 +178,7 @@ def with_manifest(bundle: Bundle, reader: ConfigReader) -> Bundle:
     """The plugin with its manifest read, or dropped as the host would drop it."""
     path = bundle.manifest_path
     try:
+        bundle = bundle._replace(names=_names(bundle.folder or "", reader))
         manifest = read_json(reader, path)
         if manifest is None:
             return _with_sound_guards(bundle, reader)
@@ -182,10 +195,20 @@ def with_manifest(bundle: Bundle, reader: ConfigReader) -> Bundle:
     return _with_sound_guards(bundle, reader)
 
 
+def _names(folder: str, reader: ConfigReader) -> list[str]:
+    reader.stamps.note(folder)
+    try:
+        return [entry.name for entry in reader.environment.files.entries(folder)]
+    except OSError as error:
+        raise unreadable(folder, error) from None
+
+
 def _with_sound_guards(bundle: Bundle, reader: ConfigReader) -> Bundle:
+    if not (bundle.is_on and bundle.has(HOOKS_FILE)):
+        return bundle
     path = bundle.inside(HOOKS_FILE) or ""
     try:
-        content = read_json(reader, path) if bundle.is_on else None
+        content = read_json(reader, path)
     except FileError:
         return bundle  # The host loads the rest of the plugin.
     events = as_object(as_object(content).get("hooks"))

@@ -107,7 +107,8 @@ class PluginItems:
     def _sources(self, key: str, usual: str, kind: Kind) -> Iterator[tuple[Map, bool]]:
         """The usual file, and then what the manifest names or holds, and whether each is a file."""
         seen = set()
-        for value, place in [(usual, Place(None)), *self._values(key)]:
+        usual_values = [(usual, Place(None))] if self._bundle.has(usual) else []
+        for value, place in [*usual_values, *self._values(key)]:
             if isinstance(value, Map):
                 yield value, False
             elif isinstance(value, str) and value.endswith(_PACKED):
@@ -129,7 +130,7 @@ class PluginItems:
         """The manifest with its lines. Most name no such part, and are spared the slow parser."""
         bundle = self._bundle
         if bundle.manifest is None and bundle.is_on:
-            parts = {k: v for k, v in bundle.entry.items() if k != "hooks"}
+            parts = {key: bundle.entry[key]} if key in bundle.entry and key != "hooks" else {}
             return as_map(from_plain(parts, Place(bundle.entry_path)))
         if bundle.manifest is not None and bundle.manifest.keys().isdisjoint((key, "experimental")):
             return Map()

@@ -43,8 +43,7 @@ def _skill_folders(bundle: Bundle, files: Files) -> list[NamedPath]:
     usual = NamedPath(os.path.join(folder, "skills"))
     named = bundle.named("skills")
     if not named:
-        has_only_one = files.is_file(os.path.join(folder, SKILL_FILE))
-        return [NamedPath(folder) if has_only_one and not files.is_folder(usual.path) else usual]
+        return [NamedPath(folder) if bundle.has(SKILL_FILE) and not bundle.has("skills") else usual]
     # Plugins that share a marketplace's folder each pick their own skills from it.
     is_choice = bundle.is_whole_marketplace and "skills" in bundle.entry
     if is_choice and any(n.path != folder and files.is_folder(n.path) for n in named):

@@ -62,9 +62,10 @@ class ClaudeSkills(SkillPolicy):
         return None
 
     def collision(self, files: Sequence[SkillFile]) -> Collision:
-        """Among plugins' files, one that stays out of the catalog does not hide another."""
+        """A file that stays out of the catalog does not keep a weaker one out."""
         ranked = sorted(files, key=lambda file: not (file.root.owner and file.hidden))
-        return super().collision(ranked)
+        shown = [file for file in ranked if not file.hidden]
+        return Collision(ranked, "shadowed", (shown or ranked)[-1:])
 
     def alias_group(self, file: SkillFile) -> str | None:
         """Two plugins may both list a command, but only one lists a skill."""

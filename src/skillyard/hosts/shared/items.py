@@ -7,9 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from skillyard import limits
-from skillyard.core.config.document import parse_plain
 from skillyard.errors import FileError, Place
-from skillyard.formats.secrets import masked
 from skillyard.formats.tree import Map, Seq
 from skillyard.formats.urls import without_secrets
 from skillyard.records.items import Hook, Item, Kind, Plugin, Record, Run, Server, Setting
@@ -134,6 +132,8 @@ class Declarations(NamedTuple):
         files = self.environment.files
         if not files.is_file(path):
             return Map()
+        from skillyard.core.config.document import parse_plain
+
         try:
             return as_map(parse_plain(files.text(path, limits.CONFIG_BYTES), path))
         except FileError:
@@ -205,6 +205,8 @@ def as_map(value: object) -> Map:
 
 def _running(name: str, command: str) -> str:
     """A name with the start of its command, on one line and without secrets."""
+    from skillyard.formats.secrets import masked
+
     line = " ".join(masked(re.sub(_COMMENT_LINE, "", command)).split())
     line = re.sub(_URL, lambda url: without_secrets(url[0]), line[: limits.PATH_CHARS])
     line = re.sub(_CREDENTIAL, r"\1...", line)
