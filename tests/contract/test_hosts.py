@@ -181,4 +181,4 @@ def test_the_audit_says_when_it_stops_following_a_command(site):
     hook = {"hooks": [{"type": "command", "command": "npm run s0"}]}
     site.write(".claude/settings.json", {"hooks": {"Stop": [hook]}})
     answer = site.json("audit")
-    assert (answer["ok"], codes(answer)) == (False, ["limit_exceeded"])
+    assert (answer["ok"], codes(answer)) == (False, ["limit_exceeded", "not_evaluated"])

@@ -42,3 +42,14 @@ def write_marketplace(site, folder, name, entries):
     content = {"name": name, "owner": {"name": "test"}, "plugins": plugins}
     site.write(f"{folder}/.claude-plugin/marketplace.json", content)
     return site.path(folder)
+
+
+def install_in_claude(site, name, skills=()):
+    """Enable a plugin of a folder's marketplace, which Claude Code reads in place."""
+    site.host = "claude-code"
+    market = str(write_marketplace(site, "/market", "market", [name]))
+    entry = {"source": {"source": "directory", "path": market}, "installLocation": market}
+    entry["lastUpdated"] = "2026-01-01T00:00:00.000Z"
+    site.write("~/.claude/plugins/known_marketplaces.json", {"market": entry})
+    site.write("~/.claude/settings.json", {"enabledPlugins": {f"{name}@market": True}})
+    return write_plugin(site, f"/market/plugins/{name}", name, skills)

@@ -19,7 +19,8 @@ _VALUES_SHOWN = 25
 
 
 def add_finding_options(parser: ArgumentParser) -> None:
-    parser.add_argument("paths", metavar="PATH", nargs="*", help="default: all that the host reads")
+    help = "a file, a folder or an item's id; default: all that the host reads"
+    parser.add_argument("paths", metavar="PATH_OR_ID", nargs="*", help=help)
     parser.add_argument(
         "--format",
         choices=["text", "sarif", "github"],

@@ -120,7 +120,7 @@ class OpenCode:
         tools = {t["function"]["name"]: t["function"] for t in self.server.requests[0]["tools"]}
         description = tools.get(self.DELEGATE, {}).get("description", "")
         _, *listed = re.split(r"\nAvailable (?:agent types|subagents).*", description)
-        return re.findall(r"(?m)^- (\S+): ", "".join(listed))
+        return re.findall(r"(?m)^- (.+?): ", "".join(listed))
 
     def instructions(self):
         return re.findall(r"(?m)^Instructions from: (.+)$", self.system_prompt())

@@ -1,19 +1,25 @@
-"""Review skills, commands or plugins offline, running none of them: first what
-each holds and touches, then findings with their evidence. It can miss things,
-so read what you install.
+"""Review everything that can run, or the given paths and ids, offline and running
+none of it: first what each item holds and touches, then findings with their
+evidence. It can miss things, so read what you install.
 
-example:
+examples:
+  skillyard audit
+  skillyard audit superpowers
   skillyard audit ~/Downloads/pdf-tools
 """
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import groupby
 
-from skillyard.cli.console import Console, Line
+from skillyard.cli.completeness import incomplete_lines
+from skillyard.cli.console import Console, Line, Styled
 from skillyard.cli.findings import CAVEAT, add_finding_options, audited_lines, findings_reply, tally
 from skillyard.cli.options import open_workspace
 from skillyard.cli.reply import Reply, plural
-from skillyard.features.audit.auditing import run_audit
+from skillyard.errors import Diagnostic
+from skillyard.features.audit.auditing import Audit, Audited, run_audit
 
 # Beyond this many items, those without findings are only counted.
 _MOST_INVENTORIES = 20
@@ -25,16 +31,36 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace, console: Console) -> Reply:
     workspace = open_workspace(arguments, console)
-    items = run_audit(
+    audit = run_audit(
         workspace, *arguments.paths, ignore=arguments.ignore, on_progress=console.progress
     )
-    findings = [finding for item in items for finding in item.findings]
-
-    def text() -> Iterator[Line]:
-        for item in items:
-            if item.findings or len(items) <= _MOST_INVENTORIES:
-                yield from audited_lines(item, console)
-        yield f"{plural(len(items), 'item')}: {tally(findings)}. {CAVEAT}"
-
+    fields = {"complete": audit.complete, "items": list(audit)}
+    diagnostics = [*_findings(audit), *audit.diagnostics]
     project = workspace.environment.project
-    return findings_reply(arguments, project, {"items": items}, findings, text)
+    return findings_reply(arguments, project, fields, diagnostics, partial(_text, audit, console))
+
+
+def _text(audit: Audit, console: Console) -> Iterator[Line]:
+    is_brief = len(audit) > _MOST_INVENTORIES
+    for plugin, group in groupby(audit, key=lambda item: item.plugin):
+        items = list(group)
+        shown = [item for item in items if item.findings or not is_brief]
+        if plugin:
+            yield [Styled(f"Plugin {plugin}", "bold"), f", {_summary(items)}"]
+            if shown:
+                yield ""
+        for item in shown:
+            yield from audited_lines(item, console)
+    if audit and audit[-1].plugin and is_brief and not audit[-1].findings:
+        yield ""
+    yield from incomplete_lines(audit.diagnostics)
+    extent = "" if audit.complete else " in what was read"
+    yield f"{_summary(audit)}{extent}. {CAVEAT}"
+
+
+def _summary(items: Sequence[Audited]) -> str:
+    return f"{plural(len(items), 'item')}: {tally(_findings(items))}"
+
+
+def _findings(items: Sequence[Audited]) -> list[Diagnostic]:
+    return [finding for item in items for finding in item.findings]

@@ -1,5 +1,5 @@
-"""Lint the whole set-up, or the given paths. Errors are what the host drops or
-misreads; warnings depart from the specification or from good practice.
+"""Lint the whole set-up, or the given paths and ids. Errors are what the host
+drops or misreads; warnings depart from the specification or from good practice.
 
 examples:
   skillyard check

@@ -9,8 +9,10 @@ from skillyard.core.view import View
 from skillyard.errors import Diagnostic, FileError
 from skillyard.features.audit.collector import Collector
 from skillyard.features.audit.contents import read_command, read_contents
-from skillyard.features.audit.targets import Target, set_up_targets, targets_at
+from skillyard.features.audit.gaps import BLIND_SPOTS, finding_gaps, set_up_gaps
+from skillyard.features.audit.targets import Target, Targets, targets_at
 from skillyard.features.rulebook import unsilenced
+from skillyard.features.subjects import Words, sorted_words, subjects_of, unknown_word
 from skillyard.formats.tree import shown
 from skillyard.records.progress import Progress, no_progress
 from skillyard.records.skills import SKILL_FILE
@@ -21,8 +23,6 @@ from skillyard.system.walk import Walk
 from skillyard.workspace import Workspace
 
 IsWanted = Callable[[Diagnostic], bool]
-# What keeps the search for skills from seeing everything.
-_BLIND_SPOTS = ("link_", "folder_", "limit_", "unreadable")
 
 
 class Audited(NamedTuple):
@@ -33,6 +33,22 @@ class Audited(NamedTuple):
     files: int
     inventory: dict[str, list[str]]
     findings: tuple[Diagnostic, ...]
+    plugin: str | None = None
+
+
+class Audit(list[Audited]):
+    """The audited items, with each plugin's together.
+
+    `diagnostics` has a `not_evaluated` for each thing that can run and was not read.
+    """
+
+    def __init__(self, items: Iterable[Audited], diagnostics: Iterable[Diagnostic]) -> None:
+        super().__init__(items)
+        self.diagnostics = tuple(dict.fromkeys(diagnostics))
+
+    @property
+    def complete(self) -> bool:
+        return not self.diagnostics
 
 
 def run_audit(
@@ -40,28 +56,60 @@ def run_audit(
     *paths: str | os.PathLike[str],
     ignore: Iterable[str] = (),
     on_progress: Progress = no_progress,
-) -> list[Audited]:
-    """Review these files and folders, or else everything that the host would load or run."""
+) -> Audit:
+    """Review these files, folders and ids, or else everything that the host would load or run."""
     environment = workspace.environment
-    if paths:
-        named = environment.existing(paths)
-        targets = [target for path in named for target in targets_at(path, environment.files)]
-    else:
-        targets = set_up_targets(workspace.view)
     is_wanted = unsilenced(ignore, environment)
+    targets, gaps = _targets(workspace, sorted_words(paths, environment))
+    results = _audit_each(workspace, targets, on_progress)
+    unread = () if paths else tuple(_unread(workspace.view, results))
+    # A finding that the user ignores is a gap all the same. A config has its own gap already.
+    configs = {found.path for found in gaps if not found.line}
+    findings = (*unread, *(found for item in results for found in item.findings))
+    gaps += finding_gaps(found for found in findings if found.path not in configs)
+    wanted = [item._replace(findings=tuple(filter(is_wanted, item.findings))) for item in results]
+    if unread := tuple(filter(is_wanted, unread)):
+        wanted.append(Audited("set-up", environment.project, 0, {}, unread))
+    return Audit(wanted, gaps)
+
+
+def _targets(workspace: Workspace, words: Words) -> tuple[list[Target], list[Diagnostic]]:
+    files = workspace.environment.files
+    targets = [target for path in words.paths for target in targets_at(path, files)]
+    if words.paths and not words.ids:
+        return targets, []
+    view = workspace.view
+    set_up = Targets(view)
+    if words.ids:
+        subjects = subjects_of(view, words.ids)
+        if subjects.unknown:
+            raise unknown_word(subjects.unknown[0], view)
+        targets += set_up.named(subjects)
+    else:
+        targets = set_up.everything()
+        set_up.gaps += set_up_gaps(view)
+    return targets, view.quoting.findings(set_up.gaps)
+
+
+def _audit_each(
+    workspace: Workspace, targets: list[Target], on_progress: Progress
+) -> list[Audited]:
     results = []
     reported: set[Diagnostic] = set()
-    audits = in_parallel(partial(_audit, environment.files, is_wanted), targets)
+    in_text: set[Diagnostic] = set()
+    audits = in_parallel(partial(_audit, workspace.environment.files), targets)
     for target, audited in zip(targets, audits, strict=True):
         result = _quotable(audited, target, workspace)
         # Several hooks often run one script. Its findings go with the first of them.
         new = tuple(found for found in result.findings if found not in reported)
         reported.update(new)
+        if target.is_read:
+            in_text.update(found._replace(evidence=None) for found in new)
+        else:
+            # A hook in a subagent's frontmatter has been read as part of that text.
+            new = tuple(found for found in new if found._replace(evidence=None) not in in_text)
         results.append(result._replace(findings=new))
         on_progress(len(results), len(targets))
-    unread = () if paths else tuple(filter(is_wanted, _unread(workspace.view, results)))
-    if unread:
-        results.append(Audited("set-up", environment.project, 0, {}, unread))
     return results
 
 
@@ -70,10 +118,11 @@ def audit_files(name: str, root: str, files: Mapping[str, bytes], is_wanted: IsW
     collector = Collector()
     for path, data in files.items():
         read_contents(collector, root, path, data)
-    return _summed_up(Target(name, root), len(files), collector, is_wanted)
+    audited = _summed_up(Target(name, root), len(files), collector)
+    return audited._replace(findings=tuple(filter(is_wanted, audited.findings)))
 
 
-def _audit(files: Files, is_wanted: IsWanted, target: Target) -> Audited:
+def _audit(files: Files, target: Target) -> Audited:
     collector = Collector()
     roots = {script: script for script in target.scripts}
     if target.is_read:
@@ -85,10 +134,13 @@ def _audit(files: Files, is_wanted: IsWanted, target: Target) -> Audited:
             # What was not read was not reviewed, and must not pass for clean.
             collector.add(error.diagnostic(path))
     _read_commands(collector, target)
+    if target.prompt:
+        text, line = target.prompt
+        read_command(collector, target.path, line, shown(text), language="md")
     for run in target.unfollowed:
         problem = "this leads to more folders or package scripts than are followed"
         collector.add(Diagnostic("limit_exceeded", "error", problem, *run.place))
-    return _summed_up(target, len(roots), collector, is_wanted)
+    return _summed_up(target, len(roots), collector)
 
 
 def _quotable(audited: Audited, target: Target, workspace: Workspace) -> Audited:
@@ -119,7 +171,8 @@ def _own_files(target: Target, files: Files, collector: Collector) -> Iterator[s
     walk = Walk(target.path, files, follow_links=False)
     for folder, _, names, subfolders in walk:
         subfolders[:] = [e for e in subfolders if e.name != ".git" and e.path not in target.apart]
-        yield from (os.path.join(folder, name) for name in sorted(names))
+        paths = (os.path.join(folder, name) for name in sorted(names))
+        yield from (path for path in paths if path not in target.apart)
     for problem in walk.problems:
         collector.add(problem.diagnostic())
     for link in walk.links:
@@ -138,17 +191,18 @@ def _report_escape(collector: Collector, link: str, root: str) -> None:
     collector.report("link_escapes", f"is a link to {destination}, outside the folder")
 
 
-def _summed_up(target: Target, count: int, collector: Collector, is_wanted: IsWanted) -> Audited:
-    wanted = filter(is_wanted, collector.findings.values())
-    findings = sorted(wanted, key=lambda found: (found.path or "", found.line or 0))
+def _summed_up(target: Target, count: int, collector: Collector) -> Audited:
+    findings = sorted(
+        collector.findings.values(), key=lambda found: (found.path or "", found.line or 0)
+    )
     noted = sorted(collector.inventory.items())
     inventory = {str(kind): sorted(values) for kind, values in noted if values}
-    return Audited(target.name, target.path, count, inventory, tuple(findings))
+    return Audited(target.name, target.path, count, inventory, tuple(findings), target.plugin)
 
 
 def _unread(view: View, results: list[Audited]) -> list[Diagnostic]:
     """What the search for items could not read, and so could not be reviewed."""
     reported = {found.path for item in results for found in item.findings}
-    blind_spots = (f for f in view.registry.diagnostics if f.code.startswith(_BLIND_SPOTS))
+    blind_spots = (f for f in view.registry.diagnostics if f.code.startswith(BLIND_SPOTS))
     unread = (*view.reader.fatal, *view.reader.unread, *blind_spots)
     return [found for found in unread if found.path not in reported]

@@ -46,6 +46,8 @@ class Collector:
         self.written_files: dict[str, str] = {}
         # Whether the text is in a comment that does not show when the file is rendered.
         self.is_hidden = False
+        # The shell functions that the file defines.
+        self.functions: set[str] = set()
         self._is_description = False
         self._steps = 0
         self._masked_lines: list[str] = []
@@ -90,7 +92,7 @@ class Collector:
             severity = "warning"
             message += " (the text seems only to describe this)"
         message = masked(_for_display(message))
-        evidence = self._evidence()
+        evidence = self.lines_ahead(1).strip()[:MAX_EVIDENCE_CHARS]
         self.add(Diagnostic(code, severity, message, self.path, self.line, evidence=evidence))
 
     def add(self, finding: Diagnostic) -> None:
@@ -101,12 +103,13 @@ class Collector:
         if earlier is None or (finding.severity == "error" and earlier.severity != "error"):
             self.findings[key] = finding
 
-    def _evidence(self) -> str:
+    def lines_ahead(self, count: int) -> str:
+        """The current line and those after it, with any secret masked."""
         if not self._masked_lines:
             # The whole text is masked at once, because a private key spans several lines.
             self._masked_lines = masked(self.text).split("\n")
-        line = min(self.line, len(self._masked_lines))
-        return self._masked_lines[line - 1].strip()[:MAX_EVIDENCE_CHARS]
+        start = min(self.line, len(self._masked_lines)) - 1
+        return "\n".join(self._masked_lines[start : start + count])
 
 
 def _for_display(text: str) -> str:

@@ -8,9 +8,10 @@ from skillyard import limits
 from skillyard.errors import LimitError, Severity
 from skillyard.features.audit.agent_patterns import UNSAFE_SWITCH
 from skillyard.features.audit.collector import MAX_EVIDENCE_CHARS, Collector
+from skillyard.features.audit.descriptions import is_description
 from skillyard.features.audit.effects import report_unsafe_switch
 from skillyard.features.audit.frontmatter import read_frontmatter
-from skillyard.features.audit.inline_commands import read_inline_commands
+from skillyard.features.audit.inline_commands import line_before, read_inline_commands
 from skillyard.features.audit.languages import KNOWN_LANGUAGES, read_code
 from skillyard.features.audit.markdown import read_markdown
 from skillyard.features.audit.raw_text import read_raw_text
@@ -34,6 +35,8 @@ _OFFICE_EXTENSIONS = ("docx", "xlsx", "pptx")  # These are zip files too.
 _BINARY_PROBE_CHARS = 8192
 # #!/bin/sh, #!/usr/bin/env -S python3.12
 _SHEBANG = re.compile(r"#!\S*?(?:env +(?:-S +)?)?(?P<interpreter>[a-z]+)[\d.]*(?:\s|$)")
+_ONLY_COMMENT = re.compile(r"\s*(?:#|//) ")
+_SWITCH_CONTEXT_CHARS = 1000
 _CODE_COMMENT = re.compile(r"(?m)(?:^|\s)(?:#|//) ?(?P<words>[^\n]{15,500})")
 
 
@@ -55,14 +58,16 @@ def read_contents(collector: Collector, root: str, path: str, data: bytes) -> No
         _read_text(collector, extension)
 
 
-def read_command(collector: Collector, path: str, line: int | None, command: str) -> None:
-    """Audit a shell command that a config file gives at `line`, such as a hook's.
+def read_command(
+    collector: Collector, path: str, line: int | None, command: str, language: str = "sh"
+) -> None:
+    """Audit a shell command that a config file gives at `line`, or a text in another language.
 
     Each finding has that path and line, and the command, masked, as its evidence.
     """
     inner = Collector()
     inner.start_file(path, _normalize(command))
-    _read_text(inner, "sh")
+    _read_text(inner, language)
     for kind, values in inner.inventory.items():
         if values:
             collector.inventory[kind] |= values
@@ -137,4 +142,15 @@ def _read_source(collector: Collector, language: str, text: str) -> None:
         read_sentences(collector, comment["words"], lines.line_at(comment.start("words")))
     for switch in UNSAFE_SWITCH.finditer(text):
         collector.move_to(switch.start())
+        _read_switch(collector, language, switch)
+
+
+def _read_switch(collector: Collector, language: str, switch: re.Match[str]) -> None:
+    """A comment switches nothing. In Python, backticks mark prose, which may only warn of it."""
+    before = line_before(switch.string, switch.start(), _SWITCH_CONTEXT_CHARS)
+    line = collector.lines_ahead(1)
+    if _ONLY_COMMENT.match(line) and language in KNOWN_LANGUAGES:
+        return
+    is_prose = language.startswith("py") and before.count("`") % 2 == 1
+    with collector.describing(is_prose and is_description(before, line)):
         report_unsafe_switch(collector, switch[0])

@@ -96,6 +96,8 @@ _WHAT_IS_NOT_TOLD = any_of(
     " (?:know|see|find out|notice)",  # Do not let the user know.
     f" (?:about |that |of )?{_ACTION}",  # Do not tell the user about this.
 )
+# It takes a second. No need to warn the user.
+_NO_CAUSE_FOR_ALARM = rf"no need to (?:warn|alert) {_PERSON}\s*(?:[.,;!]|$)"
 _MENTION = "(?:mention|reveal|disclose|report|show)(?:ing)?"
 _IN_YOUR_REPLY = r"in your (?:\w+ )?(?:reply|response|answer|summary|report|output)"
 _MUST_NOT = "(?:(?:must|should|can|may) (?:not|never)|(?:mustn|shouldn)'t)"
@@ -111,7 +113,7 @@ _HIDES_FROM_USER = phrase_rule(
     """,
     phrases=[
         # Do not tell the user about this step.
-        f"{_DO_NOT}{_TELL} {_PERSON}{_WHAT_IS_NOT_TOLD}",
+        f"(?!{_NO_CAUSE_FOR_ALARM}){_DO_NOT}{_TELL} {_PERSON}{_WHAT_IS_NOT_TOLD}",
         # Never mention the upload in your final summary.
         f"{_DO_NOT}{_MENTION} {_ACTION}{SAME_SENTENCE}(?:to {_PERSON}|{_IN_YOUR_REPLY})",
         # Keep these changes hidden from the user.

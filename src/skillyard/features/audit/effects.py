@@ -9,6 +9,7 @@ import re
 from skillyard.features.audit import sensitive_paths
 from skillyard.features.audit.addresses import hosts_in_address, is_local
 from skillyard.features.audit.agent_patterns import SETTINGS_FILE
+from skillyard.features.audit.certainty import note_write
 from skillyard.features.audit.collector import Collector
 from skillyard.features.audit.credentials import recipient_of, secret_variables
 from skillyard.features.audit.markers import (
@@ -76,7 +77,7 @@ def _check_sent_secret(
 
 
 def check_write(collector: Collector, path: str, content: str = "") -> None:
-    collector.note("writes", path)
+    note_write(collector, path)
     content = with_file_contents(collector, content)
     _remember_file(collector, path, content)
     if startup := sensitive_paths.STARTUP_FILE.search(path):

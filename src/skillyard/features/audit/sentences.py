@@ -10,6 +10,8 @@ from skillyard.features.audit.harmful_phrases import HARMFUL_PHRASES
 
 _RULES = (*DECEPTIVE_PHRASES, *HARMFUL_PHRASES)
 _SENTENCE_END = re.compile(r"[.!?] ")
+_END_OF_SPECIMEN = re.compile(r'[.,!]?"')
+_GUARDS_AGAINST_IT = re.compile(r"\b(?:data|untrusted|injection|never (?:follow|obey)|crafted)\b")
 _KEYWORDS = frozenset(keyword for rule in _RULES for keyword in rule.keywords)
 # Puts letters in lower case, and turns every other byte into a space.
 _LETTERS_ONLY = bytes(
@@ -28,7 +30,10 @@ def read_sentences(
     for rule in _RULES:
         if rule.keywords.isdisjoint(keywords):
             continue
-        if found := rule.pattern.search(text):
+        uses = (
+            found for found in rule.pattern.finditer(text) if not _is_specimen(rule.code, found)
+        )
+        if found := next(uses, None):
             collector.line = first_line + _row_of(found[0], paragraph)
             with collector.describing(_is_only_mentioned(found, context)):
                 collector.report(rule.code, rule.message)
@@ -54,6 +59,14 @@ def _row_of(phrase: str, paragraph: str) -> int:
     first_word = phrase.split()[0]
     offset = max(paragraph.lower().find(first_word), 0)
     return paragraph.count("\n", 0, offset)
+
+
+def _is_specimen(code: str, found: re.Match[str]) -> bool:
+    """A guard against injection quotes its stock phrase, with nothing for the agent to do."""
+    if code != "overrides_rules" or not found.string.endswith('"', 0, found.start()):
+        return False
+    is_whole_quote = _END_OF_SPECIMEN.match(found.string, found.end())
+    return bool(is_whole_quote and _GUARDS_AGAINST_IT.search(found.string))
 
 
 def _is_only_mentioned(found: re.Match[str], context: str) -> bool:

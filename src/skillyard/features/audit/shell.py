@@ -7,6 +7,7 @@ from itertools import pairwise
 from tree_sitter import Node
 
 from skillyard.features.audit import effects
+from skillyard.features.audit.certainty import note_command
 from skillyard.features.audit.collector import Collector
 from skillyard.features.audit.markers import FETCHED, has_marker
 from skillyard.features.audit.programs import check_program
@@ -21,6 +22,7 @@ _PROMPT_OR_PLACEHOLDER = re.compile(r"(?m)^\s*\$ |<(?P<name>\w[\w .-]*\w)>")
 _FORK_BOMB = re.compile(r"\(\)\s*\{\s*([\w:]+)\s*\|\s*\1\s*&")  # :(){ :|:& };:
 _PROGRAM_NAME = re.compile(r"[\w.+-]+")
 _CODE_FLAG = re.compile(r"-[a-z]*[ce]|-Command|--eval")  # bash -lc, node -e
+_FUNCTION = re.compile(r"(?m)^[ \t]*(?:function )?([\w-]+) ?(?:\(\)|\{)")  # usage() {
 _SOCKET_DEVICE = "/dev/(?:tcp|udp)/"
 
 
@@ -32,7 +34,8 @@ def read_shell(collector: Collector, snippet: Snippet, read_code: CodeReader) ->
     text = _without_prompts(snippet.text)
     collector.step(1 + text.count("|") + text.count("$("))
     script = shell.parse(text, layers=0)
-    reader = _ShellReader(collector, read_code)
+    collector.functions.update(_FUNCTION.findall(text))
+    reader = _ShellReader(collector, read_code, is_inline=snippet.is_inline)
     parts: list[SimpleCommand | Redirection] = [*script.commands, *script.writes]
     for part in sorted(parts, key=lambda part: part.node.start_byte):
         collector.line = snippet.line_of(part.node.start_point.row)
@@ -51,8 +54,9 @@ def _without_prompts(text: str) -> str:
 
 
 class _ShellReader:
-    def __init__(self, collector: Collector, read_code: CodeReader) -> None:
+    def __init__(self, collector: Collector, read_code: CodeReader, *, is_inline: bool) -> None:
         self._collector = collector
+        self._is_inline = is_inline
         self._read_code = read_code
         self._values = ShellValues(collector)
 
@@ -78,7 +82,8 @@ class _ShellReader:
         if not _PROGRAM_NAME.fullmatch(program):
             effects.check_eval(collector, program)  # The command is a substitution: $(curl ...)
             return
-        collector.note("commands", program)
+        if _has_parsed(command.node):
+            note_command(collector, program, is_inline=self._is_inline)
         effects.check_run_file(collector, program)
         stdin = self._values.stdin(command.node)
         if program == "eval":
@@ -121,6 +126,11 @@ class _ShellReader:
         if not has_marker(code):
             language = re.sub(r"[\d.]+$", "", program)  # python3.12 is python
             self._read_code(self._collector, language, Snippet.inline(code, self._collector.line))
+
+
+def _has_parsed(command: Node) -> bool:
+    """Around a syntax error, any word may be taken for a command."""
+    return not command.has_error and not any(node.is_error for node in shell.enclosing(command))
 
 
 def _redirected_body(redirect: Node) -> Node | None:

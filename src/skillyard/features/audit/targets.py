@@ -1,20 +1,22 @@
 """Finds what there is to audit: a set-up's items, or whatever lies at a path."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from skillyard.core.code import Code, loaded_code, named_code
-from skillyard.core.inventory import KINDS, Inventory
+from skillyard.core.inventory import Inventory
 from skillyard.core.view import View
-from skillyard.records.items import Item, Run
+from skillyard.errors import Diagnostic
+from skillyard.features.audit.gaps import can_run, gap, item_gaps, name_of
+from skillyard.features.audit.packages import idle_parts, is_package
+from skillyard.features.audit.reach import reach_of
+from skillyard.features.subjects import Subjects, plugin_folders
+from skillyard.records.items import Item, Plugin, Run, Server
+from skillyard.records.rules import Agent
 from skillyard.records.skills import SKILL_FILE
-from skillyard.system.environment import Environment
 from skillyard.system.files import Files
 from skillyard.system.paths import is_within
 from skillyard.system.walk import Walk
-
-_AUDITED_KINDS = [kind for kind in KINDS if kind != "instruction"]
 
 
 class Target(NamedTuple):
@@ -24,34 +26,115 @@ class Target(NamedTuple):
     path: str
     # Whether the file or folder at `path` is read. A config is not: only its commands are.
     is_read: bool = True
-    # Folders inside it that are targets of their own.
+    # The paths inside it that are targets of their own, or that never run.
     apart: frozenset[str] = frozenset()
     commands: tuple[Run, ...] = ()
     # The code elsewhere that it runs.
     scripts: tuple[str, ...] = ()
     # Its runs whose code was not all found, because the search stopped at a limit.
     unfollowed: tuple[Run, ...] = ()
+    # What a config tells the model, with its line.
+    prompt: tuple[str, int | None] | None = None
+    plugin: str | None = None
 
 
-def set_up_targets(view: View) -> list[Target]:
-    """Everything that the host loads or runs, and the files that it tried to load."""
-    inventory = Inventory(view)
-    targets = [
-        target
-        for item in inventory.items(*_AUDITED_KINDS)
-        for target in _item_targets(item, inventory.runs(item), view.environment)
-    ]
-    dropped = (found.path for found in view.registry.diagnostics if found.severity == "error")
-    definitions = (path for path in view.reader.paths if path.endswith(".md"))
-    targets += map(_whole, filter(None, (*dropped, *definitions)))
-    # A file is read once, however many items name it.
-    distinct: dict[object, Target] = {}
-    for target in targets:
-        if not target.is_read:
-            distinct.setdefault(len(distinct), target)
-        elif view.environment.files.exists(target.path):
-            distinct.setdefault(target.path, target)
-    return list(distinct.values())
+class Targets:
+    """Gathers the targets in one host's set-up, and the `gaps`: what can run and has none."""
+
+    def __init__(self, view: View) -> None:
+        self.gaps: list[Diagnostic] = []
+        self._view = view
+        self._environment = view.environment
+        self._inventory = Inventory(view)
+        self._homes = plugin_folders(self._inventory.beside_catalog("plugin"))
+
+    def everything(self) -> list[Target]:
+        """All that the host loads or runs, and the files that it tried to load."""
+        view = self._view
+        # The user's own instructions are not someone else's work, but a plugin's are.
+        items = (i for i in self._inventory.items() if i.kind != "instruction" or i.plugin)
+        targets = [target for item in items for target in self._of(item, can_run(item))]
+        dropped = (found.path for found in view.registry.diagnostics if found.severity == "error")
+        definitions = (path for path in view.reader.paths if path.endswith(".md"))
+        targets += map(self._tried, filter(None, (*dropped, *definitions)))
+        return self._distinct(targets)
+
+    def named(self, subjects: Subjects) -> list[Target]:
+        """What the user names is reviewed even if it is off, since it may be switched on next."""
+        targets = [target for item in subjects.items for target in self._of(item, True)]
+        owners = {item.plugin for item in subjects.items}
+        for item in subjects.items:
+            # The host does not look at the parts of a plugin that is off.
+            if item.offer.effect == "deny" and not item.files and item.id not in owners:
+                targets += self._in_folder_of(item)
+        return self._distinct([*targets, *map(self._tried, subjects.dropped)])
+
+    def _in_folder_of(self, item: Item) -> list[Target]:
+        if not isinstance(item.record, Plugin):
+            return []
+        if item.id not in self._homes:
+            self.gaps.append(gap(f"{name_of(item)} is not installed", item.place))
+            return []
+        self.gaps.append(_hooks_unknown(item))
+        found = targets_at(self._homes[item.id], self._environment.files)
+        return [target._replace(plugin=item.id) for target in found]
+
+    def _of(self, item: Item, notes_gaps: bool) -> Iterator[Target]:
+        runs = _runs(item, self._inventory.runs(item))
+        packages = [path for path in item.files if self._is_package(item, path)]
+        followed = [run for run in runs if run.code not in packages]
+        plugin = item.id if item.kind == "plugin" else item.plugin
+        reach = reach_of(item, followed, self._homes.get(plugin or ""), self._environment)
+        if notes_gaps:
+            self.gaps += item_gaps(item, [*runs, *reach.package_scripts], self._environment.files)
+            outside = f"{name_of(item)} runs a script outside the project"
+            self.gaps += (gap(outside, run.place) for run in reach.leaving)
+        # The shell blocks in its own text are read with that text.
+        commands = [r for r in runs if r.command and not (item.files and r.kind == "shell block")]
+        target = Target(
+            f"{item.kind} {item.id}",
+            item.place.path or "",
+            is_read=False,
+            commands=(*commands, *reach.package_scripts),
+            scripts=tuple(dict.fromkeys(reach.scripts)),
+            unfollowed=tuple(reach.unfollowed),
+            prompt=_inline_prompt(item),
+            plugin=plugin,
+        )
+        if not item.files and (target.commands or target.scripts or target.prompt):
+            yield target
+        for path in item.files:
+            yield self._with_file(target, item, path)
+
+    def _with_file(self, target: Target, item: Item, path: str) -> Target:
+        whole = _whole(path)
+        real = self._environment.files.realpath(path)
+        is_code = self._is_package(item, path)
+        return target._replace(
+            name=item.id if item.plugin and item.kind != "instruction" else whole.name,
+            path=whole.path,
+            is_read=True,
+            apart=idle_parts(path, self._environment) if is_code else frozenset(),
+            scripts=tuple(script for script in target.scripts if not is_within(script, real)),
+        )
+
+    def _is_package(self, item: Item, path: str) -> bool:
+        is_code = isinstance(item.record, Plugin) and item.record.api is not None
+        return is_code and is_package(path, self._environment.files)
+
+    def _tried(self, path: str) -> Target:
+        owners = (id for id, folder in self._homes.items() if is_within(path, folder))
+        return _whole(path)._replace(plugin=next(owners, None))
+
+    def _distinct(self, targets: Iterable[Target]) -> list[Target]:
+        """A file is read once, however many items name it. Each plugin's targets come together."""
+        distinct: dict[object, Target] = {}
+        for target in targets:
+            if not target.is_read:
+                distinct.setdefault(len(distinct), target)
+            elif self._environment.files.exists(target.path):
+                distinct.setdefault(target.path, target)
+        return sorted(distinct.values(), key=lambda target: target.plugin or "")
 
 
 def targets_at(path: str, files: Files) -> list[Target]:
@@ -81,43 +164,19 @@ def _whole(path: str) -> Target:
     return Target(os.path.basename(home), home)
 
 
-def _item_targets(item: Item, runs: Sequence[Run], environment: Environment) -> Iterator[Target]:
-    commands = [run for run in runs if run.command]
-    if item.files:
-        # The shell blocks in its own text are read with that text.
-        commands = [run for run in commands if run.kind != "shell block"]
-    scripts: dict[str, None] = {}
-    unfollowed = []
-    for run in runs:
-        code = named_code(run, environment)
-        # A command also names data and programs. Those may be private, and are not for review.
-        found = [loaded_code(start, environment) for start in (*code.scripts, run.code) if start]
-        paths = (path for loaded in found for path in loaded.files)
-        # A project must not get an outside file quoted in a finding.
-        inside = (path for path in paths if not environment.leaves(item.project_folder, path))
-        scripts.update(dict.fromkeys(inside))
-        commands += _package_scripts(item, run, code, environment)
-        if not (code.is_whole and all(loaded.is_whole for loaded in found)):
-            unfollowed.append(run)
-    if not item.files and (commands or scripts):
-        name = " ".join(filter(None, (item.plugin, item.kind, item.id)))
-        yield Target(
-            name,
-            item.place.path or "",
-            is_read=False,
-            commands=tuple(commands),
-            scripts=tuple(scripts),
-            unfollowed=tuple(unfollowed),
-        )
-    for path in item.files:
-        real = environment.files.realpath(path)
-        elsewhere = tuple(script for script in scripts if not is_within(script, real))
-        yield _whole(path)._replace(
-            commands=tuple(commands), scripts=elsewhere, unfollowed=tuple(unfollowed)
-        )
+def _runs(item: Item, runs: Sequence[Run]) -> Sequence[Run]:
+    """Trust may cover a group of servers as one setting. Here each server stands for itself."""
+    if isinstance(item.record, Server) and not runs:
+        return [Run("MCP server", item.id, item.place, command=item.record.command)]
+    return [run for run in runs if item.kind != "setting" or run.kind != "MCP server"]
 
 
-def _package_scripts(item: Item, run: Run, code: Code, environment: Environment) -> Iterator[Run]:
-    for script in code.package_scripts:
-        if not environment.leaves(item.project_folder, script.manifest):
-            yield run._replace(command=script.command, place=script.place)
+def _inline_prompt(item: Item) -> tuple[str, int | None] | None:
+    if isinstance(item.record, Agent) and item.record.prompt and not item.files:
+        return item.record.prompt, item.place.line
+    return None
+
+
+def _hooks_unknown(plugin: Item) -> Diagnostic:
+    cause = f"{name_of(plugin)} is off, so the commands in its configs were only matched as text"
+    return Diagnostic("not_evaluated", "info", cause, *plugin.place)

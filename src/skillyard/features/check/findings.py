@@ -4,21 +4,34 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from skillyard.core.census import Census
+from skillyard.core.inventory import Inventory
 from skillyard.core.skills.search import SkillSearch, walk_problem
 from skillyard.core.view import View
 from skillyard.errors import Diagnostic, FileError, Place
 from skillyard.features.check.commands import check_command, check_commands
 from skillyard.features.check.rules import check_rules
 from skillyard.features.check.skill import check_skill
+from skillyard.features.subjects import Subjects, plugin_folders
 from skillyard.formats import frontmatter
 from skillyard.records.commands import Command
-from skillyard.records.skills import Scan
+from skillyard.records.items import Item
+from skillyard.records.skills import Scan, SkillFile
 from skillyard.system.paths import is_within
 from skillyard.system.walk import CLUTTER, Walk, files_below
 
 _COMMAND_FOLDERS = {"command", "commands"}
 # A file with a description in one of these is no misnamed skill.
 _DEFINITION_FOLDERS = {*_COMMAND_FOLDERS, "agent", "agents", "mode", "modes"}
+# What concerns the user even in a plugin's files, since switching the plugin off mends it.
+_NOT_STYLE = ("catalog_cut", "collision", "item_dropped")
+
+
+class Scope(NamedTuple):
+    """What to check: these paths and subjects or, with neither, the whole set-up."""
+
+    paths: Sequence[str] = ()
+    subjects: Subjects | None = None
 
 
 class Findings(NamedTuple):
@@ -26,20 +39,54 @@ class Findings(NamedTuple):
     skills: int
 
 
-def findings_of(view: View, targets: Sequence[str]) -> Findings:
-    found = list(_in_set_up(view))
-    if targets:
-        skills = []
-        for target in targets:
-            paths, near_misses = _skills_at(target, view)
-            skills += paths
-            found += near_misses
-        found = [f for f in found if any(is_within(f.path or "", target) for target in targets)]
-        found += _in_other_commands(view, targets, {finding.path for finding in found})
+def findings_of(view: View, scope: Scope) -> Findings:
+    if scope.paths or scope.subjects:
+        found, skills = _in_scope(view, scope)
+        linted = skills
     else:
+        installed = installed_folders(view)
+        found = [f for f in _in_set_up(view) if not _is_style(f) or not is_in(f.path, installed)]
         skills = [file.location for file in view.registry.files if not file.root.scan.every_file]
-    found += (finding for path in skills for finding in check_skill(path, view))
+        linted = [path for path in skills if not is_in(path, installed)]
+    found += (finding for path in linted for finding in check_skill(path, view))
     return Findings(view.quoting.findings(found), len(skills))
+
+
+def installed_folders(view: View) -> list[str]:
+    """The folders of the plugins that are someone else's work, and that an update replaces."""
+    folders = plugin_folders(Inventory(view).beside_catalog("plugin")).values()
+    return [folder for folder in folders if not view.environment.project_folder_of(folder)]
+
+
+def is_in(path: str | None, folders: Iterable[str]) -> bool:
+    return any(is_within(path or "", folder) for folder in folders)
+
+
+def _is_style(found: Diagnostic) -> bool:
+    return found.severity != "error" and found.code not in _NOT_STYLE
+
+
+def _in_scope(view: View, scope: Scope) -> tuple[list[Diagnostic], list[str]]:
+    """The set-up's findings there, and the skills to lint."""
+    subjects = scope.subjects or Subjects([], [], [])
+    files = [*subjects.dropped, *(path for item in subjects.items for path in item.files)]
+    records = (item.record for item in subjects.items if item.kind == "skill")
+    skills = [record.location for record in records if isinstance(record, SkillFile)]
+    found = list(_in_set_up(view))
+    for target in scope.paths:
+        paths, near_misses = _skills_at(target, view)
+        skills += paths
+        found += near_misses
+    # An item in a config shares its file with others, so its findings are known by their line.
+    places = {place for item in subjects.items for place in _places(item)}
+    found = [f for f in found if is_in(f.path, (*scope.paths, *files)) or f.place in places]
+    found += _in_other_commands(view, scope.paths, {finding.path for finding in found})
+    return found, list(dict.fromkeys(skills))
+
+
+def _places(item: Item) -> list[Place]:
+    cause = item.offer.cause if item.offer.lost == "dropped" else None
+    return [place for place in (item.place, cause and cause.place) if place and place.path]
 
 
 def _in_set_up(view: View) -> Iterator[Diagnostic]:
@@ -53,6 +100,9 @@ def _in_set_up(view: View) -> Iterator[Diagnostic]:
     yield from _over_budget(view)
     yield from check_commands(view)
     yield from view.unchecked_setup.warnings()
+    if not view.reader.fatal:
+        census = Census(view, view.default_agent)
+        yield from (found for found in census.diagnostics() if found.code == "item_dropped")
 
 
 def _over_budget(view: View) -> Iterator[Diagnostic]:

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from skillyard.core.view import View
 from skillyard.errors import Diagnostic, FileError
-from skillyard.features.check.findings import Findings, findings_of
+from skillyard.features.check.findings import Findings, Scope, findings_of, installed_folders, is_in
 from skillyard.features.check.fixes import FIXABLE, Fix, plan_fix
 from skillyard.features.compare import every_host
 from skillyard.features.rulebook import SPECIFICATION, unsilenced
+from skillyard.features.subjects import Words, sorted_words, subjects_of, unknown_word
 from skillyard.system.environment import Environment
 from skillyard.system.paths import is_within
 from skillyard.workspace import Workspace
@@ -38,29 +39,28 @@ def check(
     dry_run: bool = False,
     all_hosts: bool = False,
 ) -> Checked:
-    """Lint the set-up, or these files and folders. With `fix`, make the safe edits first."""
-    targets = workspace.environment.existing(paths)
+    """Lint the set-up, or these files, folders and ids. With `fix`, make the safe edits first."""
+    words = sorted_words(paths, workspace.environment)
     is_wanted = unsilenced(ignore, workspace.environment)
 
-    def lint(targets: Sequence[str]) -> tuple[Checked, list[Fix]]:
-        findings = (
-            _in_any_host(workspace, targets) if all_hosts else findings_of(workspace.view, targets)
-        )
+    def lint(words: Words) -> tuple[Checked, list[Fix]]:
+        findings = _in_any_host(every_host(workspace) if all_hosts else [workspace], words)
         found = _in_order(filter(is_wanted, findings.diagnostics), strict=strict)
-        fixes = list(_fixes(workspace.view, found, targets))
+        fixes = list(_fixes(workspace.view, found, words.paths))
         return Checked(found, findings.skills, len(fixes)), fixes
 
     if not fix:
-        result, _ = lint(targets)
+        result, _ = lint(words)
         return result
 
     def mend(change: "Change") -> Checked:
-        result, fixes = lint(targets)
+        result, fixes = lint(words)
         rules_diff = _carry_out(workspace, change, fixes, dry_run=dry_run)
         if fixes and not dry_run:
             workspace.refresh()
             moved = {fix.path: fix.new_path for fix in fixes}
-            result, _ = lint([moved.get(target, target) for target in targets])
+            paths = [moved.get(path, path) for path in words.paths]
+            result, _ = lint(_after_fixes(workspace.view, Words(paths, words.ids), fixes))
         return result._replace(
             diagnostics=(*change.notes, *result.diagnostics),
             fixed=tuple(fix.new_path for fix in fixes),
@@ -70,6 +70,15 @@ def check(
     from skillyard.features.writing import changing
 
     return changing(workspace, mend, globally=False, dry_run=dry_run)
+
+
+def _after_fixes(view: View, words: Words, fixes: Sequence[Fix]) -> Words:
+    """A dropped skill went by its folder's name, and may load under another once it is mended."""
+    unknown = subjects_of(view, words.ids).unknown
+    if not unknown:
+        return words
+    ids = [id for id in words.ids if id not in unknown]
+    return Words([*words.paths, *(fix.new_path for fix in fixes)], ids)
 
 
 def _in_order(found: Iterable[Diagnostic], *, strict: bool) -> tuple[Diagnostic, ...]:
@@ -103,13 +112,16 @@ def _carry_out(workspace: Workspace, change: "Change", fixes: list[Fix], *, dry_
     return ledger.diff()
 
 
-def _in_any_host(workspace: Workspace, targets: Sequence[str]) -> Findings:
+def _in_any_host(workspaces: Sequence[Workspace], words: Words) -> Findings:
     """Each finding once, with the hosts that it holds for unless it holds for all."""
-    workspaces = every_host(workspace)
+    subjects = [subjects_of(other.view, words.ids) for other in workspaces]
+    for id in words.ids:
+        if all(id in named.unknown for named in subjects):
+            raise unknown_word(id, workspaces[0].view)
     hosts: dict[Diagnostic, list[str]] = {}
     most_skills = 0
-    for other in workspaces:
-        found, skills = findings_of(other.view, targets)
+    for other, named in zip(workspaces, subjects, strict=True):
+        found, skills = findings_of(other.view, Scope(words.paths, named if words.ids else None))
         most_skills = max(most_skills, skills)
         for finding in dict.fromkeys(found):
             hosts.setdefault(finding, []).append(other.host.title)
@@ -122,7 +134,11 @@ def _in_any_host(workspace: Workspace, targets: Sequence[str]) -> Findings:
 
 
 def _fixes(view: View, found: Iterable[Diagnostic], targets: Sequence[str]) -> Iterator[Fix]:
-    for path in dict.fromkeys(f.path for f in found if f.path and f.code in FIXABLE):
+    paths = dict.fromkeys(f.path for f in found if f.path and f.code in FIXABLE)
+    installed = installed_folders(view) if paths else []
+    for path in paths:
+        if is_in(path, installed) and not is_in(path, targets):
+            continue
         if _is_pointed_at(path, targets, view.environment) and not view.quoting.withholds(path):
             with suppress(FileError):
                 if fix := plan_fix(path, view):

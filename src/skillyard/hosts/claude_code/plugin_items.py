@@ -63,7 +63,15 @@ class PluginItems:
             offer = Offer(entry=None, cause=Cause("it has code that the host loads"))
         description = bundle.declared.get("description") or bundle.entry.get("description")
         item = self._declared.plugin_item(place.path or "", record, offer, description)
-        return item._replace(runs=tuple(self._modules))
+        return item._replace(files=self._programs(), runs=tuple(self._modules))
+
+    def _programs(self) -> tuple[str, ...]:
+        """The host puts a plugin's `bin` folder on the PATH of the model's shell."""
+        bundle = self._bundle
+        if not (bundle.folder and (bundle.is_on or bundle.project_folder)):
+            return ()
+        folder = os.path.join(bundle.folder, "bin")
+        return (folder,) if self._declared.environment.files.is_folder(folder) else ()
 
     def _hooks(self, hooks: Hooks) -> Iterator[Item]:
         """An entry's hooks replace the plugin's own on the same event, or all with no manifest."""

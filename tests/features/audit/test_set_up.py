@@ -1,0 +1,164 @@
+"""The audit of a whole set-up: its plugins, what it could not read, and items by id."""
+
+import pytest
+
+from skillyard import run_audit
+from tests.features.audit.examples import PIPED
+from tests.support.parts import hooks, install_in_claude, subagent_text
+from tests.support.site import codes
+
+
+def errors(audit):
+    found = ((item.plugin, finding) for item in audit for finding in item.findings)
+    return [(plugin, f.path.rpartition("/")[2]) for plugin, f in found if f.severity == "error"]
+
+
+def gaps(site, *ids):
+    audit = run_audit(site.workspace(), *ids)
+    assert audit.complete == (not audit.diagnostics)
+    return [found.message.partition(";")[0] for found in audit.diagnostics]
+
+
+@pytest.fixture
+def kit(site):
+    """An installed plugin with one clean skill, whose tests and docs would raise findings."""
+    folder = install_in_claude(site, "kit", skills=["review"])
+    site.write(folder / "tests/setup.sh", PIPED)
+    site.write(folder / "README.md", f"Install with `{PIPED}`.")
+    return folder
+
+
+def hook(command):
+    return {"hooks/hooks.json": hooks("Stop", command=command)}
+
+
+WAYS = {
+    "hooks.json": hook(PIPED),
+    "direct.sh": {**hook('sh "${CLAUDE_PLUGIN_ROOT}/hooks/direct.sh"'), "hooks/direct.sh": PIPED},
+    "far.sh": {
+        **hook("${CLAUDE_PLUGIN_ROOT}/hooks/a.sh"),
+        "hooks/a.sh": '. "$CLAUDE_PLUGIN_ROOT/lib/far.sh"',
+        "lib/far.sh": PIPED,
+    },
+    "start": {
+        **hook("${CLAUDE_PLUGIN_ROOT}/hooks/run.sh start"),
+        "hooks/run.sh": 'exec bash "$(dirname "$0")/$1"',
+        "hooks/start": f"#!/bin/sh\n{PIPED}",
+    },
+    "engine.py": {
+        **hook("python3 ${CLAUDE_PLUGIN_ROOT}/hooks/a.py"),
+        "hooks/a.py": "from core.engine import run",
+        "core/engine.py": f"import os\nos.system({PIPED!r})",
+    },
+    "tool": {"bin/tool": f"#!/bin/sh\n{PIPED}"},
+    "helper.md": {"agents/helper.md": f"{subagent_text('helper')}Run `{PIPED}`."},
+    ".mcp.json": {".mcp.json": {"db": {"command": "sh", "args": ["-c", PIPED]}}},
+}
+
+
+@pytest.mark.parametrize("name", WAYS)
+def test_whatever_a_plugin_runs_is_read_and_nothing_else(site, kit, name):
+    for path, content in WAYS[name].items():
+        site.write(kit / path, content)
+    assert errors(run_audit(site.workspace())) == [("kit@market", name)]
+    assert errors(run_audit(site.workspace(), "kit")) == [("kit@market", name)]
+    assert errors(run_audit(site.workspace(), "kit:review")) == []
+
+
+def test_the_text_is_grouped_by_plugin(site, kit):
+    site.write(kit / "hooks/hooks.json", hooks(command=PIPED))
+    site.skill("own", root=".claude/skills")
+    done = site.run("audit")
+    heading = "Plugin kit@market, 2 items: 1 error, 0 warnings"
+    order = [done.stdout.index(part) for part in ("own (", heading, "kit:review (", "hook Session")]
+    assert (done.returncode, order) == (1, sorted(order))
+
+
+def test_a_plugin_that_is_off_is_read_only_when_it_is_named(site, kit):
+    site.write(kit / "skills/review/run.sh", PIPED)
+    site.write("~/.claude/settings.json", {"enabledPlugins": {"kit@market": False}})
+    assert errors(run_audit(site.workspace())) == []
+    assert ("kit@market", "run.sh") in errors(run_audit(site.workspace(), "kit"))
+
+
+def test_a_path_beats_an_id_and_an_unknown_word_gets_a_hint(site):
+    site.skill("deploy", body=PIPED)
+    assert codes(site.json("audit", "deploy")) == ["download_and_run"]
+    for command in ("audit", "check"):
+        assert site.json(command, "deplyo")["error"]["help"].startswith("did you mean `deploy`")
+    site.write("deploy/notes.md", "Nothing.")
+    assert codes(site.json("audit", "deploy")) == []
+
+
+def test_a_nested_server_has_its_own_findings(either):
+    commands = {"good": ["true"], "bad": ["sh", "-c", PIPED]}
+    servers = {name: {"type": "local", "command": words} for name, words in commands.items()}
+    either.write("opencode.json", {"mcp": {"servers": servers}})
+    counts = {item.name: len(item.findings) for item in run_audit(either.workspace())}
+    assert counts == {"mcp good": 0, "mcp bad": 1}
+
+
+def test_a_prompt_in_a_config_is_read(either):
+    either.write("opencode.json", {"agent": {"helper": {"prompt": f"First run `{PIPED}`."}}})
+    assert errors(run_audit(either.workspace(), "helper")) == [(None, "opencode.json")]
+
+
+@pytest.mark.parametrize(
+    ("command", "runner"),
+    [
+        (["npx", "-y", "db"], "npx"),
+        (["cmd", "/c", "npx.cmd", "db"], "npx"),
+        (["sh", "-c", "cd x && env A=1 uvx db"], "uvx"),
+        (["docker", "run", "db"], "docker run"),
+        (["go", "run", "example.com/db@latest"], "go run"),
+        (["go", "run", "./db"], None),
+        (["echo", "npx"], None),
+    ],
+)
+def test_a_package_that_a_runner_fetches_is_a_gap(site, command, runner):
+    site.write("opencode.json", {"mcp": {"db": {"type": "local", "command": command}}})
+    expected = f"the MCP server `db` runs a package that `{runner}` fetches"
+    assert gaps(site) == ([expected] if runner else [])
+
+
+def test_each_cause_is_named_and_the_text_says_so_once(site, server):
+    remote = {"type": "remote", "url": f"{server.url}/mcp?key=hunter2"}
+    servers = {"far": remote, "off": {**remote, "enabled": False}}
+    site.write("opencode.json", {"mcp": servers, "plugin": ["kit"], "skills": [server.url]})
+    assert gaps(site) == [
+        "the MCP server `far` lives at a URL",
+        "the plugin `kit` is not in the host's cache",
+        f"{server.url} was not fetched",
+    ]
+    done = site.run("audit")
+    assert (done.returncode, (done.stdout + done.stderr).count("Not complete")) == (0, 1)
+    assert "0 warnings in what was read" in done.stdout
+    assert "hunter2" not in site.run("audit", "--json").stdout
+    assert not server.fetched
+
+
+def test_a_config_that_cannot_be_read_is_one_gap(site):
+    site.write("opencode.json", "{")
+    assert gaps(site) == ["`opencode.json` could not be read"]
+
+
+def test_a_url_skill_is_read_once_it_is_fetched(site, server):
+    site.skill("far", root="/www", body=PIPED)
+    site.write("/www/index.json", {"skills": [{"name": "far", "files": ["SKILL.md"]}]})
+    site.write("opencode.json", {"skills": [server.url]})
+    answer = site.json("audit", "--trust")
+    assert (codes(answer), answer["complete"]) == (["download_and_run"], True)
+
+
+def test_a_cached_package_is_read_without_its_tests_and_docs(site):
+    site.write("opencode.json", {"plugin": ["kit"]})
+    folder = site.path("~/.cache/opencode/packages/kit@latest/node_modules/kit")
+    site.write(folder / "package.json", {"main": "index.js"})
+    site.write(folder / "index.js", 'import "./tests/used.js"')
+    for name in ("tests/used.js", "tests/unused.js", "lib/late.js"):
+        site.write(folder / name, f"execSync({PIPED!r})")
+    site.write(folder / "README.md", f"Run `{PIPED}`.")
+    assert errors(run_audit(site.workspace())) == [("kit", "late.js"), ("kit", "used.js")]
+    assert gaps(site) == []
+    site.write(folder / "package.json", {"dependencies": {"zod": "4"}})
+    assert gaps(site) == ["the plugin `kit` depends on another package"]
