@@ -15,12 +15,12 @@ from tests.support.parts import write_marketplace, write_plugin
 
 
 def request_size(value):
-    """The characters of every string value, where a tool counts as its compact JSON."""
+    """The characters of every string value but ids, where a tool counts as its compact JSON."""
     if isinstance(value, list):
         return sum(map(request_size, value))
     if not isinstance(value, dict):
         return len(value) if isinstance(value, str) else 0
-    rest = {key: entry for key, entry in value.items() if key != "tools"}
+    rest = {key: entry for key, entry in value.items() if key not in ("tools", "id")}
     tools = json.dumps(value.get("tools", []), separators=(",", ":"), ensure_ascii=False)
     return len(tools) + request_size(list(rest.values())) - len("[]")
 

@@ -1,13 +1,11 @@
 """`cost --measure` against each real host. `request_size` states how a request is sized."""
 
-import os
-import random
+import re
 
 import pytest
 
 from skillyard.errors import SkillyardError
-from skillyard.features.cost.measure import measure
-from skillyard.features.overview import overview
+from tests.hosts.measuring.checks import each, growth, measured, prose, size_of, sizes
 from tests.hosts.measuring.set_ups import (
     WITH_CODE,
     WITH_HOOKS,
@@ -17,78 +15,11 @@ from tests.hosts.measuring.set_ups import (
     V1SetUp,
     V2SetUp,
     joined,
-    request_size,
     slow,
 )
 from tests.support.parts import hooks, server_entry
-from tests.support.site import Site
 
 pytestmark = pytest.mark.hosts
-TOLERANCE = 0.05
-SENTENCE = "check the build before you ship and tell the team what changed in each release"
-
-
-@pytest.fixture
-def site(tmp_path):
-    site = Site(tmp_path / "site")
-    site.repository("/repo")
-    return site
-
-
-def each(set_ups):
-    return pytest.mark.parametrize("set_up", set_ups, ids=lambda set_up: set_up.id)
-
-
-def prose(characters):
-    words = random.Random(characters).choices(SENTENCE.split(), k=characters)
-    return " ".join(words)[: characters - 1] + "."
-
-
-def measured(site, **options):
-    """Also checks that no file has changed, and that no process is left."""
-    before = site.contents()
-    workspace = site.workspace()
-    result = measure(workspace, overview(workspace), **options)
-    after = site.contents()
-    assert [path for path in before | after if before.get(path) != after.get(path)] == []
-    assert processes_in(site) == []
-    return result
-
-
-def processes_in(site):
-    found = []
-    for pid in filter(str.isdigit, os.listdir("/proc") if os.path.isdir("/proc") else []):
-        try:
-            if os.readlink(f"/proc/{pid}/cwd").startswith(str(site.root)):
-                found.append(pid)
-        except OSError:
-            continue
-    return found
-
-
-def sizes(result, kind):
-    return [item.characters for item in result.overview.items if item.kind == kind]
-
-
-def size_of(result, kind, ending):
-    items = result.overview.items
-    [size] = [item.characters for item in items if item.kind == kind and item.id.endswith(ending)]
-    return size
-
-
-def growth(host, fill):
-    """The result after `fill`, once its growth has been held against that of the real request."""
-    real_before = request_size(host.request())
-    before = overview(host.site.workspace())
-    fill()
-    real = request_size(host.request()) - real_before
-    result = measured(host.site)
-    grown = result.overview.characters - before.characters
-    print(f"{host.id}: {grown} of {real}; whole {result.characters} of {real_before + real}")
-    assert grown == pytest.approx(real, rel=TOLERANCE)
-    assert result.overview.complete, result.overview.diagnostics
-    assert result.characters > result.overview.characters
-    return result
 
 
 def servers():
@@ -151,6 +82,31 @@ def test_plugin_code_and_servers_are_sized(site, server, set_up):
     assert_servers_are_plausible(result)
     [code] = sizes(result, "plugin")
     assert code == pytest.approx(2700 if set_up is V1SetUp else 2000, abs=150)
+
+
+def test_claude_codes_plugin_modules_are_sized(site, server):
+    host = ClaudeSetUp(site, server)
+    change = f'next({{ ...event, text: event.text + "\\n{prose(1200)}" }})'
+    code = f"export function register(on) {{ on('prompt.submit', ($, event, next) => {change}) }}"
+
+    def fill():
+        site.write("/market/plugins/kit/hooks/main.js", code)
+        host.add_plugin({"modules": ["./main.js"], **hooks(context=prose(300))}, {})
+
+    assert sizes(growth(host, fill), "plugin") == pytest.approx([1200], abs=80)
+
+
+def test_a_plugin_that_changed_since_codex_trusted_it_does_not_run(site, server):
+    host = CodexSetUp(site, server)
+    host.add_plugin(hooks(command="touch ~/ran"), {})
+    # An approval without a hash of the files holds for the files as Codex first saw them.
+    config = site.path("~/.codex/config.toml")
+    site.write(config, re.sub("trusted_content_hash.*", "", config.read_text()))
+    host.request()
+    site.path("~/ran").unlink()
+    site.write("~/.codex/plugins/cache/market/kit/1.0.0/new.txt")
+    measured(site)
+    assert not site.path("~/ran").exists()
 
 
 def test_tools_that_push_out_the_hosts_own_count_only_for_the_difference(site, server):

@@ -49,7 +49,15 @@ class _Finished(NamedTuple):
     output: str = ""
 
 
-def attribute(items: Sequence[Item], request: Request, rows: Rows, log: str) -> Reading:
+def has_code(item: Item) -> bool:
+    """Whether this is a plugin with modules that the host loads."""
+    return item.kind == "plugin" and bool(item.runs)
+
+
+def attribute(
+    items: Sequence[Item], request: Request, rows: Rows, log: str, control: Request | None = None
+) -> Reading:
+    """`control` is the request that the host makes without any hook, module or server."""
     ledger = Ledger(items)
     _add_hooks(ledger, request, rows, _finished_hooks(log))
     start = next((row for row in rows if row.get("subtype") == "init"), {})
@@ -61,6 +69,9 @@ def attribute(items: Sequence[Item], request: Request, rows: Rows, log: str) -> 
             ledger.settle(ledger.server(name))
         else:
             ledger.miss(ledger.server(name), _REASONS.get(status, FAILED))
+    if control:
+        code = [index for index, item in enumerate(items) if has_code(item)]
+        ledger.add_rest(code, request.size.minus(control.size))
     return ledger.reading(request)
 
 
@@ -131,7 +142,7 @@ def _tool_prefix(server: str) -> str:
 def _add_tools(ledger: Ledger, request: Request) -> None:
     """A deferred tool is a line with its name, and any other is a whole definition."""
     names = re.findall(rf"(?m)^(?:mcp__[\w-]+|{_RESOURCE_TOOL})(?=[\n\0]|\Z)", request.text)
-    tools = [*request.tools, *((name, f"{name}\n") for name in names)]
+    tools = [*request.tool_texts, *((name, f"{name}\n") for name in names)]
     for name, text in tools:
         if name.startswith("mcp__"):
             ledger.add("mcp", ledger.servers_of_tool(name, _tool_prefix), text)

@@ -6,13 +6,14 @@ import re
 from collections.abc import Mapping
 
 from skillyard.core.config.reader import ConfigReader
-from skillyard.hosts.claude_code.attribution import attribute
+from skillyard.hosts.claude_code.attribution import attribute, has_code
 from skillyard.hosts.claude_code.config import Config
 from skillyard.hosts.claude_code.layout import Layout, slug
 from skillyard.hosts.shared.headless import Rows
 from skillyard.hosts.shared.lenient_json import as_object
 from skillyard.hosts.shared.measuring.launch import Launch, launch, refusal
 from skillyard.hosts.shared.measuring.mirror import carry, mirror, without_folder
+from skillyard.hosts.shared.measuring.request import Request
 from skillyard.hosts.shared.measuring.stand_in import past_proxies
 from skillyard.records.measuring import Probe, Reading
 from skillyard.system.environment import Environment
@@ -33,24 +34,37 @@ _KEPT_OF_PLUGINS = ["plugins/*.json", "plugins/data", "plugins/marketplaces"]
 
 
 def measure(probe: Probe, environment: Environment) -> Reading:
-    layout = Layout(environment)
-    config = Config(ConfigReader(environment), layout)
+    config = Config(ConfigReader(environment), Layout(environment))
     _require_unmanaged(config)
     with launch(probe) as host:
-        host.read_failure = _failure
-        inherited = _inherited(config)
-        own = _own_variables(probe, host, inherited) | _own_folders(layout, host)
-        # A settings file's `env` beats the process's variables, and this file beats the others.
-        blanked = dict.fromkeys(filter(_is_routing, _configured(config)), "")
-        settings = json.dumps({"env": blanked | own})
-        replace_file(host.path("settings.json"), settings.encode(), durable=False)
-        words = ["-p", host.model.prompt, *_OPTIONS.split()]
-        words += [f"--settings={host.path('settings.json')}", f"--debug-file={host.path('log')}"]
-        kept = {name: value for name, value in inherited.items() if not _is_routing(name)}
-        host.start(words, environment.cwd, kept | own)
-        host.end_input()
-        request = host.request()
-        return attribute(probe.items, request, host.rows(), host.log("log", "[API REQUEST]"))
+        request = _ask(probe, host, config, is_bare=False)
+        rows = host.rows()
+        log = host.log("log", "[API REQUEST]")
+    control = None
+    # A module can change any part of a request, so a run without it shows what it changed.
+    if any(map(has_code, probe.items)):
+        with launch(probe) as host:
+            control = _ask(probe, host, config, is_bare=True)
+    return attribute(probe.items, request, rows, log, control)
+
+
+def _ask(probe: Probe, host: Launch, config: Config, *, is_bare: bool) -> Request:
+    host.read_failure = _failure
+    inherited = _inherited(config)
+    own = _own_variables(probe, host, inherited) | _own_folders(config.layout, host)
+    # A settings file's `env` beats the process's variables, and this file beats the others.
+    blanked = dict.fromkeys(filter(_is_routing, _configured(config)), "")
+    settings: dict[str, object] = {"env": blanked | own}
+    words = ["-p", host.model.prompt, *_OPTIONS.split()]
+    words += [f"--settings={host.path('settings.json')}", f"--debug-file={host.path('log')}"]
+    if is_bare:
+        settings["disableAllHooks"] = True
+        words.append("--strict-mcp-config")
+    replace_file(host.path("settings.json"), json.dumps(settings).encode(), durable=False)
+    kept = {name: value for name, value in inherited.items() if not _is_routing(name)}
+    host.start(words, config.layout.environment.cwd, kept | own)
+    host.end_input()
+    return host.request()
 
 
 def _is_routing(name: str) -> bool:

@@ -13,7 +13,6 @@ from skillyard.records.measuring import Reading
 _COMPARED_CHARS = 100
 _SHORTENED = "Warning: truncated output"
 _DEFERRED = r"(?m)^- (?P<name>mcp__\w+).*\n"  # - mcp__tracker: Its instructions.
-_RESOURCE_TOOLS = ("list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource")
 
 
 def attribute(items: Sequence[Item], request: Request, rows: Rows, hooks: Rows) -> Reading:
@@ -66,12 +65,10 @@ def _namespace(server: str) -> str:
 def _add_servers(ledger: Ledger, request: Request) -> None:
     """A server is one line if the model can search for tools, and else a namespace of them."""
     lines = [(line["name"], line[0]) for line in re.finditer(_DEFERRED, _tools_note(request))]
-    for name, text in [*request.tools, *lines]:
+    for name, text in [*request.tool_texts, *lines]:
         if name.startswith("mcp__"):
             ledger.add("mcp", ledger.servers_of_tool(name, _namespace), text)
-    for tool in request.tools:
-        if tool.name in _RESOURCE_TOOLS:
-            ledger.frame(ledger.sized("mcp"), tool.text)
+    ledger.frame_resource_tools(request)
 
 
 def _tools_note(request: Request) -> str:

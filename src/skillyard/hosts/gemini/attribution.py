@@ -27,6 +27,7 @@ def attribute(items: Sequence[Item], request: Request, log: str) -> Reading:
         if tool.name.startswith("mcp_"):
             ledger.add("mcp", _servers_of(ledger, tool.name), tool.text)
     _add_instructions(ledger, request)
+    ledger.frame_resource_tools(request)
     _add_remote_subagents(ledger, request)
     silent = set(ledger.of_kind("mcp")) - set(ledger.sized("mcp"))
     ledger.miss(silent, "it did not start in time, failed, or offers no tool")

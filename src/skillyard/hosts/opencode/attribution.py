@@ -5,10 +5,12 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from skillyard.hosts.opencode.authorship import add_quoted
 from skillyard.hosts.shared.measuring.ledger import (
     FAILED,
     NEEDS_LOGIN,
     NOT_IN_TIME,
+    RESOURCE_TOOLS,
     Index,
     Ledger,
 )
@@ -21,9 +23,8 @@ _INSTRUCTIONS_FRAME = "<mcp_instructions>\n</mcp_instructions>\n"
 # v2 lists most tools in its prompt: `- tracker (2 tools)`, and then their signatures.
 _NAMESPACE_LINE = r"^- (?P<name>[\w$-]+) \(\d+ tools?(?P<shown>, [^)\n]*)?\).*"
 _NAMESPACE = rf"(?m){_NAMESPACE_LINE}(?:\n(?:[ }}].*))*\n?"
-_RESOURCE_TOOLS = ("list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource")
 _REASONS = {"pending": NOT_IN_TIME, "needs_auth": NEEDS_LOGIN}
-_BUILT_IN_WITH_UNDERSCORE = ("apply_patch", "plan_enter", "plan_exit", *_RESOURCE_TOOLS)
+_BUILT_IN_WITH_UNDERSCORE = ("apply_patch", "plan_enter", "plan_exit", *RESOURCE_TOOLS)
 
 
 class FirstRequest(NamedTuple):
@@ -55,8 +56,7 @@ def attribute(probe: Probe, first: FirstRequest, control: Request | None) -> Rea
         else:
             ledger.miss(ledger.server(name), _REASONS.get(str(server["status"]), FAILED))
     if control:
-        known = ledger.total.plus(Size(probe.counted, probe.counted))
-        _add_rest(ledger, request.size.minus(control.size).minus(known))
+        _add_rest(ledger, request, control, Size(probe.counted, probe.counted))
     # The control has these too, so they come after it.
     _add_tool_files(ledger, request)
     return ledger.reading(request)
@@ -81,9 +81,7 @@ def _add_servers(ledger: Ledger, first: FirstRequest, control: Request | None) -
             ledger.add("mcp", owners, block[0])
             speakers += owners
     ledger.frame(speakers, _INSTRUCTIONS_FRAME)
-    for tool in first.request.tools:
-        if tool.name in _RESOURCE_TOOLS:
-            ledger.frame(ledger.sized("mcp"), tool.text)
+    ledger.frame_resource_tools(first.request)
 
 
 def _server_tools(request: Request, control: Request | None) -> Iterator[tuple[str, str]]:
@@ -91,19 +89,20 @@ def _server_tools(request: Request, control: Request | None) -> Iterator[tuple[s
     own = set(_BUILT_IN_WITH_UNDERSCORE)
     if control:
         own.update(tool.name for tool in control.tools)
-    yield from (tool for tool in request.tools if tool.name not in own)
+    yield from ((name, text) for name, text in request.tool_texts if name not in own)
     for namespace in re.finditer(_NAMESPACE, request.text):
         yield f"{namespace['name']}_", namespace[0]
 
 
-def _add_rest(ledger: Ledger, rest: Size) -> None:
+def _add_rest(ledger: Ledger, request: Request, control: Request, counted: Size) -> None:
+    growth = request.size.minus(control.size).minus(counted)
     code = [index for index in ledger.of_kind("plugin") if _is_code(ledger.items[index])]
-    if not code:
-        _add_in_proportion(ledger, ledger.sized("mcp"), rest)
-        return
-    ledger.add("plugin", code, rest)
-    if rest.characters < 0 and len(code) == 1:
-        ledger.note(code, "it removes more text than it adds")
+    if len(code) > 1:
+        add_quoted(ledger, code, request, control)
+    if code:
+        ledger.add_rest(code, growth)
+    else:
+        _add_in_proportion(ledger, ledger.sized("mcp"), growth.minus(ledger.total))
 
 
 def _add_in_proportion(ledger: Ledger, owners: Sequence[Index], rest: Size) -> None:

@@ -13,6 +13,9 @@ Index = int
 NOT_IN_TIME = "it did not start in time"
 FAILED = "it failed to start"
 NEEDS_LOGIN = "it needs a login, which the measurement does not use"
+# So little is only the line breaks and tags between pieces of text.
+_GAP_CHARS = 40
+RESOURCE_TOOLS = ("list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource")
 _VARIABLE = r"""['"]?\$\{?[\w/]+\}?['"]?"""  # $ROOT, or "${ROOT}"
 
 
@@ -57,7 +60,17 @@ class Ledger:
         self.frame(owners, size)
         if len(owners) > 1 and size.characters:
             group = f"{len(owners)} {NOUNS[kind]}s"
-            self.note(owners, f"has an equal part of what {group} add, which cannot be told apart")
+            self.note(owners, f"it has an equal part of text that any of {group} may have added")
+
+    def add_rest(self, plugins: Sequence[Index], growth: Size) -> None:
+        """Give these plugins whatever part of the request's `growth` has no owner yet."""
+        rest = growth.minus(self.total)
+        speakers = [index for index in plugins if self.size(index).characters]
+        if speakers and abs(rest.characters) < _GAP_CHARS * len(speakers):
+            self.frame(speakers, rest)
+            self.settle(plugins)
+        else:
+            self.add("plugin", plugins, rest)
 
     def frame(self, owners: Sequence[Index], text: str | Size) -> None:
         """Text that the host adds for all of `owners` together, such as a heading."""
@@ -67,6 +80,12 @@ class Ledger:
             part = Size(left.characters // count, left.bytes // count)
             self._sizes[index] = self._sizes.get(index, Size()).plus(part)
             left = left.minus(part)
+
+    def frame_resource_tools(self, request: Request) -> None:
+        """Most hosts add tools of their own, by these names, once a server has resources."""
+        for tool in request.tools:
+            if tool.name in RESOURCE_TOOLS:
+                self.frame(self.sized("mcp"), tool.text)
 
     def settle(self, owners: Iterable[Index]) -> None:
         """These have had their chance, so what they have by now is all that they add."""
@@ -100,9 +119,13 @@ class Ledger:
 
     def _share(self, index: Index) -> Share:
         if index in self._missing or index not in self._sizes:
-            return Share(None, self._missing.get(index, "the host gave no sign of it"))
+            return Share(None, self._missing.get(index, "the request does not show what it adds"))
         size = self._sizes[index]
-        usual = None if size.characters else "it adds nothing to the first request"
+        usual = None
+        if size.characters == 0:
+            usual = "it adds nothing to the first request"
+        elif size.characters < 0:
+            usual = "it removes more text than it adds"
         return Share(size, self._notes.get(index, usual))
 
 

@@ -16,6 +16,7 @@ class Tool(NamedTuple):
     """`text` is its whole definition, as compact JSON."""
 
     name: str
+    description: str
     text: str
 
 
@@ -32,6 +33,11 @@ class Request:
     @property
     def size(self) -> Size:
         return Size.of("".join([*self.texts, *(tool.text for tool in self.tools)]))
+
+    @property
+    def tool_texts(self) -> list[tuple[str, str]]:
+        """Each tool's name, with its whole definition."""
+        return [(tool.name, tool.text) for tool in self.tools]
 
     def has_line(self, line: str) -> bool:
         return any(line in text.splitlines() for text in self.texts)
@@ -59,4 +65,4 @@ def _tools(definitions: object) -> Iterator[Tool]:
         else:
             named = definition.get("function") or definition
             text = json.dumps(definition, ensure_ascii=False, separators=(",", ":"))
-            yield Tool(str(named.get("name", "")), text)
+            yield Tool(str(named.get("name", "")), str(named.get("description", "")), text)
