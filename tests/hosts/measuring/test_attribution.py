@@ -161,3 +161,12 @@ def test_a_plugin_that_removes_text_is_not_counted_twice():
     items = [code("/none.js")]
     assert characters(opencode_reading(items, request("ab"), request("abcde"))) == [-3]
     assert characters(opencode_reading(items, request("ab"), request("abcde"), counted=-3)) == [0]
+
+
+def test_what_a_full_list_of_tools_changes_goes_to_the_server_and_not_to_a_plugin():
+    control = request("# Code Mode\nWhole.\n- opencode (1 tool)\n  - tools.opencode.a()\n")
+    cut = "- big (9 tools, 1 shown)\n  - tools.big.b()\n- opencode (1 tool, none shown)\n"
+    sent = request(f"# Code Mode\nPartial, so search for the rest.\n{cut}")
+    assert opencode.needs_control([mcp("big")], sent)
+    reading = opencode_reading([mcp("big"), code("/none.js")], sent, control)
+    assert characters(reading) == [sent.size.characters - control.size.characters, 0]

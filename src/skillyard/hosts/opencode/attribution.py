@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from skillyard.hosts.opencode.authorship import add_quoted
@@ -20,6 +20,7 @@ from skillyard.records.measuring import Probe, Reading, Size
 
 _INSTRUCTIONS = r'(?ms)^  <server name="(?P<name>[^\n]*)">\n.*?^  </server>\n'
 _INSTRUCTIONS_FRAME = "<mcp_instructions>\n</mcp_instructions>\n"
+_LISTING_HEADING = "# Code Mode"
 # v2 lists most tools in its prompt: `- tracker (2 tools)`, and then their signatures.
 _NAMESPACE_LINE = r"^- (?P<name>[\w$-]+) \(\d+ tools?(?P<shown>, [^)\n]*)?\).*"
 _NAMESPACE = rf"(?m){_NAMESPACE_LINE}(?:\n(?:[ }}].*))*\n?"
@@ -39,8 +40,7 @@ def needs_control(items: Sequence[Item], request: Request) -> bool:
 
     Once v2's list of tools is over its budget, a server's tools push out some of the host's own.
     """
-    is_cut = any(found["shown"] for found in re.finditer(_NAMESPACE, request.text))
-    return any(map(_is_code, items)) or (is_cut and bool(items))
+    return any(map(_is_code, items)) or (_is_cut(request) and bool(items))
 
 
 def attribute(probe: Probe, first: FirstRequest, control: Request | None) -> Reading:
@@ -60,6 +60,18 @@ def attribute(probe: Probe, first: FirstRequest, control: Request | None) -> Rea
     # The control has these too, so they come after it.
     _add_tool_files(ledger, request)
     return ledger.reading(request)
+
+
+def _is_cut(request: Request) -> bool:
+    return any(found["shown"] for found in re.finditer(_NAMESPACE, request.text))
+
+
+def _own_listing(request: Request, own: Collection[str]) -> Size:
+    """The host's own part of v2's list of tools: its guidance, and these namespaces."""
+    _, _, listing = request.text.partition(_LISTING_HEADING)
+    namespaces = list(re.finditer(_NAMESPACE, listing))
+    guidance = listing[: namespaces[0].start()] if namespaces else ""
+    return Size.of(guidance + "".join(found[0] for found in namespaces if found["name"] in own))
 
 
 def _is_code(item: Item) -> bool:
@@ -97,6 +109,10 @@ def _server_tools(request: Request, control: Request | None) -> Iterator[tuple[s
 def _add_rest(ledger: Ledger, request: Request, control: Request, counted: Size) -> None:
     growth = request.size.minus(control.size).minus(counted)
     code = [index for index in ledger.of_kind("plugin") if _is_code(ledger.items[index])]
+    if _is_cut(request):
+        own = {found["name"] for found in re.finditer(_NAMESPACE, control.text)}
+        change = _own_listing(request, own).minus(_own_listing(control, own))
+        _add_in_proportion(ledger, ledger.sized("mcp"), change)
     if len(code) > 1:
         add_quoted(ledger, code, request, control)
     if code:
