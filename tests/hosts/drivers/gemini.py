@@ -17,7 +17,9 @@ MARKUP = r"--- Context from: (.*) ---|<!-- Imported from: (\S+) -->|<!-- End of 
 
 
 class Gemini(Headless):
-    id, name, arguments = "gemini", "gemini", ("--allowed-tools", "activate_skill", "-p")
+    id = "gemini"
+    name = "gemini"
+    arguments = ("--allowed-tools", "activate_skill", "-p")
 
     def prepare(self):
         """Only a settings file can choose the way to sign in."""

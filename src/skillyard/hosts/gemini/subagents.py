@@ -9,10 +9,11 @@ from skillyard.errors import Place
 from skillyard.formats.tree import Map
 from skillyard.hosts.gemini import layout
 from skillyard.hosts.gemini.config import DISTRUST, Config
-from skillyard.hosts.gemini.definitions import Definition, read_definitions
+from skillyard.hosts.gemini.definitions import Definition
 from skillyard.hosts.gemini.extensions import Extension
 from skillyard.hosts.gemini.prompt import tidied
 from skillyard.hosts.gemini.strict_json import read_state
+from skillyard.hosts.gemini.subagent_cache import read_definitions
 from skillyard.hosts.gemini.tools import AGENT_TOOL
 from skillyard.records.items import Item, Run, Subagent
 from skillyard.records.offers import Cause, Offer
