@@ -115,7 +115,7 @@ def test_the_commands_see_a_server_and_its_script(site, host):
 @pytest.mark.parametrize("kind", ["skill", "instructions"])
 def test_an_outside_file_reaches_a_model_only_with_trust(site, host, kind):
     skills, instructions = PLACES[host]
-    private = site.write("~/private/x/SKILL.md", skill_text("x", "PRIVATE"))
+    private = site.write("~/private/x/SKILL.md", skill_text("x", "PRIVATE", body="PRIVATE"))
     if kind == "skill":
         site.link(f"{skills}/x", private.parent)
     else:
