@@ -1,19 +1,43 @@
-"""What a host did in past conversations."""
+"""What a host did in past conversations. Times are in seconds."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+UsedKind = Literal["skill", "agent", "mcp", "plugin"]
 
 
 class Load(NamedTuple):
-    """One past load. `skill` is an id or a skill's folder, and `time` is in seconds."""
+    """One past use, or `times` of them of which the last was no later than `time`.
 
-    skill: str
-    cwd: str
+    `name` is an id, a skill's folder, or the name of an MCP tool that starts with its server's.
+    `cwd` is None if the host does not say where it was.
+    """
+
+    kind: UsedKind
+    name: str
+    cwd: str | None
     time: float
     times: int = 1
 
 
-class History(NamedTuple):
-    """`folders` are those that the host has had a conversation in."""
+class Conversation(NamedTuple):
+    """One that a user began, and not a subagent's.
 
-    folders: set[str]
+    `offered` has the names that the model was told of, for each kind of which the host logs that.
+    """
+
+    cwd: str
+    start: float
+    offered: Mapping[UsedKind, frozenset[str]] = {}
+
+
+class History(NamedTuple):
+    """`unread` has the reason for each file that could not be read."""
+
+    conversations: list[Conversation]
     loads: list[Load]
+    unread: dict[str, str]
+
+    @classmethod
+    def empty(cls) -> "History":
+        return cls([], [], {})

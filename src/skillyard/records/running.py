@@ -51,5 +51,5 @@ class Runner(Protocol):
     def measure(self, probe: Probe) -> Reading:
         """Start the real host against a stand-in model, and size the items in its first request."""
 
-    def history(self) -> History:
-        """Past conversations, read without changing anything."""
+    def history(self, since: float = 0) -> History:
+        """Past conversations from `since` on, at least, read without changing anything."""

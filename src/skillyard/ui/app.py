@@ -15,7 +15,7 @@ from textual.widgets import Footer, Input, Static, Tab, Tabs
 from textual.worker import WorkerFailed
 
 from skillyard.errors import SkillyardError
-from skillyard.features.cost.use import uses_of
+from skillyard.features.cost.use import Usage
 from skillyard.features.overview import Overview, overview
 from skillyard.features.switch.switching import disable, enable
 from skillyard.formats.printable import printable, printable_block
@@ -175,7 +175,8 @@ class Browser(App[None]):
             self._complain(error)
             return
         self.workspace = workspace
-        self.rows.uses = uses_of(workspace, workspace.skills(), [])
+        uses = Usage(workspace, whole.items).uses().values()
+        self.rows.uses = {(use.kind, use.id): use for use in uses}
         self._searchable = _searchable(workspace, whole.items)
         self._heading.update(printable(_summary(workspace, whole)))
         self._apply_filter()

@@ -37,7 +37,7 @@ class Rows(ScrollView, can_focus=True):
         Binding(keys, f"move({step})", show=False) for keys, step in _STEPS.items()
     ]
     items: Sequence[ItemInfo] = ()
-    uses: Mapping[str, Use] = {}
+    uses: Mapping[tuple[str, str], Use] = {}
     cursor = 0
 
     class Moved(Message):
@@ -48,7 +48,7 @@ class Rows(ScrollView, can_focus=True):
         return self.items[self.cursor] if self.items else None
 
     def use_of(self, item: ItemInfo) -> Use:
-        return self.uses.get(item.id, Use()) if item.kind in ("skill", "command") else Use()
+        return self.uses.get((item.kind, item.id), Use(item.kind, item.id))
 
     def show(self, items: Sequence[ItemInfo]) -> None:
         """Show these items. The cursor stays on its item, if that is among them."""

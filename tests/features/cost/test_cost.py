@@ -2,7 +2,6 @@ import re
 
 import pytest
 
-from skillyard.features.cost.likeness import near_duplicates
 from tests.hosts.drivers.opencode import host_environment
 from tests.hosts.record import running
 from tests.support.site import codes
@@ -21,6 +20,14 @@ def test_no_history_is_unknown_and_not_unused(site):
     assert 500 < by_id(answer)["a"]["loadTokens"] < 650
     site.write("~/.local/share/opencode/opencode.db", "damaged")
     assert codes(site.json("cost")) == ["history_unreadable"]
+
+
+def test_a_skill_that_is_listed_but_denied_has_a_cost(site):
+    site.host = "opencode-v2"
+    site.skill("barred")
+    policy = {"action": "tool.use", "resource": "skill:barred", "effect": "deny"}
+    site.write("opencode.json", {"policies": [policy]})
+    assert by_id(site.json("cost"))["barred"]["tokens"] > 0
 
 
 def test_the_budget(site):
@@ -43,7 +50,6 @@ def test_near_duplicates_come_with_a_disable_line(site):
     site.skill("b", description=WORDS)
     site.skill("c", description="Use when you review a budget")
     assert "skillyard disable --host opencode-v1 b\n" in site.run("cost").stdout
-    assert near_duplicates({"a": "", "b": ""}) == []
 
 
 @pytest.mark.hosts
@@ -63,7 +69,7 @@ def test_characters_and_uses_agree_with_the_real_host(either, server):
     )
     assert answer["characters"] == pytest.approx(sum(map(len, parts)), rel=0.01)
     assert [skill["uses"] for skill in by_id(answer).values()] == [0, 1, 0, 0, 0]
-    assert answer["savings"][0]["ids"] == ["s0", "s2", "s3", "s4"]
+    assert (answer["sample"]["conversations"], answer["savings"]) == (1, [])
     database = either.path("~/.local/share/opencode/opencode.db")
     before = database.read_bytes()
     assert (either.json("cost"), database.read_bytes()) == (answer, before)

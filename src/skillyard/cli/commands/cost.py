@@ -3,6 +3,7 @@ use counts from the host's own history, and say what could be saved.
 
 examples:
   skillyard cost
+  skillyard cost --since 30d
   skillyard cost --budget 5000
 """
 
@@ -15,8 +16,11 @@ from skillyard.cli.options import context_of, open_workspace
 from skillyard.cli.reply import Reply, plural
 from skillyard.cli.summary import summary_lines
 from skillyard.errors import SkillyardError
-from skillyard.features.cost.estimate import Cost, SkillCost, cost
+from skillyard.features.cost.estimate import Cost, cost
+from skillyard.features.cost.sample import LEAST_CONVERSATIONS, LEAST_DAYS, Sample
 from skillyard.features.cost.savings import Saving
+from skillyard.features.cost.use import Use
+from skillyard.records.items import NOUNS
 
 _COLUMNS = [Styled(title, "bold") for title in ("", "TOKENS", "", "LOADED", "USES")]
 _BAR_WIDTH = 16
@@ -27,11 +31,12 @@ _WORTH_SEARCH = 5_000
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--budget", metavar="N", type=int, help="fail above N tokens a request")
     parser.add_argument("--limit", metavar="N", type=int, default=20, help="rows; default: 20")
+    parser.add_argument("--since", metavar="WHEN", help="count use from 30d or 2w ago, or a date")
 
 
 def run(arguments: Namespace, console: Console) -> Reply:
     workspace = open_workspace(arguments, console)
-    result = cost(workspace)
+    result = cost(workspace, since=arguments.since)
 
     def text() -> Iterator[Line]:
         yield from summary_lines(workspace, result, console)
@@ -59,15 +64,17 @@ class _Row(NamedTuple):
 
 def _rows(result: Cost) -> list[_Row]:
     """The largest first."""
-    in_catalog = {skill.id for skill in result.skills}
-    rows = [
-        _Row(item.id if item.kind == "instruction" else f"{item.id} ({item.kind})", item.tokens)
-        for item in result.items
-        if item.tokens and not (item.kind in ("skill", "command") and item.id in in_catalog)
-    ]
-    for skill in result.skills:
-        loaded = f"{skill.load_tokens:,}" if skill.load_tokens else ""
-        rows.append(_Row(skill.id, skill.tokens, loaded, _use(skill)))
+    loaded = {skill.id: skill.load_tokens for skill in result.skills}
+    uses = {(use.kind, use.id): _use(use) for use in result.usage}
+    rows = []
+    for item in result.items:
+        use = uses.get((item.kind, item.id), "")
+        if item.kind in ("skill", "command") and item.listed and item.id in loaded:
+            size = f"{loaded[item.id]:,}" if loaded[item.id] else ""
+            rows.append(_Row(item.id, item.tokens or 0, size, use))
+        elif item.tokens:
+            name = item.id if item.kind == "instruction" else f"{item.id} ({item.kind})"
+            rows.append(_Row(name, item.tokens, use=use))
     return sorted(rows, key=lambda row: -row.tokens)
 
 
@@ -83,33 +90,53 @@ def _chart(rows: list[_Row], limit: int, console: Console) -> Iterator[Line]:
         yield Styled(f"and {len(rest):,} more, with {tokens:,} tokens", "dim")
 
 
-def _use(skill: SkillCost) -> str:
-    if skill.last_used:
-        day, _, _ = skill.last_used.partition("T")
-        return f"{skill.uses}, {day}"
-    return "unknown" if skill.uses is None else "unused"
+def _use(use: Use) -> str:
+    if use.last_used:
+        day, _, _ = use.last_used.partition("T")
+        return f"{use.uses}, {day}"
+    if use.uses is None:
+        return "unknown"
+    return "unused" if use.is_unused else "none yet"
 
 
 def _advice(result: Cost, limit: int, *, can_search: bool) -> Iterator[Line]:
+    yield _history_line(result.sample)
     if cut := [skill for skill in result.skills if skill.cut]:
         yield f"The host cuts {plural(len(cut), 'description')}; `skillyard list` says which."
+        if result.savings:
+            yield "Room that is freed may go to those, and then less is saved."
     for saving in result.savings[: max(limit // _ROWS_PER_SAVING, 1)]:
         yield from _saving_lines(saving, limit)
     if result.catalog_tokens > _WORTH_SEARCH and can_search:
         yield "`skillyard connect --search` keeps the skills and drops their catalog."
     elif result.savings:
         return
-    elif any(skill.uses is None for skill in result.skills):
-        yield "Nothing to cut is known. The host has no history for some skills."
-    else:
+    elif result.sample.enough and all(use.uses or use.is_unused for use in result.usage):
         yield "Nothing to cut."
+    else:
+        floor = f"{LEAST_CONVERSATIONS} conversations on {LEAST_DAYS} days"
+        yield f"Nothing to cut is known. An item is unused only after {floor} could have used it."
+
+
+def _history_line(sample: Sample) -> str:
+    if not sample.conversations:
+        return "The host has no conversations to count use in."
+    days = sample.first if sample.days == 1 else f"{sample.first} to {sample.last}"
+    return f"Use is counted in {_size(sample)} ({days})."
+
+
+def _size(sample: Sample) -> str:
+    return f"{plural(sample.conversations, 'conversation')} on {plural(sample.days, 'day')}"
 
 
 def _saving_lines(saving: Saving, limit: int) -> Iterator[Line]:
-    what = "no load in the history"
-    if saving.kept:
-        what = f"nearly the same description as `{saving.kept}`"
-    yield f"{plural(len(saving.ids), 'skill')} with {what}: save about {saving.tokens:,} tokens"
+    what = f"nearly the same description as `{saving.kept}`"
+    if saving.sample:
+        what = f"no use in {'at least ' if len(saving.ids) > 1 else ''}{_size(saving.sample)}"
+    gain = f"save about {saving.tokens:,} tokens"
+    if not saving.complete:
+        gain = f"{gain}, and what MCP tools add" if saving.tokens else "save what MCP tools add"
+    yield f"{plural(len(saving.ids), NOUNS[saving.kind])} with {what}: {gain}"
     is_short = len(saving.ids) <= limit
     command = saving.command if is_short else "raise --limit to see the `disable` line"
     yield Styled(f"  {command}", "cyan")

@@ -7,8 +7,10 @@ from skillyard.core import markup
 from skillyard.core.skills.copies import skill_files
 from skillyard.core.view import View
 from skillyard.errors import Diagnostic, FileError
-from skillyard.features.cost.savings import Saving, savings
-from skillyard.features.cost.use import Use, uses_of
+from skillyard.features.cost.sample import Sample
+from skillyard.features.cost.savings import Saving, Savings
+from skillyard.features.cost.since import Since, cutoff
+from skillyard.features.cost.use import Usage, Use
 from skillyard.features.origins import Origin, origins
 from skillyard.features.overview import overview
 from skillyard.records.instructions import Instruction
@@ -31,7 +33,10 @@ class SkillCost(NamedTuple):
 
 
 class Cost(NamedTuple):
-    """`tokens` is the sum for every request. Skills come largest first."""
+    """`tokens` is the sum for every request. Skills come largest first.
+
+    `sample` has the past conversations that were read, and `usage` what they did with each item.
+    """
 
     tokens: int
     characters: int
@@ -42,13 +47,16 @@ class Cost(NamedTuple):
     frames: dict[Kind, int]
     instructions: tuple[Instruction, ...]
     skills: tuple[SkillCost, ...]
+    sample: Sample
+    usage: tuple[Use, ...]
     savings: tuple[Saving, ...]
     diagnostics: tuple[Diagnostic, ...]
 
 
-def cost(workspace: Workspace) -> Cost:
+def cost(workspace: Workspace, *, since: Since = None) -> Cost:
+    """`since` limits the history that is read: `30d`, `2w`, or a date."""
+    start = cutoff(since)
     whole = overview(workspace)
-    notes = whole.diagnostics
     sizes = {(item.id, item.location): item.tokens or 0 for item in whole.items}
     listed = [
         skill._replace(tokens=sizes[skill.id, skill.location])
@@ -56,7 +64,9 @@ def cost(workspace: Workspace) -> Cost:
         if skill.listed
     ]
     listed.sort(key=lambda skill: -skill.tokens)
-    uses = uses_of(workspace, listed, notes)
+    usage = Usage(workspace, whole.items, start)
+    uses = usage.uses()
+    view = workspace.view
     return Cost(
         tokens=whole.tokens,
         characters=whole.characters,
@@ -66,9 +76,11 @@ def cost(workspace: Workspace) -> Cost:
         origins=tuple(origins(whole.items)),
         frames=whole.frames,
         instructions=tuple(workspace.instructions()),
-        skills=tuple(_skill_cost(workspace.view, skill, uses[skill.id]) for skill in listed),
-        savings=tuple(savings(workspace.host.id, listed, uses)),
-        diagnostics=tuple(notes),
+        skills=tuple(_skill_cost(view, skill, uses["skill", skill.id]) for skill in listed),
+        sample=usage.sample,
+        usage=tuple(uses.values()),
+        savings=tuple(Savings(workspace, whole.items, usage.items, uses).all(listed)),
+        diagnostics=(*whole.diagnostics, *usage.diagnostics),
     )
 
 

@@ -92,8 +92,11 @@ class Layout:
     @cached_property
     def usage(self) -> dict[str, Usage]:
         """How often each skill was loaded, in any project."""
+        return self.counters("skillUsage")
+
+    def counters(self, key: str) -> dict[str, Usage]:
         usage = {}
-        for id, entry in as_object(self.state.get("skillUsage")).items():
+        for id, entry in as_object(self.state.get(key)).items():
             times: Any = as_object(entry).get("usageCount")
             milliseconds: Any = as_object(entry).get("lastUsedAt", 0)
             if _is_count(times) and _is_count(milliseconds):

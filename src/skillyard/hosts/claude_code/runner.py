@@ -42,8 +42,8 @@ class ClaudeRunner:
 
         return measure(probe, self._environment)
 
-    def history(self) -> History:
-        return read_history(self._environment)
+    def history(self, since: float = 0) -> History:
+        return read_history(self._environment, since)
 
 
 def _failure(rows: headless.Rows) -> object:

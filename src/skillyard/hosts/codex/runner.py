@@ -1,6 +1,5 @@
 """Asking and driving the real Codex."""
 
-import os
 import re
 from collections.abc import Generator, Iterator, Sequence
 from typing import Any
@@ -46,8 +45,8 @@ class CodexRunner:
 
         return measure(probe, self._environment)
 
-    def history(self) -> History:
-        return read_history(os.path.join(user_folder(self._environment), "sessions"))
+    def history(self, since: float = 0) -> History:
+        return read_history(user_folder(self._environment), since)
 
 
 def _failure(rows: headless.Rows) -> object:

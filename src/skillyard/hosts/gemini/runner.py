@@ -59,8 +59,8 @@ class GeminiRunner:
 
         return measure(probe, self._environment)
 
-    def history(self) -> History:
-        return read_history(os.path.join(user_folder(self._environment), "tmp"))
+    def history(self, since: float = 0) -> History:
+        return read_history(os.path.join(user_folder(self._environment), "tmp"), since)
 
 
 def _policy(host_run: HostRun) -> str:

@@ -36,5 +36,5 @@ class V1Runner:
 
         return measure(probe, self._environment, self._product)
 
-    def history(self) -> History:
-        return read_history(self._environment, self._product)
+    def history(self, since: float = 0) -> History:
+        return read_history(self._environment, self._product, since)

@@ -32,5 +32,5 @@ class V2Runner:
 
         return measure(probe, self._environment)
 
-    def history(self) -> History:
-        return read_history(self._environment, "opencode")
+    def history(self, since: float = 0) -> History:
+        return read_history(self._environment, "opencode", since)
