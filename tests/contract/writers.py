@@ -1,6 +1,7 @@
 """Each command that writes, with a set-up in which it has work to do."""
 
 from tests.features.share.conftest import BODY, Upstream
+from tests.features.switch import setups
 from tests.support.forked import run_forked
 from tests.support.site import skill_text
 
@@ -47,6 +48,11 @@ def _added(site):
     return upstream
 
 
+def _plugin_and_server(site):
+    """OpenCode v1 has no switch for a plugin."""
+    return ["tracker"] if site.host in ("opencode-v1", "v3code") else ["kit", "tracker"]
+
+
 def _edit_installed(site):
     site.skill("a", body=BODY.replace("four", "my own line"))
 
@@ -60,6 +66,18 @@ def disable(site):
 def enable(site):
     _done(site, "disable", "mine")
     return ["enable", "mine"]
+
+
+@writer
+def disable_other_kinds(site):
+    setups.furnish(site, site.host)
+    return ["disable", *_plugin_and_server(site)]
+
+
+@writer
+def enable_other_kinds(site):
+    _done(site, *disable_other_kinds(site))
+    return ["enable", *_plugin_and_server(site)]
 
 
 @writer

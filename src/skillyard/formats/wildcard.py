@@ -5,16 +5,22 @@ from collections.abc import Callable
 from functools import lru_cache
 
 
+class Verbatim(str):
+    """A name in the place of a pattern. Its `*` and `?` stand for themselves."""
+
+
 def normal(text: str) -> str:
     """Both kinds of slash count as the same, in patterns and in what they are matched against."""
     return text.replace("\\", "/")
 
 
 def is_literal(pattern: str) -> bool:
-    return "*" not in pattern and "?" not in pattern
+    return ("*" not in pattern and "?" not in pattern) or isinstance(pattern, Verbatim)
 
 
 def matches(pattern: str, text: str) -> bool:
+    if isinstance(pattern, Verbatim):
+        return normal(pattern) == normal(text)
     pattern = normal(pattern)
     text = normal(text)
     # Most patterns are settled without compiling anything.

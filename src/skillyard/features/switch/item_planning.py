@@ -7,9 +7,15 @@ from functools import cached_property
 from typing import NamedTuple
 
 from skillyard.core.view import View
-from skillyard.errors import NOWHERE, Diagnostic, Place, SkillyardError
+from skillyard.errors import NOWHERE, Diagnostic, SkillyardError
 from skillyard.features.switch.item_switches import ItemSwitches, Trial
 from skillyard.features.switch.ledger import Ledger
+from skillyard.features.switch.obstacles import (
+    cause_of,
+    decided_by_project,
+    decided_elsewhere,
+    in_project,
+)
 from skillyard.features.switch.states import (
     Key,
     Moves,
@@ -19,7 +25,8 @@ from skillyard.features.switch.states import (
     read_items,
 )
 from skillyard.records.editing import Switch
-from skillyard.records.items import Item, ItemInfo, Kind, Plugin
+from skillyard.records.items import Item, ItemInfo, Kind
+from skillyard.records.offers import Cause
 from skillyard.records.rules import Effect
 from skillyard.workspace import Workspace
 
@@ -92,7 +99,7 @@ class ItemPlan:
         for key, was in self.items.items():
             item = now.get(key)
             effect = item.offer.effect if item else "deny"
-            cause = f"since {_cause(item)}" if item and item.offer.cause else None
+            cause = f"since {cause_of(item)}" if item and not is_on(item) else None
             parts = Counter(row.kind for row in moved if Key("plugin", row.plugin or "") == key)
             parts.pop("plugin", None)
             host = self.workspace.host.id
@@ -121,9 +128,11 @@ class ItemPlan:
     def _is_settled(self, key: Key) -> bool:
         """Whether an item that has the effect here needs no switch for any other folder or day."""
         item = self.items[key]
-        if not (is_on(item) if self.turns_on else is_switched_off(item)):
-            # Another host that shares the file may have had its turn.
-            return any(self.switches.noted(key, turns_on=self.turns_on))
+        # Another host that shares the file may have had its turn.
+        if self.turns_on and not is_on(item):
+            return True
+        if not self.turns_on and not is_switched_off(item):
+            return any(self.switches.noted(key, turns_on=False))
         return self.switches.is_for_project or self._holds_elsewhere(key, {})
 
     def _holds_elsewhere(self, key: Key, trial: Trial) -> bool:
@@ -196,48 +205,26 @@ class ItemPlan:
     def _still_off(self, key: Key, item: Item | None) -> Diagnostic:
         if item is None:
             return Diagnostic("still_off", "warning", f"{key} is gone; its switch was cleared")
-        problem = f"{key} is still off: {_cause(item)}"
-        return Diagnostic("still_off", "warning", problem, help=self._way_out(key, item))
+        problem = f"{key} is still off: {cause_of(item)}"
+        return Diagnostic("still_off", "warning", problem, help=self._obstacle(key, item).help)
 
     def _refusal(self, key: Key) -> SkillyardError:
-        item = self._item(key, {}) or self.items[key]
-        place = _deciding_place(item)
-        if self.turns_on:
-            message = f"nothing was written: {key} would stay off: {_cause(item)}"
-        else:
-            message = f"nothing was written: {key} would stay on"
-            message += f", by {place}" if place.path else ""
-        found = Diagnostic("overridden", "error", message, *place)
-        help = self._way_out(key, item)
-        return SkillyardError(message, code="overridden", help=help, diagnostics=[found])
+        obstacle = self._obstacle(key, self._item(key, {}) or self.items[key])
+        message = f"nothing was written: {key} would stay {obstacle.reason}"
+        found = Diagnostic("overridden", "error", message, *obstacle.place)
+        return SkillyardError(message, code="overridden", help=obstacle.help, diagnostics=[found])
 
-    def _way_out(self, key: Key, item: Item) -> str:
-        if not self.switches.is_for_project and self._works_in_project(key):
-            return "this project decides; add --project to switch it for this project"
-        if item.offer.cause and item.offer.cause.help:
-            return item.offer.cause.help
+    def _obstacle(self, key: Key, item: Item) -> Cause:
         if self.switches.is_for_project:
-            return "change that line, or leave out --project; the host may not trust this project"
-        return "change that yourself: Skillyard removes no rule of yours"
-
-    def _works_in_project(self, key: Key) -> bool:
+            return in_project(item)
         switches = ItemSwitches(self.switches.ledger, self.workspace.host, project=True)
         with suppress(SkillyardError):
             undone = switches.without(key, turns_on=not self.turns_on)
             if is_on(self._item(key, undone)) == self.turns_on:
-                return True
-            return self._first_way(switches, key, undone) is not None
-        return False
-
-
-def _cause(item: Item) -> str:
-    return str(item.offer.cause or "the host does not load it")
-
-
-def _deciding_place(item: Item) -> Place:
-    cause = item.offer.cause.place if item.offer.cause else NOWHERE
-    enabled_by = item.record.enabled_by if isinstance(item.record, Plugin) else NOWHERE
-    return next((place for place in (cause, enabled_by) if place.path), item.place)
+                return decided_by_project(item, NOWHERE)
+            if found := self._first_way(switches, key, undone):
+                return decided_by_project(item, switches.displaced_line(*found))
+        return decided_elsewhere(item)
 
 
 def _wholes(rows: list[ItemInfo]) -> list[ItemInfo]:

@@ -1,11 +1,12 @@
 """Adds and removes our switches for plugins, subagents and MCP servers, as part of a change."""
 
 from collections.abc import Iterator, Mapping
+from itertools import zip_longest
 from typing import Any
 
 from skillyard.core.host import Host
 from skillyard.core.view import View
-from skillyard.errors import FileError, Place
+from skillyard.errors import NOWHERE, FileError, Place
 from skillyard.features.switch.ledger import Ledger
 from skillyard.features.switch.states import Key
 from skillyard.records.editing import Draft, Switch, SwitchRequest
@@ -66,6 +67,15 @@ class ItemSwitches:
                 scope = switch.folder or self._scope
                 facts = {"kind": item.kind, "id": item.id, "on": turns_on, "scope": scope}
                 yield switch, {**base, switch.path: new.with_facts(switch.note_id, facts)}
+
+    def displaced_line(self, switch: Switch, trial: Trial) -> Place:
+        """The line whose value the switch would replace, if there is one."""
+        new = trial[switch.path]
+        if "displaced" not in new.note["rules"][switch.note_id]:
+            return NOWHERE
+        old_lines = (self._draft({}, switch.path).text or "").split("\n")
+        pairs = enumerate(zip_longest(old_lines, (new.text or "").split("\n")), start=1)
+        return Place(switch.path, next((line for line, (was, now) in pairs if was != now), None))
 
     def write(self, trial: Trial) -> None:
         for draft in trial.values():

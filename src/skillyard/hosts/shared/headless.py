@@ -11,6 +11,7 @@ from typing import Any
 
 from skillyard import limits
 from skillyard.errors import SkillyardError
+from skillyard.formats.wildcard import Verbatim
 from skillyard.records.rules import Rule
 from skillyard.records.running import HostRun
 from skillyard.records.skills import SKILL_FILE
@@ -131,4 +132,6 @@ def stand_ins(environment: Environment, folder: str, ids: Iterable[str]) -> Iter
 
 
 def as_rules(are_on: Mapping[str, bool]) -> list[Rule]:
-    return [Rule("skill", id, "allow" if is_on else "deny") for id, is_on in are_on.items()]
+    return [
+        Rule("skill", Verbatim(id), "allow" if is_on else "deny") for id, is_on in are_on.items()
+    ]

@@ -17,6 +17,13 @@ def skill_rule(pattern: str, effect: Effect, place: Place) -> Rule:
 
 
 def one_agent(switches: Iterable[Rule], last: Iterable[Rule] = ()) -> dict[str, Agent]:
-    """A switch names one skill. These hosts have no patterns, so a switch with `*` names none."""
-    exact = (rule for rule in switches if wildcard.is_literal(rule.pattern))
+    """A switch names one skill. These hosts have no patterns, so a `*` is part of the name."""
+    named = (rule for rule in switches if rule.pattern != "*")
+    exact = map(_without_wildcards, named)
     return {AGENT: Agent([*_USUAL, *exact, *last])}
+
+
+def _without_wildcards(rule: Rule) -> Rule:
+    if wildcard.is_literal(rule.pattern):
+        return rule
+    return rule._replace(pattern=wildcard.Verbatim(rule.pattern))
