@@ -13,7 +13,7 @@ from skillyard.cli.options import (
     heading,
 )
 from skillyard.cli.reply import DRY_RUN_NOTE, Reply, plural, styled_effect
-from skillyard.features.switch.item_planning import ItemOutcome
+from skillyard.features.switch.outcomes import ItemOutcome
 from skillyard.features.switch.switching import Switched
 from skillyard.hosts import get_host
 from skillyard.records.items import NOUNS

@@ -1,12 +1,13 @@
 """All that one `disable` or `enable` does in one host, whatever the kinds of its items."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from skillyard.core.permissions import describe
 from skillyard.errors import SkillyardError
-from skillyard.features.switch.item_planning import ItemOutcome, ItemPlan
 from skillyard.features.switch.ledger import Ledger
+from skillyard.features.switch.outcomes import ItemOutcome, Skipped
 from skillyard.features.switch.planning import Outcome, Plan
 from skillyard.features.switch.states import Key
 from skillyard.features.switch.targets import Target
@@ -14,19 +15,11 @@ from skillyard.records.items import Kind
 from skillyard.records.rules import Effect
 from skillyard.workspace import Workspace
 
+if TYPE_CHECKING:
+    from skillyard.features.switch.item_planning import ItemPlan
+
 # For these, a pattern passes over one skill and goes on with the rest.
 _NOT_OURS_TO_SWITCH = ("id_is_pattern", "no_matching_rule", "unverifiable_origin")
-
-
-class Skipped(NamedTuple):
-    """An item that was left as it is. `code` is that of the error that it alone would give."""
-
-    kind: Kind
-    id: str
-    host: str
-    code: str
-    reason: str
-    help: str | None
 
 
 class HostPlan:
@@ -64,13 +57,15 @@ class HostPlan:
         self._switch_others([target for target in switchable if not target.is_in_catalog])
         self._switch_skills([target for target in switchable if target.is_in_catalog])
 
+    @cached_property
     def skill_outcomes(self) -> list[Outcome]:
+        """To be read once the whole change is planned."""
         return list(self.skills.outcomes()) if self.skills else []
 
     def outcomes(self) -> Iterator[ItemOutcome]:
         if self.others:
             yield from self.others.outcomes
-        for id, before, effect, rule, host in self.skill_outcomes():
+        for id, before, effect, rule, host in self.skill_outcomes:
             yield ItemOutcome(self._kinds[id], id, host, before, effect, f"by {describe(rule)}")
         for target in self._already_on:
             effect = target.item.offer.effect
@@ -78,6 +73,8 @@ class HostPlan:
 
     def _switch_others(self, targets: list[Target]) -> None:
         if targets:
+            from skillyard.features.switch.item_planning import ItemPlan
+
             self.others = ItemPlan(
                 self.workspace,
                 self._ledger,

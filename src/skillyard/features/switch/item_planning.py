@@ -1,10 +1,9 @@
 """Switches plugins, subagents and MCP servers, and judges each edit by what the host then has."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import NamedTuple
 
 from skillyard.core.view import View
 from skillyard.errors import NOWHERE, Diagnostic, SkillyardError
@@ -16,6 +15,7 @@ from skillyard.features.switch.obstacles import (
     decided_elsewhere,
     in_project,
 )
+from skillyard.features.switch.outcomes import ItemOutcome
 from skillyard.features.switch.states import (
     Key,
     Moves,
@@ -25,22 +25,9 @@ from skillyard.features.switch.states import (
     read_items,
 )
 from skillyard.records.editing import Switch
-from skillyard.records.items import Item, ItemInfo, Kind
+from skillyard.records.items import Item, ItemInfo
 from skillyard.records.offers import Cause
-from skillyard.records.rules import Effect
 from skillyard.workspace import Workspace
-
-
-class ItemOutcome(NamedTuple):
-    """One item's verdict before and after. `parts` counts, by kind, what a plugin takes along."""
-
-    kind: Kind
-    id: str
-    host: str
-    before: Effect
-    effect: Effect
-    cause: str | None = None
-    parts: Mapping[Kind, int] = {}
 
 
 class ItemPlan:

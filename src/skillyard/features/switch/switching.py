@@ -10,9 +10,9 @@ from skillyard.core.changes.preview import preview
 from skillyard.core.host import Host
 from skillyard.core.lookup import kinds_named
 from skillyard.errors import ConfigError, Diagnostic, SkillyardError, UsageError
-from skillyard.features.switch.host_plan import HostPlan, Skipped
-from skillyard.features.switch.item_planning import ItemOutcome
+from skillyard.features.switch.host_plan import HostPlan
 from skillyard.features.switch.ledger import Ledger
+from skillyard.features.switch.outcomes import ItemOutcome, Skipped
 from skillyard.features.switch.planning import Outcome
 from skillyard.features.switch.targets import Finder, Target, in_every_host
 from skillyard.features.switch.verifying import verify_plan
@@ -104,7 +104,7 @@ def _carry_out(workspace: Workspace, request: _Request, change: Change) -> Switc
     plans = _plans(workspace, request, ledger)
     # Hosts may share a file, so the outcomes are known only once all have had their turn.
     items = tuple(outcome for plan in plans for outcome in plan.outcomes())
-    skills = tuple(outcome for plan in plans for outcome in plan.skill_outcomes())
+    skills = tuple(outcome for plan in plans for outcome in plan.skill_outcomes)
     skipped = tuple(each for plan in plans for each in plan.skipped)
     touched = [plan for plan in plans if plan.has_edits]
     _report_skipped(skipped, change, is_everything=not items)

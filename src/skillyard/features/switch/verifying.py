@@ -3,14 +3,13 @@
 import os
 from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from skillyard.core.changes.change import Change
 from skillyard.core.permissions import Ruleset
 from skillyard.core.view import View
 from skillyard.errors import Diagnostic, SkillyardError
 from skillyard.features.switch.host_plan import HostPlan
-from skillyard.features.switch.item_planning import ItemPlan
 from skillyard.features.switch.planning import Plan
 from skillyard.features.switch.states import Key, is_on, read_items
 from skillyard.hosts.installed import program_of
@@ -18,6 +17,9 @@ from skillyard.records.items import Item
 from skillyard.records.rules import Effect, Rule
 from skillyard.records.running import Question, States
 from skillyard.workspace import Workspace
+
+if TYPE_CHECKING:
+    from skillyard.features.switch.item_planning import ItemPlan
 
 Answer = TypeVar("Answer")
 _SKIP = "--no-verify checks the files alone"
@@ -79,7 +81,7 @@ class _Asker:
             self._wait_for(self._runner.read_back(self._question(names)), behind, list(names))
         return self._unasked([id for id in plan.ids if id not in names])
 
-    def about_items(self, plan: ItemPlan) -> str | None:
+    def about_items(self, plan: "ItemPlan") -> str | None:
         items = self._askable(plan)
         answered: set[str] = set()
 
@@ -94,7 +96,7 @@ class _Asker:
             return self._untrusted
         return self._unasked([key.id for key in plan.moved if key.id not in answered])
 
-    def _askable(self, plan: ItemPlan) -> list[Item]:
+    def _askable(self, plan: "ItemPlan") -> list[Item]:
         """The items that have the effect where the host is started, and by this change."""
         items = read_items(self._view, self._agent)
         done = {Key(each.kind, each.id) for each in plan.outcomes if plan.has_effect(each)}
@@ -138,7 +140,7 @@ class _Asker:
         raise SkillyardError(message, code="verification_failed", help=help)
 
 
-def _require_items_in_files(plan: ItemPlan, written: View) -> None:
+def _require_items_in_files(plan: "ItemPlan", written: View) -> None:
     items = read_items(written, plan.workspace.agent)
     for outcome in plan.outcomes:
         key = Key(outcome.kind, outcome.id)
