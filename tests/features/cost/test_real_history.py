@@ -87,3 +87,16 @@ def test_skills_subagents_and_servers_are_counted(tmp_path, server, host):
     uses = {use.id: use.uses for use in result.usage}
     assert [uses[id] for id in ("a", "b", "helper", "my-db", "idle")] == [1, 0, 1, 1, 0]
     assert (result.sample.conversations, result.savings) == (1, ())
+
+
+def test_a_skill_that_a_subagent_starts_with_is_used(tmp_path, server):
+    site = Site(tmp_path / "site", host="claude-code")
+    site.repository("/repo")
+    site.skill("a", root=".claude/skills")
+    site.write(".claude/agents/helper.md", parts.subagent_text("helper", extra="skills: [a]\n"))
+    with running(site, server) as host:
+        host.turn([("Agent", {"subagent_type": "helper", "run_in_background": False, **TASK})])
+    assert {use.id: use.uses for use in cost(site.workspace()).usage if use.uses} == {
+        "a": 1,
+        "helper": 1,
+    }
