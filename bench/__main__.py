@@ -11,7 +11,7 @@ from bench.library import write_library
 from tests.support.loopback import Loopback
 from tests.support.site import Site
 
-SUITES = ["seeing", "switching", "running", "reviewing", "sharing", "context", "hosts"]
+SUITES = ["seeing", "switching", "running", "reviewing", "sharing", "context", "hosts", "plugins"]
 RULES = {"permission": {"skill": {"*": "allow", "*-13": "ask", "internal-*": "deny"}}}
 
 
