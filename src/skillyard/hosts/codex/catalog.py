@@ -127,8 +127,9 @@ class CodexCatalog:
         room = budget_tokens(self._config.settings)
         yield self._layout(skills, table.paths, room)
         # The table costs what it adds to the host's wording, which is longer without it.
-        with_table = tokens_in(_WITH_TABLE_CHARS - _TAGS_CHARS + byte_size(table.text))
-        cost = max(with_table - tokens_in(_WITHOUT_TABLE_CHARS - _TAGS_CHARS), 0)
+        shared = (_DESCRIPTIONS_CHARS if self._has_descriptions else 0) - _TAGS_CHARS
+        with_table = tokens_in(shared + _WITH_TABLE_CHARS + byte_size(table.text))
+        cost = max(with_table - tokens_in(shared + _WITHOUT_TABLE_CHARS), 0)
         if cost < room:
             short = self._layout(skills, table.short_paths, room - cost)
             yield short._replace(table=table.text, table_tokens=cost)

@@ -9,6 +9,7 @@ from skillyard.formats import yaml
 from skillyard.formats.loose_yaml import as_fields, no_frontmatter, numbered_as_in_file
 from skillyard.formats.tree import Map, Seq, kind_of
 from skillyard.formats.yaml_scalars import COMPLEX_KEY, REPEATED
+from skillyard.hosts.codex.encoding import decoded
 
 _NAME_CHARS = 64
 _FENCE = r"[ \t]*---[ \t]*"
@@ -21,7 +22,7 @@ _ENTRY = rf"(?m)^{_KEY}[ \t]+(?:{_BLOCK_SCALAR}|{_ONE_LINE_VALUE})"
 
 
 def read_header(data: bytes, path: str) -> Header:
-    frontmatter = _FRONTMATTER.match(_decoded(data, path))
+    frontmatter = _FRONTMATTER.match(decoded(data, path))
     if not frontmatter:
         raise no_frontmatter(data)
     fields = _read_fields(frontmatter["block"].removesuffix("\r"))
@@ -39,18 +40,6 @@ def read_body(data: bytes) -> str:
     text = data.decode(errors="replace")
     frontmatter = _FRONTMATTER.match(text)
     return text[frontmatter.end() :] if frontmatter else text
-
-
-def _decoded(data: bytes, path: str) -> str:
-    try:
-        text = data.decode()
-    except UnicodeDecodeError as error:
-        place = Place(path, data.count(b"\n", 0, error.start) + 1)
-        raise FileError("encoding", "the file is not UTF-8", place, "save it as UTF-8") from None
-    if text.startswith("\ufeff"):
-        help = "save it as UTF-8 without a BOM"
-        raise FileError("encoding", "the file starts with a byte-order mark", Place(path, 1), help)
-    return text
 
 
 def _one_line(value: object) -> str:

@@ -6,7 +6,7 @@ from hashlib import sha256
 from typing import Any
 
 from skillyard.errors import FileError, LimitError, Place
-from skillyard.formats.tree import Map, to_plain
+from skillyard.formats.tree import Map
 from skillyard.hosts.codex.config import Config
 from skillyard.hosts.codex.layout import user_config
 from skillyard.records.offers import Cause
@@ -23,6 +23,7 @@ _CONTEXT_EVENTS = (
     "user_prompt_submit",
 )
 _USUAL_CONTEXT_LIMIT = 2_500
+_MOST_TOOL_CONTEXT = 10_000
 _USUAL_SECONDS = 600
 # A hook at the end of a session has one second, and three at most.
 _HURRIED_EVENTS = ("session_end", "interrupt")
@@ -75,6 +76,8 @@ def _normalized(event: str, hook: Map) -> dict[str, Any]:
     fields = {key: hook.get(key) for key in ("type", "statusMessage", "onFailure")}
     fields["timeout"] = _seconds(event, hook.get("timeout"))
     limit = hook.get("additionalContextLimit")
+    if hook["type"] == "mcp_tool" and limit is not None:
+        limit = min(limit or _MOST_TOOL_CONTEXT, _MOST_TOOL_CONTEXT)
     if event in _CONTEXT_EVENTS and limit != _USUAL_CONTEXT_LIMIT:
         fields["additionalContextLimit"] = limit
     if hook["type"] == "command":
@@ -82,9 +85,20 @@ def _normalized(event: str, hook: Map) -> dict[str, Any]:
     call = {
         "server": hook["server"],
         "tool": hook["tool"],
-        "input": to_plain(hook.section("input")),
+        "input": _with_boxed_numbers(hook.section("input")),
     }
     return fields | call
+
+
+def _with_boxed_numbers(value: object) -> object:
+    """A tool's input as the host's JSON library hands it to the hash."""
+    if isinstance(value, dict):
+        return {key: _with_boxed_numbers(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_with_boxed_numbers, value))
+    if type(value) in (int, float):
+        return {"$serde_json::private::Number": json.dumps(value)}
+    return value
 
 
 def _seconds(event: str, timeout: int | None) -> int:

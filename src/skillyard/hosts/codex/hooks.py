@@ -5,20 +5,19 @@ import re
 import warnings
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from skillyard.errors import FileError, Place, did_you_mean
 from skillyard.formats.tree import Map
 from skillyard.hosts.codex import hook_trust
-from skillyard.hosts.codex.config import Config, switched_off
+from skillyard.hosts.codex.config import Config, Layer, switched_off
+from skillyard.hosts.codex.declarations import declarations
 from skillyard.hosts.codex.json_files import read_object, refusal
+from skillyard.hosts.codex.manifest import USUAL_HOOKS, Manifest
 from skillyard.hosts.codex.shapes import EVENTS, hooks_file_faults
 from skillyard.hosts.shared.items import Declarations, DeclaredHook
 from skillyard.records.items import Hook, Item
 from skillyard.records.offers import Cause, Offer
-
-if TYPE_CHECKING:
-    from skillyard.hosts.codex.manifest import Manifest
 
 _ADD_CONTEXT = ("SessionStart", "UserPromptSubmit")
 _WITHOUT_MATCHER = ("Interrupt", "PostModelRequest", "PreModelRequest", "Stop", "UserPromptSubmit")
@@ -41,6 +40,11 @@ class HookSource(NamedTuple):
     declared: Declarations
     key: str
     held_back: Cause | None = None
+
+    @classmethod
+    def of_layer(cls, layer: Layer, config: Config) -> "HookSource":
+        declared = declarations(config, layer.project_folder)
+        return cls(config, declared, layer.config_path, layer.held_back)
 
     def in_table(self, events: Map) -> Iterator[Item]:
         if self.held_back:
@@ -94,25 +98,26 @@ class HookSource(NamedTuple):
         return hook_trust.why_changed(state, plugin, folder, self.config)
 
 
-def plugin_hooks(manifest: "Manifest", declared: Declarations, config: Config) -> Iterator[Item]:
+def plugin_hooks(plugin: str, manifest: Manifest, config: Config) -> Iterator[Item]:
     """The hooks that the manifest names or holds. Without any that are sound, the usual file's."""
+    declared = declarations(config, None, plugin, manifest.folder)
 
     def source(name: str) -> HookSource:
-        return HookSource(config, declared, f"{declared.plugin}:{name}")
+        return HookSource(config, declared, f"{plugin}:{name}")
 
     if inline := _inline_files(manifest):
         for index, content in enumerate(inline):
             yield from source(f"plugin.json#hooks[{index}]").in_table(content.section("hooks"))
         return
     paths = [path for path, _ in manifest.paths("hooks")]
-    usual = manifest.resolve("hooks/hooks.json")
+    usual = manifest.resolve(USUAL_HOOKS)
     if not paths and not manifest.is_standard and config.reader.exists(usual):
         paths = [usual]
     for path in paths:
         yield from source(os.path.relpath(path, manifest.folder).replace(os.sep, "/")).in_file(path)
 
 
-def _inline_files(manifest: "Manifest") -> list[Map]:
+def _inline_files(manifest: Manifest) -> list[Map]:
     written = manifest.fields.get("hooks")
     files: list[Any] = written if isinstance(written, list) else [written]
     place = Place(manifest.path)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from skillyard.core.instructions import InstructionNotes
 from skillyard.errors import Diagnostic, FileError
+from skillyard.hosts.codex import memories
 from skillyard.hosts.codex.config import Config
 from skillyard.records.instructions import Source
 from skillyard.system.files import Files
@@ -16,9 +17,6 @@ _PROMPT_FILE = "model_instructions_file"
 # The host's words around the AGENTS.md files, and between the user's and the project's.
 _FRAME = "# AGENTS.md instructions\n\n<INSTRUCTIONS>\n</INSTRUCTIONS>"
 _BEFORE_PROJECT = "\n--- project-doc ---\n\n"
-# Its advice on memories, which names their folder this many times.
-_MEMORY_FRAME_CHARS = 6_507
-_MEMORY_FOLDER_MENTIONS = 11
 
 
 def pick(config: Config, notes: InstructionNotes) -> list[Source]:
@@ -37,7 +35,8 @@ def entry(source: Source, text: str) -> str:
 
 def frame_characters(config: Config, locations: Sequence[str]) -> int:
     """What the host puts around the instructions that come from these files."""
-    others = {_prompt_path(config), _memory_path(config), *(x.config_path for x in config.layers)}
+    summary = memories.summary_path(config)
+    others = {_prompt_path(config), summary, *(layer.config_path for layer in config.layers)}
     files = [location for location in locations if location not in others]
     projects = [location for location in files if os.path.dirname(location) != config.home]
     characters = len(_FRAME) if files else 0
@@ -46,8 +45,8 @@ def frame_characters(config: Config, locations: Sequence[str]) -> int:
         characters += len(f" for {config.environment.cwd}") + blank_lines
     if projects and projects != files:
         characters += len(_BEFORE_PROJECT)
-    if _memory_path(config) in locations:
-        characters += _MEMORY_FRAME_CHARS + _MEMORY_FOLDER_MENTIONS * len(config.home)
+    if summary in locations:
+        characters += memories.frame_characters(config)
     return characters
 
 
@@ -83,17 +82,11 @@ def _in_config(config: Config) -> Iterator[Source]:
             yield Source(layer.config_path, layer.project_folder, settings.place(own[0]), text)
 
 
-def _memory_path(config: Config) -> str:
-    return os.path.join(config.home, "memories", "memory_summary.md")
-
-
 def _memory(config: Config, notes: InstructionNotes) -> Iterator[Source]:
-    features = config.settings.section("features")
-    is_used = config.settings.section("memories").get("use_memories", True)
-    if features.get("memories") is True and is_used:
-        path = _memory_path(config)
-        if text := _text(path, config.environment.files, notes):
-            yield Source(path, None, features.place("memories"), text)
+    path = memories.summary_path(config)
+    if path and (text := _text(path, config.environment.files, notes)):
+        place = config.settings.section("features").place("memories")
+        yield Source(path, None, place, memories.shortened(text))
 
 
 def _users_file(config: Config, notes: InstructionNotes) -> list[Source]:

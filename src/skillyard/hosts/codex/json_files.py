@@ -1,30 +1,33 @@
 """How Codex reads JSON: with no comment, trailing comma or byte-order mark."""
 
 import json
-from collections.abc import Collection
-from typing import Any
+import re
+from collections.abc import Collection, Iterator
 
 from skillyard import limits
-from skillyard.core.config.document import parse_plain
 from skillyard.core.config.reader import ConfigReader
 from skillyard.errors import FileError, LimitError, Place
-from skillyard.formats.tree import Map
+from skillyard.formats.tree import Map, from_plain
+from skillyard.hosts.codex.encoding import decoded
 from skillyard.records.offers import Cause, Offer
+
+# What may stand between a key and a value, or between a value and the next key.
+_GAP = re.compile(r"[\s:,]*")
 
 
 def read_object(reader: ConfigReader, path: str, once: Collection[str] = ()) -> Map:
     """Raises FileError if Codex cannot use the file, as when it repeats a key in `once`."""
+    from skillyard.core.config.document import parse_plain
+
     text = _text(reader, path)
-    keys = _keys(text, path)
-    content = parse_plain(text, path)
-    if not isinstance(content, Map):
-        raise FileError("field_type", "the file is not a JSON object", Place(path, 1))
-    for key in once:
-        if keys.count(key) > 1:
-            raise FileError(
-                "json_invalid", f"`{key}` is given twice", content.place(key), "keep one"
-            )
+    _outline(text, path, once)  # Our own parser would let comments and trailing commas through.
+    content: Map = parse_plain(text, path)
     return content
+
+
+def read_outline(reader: ConfigReader, path: str, once: Collection[str] = ()) -> Map:
+    """Like `read_object`, and much faster, but each value is all at the line of its top key."""
+    return _outline(_text(reader, path), path, once)
 
 
 def refusal(error: FileError) -> Offer:
@@ -35,28 +38,42 @@ def refusal(error: FileError) -> Offer:
 
 
 def _text(reader: ConfigReader, path: str) -> str:
-    data = reader.environment.files.read(path, limits.CONFIG_BYTES, reader.stamps)
-    try:
-        text = data.decode()
-    except UnicodeDecodeError:
-        help = "save it as UTF-8"
-        raise FileError("encoding", "the file is not UTF-8", Place(path, 1), help) from None
-    if text.startswith("\ufeff"):
-        help = "save it as UTF-8 without a BOM"
-        raise FileError("encoding", "the file starts with a byte-order mark", Place(path, 1), help)
-    return text
+    return decoded(reader.environment.files.read(path, limits.CONFIG_BYTES, reader.stamps), path)
 
 
-def _keys(text: str, path: str) -> list[Any]:
-    """The keys at the top, with any repeats. Our own parser would let bad syntax through."""
+def _outline(text: str, path: str, once: Collection[str]) -> Map:
     try:
-        keys = json.loads(text, object_pairs_hook=lambda pairs: [key for key, _ in pairs])
+        if not isinstance(json.loads(text), dict):
+            raise FileError("field_type", "the file is not a JSON object", Place(path, 1))
+        content = Map()
+        for key, value, place in _members(text, path):
+            if key in content and key in once:
+                raise FileError("json_invalid", f"`{key}` is given twice", place, "keep one")
+            content.put(key, from_plain(value, place), place)
     except json.JSONDecodeError as error:
         place = Place(path, error.lineno, error.colno)
         help = "correct the syntax here; comments and trailing commas are not allowed"
         raise FileError("json_invalid", "the file is not valid JSON", place, help) from None
     except (RecursionError, ValueError):
-        raise LimitError(
-            "the file is nested too deeply, or has a huge number", Place(path)
-        ) from None
-    return keys if isinstance(keys, list) else []
+        raise LimitError("the file is too deep, or has a huge number", Place(path)) from None
+    return content
+
+
+def _members(text: str, path: str) -> Iterator[tuple[str, object, Place]]:
+    """The keys and values at the top of a valid object, with any repeats."""
+    decoder = json.JSONDecoder()
+    line = 1
+    counted = 0
+    offset = _after_gap(text, text.index("{") + 1)
+    while text[offset] != "}":
+        line += text.count("\n", counted, offset)
+        counted = offset
+        key, offset = decoder.raw_decode(text, offset)
+        value, offset = decoder.raw_decode(text, _after_gap(text, offset))
+        yield key, value, Place(path, line)
+        offset = _after_gap(text, offset)
+
+
+def _after_gap(text: str, offset: int) -> int:
+    gap = _GAP.match(text, offset)
+    return gap.end() if gap else offset

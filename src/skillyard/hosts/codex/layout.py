@@ -8,6 +8,7 @@ from skillyard.system.environment import Environment
 from skillyard.system.paths import ancestors
 
 CONFIG_NAME = "config.toml"
+HOOKS_NAME = "hooks.json"
 SYSTEM_FOLDER = "/etc/codex"
 # The folder among the user's skills into which Codex unpacks its own.
 BUILT_IN_FOLDER = ".system"

@@ -7,11 +7,12 @@ from typing import NamedTuple
 from skillyard.core.config.reader import ConfigReader
 from skillyard.errors import FileError, Place
 from skillyard.formats.shapes import TEXT, TEXTS, Shape, faults, matching, one_of, record
-from skillyard.formats.tree import Map
-from skillyard.hosts.codex.json_files import read_object
+from skillyard.formats.tree import Map, Seq
+from skillyard.hosts.codex.json_files import read_object, read_outline
 from skillyard.hosts.codex.layout import MANIFEST_FOLDERS
 from skillyard.hosts.codex.shapes import MAYBE_TEXT, or_null
 
+USUAL_HOOKS = "hooks/hooks.json"
 _NAME = "plugin.json"
 _SCHEMAS = "https://agent-plugins.org/schemas/"
 _INTERFACE_TEXTS = (
@@ -86,10 +87,15 @@ def read_manifest(reader: ConfigReader, folder: str) -> Manifest:
     for name in MANIFEST_FOLDERS:
         path = os.path.join(folder, name, _NAME)
         if reader.exists(path):
-            return Manifest(
-                path, folder, _checked(read_object(reader, path, _ONCE), _OWN_FORM, path)
-            )
+            return Manifest(path, folder, _own_form(reader, path))
     raise FileError("missing", f"it has no {_NAME}", Place(folder), "install the plugin again")
+
+
+def _own_form(reader: ConfigReader, path: str) -> Map:
+    fields = _checked(read_outline(reader, path, _ONCE), _OWN_FORM, path)
+    # Hooks and servers that are written here need lines of their own.
+    holds_items = any(isinstance(fields.get(key), Map | Seq) for key in ("hooks", "mcpServers"))
+    return read_object(reader, path) if holds_items else fields
 
 
 def _standard(reader: ConfigReader, folder: str) -> Manifest | None:
@@ -120,7 +126,7 @@ def _extension(reader: ConfigReader, content: Map, folder: str) -> Map:
     overlay = os.path.join(folder, MANIFEST_FOLDERS[0], _NAME)
     if reader.exists(overlay):
         # The host takes no hooks from this file, but refuses the plugin if it is broken.
-        _checked(read_object(reader, overlay, _ONCE), _OWN_FORM, overlay)
+        _own_form(reader, overlay)
     return Map()
 
 

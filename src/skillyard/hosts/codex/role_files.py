@@ -9,6 +9,7 @@ from skillyard.errors import FileError, LimitError, Place, did_you_mean
 from skillyard.formats.shapes import TEXT, TEXTS, faults, record
 from skillyard.formats.toml import parse_placed_toml
 from skillyard.formats.tree import Map
+from skillyard.hosts.codex.encoding import decoded
 from skillyard.hosts.codex.shapes import config_faults, transport_faults
 from skillyard.system.environment import Environment
 from skillyard.system.files import Files
@@ -106,7 +107,8 @@ def require_wording(role: Map) -> None:
 def _read(path: str, files: Files, stamps: Stamps) -> RoleFile:
     role = Map()
     try:
-        role = parse_placed_toml(_decoded(files.read(path, limits.CONFIG_BYTES, stamps)), path)
+        text = decoded(files.read(path, limits.CONFIG_BYTES, stamps), path)
+        role = parse_placed_toml(text, path)
         _require_sound(role, path)
     except FileError as error:
         name = role.get("name")
@@ -119,13 +121,6 @@ def _read(path: str, files: Files, stamps: Stamps) -> RoleFile:
         model=role.get("model"),
         effort=role.get("model_reasoning_effort"),
     )
-
-
-def _decoded(data: bytes) -> str:
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        raise FileError("encoding", "the file is not UTF-8", help="save it as UTF-8") from None
 
 
 def _require_sound(role: Map, path: str) -> None:

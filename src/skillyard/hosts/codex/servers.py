@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from skillyard.errors import FileError, Place
 from skillyard.formats.shapes import faults
@@ -11,8 +11,8 @@ from skillyard.hosts.codex.config import Config, Layer, switched_off
 from skillyard.hosts.codex.json_files import read_object, refusal
 from skillyard.hosts.codex.manifest import Manifest, is_accepted
 from skillyard.hosts.codex.models import model_of
+from skillyard.hosts.codex.plugins import Installed
 from skillyard.hosts.codex.shapes import SERVER, transport_faults
-from skillyard.hosts.shared.items import Declarations
 from skillyard.records.items import Item, Server
 from skillyard.records.offers import Cause, Offer
 
@@ -21,9 +21,16 @@ _DEFERRED = Cause("the host sends its name and instructions, and defers its tool
 _STANDARD_TYPES = ("stdio", "streamable-http")
 
 
-class Servers:
-    """Give it the plugins in the host's order."""
+def servers(config: Config, plugins: Sequence[Installed]) -> Iterator[Item]:
+    judge = _Servers(config)
+    for layer in config.layers:
+        yield from judge.of_layer(layer)
+    for plugin in plugins:
+        if plugin.is_on and plugin.manifest:
+            yield from judge.of_plugin(plugin, plugin.manifest)
 
+
+class _Servers:
     def __init__(self, config: Config) -> None:
         self._config = config
         self._merged = config.settings.section("mcp_servers")
@@ -33,7 +40,7 @@ class Servers:
             for name, settings in self._merged.items()
         }
 
-    def of_layer(self, layer: Layer, declared: Declarations) -> Iterator[Item]:
+    def of_layer(self, layer: Layer) -> Iterator[Item]:
         def offer(name: str, settings: Map) -> Offer:
             if layer.held_back:
                 held = Offer.off(layer.held_back)
@@ -42,27 +49,40 @@ class Servers:
                 return Offer.shadowed(self._winners[name])
             return self._offer(name, self._merged[name])
 
-        return declared._replace(server_offer=offer).servers(layer.section("mcp_servers"))
+        return self._items(layer.section("mcp_servers"), offer, layer.project_folder)
 
-    def of_plugin(self, manifest: Manifest, table: Map, declared: Declarations) -> Iterator[Item]:
-        """`table` is what the config says of the plugin."""
+    def of_plugin(self, plugin: Installed, manifest: Manifest) -> Iterator[Item]:
         try:
-            servers = _declared_servers(manifest, self._config)
+            declared = _declared_servers(manifest, self._config)
         except FileError as error:
             place = Place(error.place.path)
             item = Item("mcp", os.path.basename(place.path or ""), place, None, Server(None, None))
-            return iter([item._replace(plugin=declared.plugin, offer=refusal(error))])
+            return iter([item._replace(plugin=plugin.id, offer=refusal(error))])
 
         def offer(name: str, settings: Map) -> Offer:
-            if fault := _fault(name, servers, manifest):
+            if fault := _fault(name, declared, manifest):
                 return refusal(fault)
             if name in self._winners:
                 return Offer.shadowed(self._winners[name])
-            self._winners[name] = servers.place(name)
-            cause = switched_off(table.section("mcp_servers").section(name))
+            self._winners[name] = declared.place(name)
+            cause = switched_off(plugin.table.section("mcp_servers").section(name))
             return Offer.off(cause) if cause else self._offer(name, settings)
 
-        return declared._replace(server_offer=offer).servers(servers)
+        return self._items(declared, offer, None, plugin.id, plugin.folder)
+
+    def _items(
+        self,
+        declared: Map,
+        offer: Callable[[str, Map], Offer],
+        project_folder: str | None,
+        plugin: str | None = None,
+        folder: str | None = None,
+    ) -> Iterator[Item]:
+        if declared:
+            from skillyard.hosts.codex.declarations import declarations
+
+            maker = declarations(self._config, project_folder, plugin, folder)
+            yield from maker._replace(server_offer=offer).servers(declared)
 
     def _offer(self, name: str, settings: Map) -> Offer:
         if cause := switched_off(settings):
@@ -88,9 +108,9 @@ def _declared_servers(manifest: Manifest, config: Config) -> Map:
     return content["mcpServers"] if isinstance(content.get("mcpServers"), Map) else content
 
 
-def _fault(name: str, servers: Map, manifest: Manifest) -> FileError | None:
-    settings = servers[name]
-    place = servers.place(name)
+def _fault(name: str, declared: Map, manifest: Manifest) -> FileError | None:
+    settings = declared[name]
+    place = declared.place(name)
     errors = faults(settings, SERVER, place, name)
     errors += transport_faults(Map.of(name, settings, place))
     if manifest.is_standard and settings.get("type") not in _STANDARD_TYPES:

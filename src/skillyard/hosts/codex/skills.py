@@ -22,7 +22,8 @@ class CodexSkills(SkillPolicy):
     merges_links = True
 
     def __init__(self, config: Config, roots: Sequence[Root], switches: Switches) -> None:
-        super().__init__(roots)
+        # Of two paths to one file, the host keeps the one that it meets first.
+        super().__init__(list(reversed(roots)))
         self._catalog_off = config.catalog_off
         self._switches = switches
 
