@@ -5,7 +5,9 @@ from tests.support.loopback import Loopback
 from tests.support.site import COVERAGE, Site
 from tests.support.whole_set_up import lay_out_everything
 
-pytest.register_assert_rewrite("tests.hosts.conform", "tests.hosts.measuring.checks")
+pytest.register_assert_rewrite(
+    "tests.hosts.conform", "tests.hosts.codex.comparison", "tests.hosts.measuring.checks"
+)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

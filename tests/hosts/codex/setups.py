@@ -44,6 +44,23 @@ def prepend(site, text, name=CONFIG):
 
 def trust_project(site, folder=None, level="trusted"):
     append(site, f'[projects.{json.dumps(str(folder or site.cwd))}]\ntrust_level = "{level}"')
+    # Trust would widen the sandbox, and so lengthen the host's own prompt.
+    if "sandbox_mode" not in site.path(CONFIG).read_text():
+        prepend(site, 'sandbox_mode = "read-only"')
+
+
+def cache_plugin(site, id, manifest=None, skills=("x",), version="1.0.0", table="enabled = true"):
+    """A plugin as `codex plugin add` leaves it. Without a `table`, the config does not name it."""
+    name, _, marketplace = id.partition("@")
+    folder = f"~/.codex/plugins/cache/{marketplace}/{name}/{version}"
+    if manifest is not False:
+        manifest = {"name": name} if manifest is None else manifest
+        site.write(f"{folder}/.codex-plugin/plugin.json", manifest)
+    for skill in skills:
+        site.skill(skill, root=f"{folder}/skills")
+    if table is not None:
+        append(site, f'[plugins."{id}"]\n{table}')
+    return folder
 
 
 def role_text(name, description=None, extra=""):
@@ -172,8 +189,6 @@ class _RandomSetup:
                 self.site.write(name, f"MARK-{number} {self.prose(200)}\n")
         if self.maybe(0.7):
             trust_project(self.site)
-            # Trust would widen the sandbox, and so lengthen the host's own prompt.
-            prepend(self.site, 'sandbox_mode = "read-only"')
 
     def running_parts(self):
         for name in self.names(2):

@@ -7,11 +7,14 @@ import subprocess
 from tests.hosts.drivers.headless import Headless, all_text
 from tests.hosts.drivers.opencode import TIMEOUT, HostError
 
-BUILT_IN_SUBAGENTS = ("default", "explorer", "worker")
+# How the descriptions of the host's own subagents begin.
+BUILT_IN_SUBAGENTS = ("Default agent.", "Use `explorer`", "Use for execution")
 
 
 class Codex(Headless):
-    id, name, arguments = "codex", "codex", ("exec", "--skip-git-repo-check")
+    id = "codex"
+    name = "codex"
+    arguments = ("exec", "--skip-git-repo-check")
 
     def prepare(self):
         # With plugins on, it fetches its own marketplace as it starts. Our server refuses that.
@@ -70,7 +73,8 @@ class Codex(Headless):
 
     def prompt_text(self):
         """The text in the first request: its messages, and the descriptions of its tools."""
-        request = self.turn()[0]
+        # With memories on, a job in the background may reach the model first.
+        request = next(r for r in self.turn() if "hello" in all_text(r["input"][-1]).split("\n"))
         self.shown = all_text(request)
         return "".join(_prompt_parts(request))
 
@@ -92,8 +96,9 @@ class Codex(Headless):
         return (entry for entry in self.every_entry() if "/.system/" not in entry[2])
 
     def subagents(self):
-        names = re.findall(r"(?m)^(.+): \{$", self.shown.partition("Available roles:\n")[2])
-        return [name for name in names if name not in BUILT_IN_SUBAGENTS]
+        roles = self.shown.partition("Available roles:\n")[2]
+        found = re.findall(r"(?m)^(.+): \{\n(.*)", roles)
+        return [name for name, text in found if not text.startswith(BUILT_IN_SUBAGENTS)]
 
     def servers(self):
         """The servers that the model is told of, with `_` for any punctuation in their names."""
