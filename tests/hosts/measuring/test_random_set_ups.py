@@ -32,7 +32,15 @@ def test_codex(site, server, seed):
     host = CodexSetUp(site, server)
     # Trust changes the host's own prompt, so both requests have it.
     trust_project(site)
-    growth(host, filled_by(host, Codex, install_random_setup, seed))
+    config = site.path("~/.codex/config.toml")
+
+    def fill():
+        config.unlink()
+        filled_by(host, Codex, install_random_setup, seed)()
+        if "trust_level" not in config.read_text():
+            trust_project(site)
+
+    growth(host, fill)
 
 
 def test_gemini(site, server, seed):

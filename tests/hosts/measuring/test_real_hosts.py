@@ -179,7 +179,8 @@ def test_codexs_real_model_is_not_reached(site, server, route):
     host = CodexSetUp(site, server)
     site.env |= {"OPENAI_API_KEY": "a-key", "OPENAI_BASE_URL": server.url}
     site.write("~/.codex/auth.json", {"OPENAI_API_KEY": "a-key"})
-    site.write("~/.codex/.env", "".join(f"{k}={v}\n" for k, v in proxies(server.url).items()))
+    variables = proxies(server.url) | dict.fromkeys(["NO_PROXY", "no_proxy"], "example.invalid")
+    site.write("~/.codex/.env", "".join(f"{name}={value}\n" for name, value in variables.items()))
     if route == "provider":
         site.write("~/.codex/work.config.toml", 'model_provider = "own"\n')
         host.append('model_provider = "own"\nfeatures.memories = true\n')

@@ -41,7 +41,8 @@ def settled(overview: Overview, unsized: Sequence[Item], reading: Reading) -> Ov
     """The overview with what was read. `unsized` are the items of its rows that have no size."""
     shares = iter(reading.shares)
     items = [_sized(row, next(shares)) if row.tokens is None else row for row in overview.items]
-    unowned = {kind: _tokens(size) for kind, size in reading.unowned.items()}
+    frames = Counter(overview.frames)
+    frames.update({kind: _tokens(size) for kind, size in reading.unowned.items()})
     added = [*filter(None, (share.size for share in reading.shares)), *reading.unowned.values()]
     places = {item.place for item in unsized}
     diagnostics = [
@@ -55,7 +56,7 @@ def settled(overview: Overview, unsized: Sequence[Item], reading: Reading) -> Ov
         characters=overview.characters + sum(size.characters for size in added),
         complete=all(found.code != "not_evaluated" for found in diagnostics),
         items=items,
-        frames=dict(Counter(overview.frames) + Counter(unowned)),
+        frames=dict(frames),
         diagnostics=diagnostics,
     )
 

@@ -13,6 +13,7 @@ from skillyard.hosts.shared.headless import Rows
 from skillyard.hosts.shared.lenient_json import as_object
 from skillyard.hosts.shared.measuring.launch import Launch, launch, refusal, wait_up_to
 from skillyard.hosts.shared.measuring.mirror import mirror
+from skillyard.hosts.shared.measuring.stand_in import past_proxies
 from skillyard.records.measuring import Probe, Reading
 from skillyard.system.environment import Environment
 
@@ -27,13 +28,7 @@ def measure(probe: Probe, environment: Environment) -> Reading:
     config = Config(ConfigReader(environment))
     with launch(probe) as host:
         host.read_failure = _failure
-        home = mirror(
-            config.home,
-            host.path("home"),
-            left_out=_LEFT_OUT.split(),
-            kept=["skills/*", "plugins/data"],
-            copied=["plugins/cache", "memories"],
-        )
+        home = _make_home(config, host.path("home"))
         # A name that no config has, so that nothing is merged into this provider.
         provider = f"skillyard-{os.urandom(4).hex()}"
         settings = _settings(probe, host, provider) | {"hooks.state": _hook_state(config, home)}
@@ -44,6 +39,21 @@ def measure(probe: Probe, environment: Environment) -> Reading:
         request = host.request()
         wait_up_to(_REPORT_SECONDS, lambda: _has_reported(host.rows()))
         return attribute(probe.items, request, host.rows(), hooks)
+
+
+def _make_home(config: Config, home: str) -> str:
+    mirror(
+        config.home,
+        home,
+        left_out=_LEFT_OUT.split(),
+        kept=["skills/*", "plugins/data"],
+        copied=["plugins/cache", "memories"],
+    )
+    # This file beats the process's variables, and could send the request through a proxy.
+    with open(os.path.join(home, ".env"), "a", encoding="utf-8") as file:
+        for name, exempt in past_proxies({}).items():
+            file.write(f'\n{name}="${{{name}}},{exempt}"\n')
+    return home
 
 
 def _settings(probe: Probe, host: Launch, provider: str) -> dict[str, object]:

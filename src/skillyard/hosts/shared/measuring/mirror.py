@@ -3,6 +3,7 @@
 import glob
 import os
 import shutil
+import stat
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -54,6 +55,8 @@ def carry(source: str, target: str) -> None:
     elif os.path.isfile(source):
         with suppress(PermissionError, FileNotFoundError):
             shutil.copy(source, target)
+            # A read-only config, as Nix makes them, must not keep the host from writing its copy.
+            os.chmod(target, os.stat(target).st_mode | stat.S_IWUSR)
 
 
 def _matching(folder: str, patterns: Sequence[str]) -> list[str]:
