@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 from skillyard.records.items import Item, Kind
 
+# How the note begins for an item whose text cannot be told from that of others.
+SHARED = "it has an equal part of text"
+
 
 class Probe(NamedTuple):
     """One start of the real host against a stand-in model."""

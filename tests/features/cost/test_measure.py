@@ -75,6 +75,24 @@ def test_the_items_are_sized_and_the_answer_becomes_whole(site):
     assert (result.characters, result.tokens) == (1076, 269)
 
 
+def test_the_command_gives_the_whole_request_beside_the_total(site):
+    install(site, ASKS)
+    plain = site.json("cost")
+    answer = site.json("cost", "--measure")
+    assert plain["measured"] is None
+    assert answer["measured"] == {"tokens": 269, "characters": 1076}
+    assert answer["characters"] == plain["characters"] + 60
+    assert answer["complete"]
+
+
+def test_the_command_says_which_items_share_their_text(site):
+    install(site, ASKS)
+    site.write(".claude/settings.json", hooks(context="Another."))
+    printed = " ".join(site.run("cost", "--measure").stdout.split())
+    assert "real first request has about 269 tokens" in printed
+    assert "split evenly among: SessionStart." in printed
+
+
 def test_a_late_server_leaves_the_answer_incomplete(site):
     install(site, ASKS)
     site.write(".mcp.json", {"mcpServers": {"late": server_entry("late")}})

@@ -3,6 +3,7 @@ use counts from the host's own history, and say what could be saved.
 
 examples:
   skillyard cost
+  skillyard cost --measure
   skillyard cost --since 30d
   skillyard cost --budget 5000
 """
@@ -21,6 +22,7 @@ from skillyard.features.cost.sample import LEAST_CONVERSATIONS, LEAST_DAYS, Samp
 from skillyard.features.cost.savings import Saving
 from skillyard.features.cost.use import Use
 from skillyard.records.items import NOUNS
+from skillyard.records.measuring import SHARED
 
 _COLUMNS = [Styled(title, "bold") for title in ("", "TOKENS", "", "LOADED", "USES")]
 _BAR_WIDTH = 16
@@ -32,20 +34,36 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--budget", metavar="N", type=int, help="fail above N tokens a request")
     parser.add_argument("--limit", metavar="N", type=int, default=20, help="rows; default: 20")
     parser.add_argument("--since", metavar="WHEN", help="count use from 30d or 2w ago, or a date")
+    parser.add_argument(
+        "--measure",
+        action="store_true",
+        help="start the host against a stand-in model, to size hooks, servers and plugin code",
+    )
 
 
 def run(arguments: Namespace, console: Console) -> Reply:
     workspace = open_workspace(arguments, console)
-    result = cost(workspace, since=arguments.since)
+    result = cost(workspace, since=arguments.since, measure=arguments.measure)
 
     def text() -> Iterator[Line]:
         yield from summary_lines(workspace, result, console)
         yield from ["", *_chart(_rows(result), arguments.limit, console), ""]
+        yield from _measurement(result)
         connector = workspace.host.connector(workspace.environment)
         yield from _advice(result, arguments.limit, can_search=connector.can_replace_catalog)
 
     fields = {**context_of(workspace), **result._asdict()}
     return Reply(fields, text, result.diagnostics, _over_budget(result, arguments.budget))
+
+
+def _measurement(result: Cost) -> Iterator[Line]:
+    if result.measured is None:
+        return
+    size = f"about {result.measured.tokens:,} tokens"
+    yield f"The host's real first request has {size}, with its own prompt and tools."
+    if shared := [item.id for item in result.items if item.note and SHARED in item.note]:
+        names = ", ".join(dict.fromkeys(shared))
+        yield f"Some text cannot be told apart, and is split evenly among: {names}."
 
 
 def _over_budget(result: Cost, budget: int | None) -> SkillyardError | None:

@@ -12,7 +12,7 @@ from skillyard.features.cost.savings import Saving, Savings
 from skillyard.features.cost.since import Since, cutoff
 from skillyard.features.cost.use import Usage, Use
 from skillyard.features.origins import Origin, origins
-from skillyard.features.overview import overview
+from skillyard.features.overview import Overview, overview
 from skillyard.records.instructions import Instruction
 from skillyard.records.items import ItemInfo, Kind
 from skillyard.records.skills import Skill
@@ -32,10 +32,18 @@ class SkillCost(NamedTuple):
     cut: str | None
 
 
+class FirstRequest(NamedTuple):
+    """The size of the real host's first request, with its own prompt and tools."""
+
+    tokens: int
+    characters: int
+
+
 class Cost(NamedTuple):
     """`tokens` is the sum for every request. Skills come largest first.
 
     `sample` has the past conversations that were read, and `usage` what they did with each item.
+    `measured` is None unless the host was started.
     """
 
     tokens: int
@@ -51,12 +59,17 @@ class Cost(NamedTuple):
     usage: tuple[Use, ...]
     savings: tuple[Saving, ...]
     diagnostics: tuple[Diagnostic, ...]
+    measured: FirstRequest | None = None
 
 
-def cost(workspace: Workspace, *, since: Since = None) -> Cost:
-    """`since` limits the history that is read: `30d`, `2w`, or a date."""
+def cost(workspace: Workspace, *, since: Since = None, measure: bool = False) -> Cost:
+    """`since` limits the history that is read: `30d`, `2w`, or a date.
+
+    `measure` starts the real host against a stand-in model, to size hooks, servers and plugin
+    code. It needs trust.
+    """
     start = cutoff(since)
-    whole = overview(workspace)
+    whole, measured = _measured(workspace) if measure else (overview(workspace), None)
     sizes = {(item.id, item.location): item.tokens or 0 for item in whole.items}
     listed = [
         skill._replace(tokens=sizes[skill.id, skill.location])
@@ -81,7 +94,17 @@ def cost(workspace: Workspace, *, since: Since = None) -> Cost:
         usage=tuple(uses.values()),
         savings=tuple(Savings(workspace, whole.items, usage.items, uses).all(listed)),
         diagnostics=(*whole.diagnostics, *usage.diagnostics),
+        measured=measured,
     )
+
+
+def _measured(workspace: Workspace) -> tuple[Overview, FirstRequest]:
+    from skillyard.features.cost.measure import measure, require_trust
+
+    # First, because trust lets the overview fetch the project's URLs.
+    require_trust(workspace)
+    result = measure(workspace, overview(workspace))
+    return result.overview, FirstRequest(result.tokens, result.characters)
 
 
 def load_tokens(view: View, skill: Skill) -> int | None:

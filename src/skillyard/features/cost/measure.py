@@ -30,11 +30,15 @@ def measure(
     workspace: Workspace, overview: Overview, seconds: float = limits.MEASURE_SECONDS
 ) -> Measured:
     """Start the host, which runs the hooks, servers and plugins. No real model is asked."""
-    workspace.trust.require("measuring starts the host, with the project's hooks and servers")
+    require_trust(workspace)
     probe = _probe(workspace, overview, seconds)
     reading = workspace.host.runner(workspace.environment).measure(probe)
     whole = reading.request
     return Measured(_tokens(whole), whole.characters, settled(overview, probe.items, reading))
+
+
+def require_trust(workspace: Workspace) -> None:
+    workspace.trust.require("measuring starts the host, with the project's hooks and servers")
 
 
 def settled(overview: Overview, unsized: Sequence[Item], reading: Reading) -> Overview:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from skillyard.hosts.shared.measuring.request import Request
 from skillyard.records.items import NOUNS, Hook, Item, Kind
-from skillyard.records.measuring import Reading, Share, Size
+from skillyard.records.measuring import SHARED, Reading, Share, Size
 
 # An item's place among those of the probe. Ids do not tell hooks apart.
 Index = int
@@ -60,7 +60,7 @@ class Ledger:
         self.frame(owners, size)
         if len(owners) > 1 and size.characters:
             group = f"{len(owners)} {NOUNS[kind]}s"
-            self.note(owners, f"it has an equal part of text that any of {group} may have added")
+            self.note(owners, f"{SHARED} that any of {group} may have added")
 
     def add_rest(self, plugins: Sequence[Index], growth: Size) -> None:
         """Give these plugins whatever part of the request's `growth` has no owner yet."""
