@@ -29,7 +29,7 @@ def list_prompts(workspace: Workspace) -> types.ListPromptsResult:
 
 
 def _is_offered(command: Command, workspace: Workspace) -> bool:
-    if command.refusal or is_denied(command, workspace):
+    if command.refusal or not command.template or is_denied(command, workspace):
         return False
     return not reaches_outside(command, workspace) or workspace.trust.is_given()
 

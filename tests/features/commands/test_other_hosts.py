@@ -185,10 +185,13 @@ def test_the_name_of_a_skills_folder_is_no_shell(claude):
 def test_what_only_the_host_knows_is_named(claude):
     kit = write_plugin(claude, "~/.claude/skills/kit", "kit")
     claude.write(kit / "commands/c.md", "${CLAUDE_SESSION_ID}")
-    claude.write(kit / "workflows/x.js", "export const meta = {\n  name: 'c',\n}")
     result = expanded(claude, name="kit:c")
     assert result.text == "${CLAUDE_SESSION_ID}"
-    assert [found.code for found in result.diagnostics] == ["not_evaluated"] * 2
+    assert [found.code for found in result.diagnostics] == ["not_evaluated"]
+    meta = "export const meta = {\n  name: 'c',\n  description: 'Flows.',\n}"
+    claude.write(kit / "workflows/x.js", meta)
+    assert offered(claude)["kit:c"].description.startswith("Flows.")
+    assert refusal(claude, name="kit:c").code == "unsupported"
 
 
 def test_check_finds_only_the_traps_that_claude_code_sets(claude):

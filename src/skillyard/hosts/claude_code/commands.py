@@ -33,7 +33,7 @@ class ClaudeCommands(CommandPolicy):
         self._bundles = bundles
 
     def commands(self, view: "View") -> Mapping[str, Command]:
-        return self._files(view).of_kind("command")
+        return self._files(view).of_kind("command") | _without_templates(view)
 
     def skills(self, view: "View") -> Mapping[str, Command]:
         return self._files(view).of_kind("skill")
@@ -41,6 +41,8 @@ class ClaudeCommands(CommandPolicy):
     def find(self, name: str, view: "View") -> Command | None:
         """An id beats a built-in command, which beats the `name` in a file's frontmatter."""
         files = self._files(view)
+        if command := _without_templates(view).get(name):
+            return command
         if file := view.registry.winners.get(name):
             return files.command(file)
         return None if name in self.builtins else files.by_alias(name)
@@ -74,3 +76,12 @@ class ClaudeCommands(CommandPolicy):
         from skillyard.hosts.claude_code.command_files import CommandFiles
 
         return CommandFiles(view, self._config, self._bundles)
+
+
+def _without_templates(view: "View") -> dict[str, Command]:
+    """Workflows, and commands written in a manifest. A workflow takes its name from a file."""
+    return {
+        item.id: Command("", item.place, item.project_folder, item.description, plugin=item.plugin)
+        for item in view.unchecked_setup.items()
+        if item.kind == "command" and item.offer.effect != "deny"
+    }

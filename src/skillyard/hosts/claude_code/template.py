@@ -3,10 +3,9 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 
 from skillyard.core.commands import Call
-from skillyard.errors import Diagnostic, FileError, Place
+from skillyard.errors import Place, SkillyardError
 from skillyard.hosts.claude_code.arguments import Arguments, defused, takes_arguments
 from skillyard.hosts.claude_code.command_files import fields_at, template_of
 from skillyard.hosts.claude_code.config import Config
@@ -22,18 +21,18 @@ from skillyard.system.environment import Environment
 _BEFORE_MENTION = r"(?<![^\s\u3002\u3001\uff1f\uff01])"  # Space, or the end of a CJK phrase.
 _QUOTED_PATH = r'"(?P<quoted>[^"]+)"'  # "my notes.md"
 _PLAIN_PATH = r"(?P<plain>\S*[A-Za-z0-9_])"  # src/main.py#L10, without the punctuation after it
-_WORKFLOW_NAME = r"""export const meta = \{\s*name: *['"]([^'"]+)"""
 _FENCED_CODE = r"(?s)```.*?```"
 
 
 def fill(call: Call, config: Config, bundle: Bundle | None) -> list[Piece]:
+    if call.command.skill is None:
+        message = f"`/{call.name}` is a workflow or part of a manifest; Skillyard expands neither"
+        raise SkillyardError(message, code="unsupported", help=f"read {call.command.place}")
     template = call.command.template
     path = call.command.place.path or ""
     fields = fields_at(path, call.view.environment.files)
     arguments = Arguments(call.arguments, fields)
     variables = Variables(call, config, fields, bundle)
-    if bundle:
-        call.notes.extend(_workflow_notes(call, bundle))
     pieces: list[Piece] = []
     if os.path.basename(path) == SKILL_FILE:
         pieces.append(f"Base directory for this skill: {os.path.dirname(path)}\n\n")
@@ -83,19 +82,6 @@ def traps(template: str) -> Iterator[Trap]:
     for block in shell_blocks(template):
         if takes_arguments(block.script):
             yield argument_in_shell(template[block.start : block.end])
-
-
-def _workflow_notes(call: Call, bundle: Bundle) -> Iterator[Diagnostic]:
-    """A plugin's workflows are commands too, and one takes the name from a file."""
-    files = call.view.environment.files
-    folder = os.path.join(bundle.folder or "", "workflows")
-    for name in files.names(folder):
-        path = os.path.join(folder, name)
-        with suppress(FileError):
-            declared = re.search(_WORKFLOW_NAME, files.text(path))
-            if declared and f"{bundle.name}:{declared[1]}" == call.command.skill:
-                problem = f"this workflow is `/{call.name}` too; the host runs it instead"
-                yield Diagnostic("not_evaluated", "warning", problem, path)
 
 
 def _prose(parts: Iterable[str | Argument], variables: Variables) -> str:
