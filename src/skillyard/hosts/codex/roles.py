@@ -46,7 +46,7 @@ def subagents(config: Config) -> Iterator[Item]:
                 losers.append(earlier._replace(lost=Offer.shadowed(role.place)))
             winners[role.name] = role
     for role in (*winners.values(), *losers):
-        yield _item(role, role.lost or _offer(role, config))
+        yield _item(role, config)
 
 
 def frame_characters(listed: Collection[str]) -> int:
@@ -137,8 +137,11 @@ def _fixed_settings(file: RoleFile | None) -> str:
     return f"\n- This role's {effort if file.model is None else model} and cannot be changed."
 
 
-def _item(role: _Role, offer: Offer) -> Item:
+def _item(role: _Role, config: Config) -> Item:
     record = Subagent(model=role.file.model if role.file else None)
     files = (role.path,) if role.path else ()
+    # A project may name any file, and those who review an item read its files.
+    if role.path and config.environment.leaves(role.layer.project_folder, role.path):
+        files = ()
     item = Item("agent", role.name, role.place, role.layer.project_folder, record, files)
-    return item._replace(description=role.description, offer=offer)
+    return item._replace(description=role.description, offer=role.lost or _offer(role, config))

@@ -41,7 +41,9 @@ EVENTS = {
 
 
 def or_null(shape: Shape) -> Shape:
-    return either(shape, Shape("null", lambda value: value is None))
+    """Null stands for a value that is left out, so a message does not offer it."""
+    either_way = either(shape, Shape("null", lambda value: value is None))
+    return either_way._replace(expected=shape.expected)
 
 
 MAYBE_TEXT = or_null(TEXT)
