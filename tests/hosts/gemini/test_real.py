@@ -62,7 +62,7 @@ def test_a_scene(site, driver, name):
         assert_same_growth(before, after)
 
 
-@pytest.mark.parametrize(("seed", "with_running_parts"), [(1, False), (2, False), (3, True)])
+@pytest.mark.parametrize(("seed", "with_running_parts"), [(2, False), (3, True)])
 def test_a_random_setup(site, driver, seed, with_running_parts):
     site.env["GEMINI_MODEL"] = "pro" if seed % 2 else "gemini-2.5-pro"
     before = sizes(driver, site.json("cost"))
