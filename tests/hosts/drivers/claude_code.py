@@ -13,7 +13,9 @@ BUILT_IN_SUBAGENTS = {"claude", "Explore", "general-purpose", "Plan", "statuslin
 
 
 class ClaudeCode(Headless):
-    id, name, arguments = "claude-code", "claude", ("-p",)
+    id = "claude-code"
+    name = "claude"
+    arguments = ("-p",)
 
     def prepare(self):
         self.site.env |= {"ANTHROPIC_BASE_URL": self.server.url, "ANTHROPIC_API_KEY": "unused"}

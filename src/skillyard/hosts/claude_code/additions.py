@@ -84,12 +84,12 @@ class Additions:
         chosen = self._settings.get("outputStyle", "")
         styles = list(self._style_files(is_chosen=bool(chosen)))
         forced = [style for style in styles if style.is_forced]
-        for style in (forced or [style for style in styles if style.id == chosen])[:1]:
+        if candidates := forced or [style for style in styles if style.id == chosen]:
+            style = candidates[0]
             offer = Offer.sent(f"# Output Style: {style.id}\n{style.body}")
             item = style.origin.item("instruction", "outputStyle", Place(style.path), offer)
             yield item, _STYLE_FRAME + 2 * len(style.id) + len(style.body)
-            return
-        if size := _BUILT_IN_STYLES.get(chosen.lower()):
+        elif size := _BUILT_IN_STYLES.get(chosen.lower()):
             offer = Offer.sent(f"# Output Style: {chosen.title()}\n")
             yield self._from_settings("outputStyle", offer), size
 

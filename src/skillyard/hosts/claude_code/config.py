@@ -22,6 +22,10 @@ _TEXT_KEYS = """agent apiKeyHelper awsAuthRefresh awsCredentialExport language m
 _TEXTS_KEYS = """availableModels claudeMdExcludes companyAnnouncements disabledMcpjsonServers
     enabledMcpjsonServers"""
 _OBJECT_KEYS = "attribution env sandbox statusLine worktree"
+# What an administrator can add or rule out, and we do not mirror.
+_POLICY_KEYS = """allowManagedHooksOnly allowManagedMcpServersOnly blockedMarketplaces
+    managedMcpServers strictKnownMarketplaces strictPluginOnlyCustomization"""
+_POLICY_FILES = ("managed-mcp.json", "managed-settings.d", ".claude")
 _LIST = shapes.list_of(shapes.ANYTHING)
 SHAPE = shapes.record(
     **dict.fromkeys(_BOOLEAN_KEYS.split(), BOOLEAN),
@@ -66,6 +70,17 @@ class Config:
         for path, (folder, scope) in sources.items():
             self.layers.append(Layer(_read(reader, path, folder), folder, scope))
         self.settings = reduce(merged, (layer.settings for layer in self.layers))
+        self._note_policies()
+
+    def _note_policies(self) -> None:
+        managed = self.layers[-1].settings
+        places = [managed.place(key) for key in _POLICY_KEYS.split() if managed.get(key)]
+        folder = os.path.dirname(self.layout.managed_settings)
+        paths = (os.path.join(folder, name) for name in _POLICY_FILES)
+        places += map(Place, filter(self.reader.exists, paths))
+        for place in places:
+            problem = "Skillyard does not apply this managed policy; it may change what is loaded"
+            self.reader.note("not_evaluated", "info", problem, place)
 
     def listed(self, key: str, section: str | None = None) -> Iterator[tuple[Any, Place]]:
         """The entries of a list in every layer, since the host joins them."""

@@ -133,28 +133,41 @@ class Marketplaces:
         return folder is None or any(is_within(str(folder), top) for top in tops)
 
     def _located(self, bundle: Bundle, marketplace: Marketplace, row: dict[str, Any]) -> Bundle:
+        """A plugin in a marketplace's own folder is read there. Any other is read from its copy."""
         source = bundle.entry["source"]
         original = marketplace.source_folder(source) if isinstance(source, str) else None
         bundle = bundle._replace(is_whole_marketplace=original == marketplace.folder)
-        copy = row.get("installPath")
-        is_in_place = original and marketplace.is_read_in_place
-        if not is_in_place and bundle.scope == "project" and not (row and self._applies(row)):
+        if original and marketplace.is_read_in_place:
+            return self._at_original(bundle, marketplace, original)
+        if bundle.scope == "project" and not (row and self._applies(row)):
             help = f"run `claude plugin install {bundle.id} --scope project`"
             return bundle.dropped("the project enables it, but it is not installed here", help)
-        if not is_in_place and isinstance(copy, str) and self._reader.exists(copy):
+        copy = row.get("installPath")
+        if isinstance(copy, str) and self._reader.exists(copy):
             entry = _as_installed(bundle.entry, as_object(row.get("entryDeclarations")))
             bundle = bundle._replace(folder=os.path.normpath(copy), entry=entry)
-        elif original is None:
-            return _to_be_downloaded(bundle)
-        elif self._reader.exists(original):
-            project_folder = marketplace.project_folder
-            bundle = bundle._replace(folder=original, project_folder=project_folder, version=None)
-        else:
+            return with_manifest(bundle, self._reader)
+        if (row or not original) and not self._is_users_own(bundle.marketplace):
+            reason = f"its copy at {copy} is missing" if copy else "it is not installed"
+            return bundle.dropped(reason, f"run `claude plugin install {bundle.id}`")
+        if original:
+            return self._at_original(bundle, marketplace, original)
+        return _to_be_downloaded(bundle)
+
+    def _at_original(self, bundle: Bundle, marketplace: Marketplace, folder: str) -> Bundle:
+        if not self._reader.exists(folder):
             help = "correct its `source` in the marketplace"
-            return bundle.dropped(f"its folder {original} is missing", help)
-        if marketplace.project_folder and self._awaits_trust(bundle.marketplace) and bundle.is_on:
+            return bundle.dropped(f"its folder {folder} is missing", help)
+        project_folder = marketplace.project_folder
+        bundle = bundle._replace(folder=folder, project_folder=project_folder, version=None)
+        if bundle.is_on and self._awaits_trust(bundle.marketplace):
             bundle = bundle._replace(offer=Offer.off(Cause(UNTRUSTED)))
         return with_manifest(bundle, self._reader)
+
+    def _is_users_own(self, name: str) -> bool:
+        """The host fetches a missing copy only from a marketplace that such settings declare."""
+        own = (layer.settings for layer in self._config.layers if not layer.project_folder)
+        return any(name in settings.section("extraKnownMarketplaces") for settings in own)
 
     def _awaits_trust(self, name: str) -> bool:
         declaring = self._declaring_folder(name)

@@ -144,8 +144,8 @@ def _invalid(id: str, settings: Map, place: Place) -> Offer | None:
     if shape is None:
         help = "use `stdio`, `http`, `sse` or `ws`"
         return Offer.dropped(Cause("the host does not know its `type`", place, help))
-    for fault in shapes.faults(settings, shape, place, id):
-        return Offer.dropped(Cause(fault.message, fault.place, fault.help))
+    if faults := shapes.faults(settings, shape, place, id):
+        return Offer.dropped(Cause(faults[0].message, faults[0].place, faults[0].help))
     return None
 
 
