@@ -133,10 +133,10 @@ def _audit(files: Files, target: Target) -> Audited:
         except FileError as error:
             # What was not read was not reviewed, and must not pass for clean.
             collector.add(error.diagnostic(path))
-    _read_commands(collector, target)
     if target.prompt:
         text, line = target.prompt
         read_command(collector, target.path, line, shown(text), language="md")
+    _read_commands(collector, target)
     for run in target.unfollowed:
         problem = "this leads to more folders or package scripts than are followed"
         collector.add(Diagnostic("limit_exceeded", "error", problem, *run.place))

@@ -35,6 +35,9 @@ _OFFICE_EXTENSIONS = ("docx", "xlsx", "pptx")  # These are zip files too.
 _BINARY_PROBE_CHARS = 8192
 # #!/bin/sh, #!/usr/bin/env -S python3.12
 _SHEBANG = re.compile(r"#!\S*?(?:env +(?:-S +)?)?(?P<interpreter>[a-z]+)[\d.]*(?:\s|$)")
+_TOML_STRING = re.compile(
+    r"""(?ms)^\w+ *= *(?P<quote>"{3}|'{3}|["'])(?P<text>.*?)(?<!\\)(?P=quote)"""
+)
 _ONLY_COMMENT = re.compile(r"\s*(?:#|//) ")
 _SWITCH_CONTEXT_CHARS = 1000
 _CODE_COMMENT = re.compile(r"(?m)(?:^|\s)(?:#|//) ?(?P<words>[^\n]{15,500})")
@@ -109,6 +112,8 @@ def _read_text(collector: Collector, language: str, script_name: str = "") -> No
         return
     try:
         read_raw_text(collector, text)
+        if language == "toml":
+            _read_prompts(collector, text)
         if not script_name and language in (*_PROSE_EXTENSIONS, ""):
             prose = read_frontmatter(collector, text)
             read_markdown(collector, prose)
@@ -119,6 +124,13 @@ def _read_text(collector: Collector, language: str, script_name: str = "") -> No
         collector.add(error.diagnostic(collector.path))
     except RecursionError:
         collector.add(LimitError("it is nested too deeply to review").diagnostic(collector.path))
+
+
+def _read_prompts(collector: Collector, text: str) -> None:
+    """Some hosts keep a subagent's prompt in a TOML string."""
+    lines = LineCounter(text, first_line=1)
+    for string in _TOML_STRING.finditer(text):
+        read_sentences(collector, string["text"], lines.line_at(string.start("text")))
 
 
 def _within_limit(collector: Collector, language: str) -> str:

@@ -11,6 +11,7 @@ from skillyard.features.audit.gaps import can_run, gap, item_gaps, name_of
 from skillyard.features.audit.packages import idle_parts, is_package
 from skillyard.features.audit.reach import reach_of
 from skillyard.features.subjects import Subjects, plugin_folders
+from skillyard.records.commands import Command
 from skillyard.records.items import Item, Plugin, Run, Server
 from skillyard.records.rules import Agent
 from skillyard.records.skills import SKILL_FILE
@@ -172,9 +173,13 @@ def _runs(item: Item, runs: Sequence[Run]) -> Sequence[Run]:
 
 
 def _inline_prompt(item: Item) -> tuple[str, int | None] | None:
-    if isinstance(item.record, Agent) and item.record.prompt and not item.files:
-        return item.record.prompt, item.place.line
-    return None
+    """The text of an agent or a command that has no Markdown file of its own."""
+    text = None
+    if isinstance(item.record, Agent):
+        text = item.record.prompt
+    elif isinstance(item.record, Command):
+        text = item.record.template
+    return (text, item.place.line) if text and not item.files else None
 
 
 def _hooks_unknown(plugin: Item) -> Diagnostic:

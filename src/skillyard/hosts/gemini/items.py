@@ -19,10 +19,21 @@ def items(config: Config) -> Iterator[Item]:
     for extension in config.extensions:
         yield _plugin_item(extension, config.declarations(extension))
     yield from subagent_items(config)
-    yield from hook_items(config)
-    yield from server_items(config)
+    yield from map(_with_separators, hook_items(config))
+    yield from map(_with_separators, server_items(config))
     for layer, declared in config.declaring_layers():
         yield from _settings(layer, declared)
+
+
+def _with_separators(item: Item) -> Item:
+    """An extension writes `${extensionPath}${/}run.sh`, in which no shell would see a path."""
+    if not item.plugin:
+        return item
+    runs = []
+    for run in item.runs:
+        command = run.command and run.command.replace("${/}", "/").replace("${pathSeparator}", "/")
+        runs.append(run._replace(command=command))
+    return item._replace(runs=tuple(runs))
 
 
 def _plugin_item(extension: Extension, declared: Declarations) -> Item:
