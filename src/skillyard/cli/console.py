@@ -34,8 +34,14 @@ class Block(NamedTuple):
     text: str
 
 
+class _TableRow(NamedTuple):
+    """Cells and padding that are already as they will be shown."""
+
+    parts: list[str | Styled]
+
+
 # A list holds the parts of one line.
-Line = str | Styled | Block | list[str | Styled]
+Line = str | Styled | Block | _TableRow | list[str | Styled]
 
 
 class Console:
@@ -148,16 +154,19 @@ class Console:
     def _render_line(self, line: Line, in_colour: bool) -> str:
         if isinstance(line, Block):
             return printable_block(line.text).removesuffix("\n")
-        parts = line if isinstance(line, list) else [line]
-        return "".join(self._render_part(part, in_colour) for part in parts).rstrip(" ")
+        if isinstance(line, _TableRow):
+            parts = line.parts
+        else:
+            parts = list(map(self._cell, line if isinstance(line, list) else [line]))
+        return "".join([_rendered(part, in_colour) for part in parts]).rstrip(" ")
 
-    def _render_part(self, part: str | Styled, in_colour: bool) -> str:
-        if isinstance(part, str):
-            return self.short(part)
-        text = self.short(part.text)
-        if in_colour and part.style and text:
-            return f"\x1b[{_STYLE_CODES[part.style]}m{text}\x1b[0m"
-        return text
+
+def _rendered(part: str | Styled, in_colour: bool) -> str:
+    if isinstance(part, str):
+        return part
+    if in_colour and part.style and part.text:
+        return f"\x1b[{_STYLE_CODES[part.style]}m{part.text}\x1b[0m"
+    return part.text
 
 
 def _takes_colour(stream: TextIO) -> bool:
@@ -197,4 +206,4 @@ def _aligned(row: Sequence[Styled], widths: Sequence[int], right: Sequence[int])
             parts += [padding, cell, _GAP]
         else:
             parts += [cell, padding + _GAP]
-    return parts
+    return _TableRow(parts)
