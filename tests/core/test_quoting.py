@@ -2,6 +2,7 @@
 
 import pytest
 
+from skillyard import overview
 from skillyard.features.cost.use import Use
 from skillyard.ui import details
 from tests.support.site import codes, skill_text
@@ -63,9 +64,9 @@ def test_a_finding_keeps_its_code_and_remembered_trust_shows_the_rest(site, link
 
 def test_the_browser_shows_none_of_it(site, linked_folder):
     workspace = site.workspace()
-    (skill,) = (skill for skill in workspace.skills() if skill.id == "a")
+    (skill,) = (item for item in overview(workspace).items if item.id == "a")
     for pane in (details.reasons, details.body, details.findings):
-        text = "".join(pane(workspace, skill, Use()))
+        text = "".join(pane(workspace, skill, Use("skill", "a")))
         assert "not quoted" in text and SECRET not in text
 
 

@@ -116,13 +116,13 @@ class Browser(App[None]):
 
     async def _switch(self, item: ItemInfo) -> None:
         change = disable if item.effect == "allow" else enable
-        planned = change(self.workspace, item.id, dry_run=True)
+        planned = change(self.workspace, item.id, kind=item.kind, dry_run=True)
         if not await self.push_screen_wait(Confirm(planned.diff or "Nothing would change.")):
             return
         self.notify("Writing, and asking the host.")
         # The real host may take seconds to confirm it, so a thread writes, with its own workspace.
         copy = self.workspace.as_agent(self.workspace.agent)
-        write = partial(change, copy, item.id)
+        write = partial(change, copy, item.id, kind=item.kind)
         worker = self.run_worker(write, group="write", thread=True, exit_on_error=False)
         try:
             await worker.wait()

@@ -19,7 +19,10 @@ _BODY_CHARS = 50_000
 
 def reasons(workspace: Workspace, item: ItemInfo, use: Use) -> Iterator[str]:
     skill = workspace.view.listing(workspace.agent).at(item.id, item.location)
-    return _skill_reasons(workspace, skill, use) if skill else _item_reasons(workspace, item)
+    if skill is None:
+        return _item_reasons(workspace, item)
+    (quotable,) = workspace.view.quotable([skill])
+    return _skill_reasons(workspace, quotable, use)
 
 
 def _item_reasons(workspace: Workspace, item: ItemInfo) -> Iterator[str]:

@@ -114,14 +114,15 @@ def _switch(call: Call, switch: Callable[..., Switched]) -> dict[str, Any]:
     """Plan the change first, so that the user is asked only if something would be written."""
     action = call.arguments["action"]
     id = call.arguments["id"]
-    result = switch(call.workspace, id, dry_run=True)
+    kind = call.arguments.get("kind")
+    result = switch(call.workspace, id, kind=kind, dry_run=True)
     if result.planned and not call.arguments.get("dryRun"):
         changes = dict.fromkeys(f"from {each.before} to {each.effect}" for each in result.items)
         reason = f"it changes the global config, {' and '.join(changes)}"
         if [each.id for each in result.items] != [id]:
             reason += f", for {', '.join(each.id for each in result.items)}"
         enforce("ask", Request("skill_management", f"{action} {id}", reason), call.approve)
-        result = switch(call.workspace, id)
+        result = switch(call.workspace, id, kind=kind)
     return result._asdict()
 
 
