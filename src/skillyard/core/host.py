@@ -32,6 +32,8 @@ class Setup(NamedTuple):
     models: Models = Models()
     # What `check` should warn of, though this host copes with it.
     warnings: Callable[[], Iterable[Diagnostic]] = tuple
+    # Whether Skillyard's connection has put search in the place of the catalog.
+    is_searching: Callable[[], bool] = lambda: False
     # What the named agent gets of an item, for a host in which that differs by agent.
     offer: Callable[[Item, str], Offer] = lambda item, agent: item.offer
     # The characters that the host puts around these items' entries, besides the catalog's frame.

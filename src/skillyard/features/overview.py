@@ -29,7 +29,7 @@ def overview(workspace: Workspace) -> Overview:
     census = Census(workspace.view, workspace.agent)
     items = census.rows
     frames = census.frames
-    if workspace.host.connector(workspace.environment).is_searching():
+    if workspace.view.setup.is_searching():
         items, frames = _with_search(workspace, items, frames)
     frame_tokens = {kind: size // BYTES_PER_TOKEN for kind, size in frames.items() if size}
     diagnostics = [*workspace.diagnostics(), *census.diagnostics()]

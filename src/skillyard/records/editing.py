@@ -131,9 +131,6 @@ class Connector(Protocol):
     @property
     def can_replace_catalog(self) -> bool: ...
 
-    def is_searching(self) -> bool:
-        """Whether a connection is in place that replaces the catalog with search."""
-
     def connected(self, draft: Draft, connection: Connection) -> Draft: ...
 
     def disconnected(self, draft: Draft) -> Draft: ...

@@ -24,7 +24,8 @@ from skillyard.records.skills import Builtin
 from skillyard.system.environment import Environment
 
 if TYPE_CHECKING:
-    from skillyard.records.editing import Connector, Editor
+    from skillyard.hosts.opencode.connector import PluginConnector
+    from skillyard.records.editing import Editor
     from skillyard.records.running import Runner
 
 _CATALOG = Catalog(
@@ -58,6 +59,7 @@ class OpenCodeV1:
             items=partial(items, layout, layers, config, agents),
             offer=partial(offer_to, permissions, DELEGATION),
             commands=V1Commands(defined, reader.environment),
+            is_searching=lambda: self.connector(reader.environment).is_searching(),
             models=models_in(config, reader.environment),
         )
 
@@ -66,7 +68,7 @@ class OpenCodeV1:
 
         return V1Editor(self, self._layout(environment))
 
-    def connector(self, environment: Environment) -> "Connector":
+    def connector(self, environment: Environment) -> "PluginConnector":
         from skillyard.hosts.opencode.connector import PluginConnector
 
         folder = self._layout(environment).global_folders[-1]

@@ -24,7 +24,8 @@ from skillyard.records.instructions import Source
 from skillyard.system.environment import Environment
 
 if TYPE_CHECKING:
-    from skillyard.records.editing import Connector, Editor
+    from skillyard.hosts.opencode.connector import PluginConnector
+    from skillyard.records.editing import Editor
     from skillyard.records.running import Runner
 
 
@@ -52,6 +53,7 @@ class OpenCodeV2:
             items=partial(items, reader, layers, rules.agents, policies),
             offer=partial(offer_to, rules, DELEGATION),
             commands=V2Commands(commands, reader.environment),
+            is_searching=lambda: self.connector(reader.environment).is_searching(),
             models=models_in(settings, reader.environment),
             warnings=partial(_what_stops_v1, reader.environment),
         )
@@ -61,7 +63,7 @@ class OpenCodeV2:
 
         return V2Editor(environment)
 
-    def connector(self, environment: Environment) -> "Connector":
+    def connector(self, environment: Environment) -> "PluginConnector":
         from skillyard.hosts.opencode.connector import PluginConnector
 
         return PluginConnector(Layout(environment).global_folder, "opencode-v1", environment.files)

@@ -58,9 +58,6 @@ class ServerConnector(ABC):
     def __init__(self, path: str) -> None:
         self.path = path
 
-    def is_searching(self) -> bool:
-        return False
-
     def connected(self, draft: Draft, connection: Connection) -> Draft:
         require_extra("mcp", "mcp")
         program, *arguments = connection.server
