@@ -1,13 +1,13 @@
 """What one agent gets on every request: each item with its size, and what is not known."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from skillyard.core.inventory import Inventory
 from skillyard.core.unfetched import unfetched
 from skillyard.core.view import View
-from skillyard.errors import Diagnostic
+from skillyard.errors import Diagnostic, Severity
 from skillyard.formats.tree import shown
 from skillyard.records.instructions import Source
 from skillyard.records.items import NOUNS, Item, ItemInfo, Kind, Plugin
@@ -37,9 +37,12 @@ class Census:
         """The items beside the catalog of skills, each with what the agent gets of it."""
         return self.offers(*NOUNS)
 
-    def offers(self, *kinds: Kind) -> list[tuple[Item, Offer]]:
-        """As `offered`, for these kinds alone. Only instructions may need a download."""
-        return [(item, self._offer(item)) for item in self._inventory.beside_catalog(*kinds)]
+    def offers(
+        self, *kinds: Kind, where: Callable[[Item], bool] | None = None
+    ) -> list[tuple[Item, Offer]]:
+        """As `offered`, for some of the items alone."""
+        items = filter(where, self._inventory.beside_catalog(*kinds))
+        return [(item, self._offer(item)) for item in items]
 
     @cached_property
     def frames(self) -> Counter[Kind]:
@@ -79,7 +82,10 @@ class Census:
             return Diagnostic("collision", "info", f"this copy is not loaded: {cause}", *item.place)
         place = cause.place if cause.place.path else item.place
         problem = f"{_name(item)} is not loaded: {cause.reason}"
-        found = Diagnostic("item_dropped", "error", problem, *place, cause.help)
+        # The user cannot mend a part of someone else's plugin.
+        is_anothers = item.plugin and item.kind != "plugin" and not item.project_folder
+        severity: Severity = "warning" if is_anothers else "error"
+        found = Diagnostic("item_dropped", severity, problem, *place, cause.help)
         return self._view.quoting.finding(found)
 
     def description(self, item: Item) -> str | None:

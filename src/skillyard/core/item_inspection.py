@@ -28,12 +28,13 @@ class ItemSearch:
         self._census = census
         self._word = word
         self._kinds = list(kinds or NOUNS)
-        # An instruction file's id is its path or URL. For other words, that spares a download.
+        # An instruction file's id is its path, which the user may have typed from here.
         self._path = view.environment.resolve(word)
-        could_be_instructions = "://" in word or view.environment.files.is_file(self._path)
-        if "instruction" in self._kinds and not could_be_instructions:
-            self._kinds.remove("instruction")
-        self._offered = census.offers(*self._kinds) if self._kinds else []
+        self._offered = census.offers(*self._kinds, where=self._is_worth_reading)
+
+    def _is_worth_reading(self, item: Item) -> bool:
+        """Sizing an instruction reads them all, which may take a download."""
+        return item.kind != "instruction" or item.id in (self._word, self._path)
 
     @property
     def ids(self) -> list[str]:

@@ -145,5 +145,5 @@ def _notes(workspace: Workspace, skill: Skill) -> Iterator[str]:
         yield f"not listed: {skill.hidden}"
     if skill.cut:
         yield skill.cut
-    if skill.copies:
+    if skill.copies and skill.effect != "deny":
         yield _COPIES[skill.copies].format(len(skill.rivals) + 1)
