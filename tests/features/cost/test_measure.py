@@ -134,6 +134,19 @@ def test_a_projects_way_to_sign_in_to_gemini_is_refused(site):
     assert "could reach your real model" in failure(site).message
 
 
+def test_no_turn_begins_if_codex_keeps_another_provider(site):
+    site.host = "codex"
+    script = """
+for row in map(json.loads, sys.stdin):
+    print(row["method"], file=open(os.path.expanduser("~/asked"), "a"), flush=True)
+    answer = {"id": row["id"], "result": {"config": {"model_provider": "managed"}}}
+    print(json.dumps(answer), flush=True)
+"""
+    install(site, script, "codex")
+    assert failure(site).code == "cannot_measure"
+    assert site.path("~/asked").read_text().split() == ["initialize", "config/read"]
+
+
 def test_a_host_that_hangs_reaches_the_time_limit(site):
     install(site, "time.sleep(600)")
     assert failure(site, seconds=0.2).code == "time_limit"

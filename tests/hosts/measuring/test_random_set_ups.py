@@ -3,7 +3,7 @@
 import pytest
 
 from tests.hosts.claude_code.generator import random_setup
-from tests.hosts.codex.setups import install_random_setup, trust_project
+from tests.hosts.codex.setups import install_random_setup
 from tests.hosts.drivers.claude_code import ClaudeCode
 from tests.hosts.drivers.codex import Codex
 from tests.hosts.drivers.gemini import Gemini
@@ -30,17 +30,7 @@ def test_claude_code(site, server, seed):
 
 def test_codex(site, server, seed):
     host = CodexSetUp(site, server)
-    # Trust changes the host's own prompt, so both requests have it.
-    trust_project(site)
-    config = site.path("~/.codex/config.toml")
-
-    def fill():
-        config.unlink()
-        filled_by(host, Codex, install_random_setup, seed)()
-        if "trust_level" not in config.read_text():
-            trust_project(site)
-
-    growth(host, fill)
+    growth(host, filled_by(host, Codex, install_random_setup, seed))
 
 
 def test_gemini(site, server, seed):
