@@ -33,7 +33,10 @@ decision = "allow"
 priority = 0
 
 [[rule]]
-toolName = ["run_shell_command", "write_file", "replace", "web_fetch", "activate_skill"]
+toolName = [
+  "run_shell_command", "list_background_processes", "read_background_output",
+  "write_file", "replace", "write_todos", "web_fetch", "activate_skill",
+]
 decision = "allow"
 priority = 0
 """

@@ -93,6 +93,8 @@ def _add_servers(ledger: Ledger, first: FirstRequest, control: Request | None) -
             ledger.add("mcp", owners, block[0])
             speakers += owners
     ledger.frame(speakers, _INSTRUCTIONS_FRAME)
+    if "</mcp_instructions>\n\n" in first.request.text:
+        ledger.frame(speakers, "\n")
     ledger.frame_resource_tools(first.request)
 
 
