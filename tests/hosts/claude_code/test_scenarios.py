@@ -3,7 +3,12 @@
 import pytest
 
 from tests.hosts.claude_code.agreement import ours, sizes, theirs
-from tests.hosts.claude_code.scenarios import SCENARIOS, SETTINGS, described
+from tests.hosts.claude_code.scenarios import (
+    SCENARIOS,
+    SETTINGS,
+    a_missing_copy_is_made_again,
+    described,
+)
 from tests.hosts.drivers.claude_code import ClaudeCode
 from tests.support.parts import subagent_text, write_plugin
 from tests.support.site import Site, skill_text
@@ -46,7 +51,11 @@ def test_we_list_the_recorded_ids(site, scenario):
 @every_scenario
 def test_the_host_sends_the_same_entries(site, server, scenario):
     scenario(site)
-    assert ours(site) == theirs(ClaudeCode(site, server).offer())
+    expected = ours(site)
+    host = ClaudeCode(site, server).offer()
+    if scenario is a_missing_copy_is_made_again:
+        host.turn()  # It makes the copy in the background, for the next session.
+    assert expected == theirs(host)
 
 
 def write_styles(site):
