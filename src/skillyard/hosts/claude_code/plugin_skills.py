@@ -33,7 +33,7 @@ def _root(bundle: Bundle, scan: Scan) -> Root:
     scope: Scope = "project" if bundle.scope in ("project", "local") else "user"
     owner = Owner(bundle.id, scope, f"{bundle.name}:")
     # A project's skills are read while their plugin is off, so that trust covers what they run.
-    off = None if bundle.project_folder else bundle.why_off
+    off = None if bundle.project_folder or bundle.is_on else str(bundle.offer.cause)
     folder = bundle.folder or ""
     return Root(folder, scan, bundle.project_folder, bundle.enabled_by, off, owner=owner)
 
