@@ -7,7 +7,7 @@ from functools import cached_property
 
 from skillyard.core.view import View
 from skillyard.errors import NOWHERE, Diagnostic, SkillyardError
-from skillyard.features.switch.item_switches import ItemSwitches, Trial
+from skillyard.features.switch.item_switches import ItemSwitches
 from skillyard.features.switch.ledger import Ledger
 from skillyard.features.switch.obstacles import (
     cause_of,
@@ -24,6 +24,7 @@ from skillyard.features.switch.states import (
     is_switched_off,
     read_items,
 )
+from skillyard.features.switch.trials import Trial
 from skillyard.records.editing import Switch
 from skillyard.records.items import Item, ItemInfo
 from skillyard.records.offers import Cause

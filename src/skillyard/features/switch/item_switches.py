@@ -9,11 +9,9 @@ from skillyard.core.view import View
 from skillyard.errors import NOWHERE, FileError, Place
 from skillyard.features.switch.ledger import Ledger
 from skillyard.features.switch.states import Key
+from skillyard.features.switch.trials import Trial, TrialViews
 from skillyard.records.editing import Draft, Switch, SwitchRequest
 from skillyard.records.items import Item
-
-# The files that a trial changes, by path.
-Trial = Mapping[str, Draft]
 
 
 class ItemSwitches:
@@ -25,15 +23,12 @@ class ItemSwitches:
         self.is_for_project = project
         self._environment = ledger.change.environment
         self.editor = host.editor(self._environment)
+        self._views = TrialViews(ledger)
         self._scope = "project" if project else "user"
 
     def view(self, trial: Mapping[str, Draft] = {}, *, is_neutral: bool = False) -> View:
         """The host's view once the change so far is made, and then the trial."""
-        change = self.ledger.change
-        environment = self._environment
-        if trial or change.edits:
-            environment = change.after({path: draft.text for path, draft in trial.items()})
-        return View(self.host, environment.neutral if is_neutral else environment)
+        return self._views.get(self.host, trial, is_neutral=is_neutral)
 
     def noted(self, key: Key, *, turns_on: bool) -> Iterator[tuple[str, str, Mapping[str, Any]]]:
         """The path, note id and facts of each switch of ours that turned this item that way."""
@@ -78,8 +73,7 @@ class ItemSwitches:
         return Place(switch.path, next((line for line, (was, now) in pairs if was != now), None))
 
     def write(self, trial: Trial) -> None:
-        for draft in trial.values():
-            self.ledger.write(draft, self.editor.redacted)
+        self._views.write(trial, self.editor.redacted)
 
     def require_editable(self, view: View) -> None:
         """A file that the host drops or refuses is never written to."""

@@ -11,13 +11,11 @@ from skillyard.core.view import View
 from skillyard.errors import Diagnostic, FileError, Place, SkillyardError
 from skillyard.features.switch.ledger import Ledger
 from skillyard.features.switch.side_effects import is_exact, other_agents, side_effect
+from skillyard.features.switch.trials import Trial, TrialViews
 from skillyard.formats import wildcard
 from skillyard.hosts import get_host
 from skillyard.records.editing import Draft
 from skillyard.records.rules import Decision, Effect
-
-# The files that a trial changes, by path.
-Trial = Mapping[str, Draft]
 
 
 class OwnRule(NamedTuple):
@@ -54,7 +52,7 @@ class Rules:
             self.paths = self.editor.config_files(project=project)
         self._is_neutral = for_guards and not project
         self._readers = [host, *map(get_host, self.editor.other_readers)]
-        self._views: dict[object, View] = {}
+        self._views = TrialViews(ledger)
         self._agent = None if self._is_neutral else agent
         # Before any view reads them, so that the change notices if another writer gets in between.
         for path in self.paths:
@@ -71,12 +69,7 @@ class Rules:
         """A host's view once the change so far is made, and then the trial."""
         host = host or self.host
         is_neutral = is_neutral or self._is_neutral
-        texts = {path: draft.text for path, draft in trial.items()}
-        key = (host.id, is_neutral, self._change.revision, *texts.items())
-        if key not in self._views:
-            environment = self._change.after(texts)
-            self._views[key] = View(host, environment.neutral if is_neutral else environment)
-        return self._views[key]
+        return self._views.get(host, trial, is_neutral=is_neutral)
 
     def read_by(self, host: Host) -> "Rules":
         """The same files and spelling, judged as another of their readers sees them."""
@@ -208,8 +201,7 @@ class Rules:
         return [trial.get(path) or self.ledger.draft(path) for path in self.paths]
 
     def _write(self, trial: Trial) -> None:
-        for draft in trial.values():
-            self.ledger.write(draft, self.editor.redacted)
+        self._views.write(trial, self.editor.redacted)
 
     def _with_rule(self, base: Trial, id: str, effect: Effect, facts: Mapping[str, Any]) -> Trial:
         refusals = []
