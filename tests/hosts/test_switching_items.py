@@ -57,4 +57,4 @@ def test_a_star_in_a_switch_is_part_of_the_name(site, server, host):
     real = DRIVERS[host](site, server).offer()
     switch(site, "disable", [starred_skills(site)])
     text = json.dumps(real.turn()[0])
-    assert ("MARK-starred" in text, "MARK-other" in text) == (False, True)
+    assert ("- db*:" in text, "- db1:" in text) == (False, True)

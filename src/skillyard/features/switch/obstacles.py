@@ -16,7 +16,7 @@ def decided_by_project(item: Item, line: Place) -> Cause:
 
 
 def decided_elsewhere(item: Item) -> Cause:
-    help = _own_help(item) or "change that yourself; Skillyard edits no rule or file of yours"
+    help = _own_help(item) or "change that yourself; Skillyard removes no rule of yours"
     return _obstacle(item, help)
 
 

@@ -4,7 +4,6 @@ import json
 import re
 
 from skillyard.errors import FileError, Place
-from skillyard.formats import toml_edits
 from skillyard.formats.toml import parse_toml
 from skillyard.records.editing import Draft, Switch
 
@@ -73,6 +72,8 @@ def take(draft: Draft, id: str, table: str | None = None) -> list[tuple[Place, D
 
 def put_switch(draft: Draft, switch: Switch) -> Draft:
     """Set a key where its table is, in whatever form that is written, or else in a new table."""
+    from skillyard.formats import toml_edits
+
     text = draft.text or ""
     parse_toml(text, draft.path)
     value = quoted(switch.value)
@@ -92,6 +93,8 @@ def put_switch(draft: Draft, switch: Switch) -> Draft:
 
 
 def take_switch(draft: Draft, note_id: str) -> Draft:
+    from skillyard.formats import toml_edits
+
     noted = draft.note["rules"][note_id]
     text = draft.text or ""
     parse_toml(text, draft.path)
