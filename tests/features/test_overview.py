@@ -152,3 +152,11 @@ def test_a_plugins_parts_are_matched_across_hosts(everything):
     assert review["codex"]["reason"] == "it has no plugin `kit`"
     [plugin] = [row["hosts"] for row in answer["items"] if row["kind"] == "plugin"]
     assert [cell["id"] for cell in plugin.values() if cell["id"]] == ["kit@market", "kit"]
+
+
+def test_a_described_reference_is_not_passed_over(either):
+    either.write(
+        "opencode.json", {"references": {"docs": {"path": "docs", "description": "Ours."}}}
+    )
+    answer = either.json("list", "--kind", "instruction")
+    assert (answer["complete"], [item["tokens"] for item in answer["items"]]) == (False, [None])
