@@ -8,7 +8,7 @@ import pytest
 from skillyard import limits
 from tests.generated_docs import DOCS, pages
 
-PAGES = [*DOCS.glob("*.md"), *DOCS.parent.glob("*.md")]
+PAGES = [*DOCS.rglob("*.md"), *DOCS.parent.glob("*.md")]
 
 
 def test_generated_pages_are_current():
