@@ -21,6 +21,8 @@ class Codex(Headless):
         settings = [
             'model_provider="mock"',
             f'model_providers.mock={{name="mock",base_url="{self.server.url}/v1"}}',
+            # On a busy machine, a server that starts slowly would miss the first request.
+            "mcp_optional_startup_grace_ms=30000",
             "analytics.enabled=false",
             "check_for_update_on_startup=false",
         ]
@@ -64,7 +66,7 @@ class Codex(Headless):
     def prompt_text(self):
         """The text in the first request: its messages, and the descriptions of its tools."""
         # With memories on, a job in the background may reach the model first.
-        request = next(r for r in self.turn() if "hello" in all_text(r["input"][-1]).split("\n"))
+        request = next(r for r in self.turn() if "hello" in all_text(r["input"]).split("\n"))
         self.shown = all_text(request)
         return "".join(_prompt_parts(request))
 
