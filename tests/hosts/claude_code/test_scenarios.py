@@ -116,6 +116,13 @@ def test_the_budget_follows_the_order_of_the_catalog(site):
     assert cut == {"kit:b:c": len("- kit:b:c\n"), "kit:0": len("- kit:0 (kit:other)\n")}
 
 
+def test_the_users_and_the_projects_commands_take_their_turns_by_name(site):
+    for path in ("~/.claude/commands/a.md", ".claude/commands/b.md", "~/.claude/commands/c.md"):
+        site.write(path, described("x" * 650))
+    site.write(SETTINGS, {"model": "claude-sonnet-4-5"})
+    assert [id for id, skill in site.skills().items() if skill["cut"]] == ["c"]
+
+
 @pytest.mark.hosts
 def test_the_host_cuts_the_same_descriptions(site, server):
     overfill_the_catalog(site)

@@ -6,7 +6,6 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from itertools import count
 
 from skillyard.core.skills.policy import Catalog
 from skillyard.hosts.claude_code.config import Config
@@ -123,11 +122,13 @@ class _Budget:
     def _ranks(self) -> dict[str | None, list[tuple[str, int]]]:
         """Each path that is read, with its position in the catalog, by its plugin."""
         ranks = defaultdict(list)
-        positions = count()
+        positions: dict[object, int] = {}
         for root in reversed(self._roots):
             plugin = root.owner.id if root.owner else None
             for path in [named.path for named in root.scan.named] or [root.path]:
-                ranks[plugin].append((path + os.sep, next(positions)))
+                # Your commands and the project's are sorted together.
+                group = root.kind if root.kind == "command" and not plugin else (plugin, path)
+                ranks[plugin].append((path + os.sep, positions.setdefault(group, len(positions))))
         return ranks
 
 
