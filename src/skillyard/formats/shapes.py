@@ -57,14 +57,14 @@ def matching(pattern: str, expected: str) -> Shape:
 
 
 def list_of(item: Shape) -> Shape:
-    return Shape("a list", lambda value: isinstance(value, Seq), rest=item)
+    return Shape("a list", lambda value: isinstance(value, list), rest=item)
 
 
 def map_of(rest: Shape | None, /, *required: str, **fields: Shape) -> Shape:
     """An object with these fields, whose other values have the shape `rest`."""
     return Shape(
         "a mapping",
-        lambda value: isinstance(value, Map),
+        lambda value: isinstance(value, dict),
         fields=fields,
         rest=rest,
         required=required,
@@ -90,7 +90,12 @@ OBJECT = record()
 
 
 def faults(value: Any, shape: Shape, place: Place, name: str = "") -> list[FileError]:
-    """Every way in which `value`, called `name`, does not fit `shape`."""
+    """Every way in which `value`, called `name`, does not fit `shape`.
+
+    A fault inside a plain list or dict, which knows no places, is at `place`.
+    """
+    if _fits(value, shape):
+        return []
     label = f"`{name}`" if name else "the top level"
     if not shape.accepts(value):
         problem = f"{label} must be {shape.expected}, not {_describe(value, shape)}"
@@ -104,18 +109,38 @@ def faults(value: Any, shape: Shape, place: Place, name: str = "") -> list[FileE
         for key in shape.required
         if key not in value
     ]
-    for key, child, child_place in _children(value):
+    for key, child, child_place in _children(value, place):
         if child_shape := shape.fields.get(key, shape.rest):
             child_name = f"{name}.{shown(key)}".lstrip(".")
             errors += faults(child, child_shape, child_place, child_name)
     return errors
 
 
-def _children(value: Any) -> Iterable[tuple[str, Any, Place]]:
-    if isinstance(value, Seq):
-        return [(str(index), item, value.places[index]) for index, item in enumerate(value)]
+def _fits(value: Any, shape: Shape) -> bool:
+    """Nearly every value does, and is then spared the names and places that a message needs."""
+    if shape.options:
+        return any(_fits(value, option) for option in shape.options)
+    if not shape.accepts(value):
+        return False
+    if isinstance(value, list):
+        return not shape.rest or all(_fits(child, shape.rest) for child in value)
+    if not isinstance(value, dict):
+        return True
+    for key, child in value.items():
+        child_shape = shape.fields.get(key, shape.rest)
+        if child_shape and not _fits(child, child_shape):
+            return False
+    return all(key in value for key in shape.required)
+
+
+def _children(value: Any, place: Place) -> Iterable[tuple[str, Any, Place]]:
+    if isinstance(value, list):
+        places = value.places if isinstance(value, Seq) else [place] * len(value)
+        return [(str(index), item, places[index]) for index, item in enumerate(value)]
     if isinstance(value, Map):
         return value.entries()
+    if isinstance(value, dict):
+        return [(key, child, place) for key, child in value.items()]
     return ()
 
 

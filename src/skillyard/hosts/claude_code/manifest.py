@@ -168,9 +168,7 @@ def read_json(reader: ConfigReader, path: str) -> Any:
 
 
 def first_fault(value: object, shape: Shape, path: str) -> FileError | None:
-    if isinstance(value, dict):
-        value = {key: value[key] for key in value if key in shape.fields or key in shape.required}
-    found = shapes.faults(from_plain(value, Place(path)), shape, Place(path))
+    found = shapes.faults(value, shape, Place(path))
     return found[0] if found else None
 
 
