@@ -52,8 +52,8 @@ def test_the_table_by_origin(everything):
     lines = everything.run("list").stdout.splitlines()
     rows = {cells[0]: cells[2:] for cells in map(str.split, lines) if len(cells) > 2}
     assert rows["this"][:6] == ["1", "1", "-", "-", "-", "-"]
-    assert rows["kit@market"][:6] == ["-", "1", "1", "1", "1", "1"]
-    assert (rows["kit@market"][-1], rows["spare@market"][-1]) == ("?", "off")
+    assert rows["kit"][:6] == ["-", "1", "1", "1", "1", "1"]
+    assert (rows["kit"][-1], rows["spare"][-1]) == ("?", "off")
 
 
 def test_many_plugins_share_a_row(site):

@@ -16,7 +16,7 @@ _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 _PIPE_COLUMNS = 100
 _GAP = "  "
 # One very long name should not push every other row off the screen.
-_WIDEST_COLUMN = 44
+_WIDEST_COLUMN = 52
 _NARROWEST_CUT = 12
 _NARROWEST_WRAP = 20
 _BAR_WIDTH = 30
@@ -118,7 +118,7 @@ class Console:
 
         A long last cell is wrapped on a terminal. With `fit`, it is cut to the room that is left.
         """
-        cells = [[self._cell(cell) for cell in row] for row in rows]
+        cells = [list(map(self._cell, row)) for row in rows]
         widths = [_column_width(column) for column in zip(*cells, strict=True)]
         indent = sum(width + len(_GAP) for width in widths[:-1])
         room = self.columns - indent
@@ -145,7 +145,8 @@ class Console:
         """A cell as it will be shown, so that it can be measured."""
         if isinstance(cell, str):
             return Styled(self.short(cell))
-        return Styled(self.short(cell.text), cell.style)
+        text = self.short(cell.text)
+        return cell if text is cell.text else Styled(text, cell.style)
 
     def _render(self, lines: Iterable[Line], stream: TextIO) -> str:
         in_colour = _takes_colour(stream)

@@ -8,6 +8,7 @@ from skillyard.cli.completeness import incomplete_lines
 from skillyard.cli.console import Console, Line, Styled
 from skillyard.cli.options import heading
 from skillyard.cli.reply import column_titles, plural
+from skillyard.core.lookup import bare_name
 from skillyard.errors import Diagnostic
 from skillyard.features.origins import Origin, origins
 from skillyard.records.items import ItemInfo, Kind
@@ -68,14 +69,19 @@ def _named(groups: list[Origin]) -> Iterator[tuple[str, Origin]]:
     """The smaller of many plugins share one row, so that the table stays short."""
     plugins = [group for group in groups if group.plugin]
     rest = plugins[_PLUGINS_SHOWN - 1 :] if len(plugins) > _PLUGINS_SHOWN else []
+    bare_names = Counter(bare_name(group.plugin or "") for group in plugins)
     merged = {group.plugin for group in rest}
     for group in groups:
         if group.plugin is None:
             yield _NAMES[group.scope], group
         elif group.plugin not in merged:
-            yield f"{group.plugin} (plugin)", group
+            yield f"{_shortest(group.plugin, bare_names)} (plugin)", group
         elif group is rest[0]:
             yield plural(len(rest), "more plugin"), _sum(rest)
+
+
+def _shortest(plugin: str, bare_names: Counter[str]) -> str:
+    return bare_name(plugin) if bare_names[bare_name(plugin)] == 1 else plugin
 
 
 def _sum(groups: list[Origin]) -> Origin:
