@@ -1,6 +1,8 @@
 """Finds and masks the credentials that can be recognised by their form."""
 
 import re
+from collections.abc import Iterable
+from itertools import takewhile
 from typing import NamedTuple
 
 _LINE_BREAK = r"(?:\\n|\s)"  # A real one, or an escaped one in a JSON string.
@@ -30,15 +32,18 @@ _FORMS = {
     "password in a URL": rf"{_URL_USER}{_HAS_DIGIT_AND_CAPITAL}[\w!%*+-]{{12,99}}(?=@)",
 }
 # "api_key": "VALUE" or token=VALUE, in lower case
-_ASSIGNMENT = re.compile(
-    r"(?:secret|token|password|api_?key|access_key)"
+_SECRET_WORDS = ("secret", "token", "password", "api_key", "apikey", "access_key")
+_ASSIGNMENT = (
+    rf"(?:{'|'.join(_SECRET_WORDS)})"
     r"""["']?[ \t]*[:=][ \t]*["']?"""
     r"(?P<value>[a-z0-9+/_-]{24,})"
 )
 # A telltale word, or one character eight times over.
-_PLACEHOLDER = re.compile(
-    r"(?i)example|x{5}|your|dummy|fake|sample|placeholder|changeme|redacted|(.)\1{7}"
-)
+_PLACEHOLDER = r"(?i)example|x{5}|your|dummy|fake|sample|placeholder|changeme|redacted|(.)\1{7}"
+# Compiling every pattern would add a tenth to a small run, and most texts lack each one's start.
+_STARTS = {
+    kind: "".join(takewhile(lambda c: c not in "[({\\", form)) for kind, form in _FORMS.items()
+}
 _CHARS_LEFT_VISIBLE = 4
 
 
@@ -53,15 +58,22 @@ def find_secrets(text: str) -> list[Secret]:
     secrets = [
         Secret(kind, found.start(), found.end())
         for kind, pattern in _FORMS.items()
+        if _STARTS[kind] in text
         for found in re.finditer(pattern, text)
     ]
-    for found in _ASSIGNMENT.finditer(_lower_case(text)):
+    for found in _assignments(_lower_case(text)):
         start, end = found.span("value")
         if not _looks_random(text[start:end]):
             continue
         if not any(other.start < end and start < other.end for other in secrets):
             secrets.append(Secret("secret value", start, end))
-    return [secret for secret in secrets if not _PLACEHOLDER.search(text, secret.start, secret.end)]
+    return [
+        secret for secret in secrets if not re.search(_PLACEHOLDER, text[secret.start : secret.end])
+    ]
+
+
+def _assignments(text: str) -> Iterable[re.Match[str]]:
+    return re.finditer(_ASSIGNMENT, text) if any(word in text for word in _SECRET_WORDS) else ()
 
 
 def masked(text: str) -> str:
