@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TextIO
 
 from skillyard.cli import streams
-from skillyard.cli.widths import cut_to, width_of
+from skillyard.cli.widths import cut_to, padded, widest
 from skillyard.formats.printable import printable, printable_block
 from skillyard.system.environment import Environment, process_variables
 
@@ -35,9 +35,10 @@ class Block(NamedTuple):
 
 
 class _TableRow(NamedTuple):
-    """Cells and padding that are already as they will be shown."""
+    """Cells that are already padded and as they will be shown, and the style of each."""
 
-    parts: list[str | Styled]
+    texts: Sequence[str]
+    styles: Sequence[str]
 
 
 # A list holds the parts of one line.
@@ -118,22 +119,36 @@ class Console:
 
         A long last cell is wrapped on a terminal. With `fit`, it is cut to the room that is left.
         """
-        cells = [list(map(self._cell, row)) for row in rows]
-        widths = [_column_width(column) for column in zip(*cells, strict=True)]
-        indent = sum(width + len(_GAP) for width in widths[:-1])
+        if not rows:
+            return []
+        columns = list(zip(*rows, strict=True))
+        texts = [
+            self._shown([c if isinstance(c, str) else c.text for c in cells]) for cells in columns
+        ]
+        styles = [["" if isinstance(c, str) else c.style for c in cells] for cells in columns]
+        widths = [min(widest(column), _WIDEST_COLUMN) for column in texts]
+        last = len(columns) - 1
+        for number, width in enumerate(widths):
+            if number in right or number != last:
+                texts[number] = padded(texts[number], width, flush_right=number in right)
+        lines = list(map(_TableRow, zip(*texts, strict=True), zip(*styles, strict=True)))
+        return self._within_screen(lines, indent=sum(widths[:last]) + last * len(_GAP), fit=fit)
+
+    def _within_screen(self, rows: list[_TableRow], indent: int, *, fit: bool) -> list[Line]:
         room = self.columns - indent
         # A pipe gets each row on one line.
         may_wrap = sys.stdout.isatty() and room >= _NARROWEST_WRAP
+        if not (fit or may_wrap):
+            return list(rows)
         lines: list[Line] = []
-        for *others, last in cells:
-            pieces = [last.text]
+        for (*others, last), styles in rows:
+            pieces = [last]
             if fit:
-                pieces = [cut_to(last.text, max(room, _NARROWEST_CUT))]
-            elif may_wrap and len(last.text) > room:
-                pieces = _wrapped(last.text, room)
-            lines.append(_aligned([*others, Styled(pieces[0], last.style)], widths, right))
-            for piece in pieces[1:]:
-                lines.append(Styled(" " * indent + piece, last.style))
+                pieces = [cut_to(last, max(room, _NARROWEST_CUT))]
+            elif len(last) > room:
+                pieces = _wrapped(last, room)
+            lines.append(_TableRow([*others, pieces[0]], styles))
+            lines += (Styled(" " * indent + piece, styles[-1]) for piece in pieces[1:])
         return lines
 
     def diff(self, text: str) -> list[Line]:
@@ -141,12 +156,10 @@ class Console:
             Styled(line.expandtabs(4), _DIFF_STYLES.get(line[:1], "")) for line in text.splitlines()
         ]
 
-    def _cell(self, cell: str | Styled) -> Styled:
-        """A cell as it will be shown, so that it can be measured."""
-        if isinstance(cell, str):
-            return Styled(self.short(cell))
-        text = self.short(cell.text)
-        return cell if text is cell.text else Styled(text, cell.style)
+    def _shown(self, texts: list[str]) -> list[str]:
+        """The texts as `short` gives them. Most columns need no change, which one look tells."""
+        together = " ".join(texts)
+        return texts if self.short(together) == together else list(map(self.short, texts))
 
     def _render(self, lines: Iterable[Line], stream: TextIO) -> str:
         in_colour = _takes_colour(stream)
@@ -156,18 +169,24 @@ class Console:
         if isinstance(line, Block):
             return printable_block(line.text).removesuffix("\n")
         if isinstance(line, _TableRow):
-            parts = line.parts
-        else:
-            parts = list(map(self._cell, line if isinstance(line, list) else [line]))
-        return "".join([_rendered(part, in_colour) for part in parts]).rstrip(" ")
+            texts = map(_coloured, line.texts, line.styles) if in_colour else line.texts
+            return _GAP.join(texts).rstrip(" ")
+        parts = line if isinstance(line, list) else [line]
+        return "".join(self._render_part(part, in_colour) for part in parts).rstrip(" ")
+
+    def _render_part(self, part: str | Styled, in_colour: bool) -> str:
+        if isinstance(part, str):
+            return self.short(part)
+        text = self.short(part.text)
+        return _coloured(text, part.style) if in_colour else text
 
 
-def _rendered(part: str | Styled, in_colour: bool) -> str:
-    if isinstance(part, str):
-        return part
-    if in_colour and part.style and part.text:
-        return f"\x1b[{_STYLE_CODES[part.style]}m{part.text}\x1b[0m"
-    return part.text
+def _coloured(text: str, style: str) -> str:
+    """Padding stays outside the colour, so that a line's end can be trimmed."""
+    word = text.strip(" ")
+    if not (style and word):
+        return text
+    return text.replace(word, f"\x1b[{_STYLE_CODES[style]}m{word}\x1b[0m", 1)
 
 
 def _takes_colour(stream: TextIO) -> bool:
@@ -188,23 +207,7 @@ def _write_aside(text: str) -> None:
         streams.discard(sys.stderr)
 
 
-def _column_width(column: Iterable[Styled]) -> int:
-    widest = max(width_of(cell.text) for cell in column)
-    return min(widest, _WIDEST_COLUMN)
-
-
 def _wrapped(text: str, width: int) -> list[str]:
     from textwrap import wrap
 
     return wrap(text, width, break_on_hyphens=False) or [""]
-
-
-def _aligned(row: Sequence[Styled], widths: Sequence[int], right: Sequence[int]) -> Line:
-    parts: list[str | Styled] = []
-    for number, cell in enumerate(row):
-        padding = " " * (widths[number] - width_of(cell.text))
-        if number in right:
-            parts += [padding, cell, _GAP]
-        else:
-            parts += [cell, padding + _GAP]
-    return _TableRow(parts)

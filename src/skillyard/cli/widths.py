@@ -1,5 +1,7 @@
 """How many of a terminal's columns a text takes. Some characters take two, and some none."""
 
+from collections.abc import Sequence
+
 _ELLIPSIS = "..."
 
 
@@ -9,6 +11,18 @@ def width_of(text: str) -> int:
     from wcwidth import wcswidth
 
     return max(int(wcswidth(text)), 0)
+
+
+def widest(texts: Sequence[str]) -> int:
+    return max(map(len if "".join(texts).isascii() else width_of, texts))
+
+
+def padded(texts: Sequence[str], width: int, *, flush_right: bool) -> list[str]:
+    """Each text with the spaces that bring it to this width."""
+    pad = str.rjust if flush_right else str.ljust
+    if "".join(texts).isascii():
+        return [pad(text, width) for text in texts]
+    return [pad(text, width + len(text) - width_of(text)) for text in texts]
 
 
 def cut_to(text: str, width: int) -> str:
