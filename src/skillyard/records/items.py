@@ -49,7 +49,7 @@ class Run(NamedTuple):
     """One thing that an item runs or reaches. Trust covers it, and the audit reads it."""
 
     kind: RunKind
-    # Safe to print.
+    # What `trust` shows. It is part of the digest, so other reports print `summary`.
     name: str
     place: Place
     # All that the config says about it. A change to this ends trust.
@@ -60,6 +60,18 @@ class Run(NamedTuple):
     folders: tuple[str, ...] = ()
     # A file or folder of code that the host loads.
     code: str | None = None
+
+    @property
+    def summary(self) -> str:
+        """The name, without the words of its command that could be credentials."""
+        if self.command is None:
+            return self.name
+        from skillyard.formats.command_secrets import redacted
+
+        label, opening, command = self.name.partition(" (runs ")
+        if not opening:
+            return redacted(self.name)
+        return f"{label}{opening}{redacted(command.removesuffix(')'))})"
 
 
 class Hook(NamedTuple):

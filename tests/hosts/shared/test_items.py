@@ -54,6 +54,45 @@ def test_a_hooks_name_has_no_credential(site, command):
     assert "hunter2" not in name
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        'curl -H "X-Api-Key: hunter2" example.invalid',
+        "curl -H 'Authorization: Basic hunter2' example.invalid",
+        r'sh -c "curl -H \"X-Token: hunter2\" example.invalid"',
+        "curl -u me:hunter2 example.invalid",
+        "curl https://example.invalid/webhooks/1/hunter2",
+        """curl -d '{"token": "hunter2"}' example.invalid""",
+        'API_TOKEN="a hunter2" ./notify',
+        "DB_PASS=hunter2 ./notify",
+        "./notify --client-secret hunter2",
+        "./notify hunter2hunter2hunter2",
+        f"./notify --password 'a hunter2 {'long ' * 40}'",
+    ],
+)
+def test_a_description_has_no_credential(site, command):
+    write_hooks(site, command)
+    site.write(".mcp.json", {"mcpServers": {"s": {"command": command}}})
+    for id in ("Stop", "s"):
+        description = site.workspace().inspect(id).description
+        assert description.startswith(f"{id} (runs ")
+        assert "hunter2" not in description
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        'bash "${CLAUDE_PLUGIN_ROOT}/hooks/check-secrets.sh" session-start',
+        'API_TOKEN="$TOKEN" ./notify --key $KEY',
+        'curl -H "Authorization: Bearer $TOKEN" https://example.invalid',
+        "python3 -u scripts/auth.py --no-auth --quiet",
+    ],
+)
+def test_a_description_keeps_a_command_that_has_none(site, command):
+    write_hooks(site, command)
+    assert site.workspace().inspect("Stop").description == f"Stop (runs {command})"
+
+
 def test_a_remote_server_shows_only_its_host(site):
     url = "https://me:hunter2@example.invalid/s/hunter2/mcp?key=hunter2"
     site.write(".mcp.json", {"mcpServers": {"s": {"type": "http", "url": url}}})
