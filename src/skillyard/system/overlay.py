@@ -33,6 +33,8 @@ class Overlay(Files):
         self._touched: dict[str, set[str]] = {}
         # The folders above a file that is written. They exist afterwards, if not before.
         self._filled: set[str] = set()
+        # Every name on the way to a planned path, and those that can stand for any folder.
+        self._names = {"", os.curdir, os.pardir}
         for path, data in planned.items():
             self._index(path, is_written=data is not None)
 
@@ -64,6 +66,9 @@ class Overlay(Files):
         return found
 
     def stat(self, path: str, *, follow_links: bool = True) -> FileType | None:
+        is_planned_name = os.path.basename(path) in self._names
+        if not is_planned_name and self._base.stat(path, follow_links=False) is None:
+            return None  # Hosts look for many files that are absent, and `realpath` is slow.
         if not follow_links and self._base.is_link(path):
             return "link"
         real = self.realpath(path)
@@ -91,6 +96,7 @@ class Overlay(Files):
         while name:
             is_known = folder in (self._filled if is_written else self._touched)
             self._touched.setdefault(folder, set()).add(name)
+            self._names.add(name)
             if is_written:
                 self._filled.add(folder)
             if is_known:
