@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from skillyard import limits
@@ -69,12 +70,18 @@ class Member(NamedTuple):
         return (self.key or self.node).start
 
 
+@lru_cache(maxsize=4)  # One edit looks at the same text several times.
 def parse(text: str) -> Node:
     """The syntax tree of `text`, which may open with a byte-order mark."""
     parser = _Parser(text)
     root = parser.value(depth=0)
     parser.expect("", "the end of the file")
     return root
+
+
+def _scalar(token: str) -> Any:
+    is_plain_string = token.startswith('"') and "\\" not in token and token.isprintable()
+    return token[1:-1] if is_plain_string else json.loads(token)
 
 
 class _Parser:
@@ -114,7 +121,7 @@ class _Parser:
         if not self.is_scalar:
             raise self._unexpected("a value")
         try:
-            node = Node("scalar", self.start, self.end, json.loads(self.text))
+            node = Node("scalar", self.start, self.end, _scalar(self.text))
         except ValueError:
             problem = "a value has a raw tab or a bad escape (write a backslash as `\\\\`)"
             raise JsonError(problem, self.start) from None
