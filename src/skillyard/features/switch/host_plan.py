@@ -87,6 +87,8 @@ class HostPlan:
         if not targets:
             return
         self.skills = Plan(self.workspace, self._ledger, project=self._is_for_project)
+        if self._effect == "deny":
+            self.skills.rules.deny_together(target.id for target in targets)
         for target in targets:
             self._kinds[target.id] = target.kind
             try:

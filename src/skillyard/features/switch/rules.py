@@ -1,6 +1,6 @@
 """Adds and removes our rules in one host's global or project config, as part of a change."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from typing import Any, NamedTuple
@@ -150,6 +150,35 @@ class Rules:
         self._write(trial)
         return True
 
+    def deny_together(self, ids: Iterable[str]) -> None:
+        """Deny those of many skills that no rule names yet, and judge that once.
+
+        Judging each in turn takes time with the square of their number. If the usual form does not
+        do for all of them, nothing is written, and `put` finds each one's form or its refusal.
+        """
+        texts = "".join(draft.text or "" for draft in self._drafts()).lower()
+        fresh = [id for id in ids if id.lower() not in texts and self._is_untouched(id)]
+        if len(fresh) < 2:
+            return
+        trial: dict[str, Draft] = {}
+        for id in fresh:
+            draft = next(self.editor.additions(self._drafts(trial), id, "deny"))
+            trial[draft.path] = draft.with_facts(id, {})
+        are_denied = all(self.decide(id, trial).effect == "deny" for id in fresh)
+        if are_denied and not self._side_effect({}, trial, fresh):
+            for id in fresh:
+                self._change.notes += other_agents(self.view(), self.view(trial), id, "deny")
+            self._write(trial)
+
+    def _is_untouched(self, id: str) -> bool:
+        decision = self.decide(id)
+        is_plain = wildcard.is_literal(id) and id.isascii() and id.isprintable()
+        return (
+            is_plain
+            and decision.effect == "allow"
+            and not any(is_exact(r, id) for r in decision.matched)
+        )
+
     def put_unjudged(self, id: str, effect: Effect, facts: Mapping[str, Any]) -> None:
         """For a config that the host does not read yet, so that no effect can be seen."""
         if not self.own(id):
@@ -213,20 +242,20 @@ class Rules:
                 rule = decision.rule
                 if rule and (rule.level != "shared" or rule.path not in self.paths):
                     break  # Another's rule is meant to win. We do not look for a way round it.
-            elif harm := self._side_effect(base, trial, id):
+            elif harm := self._side_effect(base, trial, [id]):
                 message = f"no rule was added for `{id}`: {harm}"
                 refusals.append(SkillyardError(message, code="side_effect", help="add it by hand"))
             else:
                 return trial
         raise refusals[-1]
 
-    def _side_effect(self, base: Trial, trial: Trial, id: str) -> str | None:
+    def _side_effect(self, base: Trial, trial: Trial, ids: Sequence[str]) -> str | None:
         """A global file is also read outside this project, and by the host's other versions."""
         for host in self._readers:
             for is_neutral in (False, True):
                 before = self.view(base, host, is_neutral=is_neutral)
                 after = self.view(trial, host, is_neutral=is_neutral)
-                if harm := side_effect(before, after, id):
+                if harm := side_effect(before, after, ids):
                     return harm
         return None
 

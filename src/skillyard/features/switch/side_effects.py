@@ -1,6 +1,6 @@
 """What a new rule would do besides its job, to any agent, tool or skill, installed or not."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
 from skillyard.core.permissions import STRICTNESS, describe
@@ -10,17 +10,18 @@ from skillyard.formats import wildcard
 from skillyard.records.rules import Rule
 
 
-def side_effect(before: View, after: View, id: str) -> str | None:
-    """Apart from the exact rules for the skill `id`, every rule must keep its order."""
+def side_effect(before: View, after: View, ids: Iterable[str]) -> str | None:
+    """Apart from the exact rules for these skills, every rule must keep its order."""
     if before.reader.fatal:
         return None
     if after.reader.fatal:
         return f"it would keep {after.host.title} from starting"
+    own = {spelling for id in ids for spelling in (id, id.lower())}
     for name in before.agents.keys() & after.agents.keys():
         old = before.agents[name].rules
         new = after.agents[name].rules
         for action in sorted({"skill", *(rule.action for rule in old)}):
-            if moved := _first_moved(_others(old, action, id), _others(new, action, id)):
+            if moved := _first_moved(_others(old, action, own), _others(new, action, own)):
                 return f"in {after.host.title} it would displace {describe(moved)}"
     return None
 
@@ -47,10 +48,9 @@ def is_exact(rule: Rule, id: str) -> bool:
     return rule.action == "skill" and rule.pattern in (id, id.lower())
 
 
-def _others(rules: Sequence[Rule], action: str, id: str) -> list[Rule]:
-    return [
-        rule for rule in rules if wildcard.matches(rule.action, action) and not is_exact(rule, id)
-    ]
+def _others(rules: Sequence[Rule], action: str, own: set[str]) -> list[Rule]:
+    others = (rule for rule in rules if rule.action != "skill" or rule.pattern not in own)
+    return [rule for rule in others if wildcard.matches(rule.action, action)]
 
 
 def _first_moved(old: list[Rule], new: list[Rule]) -> Rule | None:

@@ -72,6 +72,8 @@ class Finder:
         targets += self._always_on
         if named := lookup.named(targets, word, self._kinds):
             return named[:1]
+        # That a part of the host itself has no switch is not worth a warning.
+        targets = [target for target in targets if target.item.place.path or not target.refusal]
         matches = lookup.matching(targets, word, self._kinds)
         return [target._replace(is_match=True) for target in _without_parts(matches)]
 
