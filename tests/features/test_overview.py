@@ -3,7 +3,7 @@ import json
 import pytest
 
 from skillyard import Toolbox, overview
-from tests.support.parts import subagent_text, write_plugin
+from tests.support.parts import hooks, subagent_text, write_plugin
 from tests.support.site import codes
 
 
@@ -160,3 +160,26 @@ def test_a_described_reference_is_not_passed_over(either):
     )
     answer = either.json("list", "--kind", "instruction")
     assert (answer["complete"], [item["tokens"] for item in answer["items"]]) == (False, [None])
+
+
+def test_each_hook_of_one_event_shows_what_it_runs_without_credentials(everything):
+    command = 'curl -H "X-Api-Key: hunter2hunter2" localhost'
+    everything.write(".claude/settings.json", hooks(command=command))
+    _, own, plugins = everything.run("inspect", "SessionStart").stdout.split("\n\n")
+    assert ("runs curl" in own, "runs echo" in plugins, "hunter2" in own) == (True, True, False)
+
+
+def test_a_marketplace_outside_an_untrusted_project_is_not_quoted(everything):
+    everything.path("~/.claude/plugins/known_marketplaces.json").unlink()
+    source = {"source": "directory", "path": str(everything.path("/market"))}
+    everything.write(
+        ".claude/settings.json", {"extraKnownMarketplaces": {"market": {"source": source}}}
+    )
+    commands = [["list"], ["commands"], ["inspect", "kit:critic"], ["inspect", "kit"]]
+    texts = ("Ships a release", "Finds faults", "A kit.", "About review")
+
+    def quoted(*options):
+        shown = str([everything.json(*command, *options) for command in commands])
+        return [text for text in texts if text in shown]
+
+    assert (quoted(), len(quoted("--trust"))) == ([], 4)

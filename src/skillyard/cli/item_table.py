@@ -6,7 +6,7 @@ from skillyard.cli.console import Console, Line, Styled
 from skillyard.cli.reply import column_titles, on_one_line, styled_effect
 from skillyard.errors import Place
 from skillyard.features.origins import cost_phrase
-from skillyard.records.inspection import Inspection
+from skillyard.records.inspection import Inspection, ShownRun
 from skillyard.records.items import NOUNS, ItemInfo
 
 _COLUMNS = column_titles("KIND", "ID", "STATE", "SCOPE", "TOKENS", "NOTE")
@@ -18,10 +18,11 @@ def item_table(items: Sequence[ItemInfo], console: Console) -> list[Line]:
 
 def inspection_lines(inspection: Inspection, console: Console) -> Iterator[Line]:
     """What is known of an item that is not in the catalog of skills."""
-    for number, item in enumerate(inspection.items, 1):
-        facts = list(_facts(item, inspection))
-        if number == len(inspection.items):
-            facts += [("Runs", name) for name in inspection.runs]
+    runs = list(inspection.runs)
+    for item in inspection.items:
+        own = [run for run in runs if _is_of(run, item) or item is inspection.items[-1]]
+        runs = [run for run in runs if run not in own]
+        facts = [*_facts(item, inspection), *(("Runs", run.name) for run in own)]
         yield ""
         yield from console.table([(Styled(label, "dim"), fact) for label, fact in facts if fact])
     if inspection.parts:
@@ -29,9 +30,14 @@ def inspection_lines(inspection: Inspection, console: Console) -> Iterator[Line]
         yield from item_table([part._replace(plugin=None) for part in inspection.parts], console)
 
 
+def _is_of(run: ShownRun, item: ItemInfo) -> bool:
+    return f"{run.place}:".startswith(f"{Place(item.location, item.line)}:")
+
+
 def _facts(item: ItemInfo, inspection: Inspection) -> Iterator[tuple[str, str | None]]:
     yield "Kind", NOUNS[item.kind]
-    yield "Description", on_one_line(inspection.description or "")
+    if all(run.name != inspection.description for run in inspection.runs):
+        yield "Description", on_one_line(inspection.description or "")
     yield "File", f"{Place(item.location, item.line)} ({item.scope})"
     yield "Plugin", item.plugin if item.kind != "plugin" else None
     yield "Marketplace", item.marketplace

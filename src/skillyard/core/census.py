@@ -111,13 +111,22 @@ class Census:
             note=str(offer.cause) if offer.cause else None,
         )
         if isinstance(plugin := item.record, Plugin):
-            return row._replace(
+            row = row._replace(
                 scope=plugin.scope or row.scope,
                 marketplace=plugin.marketplace,
                 version=plugin.version,
                 enabled_by=str(plugin.enabled_by) or None,
             )
-        return row
+        return self._quotable(row, item, offer) if row.note or row.version else row
+
+    def _quotable(self, row: ItemInfo, item: Item, offer: Offer) -> ItemInfo:
+        # Only what a project supplies can be withheld, and asking resolves the path.
+        if not (item.project_folder and self._view.quoting.withholds(item.place.path)):
+            return row
+        from skillyard.core.quoting import WITHHELD
+
+        is_from_file = offer.cause and offer.cause.place.path in (None, item.place.path)
+        return row._replace(version=None, note=WITHHELD if is_from_file else row.note)
 
     def _catalog_rows(self) -> Iterator[ItemInfo]:
         commands = {f.location for f in self._view.registry.files if f.root.kind == "command"}

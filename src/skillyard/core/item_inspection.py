@@ -7,7 +7,7 @@ from skillyard.core.census import Census
 from skillyard.core.lookup import bare_name, named, own_name, require_one
 from skillyard.core.view import View
 from skillyard.errors import Diagnostic
-from skillyard.records.inspection import Inspection
+from skillyard.records.inspection import Inspection, ShownRun
 from skillyard.records.items import NOUNS, Item, ItemInfo, Kind, Plugin, Run
 from skillyard.records.offers import Offer
 from skillyard.system.paths import ancestors
@@ -62,7 +62,11 @@ class ItemSearch:
             kind=first.kind,
             description=self._census.description(first) if len(kept) < 2 else None,
             items=tuple(self._census.row(item, offer) for item, offer in kept),
-            runs=tuple(run.name for item, _ in kept for run in self._quotable_runs(item)),
+            runs=tuple(
+                ShownRun(run.summary, str(run.place))
+                for item, _ in kept
+                for run in self._quotable_runs(item)
+            ),
             parts=self._parts(first),
         )
 

@@ -6,9 +6,10 @@ from functools import cached_property
 
 from skillyard.errors import Diagnostic
 from skillyard.system.environment import Environment
+from skillyard.system.paths import is_within
 
 # What a report shows in place of the text.
-WITHHELD = "(not quoted: the project is not trusted, and links to a file that is not its own)"
+WITHHELD = "(not quoted: the project is not trusted, and reaches a file that is not its own)"
 _HELP = "add --trust to see it, or run `skillyard trust`"
 # These findings are about where a file is or how large it is, and hold none of its text.
 _WITHOUT_TEXT = (
@@ -37,6 +38,12 @@ class Quoting:
         self._environment = environment
         self._ask_trust = is_trusted
         self._withheld: dict[str, bool] = {}
+        self._named_folders: set[str] = set()
+
+    def named_by_project(self, folder: str) -> None:
+        """Treat a folder outside the project that its config names like one that it links to."""
+        self._named_folders.add(folder)
+        self._withheld.clear()
 
     def withholds(self, path: str | None) -> bool:
         """Whether the text of the file at `path` must stay out of a report."""
@@ -65,6 +72,8 @@ class Quoting:
         return self._ask_trust()
 
     def _is_not_its_own(self, path: str) -> bool:
+        if any(is_within(path, folder) for folder in self._named_folders):
+            return True
         environment = self._environment
         project_folder = environment.project_folder_of(path, ".")
         if project_folder is None:

@@ -25,6 +25,13 @@ class Copy(NamedTuple):
     identical: bool
 
 
+class ShownRun(NamedTuple):
+    """Something that an item runs or reaches, without credentials, and the line that says so."""
+
+    name: str
+    place: str
+
+
 class Inspection(NamedTuple):
     """Everything about one id. `items` is empty when the host does not load it.
 
@@ -49,5 +56,5 @@ class Inspection(NamedTuple):
     kind: Kind | None = None
     description: str | None = None
     items: tuple[ItemInfo, ...] = ()
-    runs: tuple[str, ...] = ()
+    runs: tuple[ShownRun, ...] = ()
     parts: tuple[ItemInfo, ...] = ()

@@ -38,8 +38,8 @@ def _item_reasons(workspace: Workspace, item: ItemInfo) -> Iterator[str]:
         if fact:
             yield f"{label:8}{fact}"
     yield f"Cost    {cost_phrase([item, *found.parts])}"
-    for name in found.runs:
-        yield f"Runs    {name}"
+    for run in found.runs:
+        yield f"Runs    {run.name}"
     for part in found.parts:
         yield f"Brings  {part.kind} {part.id}"
 

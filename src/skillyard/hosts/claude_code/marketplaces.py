@@ -159,6 +159,8 @@ class Marketplaces:
             help = "correct its `source` in the marketplace"
             return bundle.dropped(f"its folder {folder} is missing", help)
         project_folder = marketplace.project_folder
+        if self._environment.leaves(project_folder, folder):
+            self._reader.quoting.named_by_project(folder)
         bundle = bundle._replace(folder=folder, project_folder=project_folder, version=None)
         if bundle.is_on and self._awaits_trust(bundle.marketplace):
             bundle = bundle._replace(offer=Offer.off(Cause(UNTRUSTED)))
