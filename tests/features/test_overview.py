@@ -183,3 +183,22 @@ def test_a_marketplace_outside_an_untrusted_project_is_not_quoted(everything):
         return [text for text in texts if text in shown]
 
     assert (quoted(), len(quoted("--trust"))) == ([], 4)
+
+
+def test_a_plugins_row_has_what_its_parts_cost(everything):
+    tokens = sum(part["tokens"] or 0 for part in everything.json("inspect", "kit")["parts"])
+    text = everything.run("list", "--kind", "plugin").stdout
+    assert f"2 items, about {tokens} of" in text and f"({tokens} + ?)" in text
+
+
+def test_one_finding_about_many_files_is_said_once(everything):
+    for name in "abc":
+        everything.write(f".claude/skills/{name}.md", "---\ndescription: Flat.\n---\n")
+    text = everything.run("list").stdout
+    assert (text.count("warning:"), text.count("  and: .claude/skills/")) == (1, 2)
+    assert "warning:" not in everything.run("list", "--kind", "mcp").stdout
+
+
+def test_many_gaps_are_counted_by_kind(everything):
+    everything.write(".claude/settings.json", hooks(context="More."))
+    assert "Not complete: 2 hooks and 1 MCP server were not run." in everything.run("list").stdout

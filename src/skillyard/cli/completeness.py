@@ -1,10 +1,12 @@
 """The one line that says that an answer is not whole."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from skillyard.cli.console import Line, Styled
-from skillyard.cli.reply import first_few, help_lines
+from skillyard.cli.reply import first_few, help_lines, plural
 from skillyard.errors import Diagnostic
+from skillyard.records.items import NOUNS
 
 _CAUSES_SHOWN = 3
 # Causes such as "the hook `a` was not run" share a clause if they end alike.
@@ -20,18 +22,27 @@ def incomplete_lines(diagnostics: Iterable[Diagnostic]) -> list[Line]:
     gaps = list(filter(is_gap, diagnostics))
     if not gaps:
         return []
-    subjects: dict[str, dict[str, None]] = {}
+    subjects: dict[str, list[str]] = {}
     for gap in gaps:
         cause, _, _ = gap.message.partition("; ")
         subject, _, verb = cause.partition(_LINK)
-        subjects.setdefault(verb, {})[subject] = None
-    text = "; ".join(_clause(list(names), verb) for verb, names in subjects.items())
+        subjects.setdefault(verb, []).append(subject)
+    text = "; ".join(_clause(names, verb) for verb, names in subjects.items())
     help = "; ".join(dict.fromkeys(gap.help for gap in gaps if gap.help))
     return [[Styled("Not complete: ", "yellow"), f"{text}."], *help_lines(help)]
 
 
 def _clause(subjects: list[str], verb: str) -> str:
-    names = first_few(subjects, _CAUSES_SHOWN)
     if not verb:
-        return names
-    return f"{names} {'was' if len(subjects) == 1 else 'were'} not {verb}"
+        return first_few(list(dict.fromkeys(subjects)), _CAUSES_SHOWN)
+    return f"{_named(subjects)} {'was' if len(subjects) == 1 else 'were'} not {verb}"
+
+
+def _named(subjects: list[str]) -> str:
+    """A few by name, and more as a count of each kind, such as `4 hooks, 1 MCP server`."""
+    nouns = Counter(subject.removeprefix("the ").partition(" `")[0] for subject in subjects)
+    if len(subjects) >= _CAUSES_SHOWN and nouns.keys() <= set(NOUNS.values()):
+        subjects = [plural(count, noun) for noun, count in nouns.items()]
+    if len(subjects) == 2:
+        return " and ".join(subjects)
+    return first_few(subjects, _CAUSES_SHOWN)

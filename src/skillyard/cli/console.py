@@ -16,7 +16,7 @@ _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 _PIPE_COLUMNS = 100
 _GAP = "  "
 # One very long name should not push every other row off the screen.
-_WIDEST_COLUMN = 52
+_WIDEST_COLUMN = 64
 _NARROWEST_CUT = 12
 _NARROWEST_WRAP = 20
 _BAR_WIDTH = 30
@@ -64,6 +64,7 @@ class Console:
             if folder in text:
                 # Only a path that starts a word counts. The added space makes the first one do so.
                 text = f" {text}".replace(f" {folder}", f" {abbreviation}").removeprefix(" ")
+                text = text.replace(f"({folder}", f"({abbreviation}")
         return printable(text)
 
     @property

@@ -1,19 +1,23 @@
 """Items of any kind, as a table or one by one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from skillyard.cli.console import Console, Line, Styled
 from skillyard.cli.reply import column_titles, on_one_line, styled_effect
 from skillyard.errors import Place
-from skillyard.features.origins import cost_phrase
+from skillyard.features.origins import Origin, cost_phrase
 from skillyard.records.inspection import Inspection, ShownRun
 from skillyard.records.items import NOUNS, ItemInfo
 
 _COLUMNS = column_titles("KIND", "ID", "STATE", "SCOPE", "TOKENS", "NOTE")
 
 
-def item_table(items: Sequence[ItemInfo], console: Console) -> list[Line]:
-    return console.table([_COLUMNS, *map(_row, items)], right=[4])
+def item_table(
+    items: Sequence[ItemInfo], console: Console, brought: Mapping[str | None, Origin] = {}
+) -> list[Line]:
+    """`brought` has what each plugin's parts add, which its row gives in brackets."""
+    rows = (_row(item, brought.get(item.id) if item.kind == "plugin" else None) for item in items)
+    return console.table([_COLUMNS, *rows], right=[4])
 
 
 def inspection_lines(inspection: Inspection, console: Console) -> Iterator[Line]:
@@ -47,9 +51,10 @@ def _facts(item: ItemInfo, inspection: Inspection) -> Iterator[tuple[str, str | 
     yield "Cost", cost_phrase([item, *inspection.parts])
 
 
-def _row(item: ItemInfo) -> list[str | Styled]:
+def _row(item: ItemInfo, parts: Origin | None) -> list[str | Styled]:
     notes = Styled("; ".join(_notes(item)), "dim")
-    return [item.kind, item.id, styled_effect(item.effect), item.scope, _tokens(item), notes]
+    tokens = f"({parts.size})" if parts and parts.is_on and parts.counts else _tokens(item)
+    return [item.kind, item.id, styled_effect(item.effect), item.scope, tokens, notes]
 
 
 def _tokens(item: ItemInfo) -> str:

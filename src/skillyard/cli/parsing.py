@@ -128,4 +128,6 @@ def _unknown_argument(parser: Parser, word: str) -> UsageError:
         option, _, _ = word.partition("=")
         suggestion = did_you_mean(option, known)
     help = suggestion or f"see `{parser.prog} --help`"
+    if word.startswith("-") and any(action.dest == "words" for action in parser._actions):
+        help = f"put `--` before it to pass it on as text; or {help}"
     return UsageError(f"`{parser.prog}` does not take `{word}`", help=help)

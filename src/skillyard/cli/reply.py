@@ -11,6 +11,7 @@ from skillyard.records.envelope import envelope
 SEVERITY_STYLES = {"error": "red", "warning": "yellow", "info": "cyan"}
 EFFECT_STYLES = {"allow": "green", "ask": "yellow", "deny": "red"}
 DRY_RUN_NOTE = "Dry run: nothing was written."
+_WORTH_GROUPING = 3
 # These errors only sum up what the reply's text has said.
 _ALREADY_SHOWN = ("findings", "tests_failed")
 
@@ -50,19 +51,33 @@ def _deliver_text(reply: Reply, console: Console) -> None:
     console.show(reply.text())
     error = reply.error
     if not reply.shows_diagnostics:
-        for diagnostic in reply.diagnostics:
-            is_in_the_error = error is not None and diagnostic.message in str(error)
-            if diagnostic.severity != "info" and not is_in_the_error:
-                console.tell(diagnostic_lines(diagnostic))
+        for found, *alike in grouped(reply.diagnostics):
+            is_in_the_error = error is not None and found.message in str(error)
+            if found.severity != "info" and not is_in_the_error:
+                console.tell(diagnostic_lines(found, alike=alike))
     if error and error.code not in _ALREADY_SHOWN:
         console.tell([[Styled("error: ", "red"), str(error)], *help_lines(error.help)])
 
 
-def diagnostic_lines(found: Diagnostic, label: str | None = None) -> Iterator[Line]:
-    """`label` takes the place of the severity at the start."""
+def grouped(diagnostics: Iterable[Diagnostic]) -> Iterator[list[Diagnostic]]:
+    """Several files with the very same finding form one group. Any other finding is alone."""
+    groups: dict[object, list[Diagnostic]] = {}
+    for number, found in enumerate(diagnostics):
+        key = found._replace(path="", line=None, column=None) if found.path else number
+        groups.setdefault(key, []).append(found)
+    for group in groups.values():
+        yield from [group] if len(group) >= _WORTH_GROUPING else ([found] for found in group)
+
+
+def diagnostic_lines(
+    found: Diagnostic, label: str | None = None, alike: Sequence[Diagnostic] = ()
+) -> Iterator[Line]:
+    """`label` takes the place of the severity at the start. `alike` say the same of other files."""
     heading = Styled(f"{label or found.severity}: ", SEVERITY_STYLES[found.severity])
     place = f"{found.place}: " if found.path else ""
     yield [heading, place, found.message]
+    for other in alike:
+        yield [Styled("  and: ", "dim"), str(other.place)]
     if found.evidence:
         yield Styled(f"  | {found.evidence}", "dim")
     yield from help_lines(found.help)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import Protocol
 
 from skillyard.cli.completeness import incomplete_lines
@@ -24,6 +25,7 @@ _TITLES: dict[Kind, str] = {
 }
 _NAMES = {"project": "this project", "user": "your own", "builtin": "built into the host"}
 _PLUGINS_SHOWN = 12
+_OFF_PLUGINS_SHOWN = 3
 
 
 class Totals(Protocol):
@@ -59,24 +61,25 @@ def _table(groups: list[Origin], frame_tokens: int, console: Console) -> list[Li
     ]
     for name, group in _named(groups):
         counts = [f"{group.counts[kind]:,}" if kind in group.counts else "-" for kind in kinds]
-        rows.append([name, *counts, _tokens(group)])
+        rows.append([name, *counts, group.size if group.is_on else Styled("off", "red")])
     if frame_tokens:
         rows.append(["the host's text around them", *("" for _ in kinds), f"{frame_tokens:,}"])
     return console.table(rows, right=range(1, len(kinds) + 2))
 
 
 def _named(groups: list[Origin]) -> Iterator[tuple[str, Origin]]:
-    """The smaller of many plugins share one row, so that the table stays short."""
-    plugins = [group for group in groups if group.plugin]
-    rest = plugins[_PLUGINS_SHOWN - 1 :] if len(plugins) > _PLUGINS_SHOWN else []
-    bare_names = Counter(bare_name(group.plugin or "") for group in plugins)
-    merged = {group.plugin for group in rest}
-    for group in groups:
-        if group.plugin is None:
-            yield _NAMES[group.scope], group
-        elif group.plugin not in merged:
-            yield f"{_shortest(group.plugin, bare_names)} (plugin)", group
-        elif group is rest[0]:
+    bare_names = Counter(bare_name(group.plugin) for group in groups if group.plugin)
+    for (scope, is_on), alike in groupby(groups, lambda group: (group.scope, group.is_on)):
+        shown = list(alike)
+        # The smaller of many plugins share one row, so that the table stays short.
+        most = _PLUGINS_SHOWN if is_on else _OFF_PLUGINS_SHOWN
+        rest = shown[most - 1 :] if len(shown) > most else []
+        for group in shown[: len(shown) - len(rest)]:
+            name = (
+                f"{_shortest(group.plugin, bare_names)} (plugin)" if group.plugin else _NAMES[scope]
+            )
+            yield name, group
+        if rest:
             yield plural(len(rest), "more plugin"), _sum(rest)
 
 
@@ -96,11 +99,3 @@ def _sum(groups: list[Origin]) -> Origin:
         tokens=sum(group.tokens for group in groups),
         unsized=sum(group.unsized for group in groups),
     )
-
-
-def _tokens(group: Origin) -> str | Styled:
-    if not group.is_on:
-        return Styled("off", "red")
-    if not group.unsized:
-        return f"{group.tokens:,}"
-    return f"{group.tokens:,} + ?" if group.tokens else "?"

@@ -5,17 +5,17 @@ from types import ModuleType
 
 GROUPS = {
     "See": {
-        "list": "show each skill's state and cost, and what the host drops",
-        "inspect": "explain one skill: the deciding rule, or why it is missing",
+        "list": "show what the agent gets, its cost, and what the host drops",
+        "inspect": "explain one item: the deciding line, or why it is missing",
         "instructions": "show the instruction files, in the order the model gets them",
         "commands": "show the custom commands, and where each comes from",
         "cost": "show what each request carries, what is unused, and what to cut",
     },
     "Control": {
-        "disable": "turn skills off with one rule, and check that the host agrees",
-        "enable": "take that rule out again, leaving the config as it was",
+        "disable": "turn a skill, plugin, subagent or server off, and check it",
+        "enable": "turn it on again, leaving the config as it was",
         "trust": "let this project run its code and reach outside itself",
-        "ui": "browse, filter and switch skills in the terminal",
+        "ui": "browse, filter and switch items in the terminal",
     },
     "Use": {
         "load": "print a skill as the model gets it, if the rules allow",

@@ -16,6 +16,7 @@ from skillyard.system.paths import is_within
 from skillyard.workspace import Workspace
 
 _EVERYTHING = Selection()
+_STATE_WORDS = {"allow": "loaded", "ask": "loaded after asking", "deny": "denied"}
 
 
 class Row(NamedTuple):
@@ -95,7 +96,7 @@ def _difference(id: str, ours: "_Column", theirs: "_Column") -> Diagnostic | Non
     plugin = (ours if our_file else theirs).plugin_of(file)
     cell = theirs.cell(file, plugin)
     if cell.id != id or not our_file or cell.state != ours.cell(file, plugin).state:
-        problem = f"in {theirs.title} it is {cell.state}"
+        problem = f"in {theirs.title} it is {_STATE_WORDS.get(cell.state, cell.state)}"
         if cell.id not in (None, id):
             problem += f" as `{cell.id}`"
         if cell.reason:

@@ -22,6 +22,13 @@ class Origin(NamedTuple):
     tokens: int
     unsized: int
 
+    @property
+    def size(self) -> str:
+        """The tokens for a table, with `?` for what only running could size."""
+        if not self.unsized:
+            return f"{self.tokens:,}"
+        return f"{self.tokens:,} + ?" if self.tokens else "?"
+
 
 def origins(items: Iterable[ItemInfo]) -> list[Origin]:
     """The project, the user, each plugin with the largest first, and then the host itself."""

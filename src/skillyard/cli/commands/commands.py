@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from skillyard.cli.console import Console, Line, Styled
 from skillyard.cli.options import add_plugins_option, context_of, heading, open_with_plugins
 from skillyard.cli.reply import Reply, column_titles, on_one_line, plural
+from skillyard.core.lookup import bare_name
 from skillyard.features.commands.listing import CommandInfo, command_notes, list_commands
 
 
@@ -30,8 +31,12 @@ def run(arguments: Namespace, console: Console) -> Reply:
             yield f"{absence}."
             return
         titles = column_titles("COMMAND", "FROM", "DESCRIPTION")
-        custom_first = sorted(commands, key=lambda command: command.source != "command")
-        yield from console.table([titles, *map(_row, custom_first)], fit=True)
+        own = [command for command in commands if command.source != "builtin"]
+        own.sort(key=lambda command: command.source != "command")
+        if own:
+            yield from console.table([titles, *map(_row, own)], fit=True)
+        if built_in := [f"/{c.name}" for c in commands if c.source == "builtin"]:
+            yield Styled(f"Built into the host: {', '.join(built_in)}", "dim")
 
     return Reply(
         {**context_of(workspace), "commands": commands, "note": absence},
@@ -46,7 +51,7 @@ def _row(command: CommandInfo) -> list[str]:
 
 def _origin(command: CommandInfo) -> str:
     if command.plugin:
-        return f"{command.plugin} (plugin)"
+        return f"{bare_name(command.plugin)} (plugin)"
     if command.source == "command":
         return command.path or ""
-    return "a skill" if command.source == "skill" else "the host"
+    return "a skill"

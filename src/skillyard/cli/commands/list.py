@@ -26,12 +26,14 @@ from skillyard.cli.reply import (
     Reply,
     column_titles,
     diagnostic_lines,
+    grouped,
     plural,
     styled_effect,
 )
 from skillyard.cli.summary import summary_lines
 from skillyard.core.lookup import Selection, kinds_named
 from skillyard.errors import Diagnostic
+from skillyard.features.origins import origins
 from skillyard.features.overview import Overview, overview
 from skillyard.records.items import NOUNS, ItemInfo
 from skillyard.records.skills import Skill
@@ -74,7 +76,7 @@ def run(arguments: Namespace, console: Console) -> Reply:
         else:
             yield from summary_lines(workspace, whole, console)
             yield from _skills(workspace, skills, console)
-        yield from _problems(workspace, whole.diagnostics)
+        yield from _problems(workspace, whole.diagnostics, selection)
         yield Styled(_FOOTER, "dim")
 
     fields = {**context_of(workspace), **whole._asdict(), "items": items, "skills": skills}
@@ -86,13 +88,18 @@ def _selected(
 ) -> Iterator[Line]:
     from skillyard.cli.item_table import item_table
 
-    tokens = sum(item.tokens or 0 for item in items)
+    brought = {origin.plugin: origin for origin in origins(whole.items)}
+    plugins = {item.id for item in items if item.kind == "plugin"}
+    tokens = sum(
+        item.tokens or 0 for item in items if item.kind != "plugin" and item.plugin not in plugins
+    )
+    tokens += sum(brought[id].tokens for id in plugins)
     share = f"about {tokens:,} of the {whole.tokens:,} tokens on every request"
     yield [Styled(f"{heading(workspace)}: ", "bold"), f"{plural(len(items), 'item')}, {share}"]
     yield from incomplete_lines(whole.diagnostics)
     if items:
         yield ""
-        yield from item_table(items, console)
+        yield from item_table(items, console, brought)
     yield ""
 
 
@@ -100,6 +107,8 @@ def _skills(workspace: Workspace, skills: list[Skill], console: Console) -> Iter
     own = [skill for skill in skills if not skill.builtin]
     yield ""
     yield _count(own)
+    if own and (remark := workspace.view.setup.catalog.remark):
+        yield f"{remark}."
     if own:
         rows = [_row(workspace, skill) for skill in own]
         yield ""
@@ -109,7 +118,9 @@ def _skills(workspace: Workspace, skills: list[Skill], console: Console) -> Iter
         yield Styled(f"Built into the host: {', '.join(built_in)}", "dim")
 
 
-def _problems(workspace: Workspace, diagnostics: list[Diagnostic]) -> Iterator[Line]:
+def _problems(
+    workspace: Workspace, diagnostics: list[Diagnostic], selection: Selection
+) -> Iterator[Line]:
     """An error that keeps a skill's file from loading is labelled as such."""
     problems = [found for found in diagnostics if not is_gap(found)]
     if not problems:
@@ -117,10 +128,12 @@ def _problems(workspace: Workspace, diagnostics: list[Diagnostic]) -> Iterator[L
     registry = workspace.view.registry
     loaded = {file.location for file in registry.files}
     about_skill_files = set(registry.diagnostics)
-    for found in problems:
+    if selection.kinds and {"skill", "command"}.isdisjoint(selection.kinds):
+        problems = [found for found in problems if found not in about_skill_files]
+    for found, *alike in grouped(problems):
         is_dropped = found in about_skill_files and found.path not in loaded
         label = "Not loaded" if is_dropped and found.severity == "error" else None
-        yield from diagnostic_lines(found, label)
+        yield from diagnostic_lines(found, label, alike)
 
 
 def _count(skills: list[Skill]) -> str:

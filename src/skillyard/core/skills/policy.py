@@ -83,6 +83,8 @@ class Catalog(NamedTuple):
     builtins: Sequence[Builtin] = ()
     # Cuts the list down to the host's budget, if it has one.
     fit: Callable[[list[Skill]], list[Skill]] | None = None
+    # What a user would not expect of the entries, as a sentence without its full stop.
+    remark: str | None = None
 
 
 class SkillPolicy(ABC):
