@@ -26,6 +26,8 @@ _ELLIPSIS = "..."
 _DROPPED = "the catalog is over its budget, and the host drops the entry"
 _ON_REQUEST = "it is used only when it is asked for by name"
 
+_NAMES_ONLY = "Codex sends each skill's name and path, and no description"
+
 
 class _Layout(NamedTuple):
     """One way to write the catalog: with a table of roots, or with every path in full."""
@@ -62,7 +64,8 @@ class CodexCatalog:
     def catalog(self) -> Catalog:
         ids = builtins.SKILLS if self._has_builtins else ()
         # Every size depends on the other entries, so `fit` and `Setup.frames` give them all.
-        return Catalog(_no_entry, 0, [Builtin(id, builtins.SUMMARY, 0) for id in ids], self.fit)
+        own = [Builtin(id, builtins.SUMMARY, 0) for id in ids]
+        return Catalog(_no_entry, 0, own, self.fit, None if self._has_descriptions else _NAMES_ONLY)
 
     def fit(self, skills: list[Skill]) -> list[Skill]:
         skills = list(map(_unlisted_if_on_request, self._with_builtin_twins(skills)))
