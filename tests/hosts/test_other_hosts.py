@@ -144,7 +144,7 @@ def test_the_table_gives_each_gap_its_reason_and_its_fix(three):
         "save it as UTF-8 without a BOM",
         None,
     ]
-    assert "in Gemini CLI it is allow" in three.run("inspect", "bom").stdout
+    assert "in Gemini CLI it is loaded" in three.run("inspect", "bom").stdout
     assert "Codex: the file starts with" in three.run("check", "--all-hosts").stdout
 
 

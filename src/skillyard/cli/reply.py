@@ -60,10 +60,10 @@ def _deliver_text(reply: Reply, console: Console) -> None:
 
 
 def grouped(diagnostics: Iterable[Diagnostic]) -> Iterator[list[Diagnostic]]:
-    """Several files with the very same finding form one group. Any other finding is alone."""
+    """Several files with the same message form one group, whose help is that of the first."""
     groups: dict[object, list[Diagnostic]] = {}
     for number, found in enumerate(diagnostics):
-        key = found._replace(path="", line=None, column=None) if found.path else number
+        key = found._replace(path="", line=None, column=None, help=None) if found.path else number
         groups.setdefault(key, []).append(found)
     for group in groups.values():
         yield from [group] if len(group) >= _WORTH_GROUPING else ([found] for found in group)
