@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from skillyard.core.config.reader import Amend
+from skillyard.core.skills.provenance import with_sources
 from skillyard.core.view import View
 from skillyard.errors import ConfigError, Diagnostic
 from skillyard.hosts import get_host
@@ -62,7 +63,8 @@ class Workspace:
 
     def skills(self) -> list[Skill]:
         """Every skill that the host registers, denied ones too, in the catalog's order."""
-        return self.view.quotable(self.view.listing(self.agent).all())
+        skills = self.view.quotable(self.view.listing(self.agent).all())
+        return with_sources(skills, self.environment)
 
     def diagnostics(self) -> list[Diagnostic]:
         """Every fault in the config, every file that the host drops, and every conflict."""

@@ -202,3 +202,18 @@ def test_one_finding_about_many_files_is_said_once(everything):
 def test_many_gaps_are_counted_by_kind(everything):
     everything.write(".claude/settings.json", hooks(context="More."))
     assert "Not complete: 2 hooks and 1 MCP server were not run." in everything.run("list").stdout
+
+
+def test_an_installed_skill_names_its_source(site):
+    site.skill("mine")
+    site.skill("theirs", "/team/skills")
+    site.json("add", "../team", "--yes")
+    sources = {id: skill["source"] for id, skill in site.skills().items()}
+    assert sources == {"mine": None, "theirs": "../team"}
+    assert "Source       ../team" in site.run("inspect", "theirs").stdout
+
+
+def test_codex_is_said_to_send_no_descriptions(site):
+    site.host = "codex"
+    site.skill("a")
+    assert "and no description." in site.run("list").stdout

@@ -6,6 +6,7 @@ from skillyard.core.census import Census, catalog_row
 from skillyard.core.item_inspection import ItemSearch
 from skillyard.core.missing import MissingSkill
 from skillyard.core.permissions import Ruleset
+from skillyard.core.skills.provenance import with_sources
 from skillyard.core.view import View
 from skillyard.errors import Diagnostic, NotFoundError, did_you_mean
 from skillyard.records.inspection import AgentVerdict, Copy, Inspection
@@ -50,7 +51,7 @@ def _loaded(view: View, agent: str, skill: Skill) -> Inspection:
         for rival in reversed(registry.rivals(skill.id))
     )
     about_it = (found for found in registry.diagnostics if _is_about(found, skill))
-    (quotable,) = view.quotable([skill])
+    (quotable,) = with_sources(view.quotable([skill]), view.environment)
     return Inspection(
         id=skill.id,
         skill=quotable,

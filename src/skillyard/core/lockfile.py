@@ -13,7 +13,6 @@ from skillyard.records.skills import SKILL_FILE
 from skillyard.system.environment import Environment
 from skillyard.system.stored import Format
 
-NAME = "skillyard.lock"
 INSTRUCTIONS = "AGENTS.md"
 SourceType = Literal["folder", "git", "index", "file"]
 _HASH = matching(r"sha256:[0-9a-f]{64}", "a SHA-256 hash")
@@ -84,11 +83,6 @@ def main_file(key: str) -> str:
     if kind_of(key) == "skill":
         return SKILL_FILE
     return INSTRUCTIONS if kind_of(key) == "instruction" else key.rpartition("/")[2]
-
-
-def lock_path(environment: Environment, globally: bool) -> str:
-    folder = os.path.join(environment.home, ".agents") if globally else environment.project
-    return os.path.join(folder, NAME)
 
 
 def read_lock(path: str) -> dict[str, Entry]:

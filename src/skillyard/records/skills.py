@@ -99,6 +99,7 @@ class Skill(NamedTuple):
     `tokens` and `characters` are what its catalog entry adds to every request, or else 0.
     `hidden` says why a skill that is not denied is still not listed.
     `cut` says what the host leaves out of its entry.
+    `source` is where Skillyard installed it from.
     """
 
     id: str
@@ -116,6 +117,7 @@ class Skill(NamedTuple):
     characters: int
     plugin: str | None
     cut: str | None = None
+    source: str | None = None
 
     def shortened(self, entry: str, reason: str) -> "Skill":
         return self._replace(tokens=estimate_tokens(entry), characters=len(entry), cut=reason)

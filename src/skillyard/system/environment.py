@@ -22,6 +22,8 @@ _XDG_FOLDERS = {
     "STATE": ".local/state",
 }
 
+LOCK_NAME = "skillyard.lock"
+
 
 def process_variables() -> Mapping[str, str]:
     return os.environ
@@ -127,6 +129,10 @@ class Environment(NamedTuple):
     def skills_folder(self, globally: bool) -> str:
         """Where new skills go: the folder that most hosts read."""
         return os.path.join(self.top(globally), ".agents", "skills")
+
+    def lock_path(self, globally: bool) -> str:
+        folder = os.path.join(self.home, ".agents") if globally else self.project
+        return os.path.join(folder, LOCK_NAME)
 
     def project_folder_at(self, folder: str) -> str | None:
         """The project folder that answers for what lies in `folder`. Home is the user's own."""

@@ -87,6 +87,8 @@ def _facts(inspection: Inspection, skill: Skill) -> Iterator[tuple[str, str]]:
     yield "File", f"{skill.location} ({skill.scope})"
     if skill.plugin:
         yield "Plugin", skill.plugin
+    if skill.source:
+        yield "Source", skill.source
     if inspection.named_by:
         yield "Named by", str(inspection.named_by)
     for copy in inspection.copies:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 
-from skillyard.core.lockfile import Entry, locate, lock_path, read_lock
+from skillyard.core.lockfile import Entry, locate, read_lock
 from skillyard.errors import FileError, Place
 from skillyard.formats.shapes import TEXTS
 from skillyard.records.items import Run
@@ -16,7 +16,7 @@ _FORMAT = Format("projects", 1, TEXTS)
 class OwnSources:
     def __init__(self, environment: Environment) -> None:
         self._environment = environment
-        self._lock = lock_path(environment, globally=False)
+        self._lock = environment.lock_path(globally=False)
         self._path = os.path.join(environment.own_folder("STATE"), "sources.json")
         self.projects = _FORMAT.read(self._path)
         self._known = set(self.projects.get(environment.project, ()))
@@ -44,7 +44,7 @@ class OwnSources:
 
 def foreign_sources(environment: Environment) -> Iterator[Run]:
     """What the project's lock would have `install` fetch, on the project's word alone."""
-    path = lock_path(environment, globally=False)
+    path = environment.lock_path(globally=False)
     try:
         entries = read_lock(path)
     except FileError:

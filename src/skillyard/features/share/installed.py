@@ -10,7 +10,6 @@ from skillyard.core.lockfile import (
     Entry,
     kind_of,
     lock_bytes,
-    lock_path,
     main_file,
     parse_lock,
 )
@@ -31,7 +30,7 @@ class Installed:
         self._change = change
         self._globally = globally
         self._folders: dict[str, str] = {}
-        self.lock = self._inside(lock_path(workspace.environment, globally))
+        self.lock = self._inside(workspace.environment.lock_path(globally))
         file = change.read(self.lock)
         self.has_lock = file is not None
         self.locked = parse_lock(file.data, self.lock) if file else {}

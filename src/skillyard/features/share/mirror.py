@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 
 from skillyard.core.changes.change import Change
-from skillyard.core.lockfile import lock_path, read_lock
+from skillyard.core.lockfile import read_lock
 from skillyard.errors import Diagnostic, FileError, Place, SkillyardError
 from skillyard.features.share.loading import LoadCheck
 from skillyard.features.share.originals import SkillFolders, restrict_copies
@@ -154,7 +154,7 @@ class Mirror:
             return f"its original cannot be read: {error.strerror}"
         else:
             return f"its original's {SKILL_FILE} is not a file"
-        if name in read_lock(lock_path(self._environment, self._options.globally)):
+        if name in read_lock(self._environment.lock_path(self._options.globally)):
             return "it is in the lock, and `skillyard install` has not put it in place"
         empty = (p for p in ancestors(original, top) if os.path.isdir(p) and not os.listdir(p))
         if any(_is_submodule(path, top) for path in empty):

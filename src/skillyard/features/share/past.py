@@ -5,9 +5,9 @@ from contextlib import suppress
 from functools import cached_property
 
 from skillyard import limits
-from skillyard.core.lockfile import NAME, Entry, parse_lock
+from skillyard.core.lockfile import Entry, parse_lock
 from skillyard.errors import SkillyardError
-from skillyard.system.environment import Environment
+from skillyard.system.environment import LOCK_NAME, Environment
 from skillyard.system.git import Checkout
 from skillyard.system.worktree import current_branch
 
@@ -53,11 +53,11 @@ class Past:
         if self._checkout is None:
             return []
         try:
-            contents = self._checkout.past_contents(NAME, limits.LOCK_COMMITS)
+            contents = self._checkout.past_contents(LOCK_NAME, limits.LOCK_COMMITS)
         except SkillyardError:
             return []
         locks = []
         for data in contents:
             with suppress(SkillyardError):  # Someone once committed a conflict.
-                locks.append(parse_lock(data, NAME))
+                locks.append(parse_lock(data, LOCK_NAME))
         return locks

@@ -7,7 +7,7 @@ from contextlib import suppress
 from skillyard import limits
 from skillyard.core.changes.change import Change
 from skillyard.core.changes.trash import is_expired
-from skillyard.core.lockfile import NAME, Entry
+from skillyard.core.lockfile import Entry
 from skillyard.core.trust.sources import OwnSources
 from skillyard.errors import FileError
 from skillyard.features.share.past import Past
@@ -23,7 +23,7 @@ from skillyard.features.share.placement_record import (
     record_paths,
     version_key,
 )
-from skillyard.system.environment import Environment
+from skillyard.system.environment import LOCK_NAME, Environment
 
 
 class Placements:
@@ -153,7 +153,7 @@ def _before_a_move(environment: Environment, lock: str, locked: Mapping[str, Ent
 
 def _readable_records(environment: Environment) -> Iterator[Record]:
     # Format 1 does not say whose record it is, but its name is made from the lock's path.
-    known_locks = (os.path.join(project, NAME) for project in OwnSources(environment).projects)
+    known_locks = (os.path.join(project, LOCK_NAME) for project in OwnSources(environment).projects)
     lock_of = {record_path(environment, lock): lock for lock in known_locks}
     for path in record_paths(environment):
         with suppress(FileError):  # Another project's damaged record is not our concern.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from skillyard.core.lockfile import lock_path, read_lock
+from skillyard.core.lockfile import read_lock
 from skillyard.core.permissions import describe
 from skillyard.errors import Diagnostic, NotFoundError, SkillyardError, did_you_mean
 from skillyard.features.switch.item_rules import put_for_item, take_for_item
@@ -95,7 +95,7 @@ class Plan:
         return project
 
     def _is_in_lock(self, id: str) -> bool:
-        return id in read_lock(lock_path(self.workspace.environment, globally=False))
+        return id in read_lock(self.workspace.environment.lock_path(globally=False))
 
     def _require_nothing_to_enable(self, id: str, decision: Decision) -> None:
         by_rules = self.rules.view().gate(self.rules.agent).by_rules(id)
