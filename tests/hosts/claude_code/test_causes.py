@@ -3,6 +3,7 @@
 import json
 import shutil
 import sys
+import time
 
 import pytest
 
@@ -36,6 +37,18 @@ def assert_reasons(found, wanted):
 def line_of(site, path, words):
     lines = site.path(path).read_text().splitlines()
     return next(number for number, line in enumerate(lines, 1) if words in line)
+
+
+def test_a_view_notices_that_a_linked_subagent_has_come_to_exist(site):
+    site.link("~/.claude/agents/late.md", site.path("/kept/late.md"))
+    site.write("/kept/other.md")
+    overview(site.workspace())
+    time.sleep(0.05)  # A younger folder never counts as unchanged.
+    workspace = site.workspace()
+    overview(workspace)
+    assert workspace.view.is_current()
+    site.write("/kept/late.md", subagent_text("late"))
+    assert not workspace.view.is_current()
 
 
 def test_each_plugin_that_does_not_load_says_why(site):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from skillyard.errors import Place
 from skillyard.hosts.claude_code.config import Config
 from skillyard.hosts.claude_code.subagent_record import Definition
+from skillyard.hosts.shared.remembering import remembered
 from skillyard.records.items import Item, ItemInfo, Subagent
 from skillyard.records.offers import Cause, Offer
 from skillyard.system.stamps import Stamps
@@ -83,18 +84,14 @@ class Subagents:
         files = self._environment.files
         paths = list(filter(reader.exists, paths))
 
-        def compute(stamps: Stamps, earlier: object = None) -> list[tuple[Any, ...]]:
+        def parse(stamps: Stamps, earlier: object) -> list[tuple[Any, ...]]:
             from skillyard.hosts.claude_code.subagent_files import read_definitions
 
             return list(map(tuple, read_definitions(paths, plugin, files, stamps)))
 
         if not paths:
             return []
-        if any(map(files.differs_from_disk, paths)):
-            return list(map(Definition._make, compute(reader.stamps)))
-        cache = self._environment.cache
-        found = cache.remembered(f"claude-code subagents {plugin} {paths}", compute)
-        reader.stamps.present.update(cache.used[-1].present)
+        found = remembered(reader, f"claude-code subagents {plugin}", paths, parse)
         return list(map(Definition._make, found))
 
 

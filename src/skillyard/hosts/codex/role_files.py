@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from skillyard import limits
+from skillyard.core.config.reader import ConfigReader
 from skillyard.errors import FileError, LimitError, Place, did_you_mean
 from skillyard.formats.shapes import TEXT, TEXTS, faults, record
 from skillyard.formats.toml import parse_placed_toml
 from skillyard.formats.tree import Map
 from skillyard.hosts.codex.encoding import decoded
 from skillyard.hosts.codex.shapes import config_faults, transport_faults
-from skillyard.system.environment import Environment
+from skillyard.hosts.shared.remembering import remembered
 from skillyard.system.files import Files
 from skillyard.system.stamps import Stamps
 
@@ -68,13 +69,11 @@ class RoleFile(NamedTuple):
             raise FileError(code, message, Place(path, line), help)
 
 
-def read_role_files(
-    paths: Sequence[str], folder: str, environment: Environment
-) -> dict[str, RoleFile]:
-    """The files of the layer in `folder`. On the disk, only those that changed are parsed."""
-    files = environment.files
+def read_role_files(paths: Sequence[str], reader: ConfigReader) -> dict[str, RoleFile]:
+    """On the disk, only the files that changed are parsed."""
+    files = reader.environment.files
 
-    def compute(stamps: Stamps, earlier: dict[str, Any] | None) -> dict[str, Any]:
+    def parse(stamps: Stamps, earlier: dict[str, Any] | None) -> dict[str, Any]:
         found = {}
         for path in paths:
             if earlier and path in earlier and stamps.is_unchanged(path):
@@ -83,10 +82,7 @@ def read_role_files(
                 found[path] = tuple(_read(path, files, stamps))
         return found
 
-    if any(map(files.differs_from_disk, paths)):
-        found = compute(Stamps(), None)
-    else:
-        found = environment.cache.remembered(f"codex roles {folder} {paths}", compute)
+    found = remembered(reader, "codex roles", paths, parse)
     return {path: RoleFile(*fields) for path, fields in found.items()}
 
 

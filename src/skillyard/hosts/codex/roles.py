@@ -78,9 +78,7 @@ def _of_layer(layer: Layer, config: Config) -> Iterator[_Role]:
     others = [path for path, _ in found if path.endswith(".toml") and path not in named.values()]
     others.sort(key=lambda path: path.split(os.sep))
     paths = [*filter(None, named.values()), *others]
-    files = read_role_files(paths, layer.folder, config.environment) if paths else {}
-    for path in paths:
-        config.reader.stamps.note(path)
+    files = read_role_files(paths, config.reader) if paths else {}
     for name, its_path in named.items():
         role = _Role(name, tables.place(name), layer, None, its_path, files.get(its_path or ""))
         yield role if layer.held_back else _from_table(role, tables[name])

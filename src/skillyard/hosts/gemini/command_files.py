@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from skillyard.core.config.reader import ConfigReader
 from skillyard.errors import FileError, Place
 from skillyard.formats.tree import Map
-from skillyard.system.files import DISK, Files
+from skillyard.hosts.shared.remembering import remembered
+from skillyard.system.files import Files
 from skillyard.system.stamps import Stamps
 
 _SUFFIX = ".toml"
@@ -38,14 +39,7 @@ def command_files(folder: str, reader: ConfigReader) -> dict[str, CommandFile]:
     files = reader.environment.files
     if not (reader.exists(folder) and files.is_folder(folder)):
         return {}
-    if files.differs_from_disk(folder):
-        parsed = _scan(folder, files, Stamps(), None)
-    else:
-        cache = reader.environment.cache
-        parsed = cache.remembered(f"command files {folder}", partial(_scan, folder, DISK))
-        for used in cache.used:
-            reader.stamps.present.update(used.present)
-            reader.stamps.absent += used.absent
+    parsed = remembered(reader, "gemini commands", [folder], partial(_scan, folder, files))
     return {path: CommandFile(*fields) for path, fields in parsed.items()}
 
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from skillyard.errors import Place
 from skillyard.formats.tree import Map
@@ -13,10 +13,11 @@ from skillyard.hosts.gemini.definitions import Definition
 from skillyard.hosts.gemini.extensions import Extension
 from skillyard.hosts.gemini.prompt import tidied
 from skillyard.hosts.gemini.strict_json import read_state
-from skillyard.hosts.gemini.subagent_cache import read_definitions
 from skillyard.hosts.gemini.tools import AGENT_TOOL
+from skillyard.hosts.shared.remembering import remembered
 from skillyard.records.items import Item, Run, Subagent
 from skillyard.records.offers import Cause, Offer
+from skillyard.system.stamps import Stamps
 
 _BUILT_IN = ("codebase_investigator", "cli_help", "generalist", "browser_agent")
 
@@ -32,13 +33,24 @@ def subagent_items(config: Config) -> Iterator[Item]:
     folders = [each.folder for each in origins if config.environment.files.is_folder(each.folder)]
     if not folders:
         return
-    definitions = read_definitions(folders, config.environment, config.reader.stamps)
+    definitions = _definitions(folders, config)
     registry = _Registry(config)
     for origin in origins:
         for definition in definitions.get(origin.folder, ()):
             is_set_aside = os.path.basename(definition.path).startswith("_")
             if not (is_set_aside and definition.fault):
                 yield _item(config, origin, definition, registry.offer(origin, definition))
+
+
+def _definitions(folders: list[str], config: Config) -> dict[str, list[Definition]]:
+    def parse(stamps: Stamps, earlier: object) -> dict[str, list[tuple[Any, ...]]]:
+        from skillyard.hosts.gemini.subagent_files import read_folder
+
+        files = config.environment.files
+        return {each: list(map(tuple, read_folder(each, files, stamps))) for each in folders}
+
+    found = remembered(config.reader, "gemini subagents", folders, parse)
+    return {folder: list(map(Definition._make, rows)) for folder, rows in found.items()}
 
 
 def _origins(config: Config) -> Iterator[_Origin]:
