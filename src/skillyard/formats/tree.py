@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from skillyard import limits
 from skillyard.errors import NOWHERE, Place
 
 # JavaScript takes a key for an array index only if its number is below this.
@@ -73,7 +74,7 @@ class Seq(list[Any]):
 
 
 class Opaque(NamedTuple):
-    """A YAML value that JSON has no type for, such as a date."""
+    """A value that a tree does not hold as it is, such as a YAML date."""
 
     kind: str
     text: str
@@ -99,15 +100,17 @@ def shown(text: str) -> str:
     return text.written if isinstance(text, Substituted) else text
 
 
-def from_plain(value: Any, place: Place) -> Any:
-    """A tree for plain JSON data, all of it said to be at one place."""
-    if isinstance(value, list):
-        return Seq.of([(from_plain(item, place), place) for item in value])
-    if not isinstance(value, dict):
+def from_plain(value: Any, place: Place, levels: int = limits.NESTING) -> Any:
+    """A tree for plain JSON data, all of it said to be at one place. It ends after `levels`."""
+    if not isinstance(value, list | dict):
         return value
+    if levels < 0:
+        return Opaque("a value that is nested too deeply", "...")
+    if isinstance(value, list):
+        return Seq.of([(from_plain(item, place, levels - 1), place) for item in value])
     mapping = Map()
     for key, item in value.items():
-        mapping.put(key, from_plain(item, place), place)
+        mapping.put(key, from_plain(item, place, levels - 1), place)
     return mapping
 
 

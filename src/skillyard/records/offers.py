@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from skillyard.errors import NOWHERE, Place
+from skillyard.errors import NOWHERE, FileError, LimitError, Place
 from skillyard.records.rules import Effect
 
 
@@ -12,6 +12,10 @@ class Cause(NamedTuple):
     reason: str
     place: Place = NOWHERE
     help: str | None = None
+
+    @classmethod
+    def of(cls, error: FileError) -> "Cause":
+        return cls(error.message, error.place, error.help)
 
     def __str__(self) -> str:
         return f"{self.reason} ({self.place})" if self.place.path else self.reason
@@ -43,6 +47,13 @@ class Offer(NamedTuple):
     def dropped(cls, cause: Cause) -> "Offer":
         """Something is wrong with it, which the user would want to mend."""
         return cls("deny", cause=cause, lost="dropped")
+
+    @classmethod
+    def refused(cls, error: FileError) -> "Offer":
+        """Its file has this fault. The host may well read a file that is past our own limits."""
+        if isinstance(error, LimitError):
+            return cls(entry=None, cause=Cause.of(error))
+        return cls.dropped(Cause.of(error))
 
     @classmethod
     def shadowed(cls, winner: Place) -> "Offer":

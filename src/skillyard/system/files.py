@@ -106,7 +106,10 @@ class Disk(Files):
         return _TYPES.get(stat.S_IFMT(mode), "special")
 
     def realpath(self, path: str) -> str:
-        return os.path.realpath(path)
+        try:
+            return os.path.realpath(path)
+        except ValueError:
+            return os.path.abspath(path)  # No file can have this name, so it is no link.
 
     def differs_from_disk(self, path: str) -> bool:
         return False

@@ -28,7 +28,7 @@ class Stamps:
         """Depend on `path`. Call this before reading it."""
         try:
             status = status or os.stat(path)
-        except OSError:
+        except (OSError, ValueError):  # A config may name a path with a NUL in it.
             self.absent.append(path)
             return
         changed = _last_change(status)

@@ -3,12 +3,12 @@
 import os
 
 from skillyard.core.config.reader import ConfigReader
-from skillyard.errors import FileError, Place
+from skillyard.errors import FileError, LimitError, Place
 from skillyard.formats.tree import Map
 from skillyard.hosts.claude_code.manifest import read_json
 from skillyard.hosts.shared.items import Declarations
 from skillyard.records.items import Hook, Item, Kind, Server
-from skillyard.records.offers import Cause, Offer
+from skillyard.records.offers import Offer
 
 SERVERS_NAME = ".mcp.json"
 
@@ -21,20 +21,22 @@ def read_placed(
         return Map(), []
     content = declared.read(path)
     faults = [declared.unread(path)] if content is None else []
-    if kind in ("hook", "mcp") and (cause := _refusal(reader, path, takes_bom)):
+    if kind not in ("hook", "mcp"):
+        return content or Map(), faults
+    try:
+        _require_sound(reader, path, takes_bom)
+        if content is None:
+            raise LimitError("the file is too large or too deep to read", Place(path))
+    except FileError as error:
         record = Hook("", None) if kind == "hook" else Server(None, None)
         item = Item(kind, os.path.basename(path), Place(path), declared.project_folder, record)
-        dropped = item._replace(plugin=declared.plugin, offer=Offer.dropped(cause))
-        return Map(), [*faults, dropped]
-    return content or Map(), faults
+        refused = item._replace(plugin=declared.plugin, offer=Offer.refused(error))
+        return Map(), [*faults, refused]
+    return content, faults
 
 
-def _refusal(reader: ConfigReader, path: str, takes_bom: bool) -> Cause | None:
-    try:
-        has_bom = reader.environment.files.read(path).startswith(b"\xef\xbb\xbf")
-        read_json(reader, path)
-    except FileError as error:
-        return Cause(error.message, error.place, error.help)
-    if has_bom and not takes_bom:
-        return Cause("it starts with a byte-order mark", Place(path, 1), "save it without one")
-    return None
+def _require_sound(reader: ConfigReader, path: str, takes_bom: bool) -> None:
+    read_json(reader, path)
+    if not takes_bom and reader.environment.files.read(path).startswith(b"\xef\xbb\xbf"):
+        problem = "it starts with a byte-order mark"
+        raise FileError("json_invalid", problem, Place(path, 1), "save it without one")

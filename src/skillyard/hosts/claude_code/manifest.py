@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from skillyard.core.config.reader import ConfigReader
-from skillyard.errors import NOWHERE, FileError, Place
+from skillyard.errors import NOWHERE, FileError, LimitError, Place
 from skillyard.formats import shapes
 from skillyard.formats.shapes import BOOLEAN, OBJECT, TEXT, TEXTS, Shape
 from skillyard.formats.tree import from_plain
@@ -164,7 +164,7 @@ def read_json(reader: ConfigReader, path: str) -> Any:
         place = Place(path, error.lineno, error.colno)
         raise FileError("json_invalid", "it is not JSON", place, "correct the syntax") from None
     except (ValueError, RecursionError):
-        raise FileError("json_invalid", "it is not JSON", Place(path)) from None
+        raise LimitError("it is too deep, or has a huge number", Place(path)) from None
 
 
 def first_fault(value: object, shape: Shape, path: str) -> FileError | None:
@@ -182,6 +182,8 @@ def with_manifest(bundle: Bundle, reader: ConfigReader) -> Bundle:
             return _with_sound_guards(bundle, reader)
         if fault := first_fault(manifest, MANIFEST, path):
             raise _placed(fault, reader, path)
+    except LimitError as error:
+        return bundle._replace(offer=Offer.refused(error)) if bundle.is_on else bundle
     except FileError as error:
         reason = f"its manifest is refused, since {error.message}"
         return bundle.dropped(reason, error.help, error.place)

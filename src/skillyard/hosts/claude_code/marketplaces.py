@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from skillyard.errors import NOWHERE, FileError
+from skillyard.errors import NOWHERE, FileError, Place
 from skillyard.hosts.claude_code.config import Config
 from skillyard.hosts.claude_code.layout import MANIFEST_FOLDER
 from skillyard.hosts.claude_code.manifest import (
@@ -23,6 +23,7 @@ from skillyard.system.paths import is_within
 # These stand where a marketplace's name would, for plugins that come from none.
 _NOT_MARKETPLACES = ("builtin", "inline", "skills-dir", "synced")
 _READ_IN_PLACE = ("directory", "file")
+_MOST_RENAMES = 100
 SWITCHED_OFF = "`enabledPlugins` switches it off"
 UNTRUSTED = "it comes with the project, which Claude Code does not trust yet"
 
@@ -41,9 +42,10 @@ class Marketplace(NamedTuple):
     def current_name(self, name: str) -> str:
         """A plugin's name after the marketplace's `renames`, which may form a chain."""
         renames = as_object(self.content.get("renames"))
-        for _ in renames:
-            if name not in self.entries and isinstance(renames.get(name), str):
-                name = renames[name]
+        for _ in range(_MOST_RENAMES):
+            if name in self.entries or not isinstance(renames.get(name), str):
+                break
+            name = renames[name]
         return name
 
     def source_folder(self, source: str) -> str:
@@ -136,6 +138,9 @@ class Marketplaces:
         """A plugin in a marketplace's own folder is read there. Any other is read from its copy."""
         source = bundle.entry["source"]
         original = marketplace.source_folder(source) if isinstance(source, str) else None
+        if original and not is_within(original, marketplace.folder):
+            reason = "its `source` lies outside the marketplace's folder"
+            return bundle.dropped(reason, "move the plugin there", Place(marketplace.path))
         bundle = bundle._replace(is_whole_marketplace=original == marketplace.folder)
         if original and marketplace.is_read_in_place:
             return self._at_original(bundle, marketplace, original)

@@ -61,6 +61,8 @@ class PluginItems:
         offer = bundle.offer
         if self._modules and bundle.is_on and not hooks.switched_off(place):
             offer = Offer(entry=None, cause=Cause("it has code that the host loads"))
+        if bundle.is_on and any(fault.place.path == bundle.manifest_path for fault in self._faults):
+            offer = Offer(entry=None, cause=Cause("its manifest is too large or too deep to read"))
         description = bundle.declared.get("description") or bundle.entry.get("description")
         item = self._declared.plugin_item(place.path or "", record, offer, description)
         return item._replace(files=self._programs(), runs=tuple(self._modules))

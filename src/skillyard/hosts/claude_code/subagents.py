@@ -63,7 +63,9 @@ class Subagents:
     def _offer(self, found: Definition) -> Offer:
         if found.fault:
             reason, line, help = found.fault
-            return Offer.dropped(Cause(reason, Place(found.path, line), help))
+            fault = Cause(reason, Place(found.path, line), help)
+            # The host may well read a file that we cannot.
+            return Offer(entry=None, cause=fault) if found.is_unread else Offer.dropped(fault)
         if found.id in self._winners:
             return Offer.shadowed(self._winners[found.id])
         self._winners[found.id] = Place(found.path)

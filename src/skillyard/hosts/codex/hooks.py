@@ -12,7 +12,7 @@ from skillyard.formats.tree import Map
 from skillyard.hosts.codex import hook_trust
 from skillyard.hosts.codex.config import Config, Layer, switched_off
 from skillyard.hosts.codex.declarations import declarations
-from skillyard.hosts.codex.json_files import read_object, refusal
+from skillyard.hosts.codex.json_files import read_object
 from skillyard.hosts.codex.manifest import USUAL_HOOKS, Manifest
 from skillyard.hosts.codex.shapes import EVENTS, hooks_file_faults
 from skillyard.hosts.shared.items import Declarations, DeclaredHook
@@ -63,12 +63,12 @@ class HookSource(NamedTuple):
 
     def _in_broken_file(self, path: str, error: FileError) -> Iterator[Item]:
         """One item tells of the fault. What the file would run is still there to be reviewed."""
-        cause = self.held_back or Cause(error.message, error.place, error.help)
+        cause = self.held_back or Cause.of(error)
         lost = Offer("deny", cause=cause, lost="shadowed")
         yield from self.declared._replace(hook_offer=lambda hook: lost).hooks_file(path)
         name = os.path.basename(path)
         item = Item("hook", name, Place(path), self.declared.project_folder, Hook("", None))
-        offer = lost if self.held_back else refusal(error)
+        offer = lost if self.held_back else Offer.refused(error)
         yield item._replace(plugin=self.declared.plugin, offer=offer)
 
     def _offer(self, events: Map, hook: DeclaredHook) -> Offer:

@@ -9,7 +9,6 @@ from skillyard.core.config.reader import ConfigReader
 from skillyard.errors import FileError, LimitError, Place
 from skillyard.formats.tree import Map, from_plain
 from skillyard.hosts.codex.encoding import decoded
-from skillyard.records.offers import Cause, Offer
 
 # What may stand between a key and a value, or between a value and the next key.
 _GAP = re.compile(r"[\s:,]*")
@@ -28,13 +27,6 @@ def read_object(reader: ConfigReader, path: str, once: Collection[str] = ()) -> 
 def read_outline(reader: ConfigReader, path: str, once: Collection[str] = ()) -> Map:
     """Like `read_object`, and much faster, but each value is all at the line of its top key."""
     return _outline(_text(reader, path), path, once)
-
-
-def refusal(error: FileError) -> Offer:
-    """What becomes of an item whose file has this fault."""
-    cause = Cause(error.message, error.place, error.help)
-    # The host may well read a file that is past our own limits.
-    return Offer(entry=None, cause=cause) if isinstance(error, LimitError) else Offer.dropped(cause)
 
 
 def _text(reader: ConfigReader, path: str) -> str:

@@ -10,7 +10,6 @@ from skillyard.errors import NOWHERE, FileError, Place
 from skillyard.formats.tree import Map
 from skillyard.hosts.codex import layout
 from skillyard.hosts.codex.config import Config, switched_off
-from skillyard.hosts.codex.json_files import refusal
 from skillyard.hosts.codex.manifest import Manifest, read_manifest
 from skillyard.records.offers import Cause, Offer
 from skillyard.records.scope import Scope
@@ -86,7 +85,7 @@ def _judged(plugin: Installed, config: Config) -> Installed:
             plugin = plugin._replace(manifest=read_manifest(config.reader, plugin.folder))
             offer = Offer()
         except FileError as error:
-            offer = refusal(error)
+            offer = Offer.refused(error)
     if cause := config.feature_off("plugins") or switched_off(plugin.table):
         offer = Offer.off(cause)
     elif is_signed_in(config) and _is_accounts(plugin, config):

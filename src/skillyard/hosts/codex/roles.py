@@ -7,7 +7,6 @@ from typing import NamedTuple
 from skillyard.errors import FileError, Place
 from skillyard.formats.tree import Map
 from skillyard.hosts.codex.config import Config, Layer, switched_off
-from skillyard.hosts.codex.json_files import refusal
 from skillyard.hosts.codex.models import model_of
 from skillyard.hosts.codex.role_files import RoleFile, read_role_files, require_wording
 from skillyard.records.items import Item, Subagent
@@ -99,7 +98,7 @@ def _from_table(role: _Role, table: Map) -> _Role:
         require_wording(table)
         file.require_sound(role.path or "")
     except FileError as error:
-        return role._replace(lost=refusal(error))
+        return role._replace(lost=Offer.refused(error))
     description = file.description or table.get("description", "").strip()
     return role._replace(name=file.name or role.name, description=description)
 
@@ -110,7 +109,7 @@ def _from_file(path: str, file: RoleFile, layer: Layer) -> _Role:
     try:
         file.require_sound(path)
     except FileError as error:
-        return role._replace(lost=refusal(error))
+        return role._replace(lost=Offer.refused(error))
     if file.name and file.has_instructions:
         return role
     key = "developer_instructions" if file.name else "name"

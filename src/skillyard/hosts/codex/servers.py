@@ -8,7 +8,7 @@ from skillyard.errors import FileError, Place
 from skillyard.formats.shapes import faults
 from skillyard.formats.tree import Map
 from skillyard.hosts.codex.config import Config, Layer, switched_off
-from skillyard.hosts.codex.json_files import read_object, refusal
+from skillyard.hosts.codex.json_files import read_object
 from skillyard.hosts.codex.manifest import Manifest, is_accepted
 from skillyard.hosts.codex.models import model_of
 from skillyard.hosts.codex.plugins import Installed
@@ -57,11 +57,11 @@ class _Servers:
         except FileError as error:
             place = Place(error.place.path)
             item = Item("mcp", os.path.basename(place.path or ""), place, None, Server(None, None))
-            return iter([item._replace(plugin=plugin.id, offer=refusal(error))])
+            return iter([item._replace(plugin=plugin.id, offer=Offer.refused(error))])
 
         def offer(name: str, settings: Map) -> Offer:
             if fault := _fault(name, declared, manifest):
-                return refusal(fault)
+                return Offer.refused(fault)
             if name in self._winners:
                 return Offer.shadowed(self._winners[name])
             self._winners[name] = declared.place(name)

@@ -80,7 +80,7 @@ class Config:
             return True
         levels = read_manifest(self.reader, layout.trusted_folders(environment))
         for folder in sorted(levels, key=len, reverse=True):
-            covered = environment.files.realpath(folder.replace("\0", ""))
+            covered = environment.files.realpath(folder)
             if levels[folder] == "TRUST_PARENT":
                 covered = os.path.dirname(covered)
             if is_within(environment.cwd, covered):

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from skillyard.errors import FileError
+from skillyard.errors import FileError, LimitError
 
 
 class Definition(NamedTuple):
@@ -17,6 +17,9 @@ class Definition(NamedTuple):
     runs: bool = False
     # Why the host drops it: the reason, its line and the help.
     fault: tuple[str, int | None, str | None] | None = None
+    # Whether the fault is only one of our own limits.
+    is_past_limit: bool = False
 
     def dropped(self, error: FileError) -> "Definition":
-        return self._replace(fault=(error.message, error.place.line, error.help))
+        fault = (error.message, error.place.line, error.help)
+        return self._replace(fault=fault, is_past_limit=isinstance(error, LimitError))

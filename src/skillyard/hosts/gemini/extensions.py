@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from skillyard.core.config.reader import ConfigReader
 from skillyard.errors import NOWHERE, FileError, Place
+from skillyard.formats.regex import could_take_long
 from skillyard.formats.tree import Map
 from skillyard.hosts.gemini import layout
 from skillyard.hosts.gemini.enablement import Enablement
@@ -75,9 +76,7 @@ def _read(reader: ConfigReader, folder: str) -> Extension:
         path = os.path.join(extension.folder, MANIFEST_NAME)
         manifest = _manifest(reader, path, extension.project_folder)
     except FileError as error:
-        return extension._replace(
-            offer=Offer.dropped(Cause(error.message, error.place, error.help))
-        )
+        return extension._replace(offer=Offer.dropped(Cause.of(error)))
     return extension._replace(name=str(manifest["name"]), place=Place(path), manifest=manifest)
 
 
@@ -142,8 +141,8 @@ def _blocked(receipt: Map, security: Map, reader: ConfigReader) -> Cause | None:
             return Cause("`security.allowedExtensions` is set, and its source is unknown", place)
         # The host treats a URL as a relative path too, so its `//` becomes `/`.
         environment = reader.environment
-        path = environment.files.realpath(os.path.join(environment.cwd, source.replace("\0", "")))
-        if any(_finds(str(pattern), path) for pattern, _ in patterns):
+        path = environment.files.realpath(os.path.join(environment.cwd, source))
+        if any(_allows(str(pattern), at, path, reader) for pattern, at in patterns):
             return None
         help = "the host matches a URL as a path, so leave `^https://` out of the pattern"
         reason = "`security.allowedExtensions` does not match its source"
@@ -153,10 +152,16 @@ def _blocked(receipt: Map, security: Map, reader: ConfigReader) -> Cause | None:
     return None
 
 
-def _finds(pattern: str, text: str) -> bool:
+def _allows(pattern: str, place: Place, source: str, reader: ConfigReader) -> bool:
+    if reader.project_folder(place) and could_take_long(pattern, source):
+        problem = (
+            "this pattern was not tried, since it could take too long; it may block extensions"
+        )
+        reader.note("not_evaluated", "info", problem, place)
+        return True
     try:
-        return bool(re.search(pattern, text))
-    except re.error:
+        return bool(re.search(pattern, source))
+    except (re.error, OverflowError, RecursionError):
         return False
 
 

@@ -51,7 +51,7 @@ def _in_extension(config: Config, extension: Extension, declared: Declarations) 
             help = 'put the events inside `{"hooks": {...}}`'
             raise FileError("field_missing", "the file has no `hooks`", Place(path, 1), help)
     except FileError as error:
-        offer = Offer.dropped(Cause(error.message, error.place, error.help))
+        offer = Offer.dropped(Cause.of(error))
         yield declared.unread(path)._replace(kind="hook", record=Hook("", None), offer=offer)
         return
     if content:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 from skillyard import limits
@@ -16,7 +17,6 @@ _LEVELS = 5
 # What each import takes from the budget of characters, besides its text.
 _IMPORT_COST = 1_000
 _IMPORT = r"(?<![^ \t\r\n])@([a-zA-Z./][^ \t\r\n]*)"  # @docs/style.md
-_CODE = r"(?s)(`++).*?\1"
 _URLS = ("file://", "http://", "https://")
 # What JavaScript trims, as far as files begin or end with it.
 _BLANK = " \t\r\n\f\v\xa0\ufeff"
@@ -134,7 +134,25 @@ def _imports(text: str) -> Iterator[re.Match[str]]:
     """Each import that does not begin in a code span or block."""
     if "@" not in text:
         return
-    masked = re.sub(_CODE, lambda code: "`" * len(code[0]), text)
+    masked = _without_code(text)
     for found in re.finditer(_IMPORT, text):
         if masked[found.start()] == "@":
             yield found
+
+
+def _without_code(text: str) -> str:
+    """Blanks what lies between a run of backticks and the next as many, in linear time.
+
+    A run opens with only as many as some later run has. What a closing run has left opens again.
+    """
+    parts = re.split("(`+)", text)
+    lengths = [len(run) for run in parts[1::2]]
+    longest_later = list(accumulate(reversed(lengths), max, initial=0))[-2::-1]
+    opened = 0
+    for index, length in enumerate(lengths):
+        if length >= opened:
+            opened = min(length - opened, longest_later[index])
+        if opened:
+            following = 2 * index + 2
+            parts[following] = " " * len(parts[following])
+    return "".join(parts)

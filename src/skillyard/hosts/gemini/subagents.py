@@ -98,7 +98,10 @@ class _Registry:
         name = definition.name
         if definition.fault:
             reason, line, help = definition.fault
-            return Offer.dropped(Cause(reason, Place(definition.path, line), help))
+            fault = Cause(reason, Place(definition.path, line), help)
+            if definition.is_past_limit:
+                return Offer(entry=None, cause=fault)
+            return Offer.dropped(fault)
         if cause := self._held_back(origin, definition):
             return Offer.off(cause)
         if self._is_built_in(name):

@@ -38,7 +38,7 @@ class Absent(NamedTuple):
 
     @classmethod
     def dropped(cls, name: str, place: Place, error: FileError) -> "Absent":
-        cause = Cause(error.message, error.place, error.help)
+        cause = Cause.of(error)
         return cls(shown(name), place, Offer.dropped(cause))
 
 
