@@ -4,6 +4,7 @@ import time
 from random import Random
 
 from skillyard.system import cache
+from skillyard.system.cache import Cache
 from tests.support.site import skill_text
 
 
@@ -66,3 +67,10 @@ def test_another_version_does_not_use_the_entry(site, monkeypatch):
     assert (remembered("first"), remembered("second")) == ("first", "first")
     monkeypatch.setattr(cache, "__version__", "next")
     assert remembered("third") == "third"
+
+
+def test_the_cache_does_not_grow_without_end(tmp_path, monkeypatch):
+    monkeypatch.setattr("skillyard.limits.CACHE_FILES", 20)
+    for number in range(400):
+        Cache(str(tmp_path)).remembered(f"topic {number}", lambda stamps, earlier: 1)
+    assert len(list(tmp_path.iterdir())) < 100

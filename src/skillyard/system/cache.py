@@ -41,11 +41,14 @@ class Cache:
             result = compute(stamps, result)
             with suppress(OSError):
                 _save(path, key, stamps, result)
-                self._trim()
+                self._trim_now_and_then(path)
         self.used.append(stamps)
         return cast("Result", result)
 
-    def _trim(self) -> None:
+    def _trim_now_and_then(self, saved: str) -> None:
+        # One name in sixteen ends so. Listing the folder for each would slow a first run down.
+        if not saved.endswith("0"):
+            return
         with os.scandir(self._folder) as listing:
             files = list(listing)
         if len(files) > limits.CACHE_FILES:
