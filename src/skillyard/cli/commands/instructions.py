@@ -9,9 +9,10 @@ example:
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 
+from skillyard.cli.completeness import incomplete_lines, is_gap
 from skillyard.cli.console import Console, Line, Styled
 from skillyard.cli.options import context_of, heading, open_workspace
-from skillyard.cli.reply import Reply, column_titles, diagnostic_lines, plural
+from skillyard.cli.reply import Reply, column_titles, diagnostic_lines, grouped, plural
 from skillyard.features.instructions import later_instructions
 from skillyard.records.instructions import LaterInstruction
 
@@ -31,15 +32,16 @@ def run(arguments: Namespace, console: Console) -> Reply:
         tokens = sum(file.tokens for file in files)
         summary = f"{count}, about {tokens:,} tokens on every request"
         yield [Styled(f"{heading(workspace)}: ", "bold"), summary]
+        yield from incomplete_lines(diagnostics)
         if files:
             rows = [(file.scope, f"{file.tokens:,}", file.source) for file in files]
             yield ""
             yield from console.table([column_titles("SCOPE", "TOKENS", "FILE"), *rows], right=[1])
         yield from _later_lines(later.files, console)
-        if diagnostics:
+        if notes := [found for found in diagnostics if not is_gap(found)]:
             yield ""
-        for found in diagnostics:
-            yield from diagnostic_lines(found)
+        for found, *alike in grouped(notes):
+            yield from diagnostic_lines(found, alike=alike)
 
     fields = {"instructions": files, "later": later.files, "complete": later.complete}
     return Reply({**context_of(workspace), **fields}, text, diagnostics, shows_diagnostics=True)

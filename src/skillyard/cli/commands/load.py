@@ -38,7 +38,9 @@ def _other_kind(workspace: Workspace, id: str) -> str | None:
     from skillyard.core.inventory import Inventory
     from skillyard.core.lookup import named
 
-    for item in named(Inventory(workspace.view).beside_catalog("command", "agent", "plugin"), id):
-        verb = "expand" if item.kind == "command" else "inspect"
-        return f"it is a {NOUNS[item.kind]}; `skillyard {verb} {item.id}` shows it"
-    return None
+    found = named(Inventory(workspace.view).beside_catalog("command", "agent", "plugin"), id)
+    if not found:
+        return None
+    item = found[0]
+    verb = "expand" if item.kind == "command" else "inspect"
+    return f"it is a {NOUNS[item.kind]}; `skillyard {verb} {item.id}` shows it"
