@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from skillyard import Toolbox, overview
+from skillyard import Toolbox, limits, overview
 from tests.support.parts import hooks, subagent_text, write_plugin
 from tests.support.site import codes
 
@@ -217,3 +217,10 @@ def test_codex_is_said_to_send_no_descriptions(site):
     site.host = "codex"
     site.skill("a")
     assert "and no description." in site.run("list").stdout
+
+
+@pytest.mark.parametrize("name", ["AGENTS.md", ".agents/skills/a/SKILL.md"])
+def test_a_file_past_our_own_limit_makes_the_answer_incomplete(site, name):
+    site.write(name, "x" * (limits.SKILL_BYTES + 1))
+    answer = site.json("list")
+    assert (answer["complete"], "not_evaluated" in codes(answer)) == (False, True)

@@ -62,11 +62,17 @@ class Census:
                     yield loss
             elif offer.entry is None:
                 yield self._unsized(item, offer)
-        for fault in self._view.reader.unread:
+        for fault in self._unread():
             problem = f"{fault.path} was not read; it could add to this answer"
             yield Diagnostic("not_evaluated", "info", problem, fault.path, help=fault.help)
         yield from unfetched(self._view)
         yield from (note for note in self._view.instructions.notes if note.code == "not_evaluated")
+
+    def _unread(self) -> list[Diagnostic]:
+        """The files that the host may well read, although we cannot."""
+        notes = [*self._view.registry.problems, *self._view.instructions.notes]
+        too_large = [note for note in notes if note.code == "limit_exceeded"]
+        return [*self._view.reader.unread, *too_large]
 
     def _unsized(self, item: Item, offer: Offer) -> Diagnostic:
         # With `--plugins` their code did run, although not as far as a request.
