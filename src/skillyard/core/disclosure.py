@@ -78,7 +78,8 @@ class Disclosure:
 
     def load(self, id: str, approve: Approve | None) -> LoadedSkill:
         file = self.authorize(id, approve)
-        body = self._view.skill_body(file.location).strip()
+        written = self._view.skill_body(file.location)
+        body = self._view.setup.skills.as_loaded(written, file).strip()
         directory = os.path.dirname(file.location)
         paths, private = self.files([id])[id]
         text = markup.skill_content(id, body, directory, paths, private)

@@ -111,6 +111,10 @@ class SkillPolicy(ABC):
     @abstractmethod
     def read_body(self, data: bytes) -> str: ...
 
+    def as_loaded(self, body: str, file: SkillFile) -> str:
+        """The body with whatever the host fills in when a model loads it. Nothing is run."""
+        return body
+
     def read_companions(self, found: Companions) -> dict[str, Header]:
         """The headers that files beside the skills add or change, by path."""
         return {}

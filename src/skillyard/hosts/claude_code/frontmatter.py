@@ -109,5 +109,5 @@ def _first_line(data: bytes) -> str:
 
 def _hidden(fields: Map) -> str | None:
     if is_set(fields, "disable-model-invocation"):
-        return "it sets `disable-model-invocation`"
+        return "it sets `disable-model-invocation`, so only you can call it"
     return "its `paths` hide it until a matching file is read" if patterns(fields) else None

@@ -29,6 +29,7 @@ class ClaudeSkills(SkillPolicy):
 
     def __init__(self, config: Config) -> None:
         super().__init__(list(_roots(config.layout)))
+        self._config = config
         self._layout = config.layout
         self._overrides = config.settings.section("skillOverrides")
         self.bundles: list[Bundle] = []
@@ -48,6 +49,16 @@ class ClaudeSkills(SkillPolicy):
 
     def read_body(self, data: bytes) -> str:
         return frontmatter.read_body(data)
+
+    def as_loaded(self, body: str, file: SkillFile) -> str:
+        if "$" not in body:
+            return body
+        from skillyard.hosts.claude_code.template import as_loaded
+
+        owner = file.root.owner
+        key = (owner.id, file.root.path) if owner else None
+        bundle = next((b for b in self.bundles if (b.id, b.folder) == key), None)
+        return as_loaded(body, file.location, self._config, bundle)
 
     def read_named(self, root: Root, files: Files, stamps: Stamps) -> dict[str, Header]:
         from skillyard.hosts.claude_code.plugin_skills import read_named

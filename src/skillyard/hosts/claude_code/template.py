@@ -1,4 +1,4 @@
-"""How Claude Code fills in a command or a skill that the user types."""
+"""How Claude Code fills in a command or a skill, when the user types it or a model loads it."""
 
 import os
 import re
@@ -32,7 +32,7 @@ def fill(call: Call, config: Config, bundle: Bundle | None) -> list[Piece]:
     path = call.command.place.path or ""
     fields = fields_at(path, call.view.environment.files)
     arguments = Arguments(call.arguments, fields)
-    variables = Variables(call, config, fields, bundle)
+    variables = Variables(call.command.place, config, fields, bundle)
     pieces: list[Piece] = []
     if os.path.basename(path) == SKILL_FILE:
         pieces.append(f"Base directory for this skill: {os.path.dirname(path)}\n\n")
@@ -44,7 +44,15 @@ def fill(call: Call, config: Config, bundle: Bundle | None) -> list[Piece]:
     pieces.append(_prose(arguments.split(template[end:]), variables))
     if arguments.typed and not arguments.are_used:
         pieces.append(f"\n\nARGUMENTS: {defused(arguments.typed)}")
+    call.notes.extend(variables.notes)
     return pieces
+
+
+def as_loaded(body: str, path: str, config: Config, bundle: Bundle | None) -> str:
+    """A body as a model gets it when it passes no arguments. Shell blocks stay as text."""
+    fields = fields_at(path, config.layout.environment.files)
+    variables = Variables(Place(path), config, fields, bundle)
+    return _prose(Arguments("", fields).split(body), variables)
 
 
 def mentions(text: str, environment: Environment) -> dict[str, str]:

@@ -6,8 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import reduce
 
-from skillyard.core.commands import Call
-from skillyard.errors import Diagnostic
+from skillyard.errors import Diagnostic, Place
 from skillyard.formats.loose_yaml import scalar_text
 from skillyard.formats.tree import Map, merged
 from skillyard.hosts.claude_code.config import Config
@@ -23,11 +22,12 @@ _MEANS_NOTHING_TO_SHELL = r"[\w@%+=:,./-]*"
 
 
 class Variables:
-    """A variable without a value stays as it is written."""
+    """A variable without a value stays as it is written. `notes` names those of a session."""
 
-    def __init__(self, call: Call, config: Config, fields: Map, bundle: Bundle | None) -> None:
+    def __init__(self, place: Place, config: Config, fields: Map, bundle: Bundle | None) -> None:
+        self.notes: list[Diagnostic] = []
         self._bundle = bundle
-        self._call = call
+        self._place = place
         self._config = config
         self._fields = fields
 
@@ -53,15 +53,14 @@ class Variables:
                 yield self._unfilled(part)
 
     def _value(self, name: str) -> str | None:
-        command = self._call.command
         layout = self._config.layout
-        folder, file = os.path.split(command.place.path or "")
+        folder, file = os.path.split(self._place.path or "")
         if name.startswith(_OPTION):
             return self._option(name.removeprefix(_OPTION))
         if name == "CLAUDE_PLUGIN_ROOT":
             return self._bundle.folder if self._bundle else None
-        if name == "CLAUDE_PLUGIN_DATA" and command.plugin:
-            own = re.sub(r"[^a-zA-Z0-9_-]", "-", command.plugin)
+        if name == "CLAUDE_PLUGIN_DATA" and self._bundle:
+            own = re.sub(r"[^a-zA-Z0-9_-]", "-", self._bundle.id)
             return os.path.join(self._config.plugins_folder, "data", own)
         if name == "CLAUDE_SKILL_DIR" and file == SKILL_FILE:
             return folder
@@ -73,8 +72,7 @@ class Variables:
         written = f"${{{name}}}"
         if name in _SET_BY_SESSION:
             problem = f"only a running session knows `{written}`; it stays as it is written"
-            place = self._call.command.place
-            self._call.notes.append(Diagnostic("not_evaluated", "info", problem, *place))
+            self.notes.append(Diagnostic("not_evaluated", "info", problem, *self._place))
         return written
 
     def _option(self, key: str) -> str | None:
