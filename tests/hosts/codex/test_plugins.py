@@ -1,5 +1,8 @@
 """Which plugins Codex loads, and which of their skills."""
 
+import json
+import shlex
+
 import pytest
 
 from tests.hosts.codex.comparison import dropped, listed, rows
@@ -212,3 +215,30 @@ def test_a_workspace_notices_a_new_version(site):
     view = site.workspace().view
     cache_plugin(site, "kit@m", version="2.0.0", table=None)
     assert not view.is_current()
+
+
+@pytest.mark.hosts
+def test_a_trigger_case_knows_a_plugins_skill_from_its_namesake(site, codex, server):
+    folder = site.path(cache_plugin(site, "kit@market", skills=["a"]))
+    site.skill("a")
+    cases = [{"query": "Do a.", "should_trigger": True}]
+    site.write(folder / "skills/a/evals/eval_queries.json", cases)
+    for path, status in ((folder / "skills", "passed"), (".agents/skills", "failed")):
+        server.script[:] = [[("exec_command", {"cmd": f"cat '{path}/a/SKILL.md'"})]]
+        (case,) = site.json("test", "kit:a", "--runner", "host", "--trust")["cases"]
+        assert case["status"] == status, case
+
+
+def test_a_skill_that_is_read_by_its_path_triggers_under_its_id(site):
+    folder = site.path(cache_plugin(site, "kit@market", skills=["a"]))
+    cases = [{"query": "Do a.", "should_trigger": True}]
+    site.write(folder / "skills/a/evals/eval_queries.json", cases)
+    command = shlex.join(["/bin/bash", "-lc", f"sed -n 1,99p '{folder}/skills/a/SKILL.md'"])
+    item = {"type": "command_execution", "command": command}
+    item |= {"aggregated_output": "name: a\n", "exit_code": 0}
+    row = json.dumps({"type": "item.completed", "item": item})
+    script = f"#!/bin/sh\ncat >/dev/null\nprintf '%s\\n' {shlex.quote(row)}\n"
+    site.write("/programs/codex", script).chmod(0o755)
+    site.offer()
+    (case,) = site.json("test", "kit:a", "--runner", "host", "--trust")["cases"]
+    assert case["status"] == "passed", case

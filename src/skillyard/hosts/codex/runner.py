@@ -1,6 +1,7 @@
 """Asking and driving the real Codex."""
 
 import re
+import shlex
 from collections.abc import Generator, Iterator, Sequence
 from typing import Any
 
@@ -70,7 +71,20 @@ def _command_event(host_run: HostRun, item: dict[str, Any]) -> Event:
     error = "failed" if item["exit_code"] else None
     if read := re.search(_SKILL_READ, command):
         name = (re.search(_NAME_LINE, output) or read)["name"]
-        return Event("tool", host_run.agent, output, "skill", {"name": name}, error)
+        arguments = {"name": name, "location": _skill_path(command)}
+        return Event("tool", host_run.agent, output, "skill", arguments, error)
     only_looks = host_run.is_read_only and re.match(_ONLY_LOOKS, command)
     tool = "grep" if only_looks else "bash"
     return Event("tool", host_run.agent, output, tool, {"command": command}, error)
+
+
+def _skill_path(command: str) -> str | None:
+    """The first skill file that a command names. The host wraps the command in `bash -lc`."""
+    try:
+        words = shlex.split(command)
+        if len(words) > 2 and re.fullmatch("-l?c", words[1]):
+            words = shlex.split(words[2])
+    except ValueError:
+        return None
+    paths = (word.rstrip(";") for word in words)
+    return next((path for path in paths if path.endswith("/SKILL.md")), None)

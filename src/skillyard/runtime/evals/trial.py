@@ -126,4 +126,18 @@ def _by_host(workspace: Workspace, case: Case, options: Options) -> Transcript:
         approves=not is_trigger and bool(workspace.approve and workspace.approve(question)),
         rules=workspace.view.agent(workspace.agent).rules,
     )
-    return host.runner(workspace.environment).drive(host_run)
+    transcript = host.runner(workspace.environment).drive(host_run)
+    return transcript._replace(events=tuple(_with_id(e, workspace) for e in transcript.events))
+
+
+def _with_id(event: Event, workspace: Workspace) -> Event:
+    """A host that loads a skill by reading its file tells the path, and not the plugin's prefix."""
+    location = event.arguments.get("location")
+    if event.tool != "skill" or not location:
+        return event
+    environment = workspace.environment
+    real = environment.files.realpath(environment.resolve(location))
+    for file in workspace.view.registry.files:
+        if environment.files.realpath(file.location) == real:
+            return event._replace(arguments={**event.arguments, "name": file.id})
+    return event
