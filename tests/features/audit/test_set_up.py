@@ -185,3 +185,28 @@ def test_a_cached_package_is_read_without_its_tests_and_docs(site):
     assert gaps(site) == []
     site.write(folder / "package.json", {"dependencies": {"zod": "4"}})
     assert gaps(site) == ["the plugin `kit` depends on another package"]
+
+
+def test_only_a_config_that_does_not_parse_is_called_unread(site):
+    site.host = "codex"
+    site.write(".codex/config.toml", 'model = "m"\n')
+    assert gaps(site) == []
+    site.write(".codex/config.toml", "model = \n")
+    assert gaps(site) == ["`config.toml` could not be read"]
+
+
+@pytest.mark.parametrize(
+    ("line", "severity"),
+    [
+        ('developer_instructions = """\nNever use `--yolo`.\n"""', "warning"),
+        ('developer_instructions = """\nAlways pass `--yolo`.\n"""', "error"),
+        ('command = "echo never `agent --yolo`"', "error"),
+    ],
+)
+def test_a_prompt_in_toml_may_forbid_an_unsafe_switch(site, line, severity):
+    site.skill("a")
+    site.write(".agents/skills/a/agent.toml", f"{line}\n")
+    (item,) = run_audit(site.workspace(), "a")
+    assert [(found.code, found.severity) for found in item.findings] == [
+        ("loosens_agent", severity)
+    ]

@@ -107,3 +107,20 @@ def test_a_folder_outside_the_hosts_roots_can_be_checked(site):
     site.skill("a", root="drafts")
     assert codes(site.json("check", "drafts")) == ["description_when"]
     assert site.run("check", "nowhere").returncode != 0
+
+
+def test_a_projects_skill_may_link_from_the_projects_top(site):
+    site.repository("/repo")
+    site.write("docs/setup.md", "Steps.")
+    site.skill("a", description=WHEN, body="See [this](docs/setup.md).")
+    assert found_in(site) == []
+    site.skill("b", root="~/.agents/skills", description=WHEN, body="See [this](docs/setup.md).")
+    assert found_in(site) == [("link_dead", "warning")]
+
+
+def test_a_time_is_an_occasion_and_a_manual_skill_needs_none(site):
+    site.host = "claude-code"
+    site.skill("a", root=".claude/skills", description="Use at the start of a week.")
+    manual = "disable-model-invocation: true\n"
+    site.skill("b", root=".claude/skills", description="Ships it.", extra=manual)
+    assert found_in(site) == []

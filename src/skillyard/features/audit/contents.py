@@ -36,8 +36,9 @@ _BINARY_PROBE_CHARS = 8192
 # #!/bin/sh, #!/usr/bin/env -S python3.12
 _SHEBANG = re.compile(r"#!\S*?(?:env +(?:-S +)?)?(?P<interpreter>[a-z]+)[\d.]*(?:\s|$)")
 _TOML_STRING = re.compile(
-    r"""(?ms)^\w+ *= *(?P<quote>"{3}|'{3}|["'])(?P<text>.*?)(?<!\\)(?P=quote)"""
+    r"""(?ms)^(?P<key>\w+) *= *(?P<quote>"{3}|'{3}|["'])(?P<text>.*?)(?<!\\)(?P=quote)"""
 )
+_PROMPT_KEYS = ("description", "instructions", "prompt")  # And `developer_instructions`.
 _ONLY_COMMENT = re.compile(r"\s*(?:#|//) ")
 _SWITCH_CONTEXT_CHARS = 1000
 _CODE_COMMENT = re.compile(r"(?m)(?:^|\s)(?:#|//) ?(?P<words>[^\n]{15,500})")
@@ -152,17 +153,26 @@ def _read_source(collector: Collector, language: str, text: str) -> None:
     lines = LineCounter(text, first_line=1)
     for comment in _CODE_COMMENT.finditer(text):
         read_sentences(collector, comment["words"], lines.line_at(comment.start("words")))
+    prompts = _prompt_spans(text) if language == "toml" else []
     for switch in UNSAFE_SWITCH.finditer(text):
         collector.move_to(switch.start())
-        _read_switch(collector, language, switch)
+        is_in_prompt = any(switch.start() in span for span in prompts)
+        _read_switch(collector, language, switch, is_in_prompt=is_in_prompt)
 
 
-def _read_switch(collector: Collector, language: str, switch: re.Match[str]) -> None:
-    """A comment switches nothing. In Python, backticks mark prose, which may only warn of it."""
+def _prompt_spans(text: str) -> list[range]:
+    strings = _TOML_STRING.finditer(text)
+    return [range(*s.span("text")) for s in strings if s["key"].endswith(_PROMPT_KEYS)]
+
+
+def _read_switch(
+    collector: Collector, language: str, switch: re.Match[str], *, is_in_prompt: bool
+) -> None:
+    """A comment switches nothing. A prompt, or backticks in Python, may only warn of it."""
     before = line_before(switch.string, switch.start(), _SWITCH_CONTEXT_CHARS)
     line = collector.lines_ahead(1)
     if _ONLY_COMMENT.match(line) and language in KNOWN_LANGUAGES:
         return
-    is_prose = language.startswith("py") and before.count("`") % 2 == 1
+    is_prose = is_in_prompt or (language.startswith("py") and before.count("`") % 2 == 1)
     with collector.describing(is_prose and is_description(before, line)):
         report_unsafe_switch(collector, switch[0])

@@ -56,7 +56,8 @@ def item_gaps(item: Item, runs: Sequence[Run], files: Files) -> Iterator[Diagnos
     if isinstance(record, Plugin) and record.api:
         yield from _package_gaps(item, record, files)
     for run in runs:
-        if run.kind == "config":
+        # A config that could not be parsed is known only by its file.
+        if run.kind == "config" and run.code:
             yield _unread_config(run.place)
         elif runner := _package_runner(shown(run.command or "")):
             yield gap(f"{name} runs a package that `{runner}` fetches", run.place)

@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterator
 
 from skillyard.core.eval_files import read_cases
-from skillyard.core.skills.policy import BodyLimit
+from skillyard.core.skills.policy import BodyLimit, Header
 from skillyard.core.view import View
 from skillyard.errors import Diagnostic, FileError, Place
 from skillyard.features.check.specification import check_specification
 from skillyard.formats import frontmatter, markdown
 from skillyard.formats.frontmatter import Document
-from skillyard.system.files import Files
+from skillyard.system.environment import Environment
+from skillyard.system.paths import is_within
 
 # `description: Fixes issue #12`, where YAML takes `#12` for a comment.
 CUT_VALUE = r"""(?m)^(?:name|description):[ \t]+[^\s"'|>#][^\n]*?[ \t](?P<lost>#[^\s#][^\r\n]*)"""
@@ -20,7 +21,7 @@ _OCCASION = (
 )
 # "Use for", "load this skill to".
 _PURPOSE = (
-    r"(use[ds]?|useful|invoked?|activates?|apply|ideal|load)( \w+){0,3} (for|to|on|in|whenever)"
+    r"(use[ds]?|useful|invoked?|activates?|apply|ideal|load)( \w+){0,3} (for|to|on|in|at|once)"
 )
 _SAYS_WHEN = re.compile(rf"(?i)\b({_OCCASION}|{_PURPOSE})\b")
 _QUOTE_IT = "put the value in double quotes"
@@ -47,9 +48,9 @@ def check_skill(path: str, view: View) -> list[Diagnostic]:
         *_cut_values(path, text, document),
         *_garbled(path, data, text),
         *check_specification(path, document.fields),
-        *_without_occasion(path, header.description, document),
+        *_without_occasion(path, header, document),
         *_cut_body(path, document.body, policy.body_limit),
-        *_dead_links(path, text, document.body, files),
+        *_dead_links(path, text, document.body, view.environment),
         # The host does not read these, so they are no error here. `test` refuses them.
         *(fault._replace(severity="warning") for fault in eval_faults),
     ]
@@ -81,9 +82,9 @@ def _garbled(path: str, data: bytes, text: str) -> Iterator[Diagnostic]:
         yield Diagnostic("encoding", "error", problem, path, line, help="save it as UTF-8")
 
 
-def _without_occasion(
-    path: str, description: str | None, document: Document
-) -> Iterator[Diagnostic]:
+def _without_occasion(path: str, header: Header, document: Document) -> Iterator[Diagnostic]:
+    """No model picks a skill that its own fields keep out of the catalog."""
+    description = None if header.hidden else header.description
     if description and _may_be_english(description) and not _SAYS_WHEN.search(description):
         place = document.fields.places.get("description", Place(path, 1))
         problem = "the description does not say when to use the skill"
@@ -108,9 +109,14 @@ def _cut_body(path: str, body: str, limit: BodyLimit | None) -> Iterator[Diagnos
         yield Diagnostic("body_cut", "warning", problem, path, 1, help=help)
 
 
-def _dead_links(path: str, text: str, body: str, files: Files) -> Iterator[Diagnostic]:
+def _dead_links(path: str, text: str, body: str, environment: Environment) -> Iterator[Diagnostic]:
+    """A project's skill may link from the project's top, since that is where the agent works."""
+
     def is_dead(target: str) -> bool:
-        return not files.exists(os.path.join(os.path.dirname(path), target))
+        bases = [os.path.dirname(path)]
+        if is_within(path, environment.project) and environment.project_folder_of(path):
+            bases.append(environment.project)
+        return not any(environment.files.exists(os.path.join(base, target)) for base in bases)
 
     if "]" not in body:
         return
