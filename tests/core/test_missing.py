@@ -88,3 +88,41 @@ def test_two_plugins_that_share_a_folder(kit):
 
 def test_another_plugins_prefix_finds_nothing(kit):
     assert MissingSkill(kit.workspace().view, "other:spare").reasons() == []
+
+
+def test_the_source_of_an_installed_plugin_is_not_called_missing(site):
+    site.repository("/repo")
+    parts.install_in_claude(site, "kit", skills=["review"])
+    site.skill("review", root="vendor/kit/skills")
+    assert reason(site, "review").code == "other_id"
+
+
+@pytest.mark.parametrize(
+    ("host", "file", "home"),
+    [
+        ("claude-code", ".claude/mcp.json", ".mcp.json"),
+        ("claude-code", ".claude/settings.json", ".mcp.json"),
+        ("codex", ".mcp.json", ".codex/config.toml"),
+        ("gemini", ".cursor/mcp.json", ".gemini/settings.json"),
+        ("opencode-v2", ".mcp.json", "opencode.json"),
+    ],
+)
+def test_a_server_in_the_wrong_file_is_shown_the_right_one(site, host, file, home):
+    site.host = host
+    site.write(".vscode/mcp.json", "{half")
+    path = site.write(file, {"mcpServers": {"tracker": {"command": "x"}}})
+    found = reason(site, "tracker")
+    assert (found.code, found.path) == ("folder_not_read", str(path))
+    assert found.help.endswith(home)
+
+
+def test_another_hosts_subagent_is_shown_this_hosts_folder(site):
+    site.host = "codex"
+    site.write(".claude/agents/helper.md", parts.subagent_text("helper"))
+    assert reason(site, "helper").help == "in a project, it reads TOML files in .codex/agents"
+
+
+def test_a_nested_instruction_file_arrives_later(site):
+    site.host = "claude-code"
+    site.write("web/CLAUDE.md", "Be brief.\n")
+    assert reason(site, "web/CLAUDE.md").code == "arrives_later"

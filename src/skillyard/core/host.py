@@ -38,6 +38,8 @@ class Setup(NamedTuple):
     offer: Callable[[Item, str], Offer] = lambda item, agent: item.offer
     # The characters that the host puts around these items' entries, besides the catalog's frame.
     frames: Callable[[Sequence[ItemInfo]], Mapping[Kind, int]] = lambda items: {}
+    # Where a project keeps its own items of a kind, in words, for advice.
+    homes: Mapping[Kind, str] = {}
 
 
 class Host(Protocol):

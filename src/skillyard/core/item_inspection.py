@@ -1,12 +1,14 @@
 """Explains a plugin, subagent, command, hook, server or instruction file, loaded or not."""
 
+import json
 import os
 from collections.abc import Iterator, Sequence
 
 from skillyard.core.census import Census
+from skillyard.core.later import read_later
 from skillyard.core.lookup import bare_name, named, own_name, require_one
 from skillyard.core.view import View
-from skillyard.errors import Diagnostic
+from skillyard.errors import Diagnostic, FileError
 from skillyard.records.inspection import Inspection, ShownRun
 from skillyard.records.items import NOUNS, Item, ItemInfo, Kind, Plugin, Run
 from skillyard.records.offers import Offer
@@ -18,6 +20,9 @@ _FOLDERS: dict[Kind, tuple[str, ...]] = {
     "command": ("commands", "command", "prompts"),
 }
 _ENDINGS = (".md", ".toml", ".agent.md")
+# The files in a tool's folder in which people declare MCP servers, and the keys that they use.
+_SERVER_FILES = ("mcp.json", ".mcp.json", "mcp_config.json", "settings.json", "settings.local.json")
+_SERVER_KEYS = ("mcpServers", "servers")
 
 
 class ItemSearch:
@@ -75,7 +80,22 @@ class ItemSearch:
 
     def reasons(self) -> list[Diagnostic]:
         """Why nothing answers to the word, although a file or a part has that name."""
-        return [*self._under_other_ids(), *self._in_plugins(), *self._in_unread_folders()]
+        return [
+            *self._under_other_ids(),
+            *self._in_plugins(),
+            *self._in_unread_folders(),
+            *self._arriving_later(),
+        ]
+
+    def _arriving_later(self) -> Iterator[Diagnostic]:
+        view = self._view
+        if "instruction" not in self._kinds or not view.environment.files.is_file(self._path):
+            return
+        later, _ = read_later(view.setup.instructions, view.environment, view.instructions)
+        if any(file.source.location == self._path for file in later):
+            problem = f"{view.host.title} sends this instruction file once a related file is read"
+            help = "`skillyard instructions` gives its size, and says when"
+            yield Diagnostic("arrives_later", "info", problem, self._path, help=help)
 
     def _quotable_runs(self, item: Item) -> Sequence[Run]:
         return () if self._view.quoting.withholds(item.place.path) else item.runs
@@ -110,7 +130,8 @@ class ItemSearch:
                     help = offer.cause.help if offer.cause else None
                     yield Diagnostic("root_off", "error", problem, path, help=help)
                 else:
-                    yield self._unread(kind, path)
+                    help = f"`skillyard inspect {item.id}` shows the parts of the plugin that load"
+                    yield self._unread(kind, path, help)
 
     def _in_unread_folders(self) -> Iterator[Diagnostic]:
         environment = self._view.environment
@@ -121,7 +142,32 @@ class ItemSearch:
                 continue  # A folder that we cannot list is no place for the user's file.
             for tool in tools:
                 for kind, path in self._unknown_files(os.path.join(base, tool), self._word):
-                    yield self._unread(kind, path)
+                    yield self._unread(kind, path, self._where_it_belongs(kind))
+            if "mcp" in self._kinds:
+                yield from self._unread_servers(base, tools)
+
+    def _unread_servers(self, base: str, tools: Sequence[str]) -> Iterator[Diagnostic]:
+        paths = [os.path.join(base, tool, name) for tool in tools for name in _SERVER_FILES]
+        for path in [os.path.join(base, ".mcp.json"), *paths]:
+            if self._declares_server(path):
+                yield self._unread("mcp", path, self._where_it_belongs("mcp"))
+
+    def _declares_server(self, path: str) -> bool:
+        files = self._view.environment.files
+        try:
+            content = json.loads(files.text(path)) if files.is_file(path) else None
+        except (FileError, ValueError, RecursionError):
+            return False  # It is another tool's file, so its faults are not ours to report.
+        tables = map(content.get, _SERVER_KEYS) if isinstance(content, dict) else ()
+        return any(isinstance(table, dict) and self._word in table for table in tables)
+
+    def _where_it_belongs(self, kind: Kind) -> str:
+        setup = self._view.setup
+        if home := setup.homes.get(kind):
+            return f"in a project, it reads {home}"
+        if kind == "command" and setup.commands.absence:
+            return setup.commands.absence
+        return "docs/hosts.md says where each host looks"
 
     def _unknown_files(self, folder: str, name: str) -> Iterator[tuple[Kind, str]]:
         """The files of this name in a tool's or plugin's folder that are no item."""
@@ -140,12 +186,14 @@ class ItemSearch:
             return True
         return self.has_file(path)
 
-    def _unread(self, kind: Kind, path: str) -> Diagnostic:
+    def _unread(self, kind: Kind, path: str, help: str) -> Diagnostic:
         for found in self._view.config_diagnostics:
             if found.path == path:
                 return found
-        problem = f"{self._view.host.title} does not take this file for a {NOUNS[kind]}"
-        help = "docs/hosts.md says where each host looks"
+        title = self._view.host.title
+        problem = f"{title} does not take this file for a {NOUNS[kind]}"
+        if kind == "mcp":
+            problem = f"{title} does not take the {NOUNS[kind]} `{self._word}` from this file"
         return Diagnostic("folder_not_read", "error", problem, path, help=help)
 
 

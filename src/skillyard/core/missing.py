@@ -69,10 +69,20 @@ class MissingSkill:
             if (path in registered and name == self._id) or not self._answers(path, name):
                 continue
             real = self._files.realpath(path)
+            if self._is_copy_of_loaded(path):
+                continue
             # Several plugins may share one folder, and each load a part of it.
             if real not in seen and not (holder and self._other_ids):
                 seen.add(real)
                 yield reported.get(path) or why_unread(self._view, path, holder)
+
+    def _is_copy_of_loaded(self, path: str) -> bool:
+        """An installed plugin's source, such as a clone of its marketplace, is not missing."""
+        loaded = [found.path for found in self._other_ids if found.path]
+        try:
+            return any(self._files.read(path) == self._files.read(other) for other in loaded)
+        except FileError:
+            return False
 
     def _broken_links(self) -> Iterator[Diagnostic]:
         for problem in self._registry.diagnostics:

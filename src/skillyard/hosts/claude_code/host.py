@@ -22,6 +22,12 @@ if TYPE_CHECKING:
     from skillyard.records.editing import Connector, Editor
     from skillyard.records.running import Runner
 
+_HOMES: dict[Kind, str] = {
+    "agent": "Markdown files in .claude/agents",
+    "command": "Markdown files in .claude/commands",
+    "mcp": "`mcpServers` in .mcp.json",
+}
+
 
 class ClaudeCode:
     id = "claude-code"
@@ -39,6 +45,7 @@ class ClaudeCode:
             instructions=instructions.policy(config),
             items=partial(_items, config, skills, additions),
             frames=partial(_frames, additions),
+            homes=_HOMES,
         )
 
     def editor(self, environment: Environment) -> "Editor":

@@ -45,6 +45,10 @@ class Codex:
             ),
             items=partial(_items, config, plugins),
             frames=partial(frames, config, catalog),
+            homes={
+                "agent": "TOML files in .codex/agents",
+                "mcp": "`mcp_servers` in .codex/config.toml",
+            },
         )
 
     def editor(self, environment: Environment) -> "Editor":

@@ -36,6 +36,11 @@ class Gemini:
             instructions=context.policy,
             items=partial(_items, config),
             frames=lambda items: {"instruction": context.frame_characters()},
+            homes={
+                "agent": "Markdown files in .gemini/agents",
+                "command": "TOML files in .gemini/commands",
+                "mcp": "`mcpServers` in .gemini/settings.json",
+            },
         )
 
     def editor(self, environment: Environment) -> "Editor":

@@ -10,6 +10,7 @@ from skillyard.core.permissions import Permissions
 from skillyard.core.skills.policy import Catalog
 from skillyard.formats.tree import Map, shown
 from skillyard.hosts.opencode.config import command_of, default_agent, note_remote_config, sources
+from skillyard.hosts.opencode.homes import HOMES
 from skillyard.hosts.opencode.items import offer_to
 from skillyard.hosts.opencode.models import models_in
 from skillyard.hosts.opencode_v1.commands import V1Commands
@@ -59,6 +60,7 @@ class OpenCodeV1:
             items=partial(items, layout, layers, config, agents),
             offer=partial(offer_to, permissions, DELEGATION),
             commands=V1Commands(defined, reader.environment),
+            homes=HOMES,
             is_searching=lambda: self.connector(reader.environment).is_searching(),
             models=models_in(config, reader.environment),
         )

@@ -10,6 +10,7 @@ from skillyard.core.instructions import InstructionNotes, InstructionPolicy, nam
 from skillyard.errors import Diagnostic
 from skillyard.formats.tree import Map, merged
 from skillyard.hosts.opencode.config import note_remote_config, sources
+from skillyard.hosts.opencode.homes import HOMES
 from skillyard.hosts.opencode.items import offer_to
 from skillyard.hosts.opencode.models import models_in
 from skillyard.hosts.opencode_v2.catalog import CATALOG
@@ -53,6 +54,7 @@ class OpenCodeV2:
             items=partial(items, reader, layers, rules.agents, policies),
             offer=partial(offer_to, rules, DELEGATION),
             commands=V2Commands(commands, reader.environment),
+            homes=HOMES,
             is_searching=lambda: self.connector(reader.environment).is_searching(),
             models=models_in(settings, reader.environment),
             warnings=partial(_what_stops_v1, reader.environment),
