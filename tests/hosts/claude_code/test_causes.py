@@ -231,3 +231,9 @@ def test_a_wrong_type_in_a_plugins_files_hides_nothing_else(site, name):
     for content in wrongly_typed(json.loads(paths[name].read_text())):
         site.write(paths[name], json.dumps(content))
         assert offers(site, "agent")["own"].listed, content
+
+
+def test_a_server_named_ide_runs_but_offers_no_tools(site):
+    site.write(".mcp.json", {"mcpServers": {"ide": server_entry("ide")}})
+    offer = offers(site, "mcp")["ide"]
+    assert (offer.effect, offer.listed, offer.entry) == ("allow", False, None)

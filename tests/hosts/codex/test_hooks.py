@@ -167,3 +167,13 @@ def test_every_hook_that_the_host_lists_and_approves_is_on(site, codex):
     real = codex.hooks()
     codex.trust_hooks(real)
     assert notes(site) == ["on"] * len(real)
+
+
+@pytest.mark.parametrize(
+    ("event", "meant"),
+    [("Setup", None), ("PostToolUseFailure", None), ("sessionstrat", "`SessionStart`")],
+)
+def test_only_a_misspelled_event_gets_a_suggestion(site, event, meant):
+    site.write(OWN, {"hooks": {event: [{"hooks": [TRUE]}]}})
+    (found,) = site.json("list")["diagnostics"]
+    assert meant in found["help"] if meant else found["help"] is None

@@ -21,6 +21,7 @@ _LOCAL = shapes.record("command", command=TEXT, args=TEXTS, env=shapes.map_of(TE
 _REMOTE = shapes.record("url", url=TEXT, headers=shapes.map_of(TEXT))
 _SHAPES = {"stdio": _LOCAL, **dict.fromkeys(("http", "streamable-http", "sse", "ws"), _REMOTE)}
 _RESERVED = ("workspace",)
+_EDITOR = "ide"
 _NO = ("0", "false", "no", "off")
 _DEFERRED = "the host defers its definitions, and sends only its tools' names and its instructions"
 _UNAPPROVED = "an interactive session asks before it first starts it, and `claude -p` does not"
@@ -64,6 +65,9 @@ class Servers:
         if denial := self._tools_denied(id):
             reason = "`permissions.deny` removes its tools, but it runs and sends its instructions"
             return Offer(entry=None, cause=Cause(reason, denial))
+        if id == _EDITOR:
+            reason = "the host keeps this name for its editor link, and hides the server's tools"
+            return Offer(entry=None, cause=Cause(reason, help="rename it"))
         reason = self._whole_definitions(settings) or _DEFERRED
         if is_shared and not self._is_approved(id):
             reason += f"; {_UNAPPROVED}"
