@@ -300,3 +300,11 @@ def test_the_real_host_adds_a_skill_below_unless_git_ignores_it(site, server):
     first, second = ClaudeCode(site, server).offer().turn(reads)
     assert re.findall(r"About (pkg|built)\.", all_text(first)) == []
     assert re.findall(r"About (pkg|built)\.", all_text(second)) == ["pkg"]
+
+
+def test_an_agents_file_in_another_tools_folder_gets_no_advice(site):
+    site.host = "claude-code"
+    for name in ("CLAUDE.md", ".codex/AGENTS.md", "web/AGENTS.md"):
+        site.write(name, f"Text of {name}.\n")
+    notes = later_instructions(site.workspace()).diagnostics
+    assert [note.path for note in notes] == [str(site.path("web/AGENTS.md"))]

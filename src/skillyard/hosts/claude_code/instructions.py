@@ -131,6 +131,8 @@ class _Picker:
             paths = _paths(folder, *_FALLBACK_NAMES)
             self._add((p for p in paths if os.path.dirname(p) != self._user_folder), like)
             return
+        if like.when and os.path.basename(folder).startswith("."):
+            return  # It is another tool's folder, so its AGENTS.md is meant for that tool.
         reason = f"there is a {os.path.basename(own_file)}"
         help = "write `@AGENTS.md` in a CLAUDE.md beside it"
         if os.path.dirname(own_file) == folder:
