@@ -4,6 +4,7 @@ import os
 
 from skillyard.core.instructions import InstructionFile
 from skillyard.core.later import read_later
+from skillyard.features.unrun import unrun_plugins
 from skillyard.records.instructions import LaterInstruction, LaterInstructions, Trigger
 from skillyard.workspace import Workspace
 
@@ -18,8 +19,9 @@ def later_instructions(workspace: Workspace) -> LaterInstructions:
     cwd = workspace.environment.cwd
     files, notes = read_later(view.setup.instructions, workspace.environment, view.instructions)
     records = sorted((_record(file, cwd) for file in files), key=lambda record: record.folder)
-    complete = all(note.code != "not_evaluated" for note in notes)
-    return LaterInstructions(tuple(records), complete, tuple(notes))
+    diagnostics = (*notes, *unrun_plugins(workspace))
+    complete = all(note.code != "not_evaluated" for note in diagnostics)
+    return LaterInstructions(tuple(records), complete, diagnostics)
 
 
 def _record(file: InstructionFile, cwd: str) -> LaterInstruction:

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from skillyard.core.quoting import WITHHELD
 from skillyard.errors import Diagnostic
 from skillyard.features.check.commands import lasting_traps
+from skillyard.features.unrun import unrun_plugins
 from skillyard.formats.tree import shown
 from skillyard.records.commands import Command
 from skillyard.records.offers import Cause
@@ -62,7 +63,7 @@ def command_notes(workspace: Workspace) -> list[Diagnostic]:
     for command in view.commands.values():
         if not (command.plugin or is_denied(command, workspace)):
             notes += lasting_traps(command, view)
-    return [*view.config_diagnostics, *view.quoting.findings(notes)]
+    return [*view.config_diagnostics, *view.quoting.findings(notes), *unrun_plugins(workspace)]
 
 
 def is_denied(command: Command, workspace: Workspace) -> bool:
