@@ -467,3 +467,17 @@ def test_both_opencode_versions_get_a_switch_that_works_in_their_one_file(site):
     assert {"helper", "tracker"}.isdisjoint(on(site) | on(site, host="opencode-v2"))
     enable(site.workspace(), "helper", "tracker", all_hosts=True, verify=False)
     assert site.contents() == files
+
+
+def test_a_file_of_switches_that_the_host_ignores_is_named_as_the_obstacle(site):
+    site.host = "gemini"
+    site.write("~/.gemini/extensions/kit/gemini-extension.json", {"name": "kit", "version": "1"})
+    site.write(ENABLEMENT, {"other": {}})
+    assert "`other.overrides` must be a list" in refusal(site, disable, "kit").message
+
+
+def test_a_server_that_is_off_only_while_a_file_is_broken_is_not_taken_for_switched_off(site):
+    site.host = "gemini"
+    site.write(GEMINI, {"mcpServers": {"tracker": {"command": "serve"}}})
+    site.write("~/.gemini/mcp-server-enablement.json", '{"a":')
+    assert "cannot be edited" in refusal(site, disable, "tracker").message

@@ -57,7 +57,8 @@ def test_each_plugin_that_does_not_load_has_its_own_reason(site, confirm):
         "dotted@m.n": "its id is not NAME@MARKETPLACE",
         "gone@m": "it is enabled, but not installed",
     }
-    assert line_of(site, "enabled = false") in site.run("inspect", "off:x").stdout
+    line = line_of(site, "enabled = false").replace(str(site.path(CONFIG)), CONFIG)
+    assert line in site.run("inspect", "off:x").stdout
     confirm()
 
 

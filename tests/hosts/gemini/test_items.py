@@ -43,9 +43,9 @@ def test_an_extension_has_its_version_source_and_deciding_line(site):
 def test_inspect_names_the_line_that_switches_a_skills_extension_off(site):
     extension(site, "kit")
     site.skill("review", root=f"{EXTENSIONS}/kit/skills")
-    path = site.write(ENABLEMENT, {"kit": {"overrides": ["!/*"]}})
+    site.write(ENABLEMENT, {"kit": {"overrides": ["!/*"]}})
     done = site.run("inspect", "review")
-    assert f"{path}:4" in done.stdout + done.stderr
+    assert f"{ENABLEMENT}:4" in done.stdout + done.stderr
 
 
 def test_two_extensions_of_one_name_stop_the_host(site):

@@ -44,7 +44,7 @@ def reasons(site):
             "broken_switch_files",
             [
                 "`other.overrides` must be a list of text; the host ignores the file",
-                "brought: the host starts no server while this file is broken",
+                "brought: the host starts no server while mcp-server-enablement.json:1:2 is",
             ],
         ),
         ("git_extensions_blocked", ["cloned: `security.blockGitExtensions` is set (/repo/"]),

@@ -203,6 +203,8 @@ class ItemPlan:
         return SkillyardError(message, code="overridden", help=obstacle.help, diagnostics=[found])
 
     def _obstacle(self, key: Key, item: Item) -> Cause:
+        if is_on(item) and (fault := self.switches.file_fault(item)):
+            return Cause(f"on: {fault.place}: {fault.message}", fault.place, fault.help)
         if self.switches.is_for_project:
             return in_project(item)
         switches = ItemSwitches(self.switches.ledger, self.workspace.host, project=True)

@@ -6,7 +6,7 @@ from typing import Any
 
 from skillyard.core.host import Host
 from skillyard.core.view import View
-from skillyard.errors import NOWHERE, FileError, Place
+from skillyard.errors import NOWHERE, Diagnostic, FileError, Place
 from skillyard.features.switch.ledger import Ledger
 from skillyard.features.switch.states import Key
 from skillyard.features.switch.trials import Trial, TrialViews
@@ -71,6 +71,15 @@ class ItemSwitches:
         old_lines = (self._draft({}, switch.path).text or "").split("\n")
         pairs = enumerate(zip_longest(old_lines, (new.text or "").split("\n")), start=1)
         return Place(switch.path, next((line for line, (was, now) in pairs if was != now), None))
+
+    def file_fault(self, item: Item) -> Diagnostic | None:
+        """A fault in the file for the item's off switch, if that file holds only switches."""
+        request = SwitchRequest(item, False, self.is_for_project, lambda p: self._draft({}, p))
+        paths = {switch.path for switch in self.editor.switches(request)}
+        paths -= set(self.editor.config_files(project=self.is_for_project))
+        return next(
+            (found for found in self.view().config_diagnostics if found.path in paths), None
+        )
 
     def write(self, trial: Trial) -> None:
         self._views.write(trial, self.editor.redacted)

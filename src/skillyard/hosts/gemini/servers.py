@@ -115,8 +115,9 @@ class _Switches:
         try:
             return read_object(reader, layout.server_enablement(reader.environment)) or Map()
         except FileError as error:
-            reason = f"the host starts no server while this file is broken: {error.message}"
-            return Cause(reason, error.place, error.help)
+            reason = f"the host starts no server while {error.place} is broken: {error.message}"
+            # A cause with a line would pass for a switch, which outlasts the repair.
+            return Cause(reason, help=error.help)
 
 
 def _folded(name: str) -> str:
