@@ -1,6 +1,5 @@
 """OpenCode's plugins and custom tools as items. Their code can add anything to a request."""
 
-import json
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -11,6 +10,7 @@ from skillyard.errors import NOWHERE, FileError, Place
 from skillyard.formats.urls import without_secrets
 from skillyard.hosts.opencode.plugins import Code
 from skillyard.hosts.opencode.runs import run_of
+from skillyard.hosts.shared.lenient_json import json_object
 from skillyard.records.items import Item, Json, Plugin, PluginApi, Run
 from skillyard.records.offers import Cause, Offer
 from skillyard.system.paths import is_within
@@ -129,10 +129,9 @@ def _package_folder(reader: ConfigReader, specifier: str, installed: str | None)
 def _manifest(reader: ConfigReader, folder: str) -> dict[str, Any]:
     path = os.path.join(folder, "package.json")
     try:
-        content = json.loads(reader.environment.files.text(path)) if reader.exists(path) else {}
-    except (FileError, ValueError, RecursionError):
+        return json_object(reader.environment.files.read(path)) if reader.exists(path) else {}
+    except FileError:
         return {}
-    return content if isinstance(content, dict) else {}
 
 
 def _text(value: object) -> str | None:
