@@ -31,11 +31,12 @@ if TYPE_CHECKING:
     from skillyard.features.share.updating import remove, rollback, update
     from skillyard.features.switch.switching import disable, enable
     from skillyard.records.approval import ApprovalError, Request
+    from skillyard.records.disclosed import LoadedSkill, Prompt
     from skillyard.records.inspection import Inspection
-    from skillyard.records.instructions import Instruction, Prompt
+    from skillyard.records.instructions import Instruction
     from skillyard.records.items import ItemInfo
     from skillyard.records.rules import Rule
-    from skillyard.records.skills import LoadedSkill, Skill
+    from skillyard.records.skills import Skill
     from skillyard.records.trust import Reach
     from skillyard.runtime.agent.runner import run
     from skillyard.runtime.connect import connect
@@ -101,9 +102,9 @@ _MODULES = {
     "Inspection": "records.inspection",
     "Instruction": "records.instructions",
     "ItemInfo": "records.items",
-    "LoadedSkill": "records.skills",
+    "LoadedSkill": "records.disclosed",
     "NotFoundError": "errors",
-    "Prompt": "records.instructions",
+    "Prompt": "records.disclosed",
     "Reach": "records.trust",
     "Request": "records.approval",
     "Rule": "records.rules",

@@ -14,13 +14,13 @@ from skillyard.hosts.installed import default_host
 from skillyard.records.approval import Approve
 from skillyard.records.instructions import Instruction
 from skillyard.records.skills import Skill
-from skillyard.records.trust import Reach
 from skillyard.system.environment import Environment
 
 if TYPE_CHECKING:
     from skillyard.core.disclosure import Disclosure
     from skillyard.core.trust.consent import Consent, Trust
     from skillyard.records.inspection import Inspection
+    from skillyard.records.trust import Reach
 
 
 class Workspace:
@@ -140,7 +140,7 @@ class Workspace:
 
         return Disclosure(self.view, self.agent, self.trust)
 
-    def _reach(self) -> list[Reach]:
+    def _reach(self) -> "list[Reach]":
         from skillyard.core.trust.reach import project_reach
 
         # Trust in a plugin covers what it adds, so the files alone are what was agreed to.
@@ -151,7 +151,7 @@ class Workspace:
         from skillyard.core.trust.consent import Trust
         from skillyard.core.trust.reach import project_reach
 
-        def reach() -> list[Reach]:
+        def reach() -> "list[Reach]":
             return project_reach(View(self.host, self.environment))
 
         try:

@@ -24,6 +24,7 @@ class Census:
         self._view = view
         self._agent = agent
         self._setup = view.setup
+        view.agent(agent)  # Raises if there is no such agent.
         self._inventory = Inventory(view)
 
     @cached_property
@@ -95,11 +96,15 @@ class Census:
         return self._view.quoting.finding(found)
 
     def description(self, item: Item) -> str | None:
-        if item.description and self._view.quoting.withholds(item.place.path):
+        """A hook or a server is described by what it runs."""
+        text = item.description
+        if item.kind in ("hook", "mcp") and item.runs:
+            text = item.runs[0].summary
+        if text and self._view.quoting.withholds(item.place.path):
             from skillyard.core.quoting import WITHHELD
 
             return WITHHELD
-        return item.description and shown(item.description)
+        return text and shown(text)
 
     def row(self, item: Item, offer: Offer) -> ItemInfo:
         entry = offer.entry

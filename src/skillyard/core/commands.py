@@ -1,32 +1,18 @@
 """What a host decides about custom commands. The defaults are those of a host that has none."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from skillyard.errors import Diagnostic, Place
-from skillyard.records.commands import Command, Piece, Script, Trap
+from skillyard.records.commands import Command
 from skillyard.records.items import Item
 from skillyard.records.rules import Rule
-from skillyard.records.skills import LoadedSkill, SkillFile
+from skillyard.records.skills import SkillFile
 
 if TYPE_CHECKING:
+    from skillyard.core.templates import Call, Piece, Script, Trap
     from skillyard.core.view import View
     from skillyard.system.processes import Finished
-
-
-class Call(NamedTuple):
-    """One use of a command, and what a host may ask for while it fills the template in."""
-
-    name: str
-    arguments: str
-    command: Command
-    view: "View"
-    # Whether the rules and trust let a file's text in. If not, the user is told why.
-    may_read: Callable[[str], bool]
-    # The skill that the command stands for.
-    load_skill: Callable[[], LoadedSkill]
-    # The policy adds what the user should know.
-    notes: list[Diagnostic]
 
 
 class CommandPolicy:
@@ -60,7 +46,7 @@ class CommandPolicy:
         """What else a list of the commands should say."""
         return ()
 
-    def fill(self, call: Call) -> list[Piece]:
+    def fill(self, call: "Call") -> list["Piece"]:
         """The text with its arguments in. No argument may open or close a shell block."""
         return [call.command.template]
 
@@ -72,7 +58,7 @@ class CommandPolicy:
         """A shell block as a template has it."""
         return f"!`{script}`"
 
-    def output(self, script: Script, finished: "Finished") -> str:
+    def output(self, script: "Script", finished: "Finished") -> str:
         """What takes a shell block's place. Raises if the host would give the command up."""
         return finished.output
 
@@ -83,7 +69,7 @@ class CommandPolicy:
         """The path that each mention in a text attaches, by the mention as it is written."""
         return {}
 
-    def traps(self, template: str) -> Iterable[Trap]:
+    def traps(self, template: str) -> Iterable["Trap"]:
         return ()
 
     def starter(self, name: str, description: str, request: str) -> tuple[str, str]:

@@ -20,8 +20,8 @@ from skillyard.errors import (
     did_you_mean,
 )
 from skillyard.records.approval import Approve, Request
-from skillyard.records.instructions import Prompt
-from skillyard.records.skills import SKILL_FILE, LoadedSkill, Skill, SkillFile
+from skillyard.records.disclosed import LoadedSkill, Prompt
+from skillyard.records.skills import SKILL_FILE, Skill, SkillFile
 from skillyard.records.tokens import estimate_tokens
 from skillyard.system.paths import ancestors, is_within
 from skillyard.system.privacy import private_files

@@ -1,12 +1,37 @@
 """The instructions that arrive later in a conversation: nested files, and rules for some paths."""
 
 import os
+from typing import NamedTuple
 
 from skillyard.core.instructions import InstructionFile
 from skillyard.core.later import read_later
+from skillyard.errors import Diagnostic
 from skillyard.features.unrun import unrun_plugins
-from skillyard.records.instructions import LaterInstruction, LaterInstructions, Trigger
+from skillyard.records.instructions import Trigger
+from skillyard.records.scope import Scope
 from skillyard.workspace import Workspace
+
+
+class LaterInstruction(NamedTuple):
+    """A file that arrives once the model reads a file in `folder` that matches `paths`, if any.
+
+    `when` says the same in words.
+    """
+
+    source: str
+    scope: Scope
+    tokens: int
+    when: str
+    folder: str
+    paths: tuple[str, ...]
+
+
+class LaterInstructions(NamedTuple):
+    """`complete` is false if a folder was not searched. `diagnostics` then says which."""
+
+    files: tuple[LaterInstruction, ...]
+    complete: bool
+    diagnostics: tuple[Diagnostic, ...]
 
 
 def later_instructions(workspace: Workspace) -> LaterInstructions:

@@ -1,8 +1,8 @@
-"""Standing instructions, and the system prompt that holds them."""
+"""Instruction files."""
 
 from typing import NamedTuple
 
-from skillyard.errors import NOWHERE, Diagnostic, Place
+from skillyard.errors import NOWHERE, Place
 from skillyard.records.scope import Scope
 
 
@@ -33,35 +33,3 @@ class Instruction(NamedTuple):
     source: str
     scope: Scope
     tokens: int
-
-
-class LaterInstruction(NamedTuple):
-    """A file that arrives once the model reads a file in `folder` that matches `paths`, if any.
-
-    `when` says the same in words.
-    """
-
-    source: str
-    scope: Scope
-    tokens: int
-    when: str
-    folder: str
-    paths: tuple[str, ...]
-
-
-class LaterInstructions(NamedTuple):
-    """`complete` is false if a folder was not searched. `diagnostics` then says which."""
-
-    files: tuple[LaterInstruction, ...]
-    complete: bool
-    diagnostics: tuple[Diagnostic, ...]
-
-
-class Prompt(NamedTuple):
-    """A system prompt, what went into it, and what was left out."""
-
-    text: str
-    tokens: int
-    instructions: tuple[Instruction, ...]
-    skills: tuple[str, ...]
-    diagnostics: tuple[Diagnostic, ...]

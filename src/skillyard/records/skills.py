@@ -123,20 +123,5 @@ class Skill(NamedTuple):
         return self._replace(tokens=estimate_tokens(entry), characters=len(entry), cut=reason)
 
 
-class LoadedSkill(NamedTuple):
-    """A skill's body and the names of its other files. `text` is the block for a model.
-
-    `private` counts the files that are left out.
-    """
-
-    id: str
-    name: str
-    body: str
-    directory: str
-    files: tuple[str, ...]
-    text: str
-    private: int = 0
-
-
 SKILL_FILE = "SKILL.md"
 BUILT_IN = "<built-in>"

@@ -5,12 +5,16 @@ Deleting or damaging the cache costs time and nothing else.
 
 import marshal
 import os
+import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from typing import Any, TypeVar, cast
 from zlib import crc32
 
 from skillyard import limits
+from skillyard.errors import FileError
+from skillyard.system.files import read_with_status
 from skillyard.system.stamps import Stamps
 from skillyard.system.writing import PRIVATE, replace_file
 from skillyard.version import __version__
@@ -31,10 +35,8 @@ class Cache:
 
         When it is out of date, `compute` gets the earlier result, to reuse the unchanged parts.
         """
-        # Another build may read files otherwise. Installers that fix every file's time leave only
-        # the version to tell it by, and builds between releases leave only the time.
-        key = f"{__version__} {os.stat(__file__).st_mtime_ns} {topic}"
-        path = os.path.join(self._folder, f"{crc32(topic.encode(errors='replace')):08x}")
+        key = f"{_build()} {topic}"
+        path = f"{self._folder}{os.sep}{crc32(topic.encode(errors='replace')):08x}"
         stamps, result = _load(path, key)
         if not stamps.still_hold():
             stamps = Stamps(stamps.present)
@@ -57,18 +59,30 @@ class Cache:
                 os.unlink(file)
 
 
+@cache
+def _build() -> str:
+    """Another build may read files otherwise.
+
+    Installers that fix every file's time leave only the version to tell it by, and builds between
+    releases leave only the time.
+    """
+    return f"{__version__} {os.stat(__file__).st_mtime_ns}"
+
+
 def _load(path: str, key: str) -> tuple[Stamps, Any]:
     """The stored stamps and result. Without a sound entry, stamps that never hold."""
     stamps = Stamps()
     stamps.are_complete = False
-    with suppress(OSError, ValueError, EOFError), open(path, "rb") as file:
-        checksum = file.read(_CHECKSUM_BYTES)
-        payload = file.read()
-        if checksum == _checksum(payload):
+    try:
+        data, _ = read_with_status(path, sys.maxsize)
+        payload = memoryview(data)[_CHECKSUM_BYTES:]
+        if data.startswith(_checksum(payload)):
             stored_key, *entry = marshal.loads(payload)
             if stored_key == key:
                 stamps.are_complete, stamps.present, stamps.absent, result = entry
                 return stamps, result
+    except (FileError, ValueError, EOFError):
+        pass
     return stamps, None
 
 
@@ -78,5 +92,5 @@ def _save(path: str, key: str, stamps: Stamps, result: object) -> None:
     replace_file(path, _checksum(payload) + payload, PRIVATE, durable=False)
 
 
-def _checksum(payload: bytes) -> bytes:
+def _checksum(payload: bytes | memoryview) -> bytes:
     return crc32(payload).to_bytes(_CHECKSUM_BYTES)

@@ -1,5 +1,5 @@
-"""Show the custom commands that the host offers, and where each comes from. In most
-hosts a skill can be typed as a command too.
+"""Show the custom commands that the host offers, and where each comes from. In
+most hosts a skill can be typed as a command too.
 
 example:
   skillyard commands --plugins

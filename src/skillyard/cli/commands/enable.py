@@ -1,7 +1,7 @@
 """Undo what `disable` wrote, so that the config is byte for byte what it was. A
-skill that was at `ask` returns to it, and a second `enable` ends that. A plugin,
-subagent or MCP server that you switched off in the host is switched on too. A
-permission rule of your own is never removed.
+skill that was at `ask` returns to it, and a second `enable` ends that. A
+plugin, subagent or MCP server that you switched off in the host is switched on
+too. A permission rule of your own is never removed.
 
 examples:
   skillyard enable windows-shell

@@ -13,8 +13,7 @@ from skillyard.cli.completeness import incomplete_lines, is_gap
 from skillyard.cli.console import Console, Line, Styled
 from skillyard.cli.options import context_of, heading, open_workspace
 from skillyard.cli.reply import Reply, column_titles, diagnostic_lines, grouped, plural
-from skillyard.features.instructions import later_instructions
-from skillyard.records.instructions import LaterInstruction
+from skillyard.features.instructions import LaterInstruction, later_instructions
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -175,12 +175,13 @@ class Registry:
         headers = scanned.headers | scanned.amended
         # Roots may overlap, and then the first one to reach a file keeps it.
         known = set() if root.scan.named else self._locations
+        prefix = root.owner.prefix if root.owner else ""
         files = [
-            SkillFile(*header, path, root) for path, header in headers.items() if path not in known
+            SkillFile(prefix + id, prefix + name, description, hidden, path, root)
+            for path, (id, name, description, hidden) in headers.items()
+            if path not in known
         ]
         known.update(headers)
-        if root.owner and (prefix := root.owner.prefix):
-            return [f._replace(id=prefix + f.id, name=prefix + f.name) for f in files]
         return files
 
     def _without_aliases(self, by_root: list[list[SkillFile]]) -> list[list[SkillFile]]:

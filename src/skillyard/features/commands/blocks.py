@@ -5,8 +5,8 @@ import shlex
 from itertools import pairwise
 from typing import NamedTuple
 
+from skillyard.core.templates import Script
 from skillyard.errors import DeniedError
-from skillyard.records.commands import Script
 
 _VARIABLE = "SKILLYARD_ARGUMENT_"
 _PLAIN_WORDS = r"[\w@%+=:,./^~ -]*"  # main..HEAD src/app.py

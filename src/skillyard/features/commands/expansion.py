@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from skillyard import limits
 from skillyard.core.access import Access, enforce_all
-from skillyard.core.commands import Call
+from skillyard.core.templates import Call, Piece, Script
 from skillyard.errors import (
     DeniedError,
     Diagnostic,
@@ -17,8 +17,8 @@ from skillyard.errors import (
 from skillyard.features.check.commands import lasting_traps
 from skillyard.features.commands.listing import is_denied, reaches_outside
 from skillyard.records.approval import ApprovalError, Approve
-from skillyard.records.commands import Command, Piece, Script
-from skillyard.records.skills import LoadedSkill
+from skillyard.records.commands import Command
+from skillyard.records.disclosed import LoadedSkill
 from skillyard.workspace import Workspace
 
 if TYPE_CHECKING:

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from skillyard.core.templates import Argument
 from skillyard.formats.loose_yaml import scalar_text
 from skillyard.formats.template import position
 from skillyard.formats.tree import Map
-from skillyard.records.commands import Argument
 
 _SPACE = r" \t\r\n"
 _TOKENS = (

@@ -6,12 +6,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from skillyard.core.commands import Call, CommandPolicy
+from skillyard.core.commands import CommandPolicy
 from skillyard.hosts.claude_code.config import Config
-from skillyard.records.commands import Command, Piece, Script, Trap
+from skillyard.records.commands import Command
 from skillyard.records.rules import Rule
 
 if TYPE_CHECKING:
+    from skillyard.core.templates import Call, Piece, Script, Trap
     from skillyard.core.view import View
     from skillyard.hosts.claude_code.command_files import CommandFiles
     from skillyard.hosts.claude_code.manifest import Bundle
@@ -47,7 +48,7 @@ class ClaudeCommands(CommandPolicy):
             return files.command(file)
         return None if name in self.builtins else files.by_alias(name)
 
-    def fill(self, call: Call) -> list[Piece]:
+    def fill(self, call: "Call") -> list["Piece"]:
         from skillyard.hosts.claude_code.template import fill
 
         return fill(call, self._config, self._files(call.view).bundle_of(call.command))
@@ -57,7 +58,7 @@ class ClaudeCommands(CommandPolicy):
 
         return command_rules(command, self._config)
 
-    def output(self, script: Script, finished: "Finished") -> str:
+    def output(self, script: "Script", finished: "Finished") -> str:
         from skillyard.hosts.claude_code.shell_blocks import output
 
         return output(script.pasted(), finished)
@@ -67,7 +68,7 @@ class ClaudeCommands(CommandPolicy):
 
         return mentions(text, self._config.layout.environment)
 
-    def traps(self, template: str) -> Iterable[Trap]:
+    def traps(self, template: str) -> Iterable["Trap"]:
         from skillyard.hosts.claude_code.template import traps
 
         return traps(template)

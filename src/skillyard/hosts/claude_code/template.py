@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
-from skillyard.core.commands import Call
+from skillyard.core.templates import Argument, Call, Piece, Script, Trap
 from skillyard.errors import Place, SkillyardError
 from skillyard.hosts.claude_code.arguments import Arguments, defused, takes_arguments
 from skillyard.hosts.claude_code.command_files import fields_at, template_of
@@ -13,7 +13,6 @@ from skillyard.hosts.claude_code.manifest import Bundle
 from skillyard.hosts.claude_code.shell_blocks import shell_blocks
 from skillyard.hosts.claude_code.variables import Variables
 from skillyard.hosts.shared.traps import argument_in_shell, bare_shell
-from skillyard.records.commands import Argument, Piece, Script, Trap
 from skillyard.records.items import Run
 from skillyard.records.skills import SKILL_FILE
 from skillyard.system.environment import Environment

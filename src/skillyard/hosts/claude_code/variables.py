@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator
 from functools import reduce
 
+from skillyard.core.templates import Argument
 from skillyard.errors import Diagnostic, Place
 from skillyard.formats.loose_yaml import scalar_text
 from skillyard.formats.tree import Map, merged
 from skillyard.hosts.claude_code.config import Config
 from skillyard.hosts.claude_code.manifest import Bundle
 from skillyard.hosts.shared.lenient_json import as_object
-from skillyard.records.commands import Argument
 from skillyard.records.skills import SKILL_FILE
 
 _VARIABLE = r"\$\{(CLAUDE_[A-Z_]+|user_config\.[^{}]+)\}"

@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from skillyard.core.commands import Call, CommandPolicy
+from skillyard.core.commands import CommandPolicy
+from skillyard.core.templates import Call, Piece, Script, Trap
 from skillyard.errors import Diagnostic
 from skillyard.hosts.gemini.command_names import Claim, file_claims, settle, skill_claims
 from skillyard.hosts.gemini.config import Config
-from skillyard.records.commands import Command, Piece, Script, Trap
+from skillyard.records.commands import Command
 from skillyard.records.items import Item
 from skillyard.records.rules import Effect, Rule
 

@@ -3,7 +3,7 @@
 import os
 import re
 
-from skillyard.core.commands import Call
+from skillyard.core.templates import Call
 from skillyard.errors import Diagnostic, FileError
 from skillyard.hosts.gemini.config import Config
 from skillyard.system.ignoring import Ignoring, ignored_by

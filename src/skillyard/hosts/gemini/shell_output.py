@@ -4,8 +4,8 @@ import re
 import shlex
 from typing import TYPE_CHECKING
 
+from skillyard.core.templates import Script
 from skillyard.hosts.gemini.config import Config
-from skillyard.records.commands import Script
 
 if TYPE_CHECKING:
     from skillyard.system.processes import Finished

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from skillyard.core.commands import Call
+from skillyard.core.templates import Argument, Call, Piece, Script, Trap
 from skillyard.errors import SkillyardError
 from skillyard.hosts.gemini.config import Config
-from skillyard.records.commands import Argument, Piece, Script, Trap
 
 SHELL = "!"
 _FILE = "@"

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from skillyard.core.commands import Call, CommandPolicy
+from skillyard.core.commands import CommandPolicy
+from skillyard.core.templates import Argument, Call, Piece, Script, Trap
 from skillyard.formats.template import SHELL_BLOCK, position
 from skillyard.formats.tree import shown, substituted
-from skillyard.records.commands import Argument, Command, Piece, Script, Trap
+from skillyard.records.commands import Command
 from skillyard.records.items import Item, Run
 from skillyard.system.environment import Environment
 

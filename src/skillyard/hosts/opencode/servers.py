@@ -79,7 +79,7 @@ def server_item(reader: ConfigReader, entry: Declared, offer: Offer) -> Item:
     item = Item("mcp", shown(entry.name), entry.place, reader.project_folder(entry.place), server)
     # Trust covers all of `mcp.servers` as one run, which `containers` gives.
     runs = () if entry.is_nested else (run,)
-    return item._replace(runs=runs, description=run.summary, offer=offer)
+    return item._replace(runs=runs, offer=offer)
 
 
 def containers(reader: ConfigReader, configs: Iterable[Map]) -> Iterator[Item]:

@@ -5,11 +5,12 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from skillyard.core.commands import Call, command_for
+from skillyard.core.commands import command_for
 from skillyard.core.skills.listing import builtins_left
+from skillyard.core.templates import Call, Piece
 from skillyard.errors import NOWHERE
 from skillyard.hosts.opencode.commands import FILE_MENTION, OpenCodeCommands
-from skillyard.records.commands import Command, Piece
+from skillyard.records.commands import Command
 
 if TYPE_CHECKING:
     from skillyard.core.view import View

@@ -63,7 +63,7 @@ class Declarations(NamedTuple):
                 others = self._other_runs(run._replace(name=name), settings)
                 id = self.server_prefix + name
                 item = self.item("mcp", id, Server(run.command, _url(settings)), run, *others)
-                yield item._replace(description=run.summary, offer=self.server_offer(id, settings))
+                yield item._replace(offer=self.server_offer(id, settings))
 
     def language_servers(self, servers: Map) -> Iterator[Item]:
         for name, settings, place in servers.entries():
@@ -167,7 +167,7 @@ class Declarations(NamedTuple):
                 others = self._other_runs(run._replace(name=id), hook)
                 item = self.item("hook", id, Hook(event, matcher), run, *others)
                 offer = self.hook_offer(DeclaredHook(event, matcher, hook, (group_index, index)))
-                yield item._replace(description=run.summary, offer=offer)
+                yield item._replace(offer=offer)
 
     def _server_run(self, run: Run, settings: Map) -> Run:
         command = _command_line(settings, is_shell=False)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from skillyard.core.templates import Trap
 from skillyard.formats.template import bare_shell_lines
-from skillyard.records.commands import Trap
 
 
 def bare_shell(template: str) -> Iterator[Trap]:
