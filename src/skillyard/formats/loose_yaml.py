@@ -5,7 +5,6 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from skillyard.errors import FileError, LimitError, Place
-from skillyard.formats import yaml
 from skillyard.formats.tree import Map, Opaque, kind_of
 
 _KEY_LINE = r"^(?P<key>[\w-]+):(?:[ \t].*)?"  # name: value
@@ -18,7 +17,7 @@ def parse_fields(block: str, repair: Callable[[str], str]) -> Map:
     """`block` is what stands between the fences. A repeated key or an unknown tag is no fault."""
     block = numbered_as_in_file(block)
     try:
-        data = yaml.parse(block)
+        data = _parse(block)
     except LimitError:
         raise
     except FileError as error:
@@ -41,11 +40,17 @@ def as_fields(data: object) -> Map:
     raise FileError("frontmatter_shape", problem, Place(None, 2), "put a space after each colon")
 
 
+def _parse(block: str) -> object:
+    from skillyard.formats import yaml  # A warm run has no frontmatter to parse.
+
+    return yaml.parse(block)
+
+
 def _parse_repaired(block: str, repair: Callable[[str], str], first_error: FileError) -> object:
     tidied = re.sub(_TAGGED_KEY, r"\1", _without_repeats(block))
     for attempt in dict.fromkeys([tidied, repair(tidied)]):
         with suppress(FileError):
-            return yaml.parse(attempt)
+            return _parse(attempt)
     raise first_error from None
 
 

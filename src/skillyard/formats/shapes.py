@@ -1,6 +1,5 @@
 """A small schema language for settings, and the check of a parsed tree against it."""
 
-import math
 import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
@@ -23,7 +22,7 @@ class Shape(NamedTuple):
 
 def _is_number(value: Any) -> bool:
     # `isinstance` would take True for a number.
-    return type(value) in (int, float) and abs(value) < math.inf
+    return type(value) in (int, float) and abs(value) < float("inf")
 
 
 def _is_count(value: Any) -> bool:

@@ -6,10 +6,9 @@ Deleting or damaging the cache costs time and nothing else.
 import marshal
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import cache
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 from zlib import crc32
 
 from skillyard import limits
@@ -20,6 +19,8 @@ from skillyard.system.writing import PRIVATE, replace_file
 from skillyard.version import __version__
 
 Result = TypeVar("Result")
+Compute = Callable[[Stamps, Result | None], Result]
+_Entry = tuple[Stamps, Any]
 _CHECKSUM_BYTES = 4
 
 
@@ -30,22 +31,27 @@ class Cache:
         self._folder = folder
         self.used: list[Stamps] = []
 
-    def remembered(self, topic: str, compute: Callable[[Stamps, Result | None], Result]) -> Result:
+    def remembered(self, topic: str, compute: Compute[Result]) -> Result:
         """The result for `topic`, which must be made of built-in types.
 
         When it is out of date, `compute` gets the earlier result, to reuse the unchanged parts.
         """
+        return self.remembered_each(topic, {"": compute})[""]
+
+    def remembered_each(
+        self, topic: str, computes: Mapping[str, Compute[Result]]
+    ) -> dict[str, Result]:
+        """Many small results in one file, which is quicker to read. Each has its own stamps."""
         key = f"{_build()} {topic}"
         path = f"{self._folder}{os.sep}{crc32(topic.encode(errors='replace')):08x}"
-        stamps, result = _load(path, key)
-        if not stamps.still_hold():
-            stamps = Stamps(stamps.present)
-            result = compute(stamps, result)
+        stored = _load(path, key)
+        entries = {name: _current(stored.get(name), compute) for name, compute in computes.items()}
+        if any(entry is not stored.get(name) for name, entry in entries.items()):
             with suppress(OSError):
-                _save(path, key, stamps, result)
+                _save(path, key, entries)
                 self._trim_now_and_then(path)
-        self.used.append(stamps)
-        return cast("Result", result)
+        self.used += (stamps for stamps, _ in entries.values())
+        return {name: result for name, (_, result) in entries.items()}
 
     def _trim_now_and_then(self, saved: str) -> None:
         # One name in sixteen ends so. Listing the folder for each would slow a first run down.
@@ -59,7 +65,6 @@ class Cache:
                 os.unlink(file)
 
 
-@cache
 def _build() -> str:
     """Another build may read files otherwise.
 
@@ -69,26 +74,38 @@ def _build() -> str:
     return f"{__version__} {os.stat(__file__).st_mtime_ns}"
 
 
-def _load(path: str, key: str) -> tuple[Stamps, Any]:
-    """The stored stamps and result. Without a sound entry, stamps that never hold."""
-    stamps = Stamps()
-    stamps.are_complete = False
-    try:
+def _current(stored: _Entry | None, compute: Compute[Any]) -> _Entry:
+    if stored is None:
+        stamps = Stamps()
+        return stamps, compute(stamps, None)
+    earlier_stamps, earlier = stored
+    if earlier_stamps.still_hold():
+        return stored
+    stamps = Stamps(earlier_stamps.present)
+    return stamps, compute(stamps, earlier)
+
+
+def _load(path: str, key: str) -> dict[str, _Entry]:
+    """Empty unless there is a sound file for this key."""
+    entries = {}
+    with suppress(FileError, ValueError, EOFError):
         data, _ = read_with_status(path, sys.maxsize)
         payload = memoryview(data)[_CHECKSUM_BYTES:]
         if data.startswith(_checksum(payload)):
-            stored_key, *entry = marshal.loads(payload)
-            if stored_key == key:
-                stamps.are_complete, stamps.present, stamps.absent, result = entry
-                return stamps, result
-    except (FileError, ValueError, EOFError):
-        pass
-    return stamps, None
+            stored_key, rows = marshal.loads(payload)
+            for name, row in rows.items() if stored_key == key else ():
+                stamps = Stamps()
+                stamps.are_complete, stamps.present, stamps.absent, result = row
+                entries[name] = stamps, result
+    return entries
 
 
-def _save(path: str, key: str, stamps: Stamps, result: object) -> None:
-    entry: Any = (key, stamps.are_complete, stamps.present, stamps.absent, result)
-    payload = marshal.dumps(entry)
+def _save(path: str, key: str, entries: Mapping[str, _Entry]) -> None:
+    rows: Any = {
+        name: (stamps.are_complete, stamps.present, stamps.absent, result)
+        for name, (stamps, result) in entries.items()
+    }
+    payload = marshal.dumps((key, rows))
     replace_file(path, _checksum(payload) + payload, PRIVATE, durable=False)
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from skillyard.core.permissions import describe
 from skillyard.core.skills.policy import Collision, SkillPolicy
-from skillyard.core.skills.scanning import Scanner
+from skillyard.core.skills.scanning import Scanned, Scanner
 from skillyard.errors import Diagnostic
 from skillyard.records.rules import Rule
 from skillyard.records.skills import Copies, Root, SkillFile
@@ -158,18 +158,18 @@ class Registry:
     def _scan_all(self, roots: Iterable[Root]) -> list[list[SkillFile]]:
         files = self._environment.files
         scanner = Scanner(self._host_id, self._policy, files, self._cache)
-        by_root = []
+        present = []
         for root in roots:
             if root.off:
                 continue
             if files.is_folder(root.path):
-                by_root.append(self._scan(root, scanner))
+                present.append(root)
             else:
                 self._missing_roots.append(root.path)
-        return by_root
+        scans = scanner.scan_all(present, self._environment.cwd)
+        return list(map(self._files_in, present, scans))
 
-    def _scan(self, root: Root, scanner: Scanner) -> list[SkillFile]:
-        scanned = scanner.scan(root)
+    def _files_in(self, root: Root, scanned: Scanned) -> list[SkillFile]:
         self._problems += map(Diagnostic._make, scanned.problems)
         self._links.update(scanned.links)
         headers = scanned.headers | scanned.amended
@@ -188,7 +188,10 @@ class Registry:
         """Of several paths to one file, the first in the strongest root stays."""
         realpath = self._environment.files.realpath
         roots = {files[0].root.path for files in by_root if files}
-        is_plain = not self._links and all(realpath(path) == path for path in roots)
+        # Plugins stand side by side, so their parents are few, and resolving a path is slow.
+        parents = set(map(os.path.dirname, roots))
+        has_links = self._links or any(map(self._environment.files.is_link, roots))
+        is_plain = not has_links and all(realpath(path) == path for path in parents)
         first: dict[tuple[str, str | None], SkillFile] = {}
         for files in reversed(by_root):
             for file in files:

@@ -1,6 +1,8 @@
 """Reads the header of each skill in a root. On the disk, only those that changed are read again."""
 
 import os
+from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from skillyard.core.skills.policy import Companions, Header, SkillPolicy
@@ -30,24 +32,40 @@ class Scanner:
         self._files = files
         self._cache = cache
 
-    def scan(self, root: Root) -> Scanned:
+    def scan_all(self, roots: Sequence[Root], project: str) -> list[Scanned]:
+        """The many small roots of plugins are remembered together, for each project."""
         # There is a downloaded root for each skill, and they would crowd out the cache.
-        if not root.is_download and not self._files.differs_from_disk(root.path):
-            scanned = self._from_cache(root)
-            also_read = (*scanned.links, *self._cache.used[-1].absent)
-            if not any(map(self._files.differs_from_disk, also_read)):
-                return scanned
+        on_disk = [r for r in roots if not (r.is_download or self._files.differs_from_disk(r.path))]
+        topic = f"skills {self._host_id}"
+        found: dict[Root, Scanned | None] = {}
+        for root in on_disk:
+            if not root.owner:
+                found |= self._from_cache(topic + _name(root), [root])
+        if of_plugins := [root for root in on_disk if root.owner]:
+            found |= self._from_cache(f"{topic} plugins {project}", of_plugins)
+        return [found.get(root) or self._afresh(root) for root in roots]
+
+    def _afresh(self, root: Root) -> Scanned:
         stamps = Stamps()
         self._cache.used.append(stamps)
         return self._scan(root, self._files, stamps, None)
 
-    def _from_cache(self, root: Root) -> Scanned:
-        def compute(stamps: Stamps, earlier: tuple[Any, ...] | None) -> tuple[Any, ...]:
+    def _from_cache(self, topic: str, roots: Sequence[Root]) -> dict[Root, Scanned | None]:
+        """None for a root whose scan looked at a path that differs from the disk."""
+
+        def compute(root: Root, stamps: Stamps, earlier: Any) -> tuple[Any, ...]:
             return tuple(self._scan(root, DISK, stamps, Scanned(*earlier) if earlier else None))
 
-        prefix = root.owner.prefix if root.owner else ""
-        topic = f"skills {self._host_id} {root.path} {root.scan} {prefix}"
-        return Scanned(*self._cache.remembered(topic, compute))
+        names = {root: _name(root) for root in roots}
+        computes = {name: partial(compute, root) for root, name in names.items()}
+        results = self._cache.remembered_each(topic, computes)
+        stamps = dict(zip(computes, self._cache.used[-len(computes) :], strict=True))
+        found: dict[Root, Scanned | None] = {}
+        for root, name in names.items():
+            scanned = Scanned(*results[name])
+            also_read = (*scanned.links, *stamps[name].absent)
+            found[root] = None if any(map(self._files.differs_from_disk, also_read)) else scanned
+        return found
 
     def _scan(self, root: Root, files: Files, stamps: Stamps, earlier: Scanned | None) -> Scanned:
         if root.scan.named:
@@ -99,6 +117,12 @@ class Scanner:
         name = path.removeprefix(root.path + os.sep)
         id = name.removesuffix(os.sep + SKILL_FILE).removesuffix(".md").replace(os.sep, ":")
         return header._replace(id=id, name=id)
+
+
+def _name(root: Root) -> str:
+    """All that a root's scan depends on, besides its files."""
+    prefix = root.owner.prefix if root.owner else ""
+    return f" {root.path} {tuple(root.scan)} {prefix}"
 
 
 def _plain(header: Header) -> tuple[str, str, str | None, str | None]:

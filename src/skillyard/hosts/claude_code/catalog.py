@@ -1,6 +1,5 @@
 """Claude Code's catalog. Every name stays, and descriptions are granted whole while they fit."""
 
-import math
 import os
 import re
 from collections import defaultdict
@@ -112,7 +111,7 @@ class _Budget:
     def _turn(self, skill: Skill) -> tuple[float, int]:
         """Most built-ins, then skills that have been used, then the catalog's order."""
         if skill.builtin:
-            return (-math.inf if _is_never_cut(skill) else math.inf), 0
+            return float("-inf" if _is_never_cut(skill) else "inf"), 0
         usage = self._layout.usage.get(skill.id)
         location = skill.location + os.sep
         ranks = (rank for start, rank in self._ranks[skill.plugin] if location.startswith(start))

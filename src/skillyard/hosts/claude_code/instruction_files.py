@@ -16,7 +16,6 @@ from skillyard.hosts.claude_code.instruction_text import (
 from skillyard.hosts.claude_code.path_rules import why_unmatchable
 from skillyard.records.instructions import Source, Trigger
 from skillyard.system.paths import is_within
-from skillyard.system.walk import files_below
 
 _MOST_BYTES = 4 * 2**20
 _IMPORT_LEVELS = 4
@@ -60,6 +59,8 @@ class Collector:
         rules = os.path.join(claude_folder, "rules")
         if not self._files.is_folder(rules):
             return
+        from skillyard.system.walk import files_below
+
         for path in files_below(rules, self._files, skip=frozenset()):
             if path.endswith(".md"):
                 self._add_rule(like._replace(location=path), rule_folder)

@@ -49,7 +49,7 @@ def items(config: Config, bundles: Sequence["Bundle"]) -> Iterator[Item]:
     own = _declarations(config.layout.environment, None)
     hooks = Hooks(config)
     servers = Servers(config)
-    subagents = Subagents(config)
+    subagents = Subagents(config, bundles)
     for layer in config.layers:
         declared = own._replace(project_folder=layer.project_folder)
         yield from hooks.of(layer.settings.section("hooks"), declared)

@@ -92,6 +92,11 @@ class Bundle(NamedTuple):
         return self.offer.effect == "allow"
 
     @property
+    def has_parts(self) -> bool:
+        """The parts of a project's plugin are items while it is off, so that trust covers them."""
+        return bool(self.folder and (self.is_on or self.project_folder))
+
+    @property
     def why_off(self) -> str | None:
         """Why its parts are not loaded."""
         return None if self.is_on else f"the plugin `{self.id}` is not loaded: {self.offer.cause}"

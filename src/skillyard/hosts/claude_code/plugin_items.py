@@ -30,7 +30,6 @@ class PluginItems:
             plugin_folder=bundle.folder,
             server_prefix=f"plugin:{bundle.name}:",
         )
-        # The parts of a project's plugin are items while it is off, so that trust covers them.
         self._held = None if bundle.is_on else Offer.off(Cause(bundle.why_off or ""))
         self._faults: list[Item] = []
         self._modules: list[Run] = []
@@ -38,7 +37,7 @@ class PluginItems:
     def items(self, hooks: Hooks, servers: Servers, subagents: Subagents) -> Iterator[Item]:
         bundle = self._bundle
         parts: list[Item] = []
-        if bundle.folder and (bundle.is_on or bundle.project_folder):
+        if bundle.has_parts:
             parts += subagents.of_plugin(bundle, self._held)
             parts += self._hooks(hooks)
             parts += self._servers(servers)
@@ -70,7 +69,7 @@ class PluginItems:
     def _programs(self) -> tuple[str, ...]:
         """The host puts a plugin's `bin` folder on the PATH of the model's shell."""
         bundle = self._bundle
-        if not (bundle.folder and (bundle.is_on or bundle.project_folder)):
+        if not (bundle.folder and bundle.has_parts and bundle.has("bin")):
             return ()
         folder = os.path.join(bundle.folder, "bin")
         return (folder,) if self._declared.environment.files.is_folder(folder) else ()

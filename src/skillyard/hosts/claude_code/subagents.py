@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from skillyard.errors import Place
 from skillyard.hosts.claude_code.config import Config
 from skillyard.hosts.claude_code.subagent_record import Definition
-from skillyard.hosts.shared.remembering import remembered
+from skillyard.hosts.shared.remembering import remembered, remembered_each
 from skillyard.records.items import Item, ItemInfo, Subagent
 from skillyard.records.offers import Cause, Offer
 from skillyard.system.stamps import Stamps
@@ -25,12 +26,15 @@ _BUILT_IN = {
 }
 _TOOL_NAMES = ("Agent", "Task")
 
+_TOPIC = "claude-code subagents"
+
 
 class Subagents:
     """Ask for the strongest first: the nearest project folder's, the user's, and then plugins'."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, bundles: Sequence["Bundle"]) -> None:
         self._config = config
+        self._bundles = bundles
         self._environment = config.layout.environment
         self._denials = dict(config.permissions("deny"))
         self._winners: dict[str, Place] = {}
@@ -43,12 +47,11 @@ class Subagents:
         ]
         folders.append((os.path.join(layout.user_folder, "agents"), None))
         for folder, project_folder in folders:
-            for found in reversed(self._definitions([folder], None)):
+            for found in reversed(self._definitions(folder)):
                 yield self._item(found, project_folder), found
 
     def of_plugin(self, bundle: "Bundle", held: Offer | None) -> Iterator[Item]:
-        paths = [named.path for named in bundle.paths("agents", "agents")]
-        for found in reversed(self._definitions(paths, bundle.name)):
+        for found in map(Definition._make, reversed(self._in_plugins.get(_key(bundle), []))):
             yield self._item(found, bundle.project_folder, held)._replace(plugin=bundle.id)
 
     def _item(
@@ -78,23 +81,43 @@ class Subagents:
 
     def _denial(self, id: str) -> Place | None:
         """A rule names one subagent exactly, or the whole tool."""
+        if not self._denials:
+            return None
         rules = (tool + subject for tool in _TOOL_NAMES for subject in (f"({id})", "(*)", ""))
         return next((self._denials[rule] for rule in rules if rule in self._denials), None)
 
-    def _definitions(self, paths: list[str], plugin: str | None) -> list[Definition]:
+    def _definitions(self, folder: str) -> list[Definition]:
         reader = self._config.reader
-        files = self._environment.files
-        paths = list(filter(reader.exists, paths))
-
-        def parse(stamps: Stamps, earlier: object) -> list[tuple[Any, ...]]:
-            from skillyard.hosts.claude_code.subagent_files import read_definitions
-
-            return list(map(tuple, read_definitions(paths, plugin, files, stamps)))
-
-        if not paths:
+        if not reader.exists(folder):
             return []
-        found = remembered(reader, f"claude-code subagents {plugin}", paths, parse)
+        found = remembered(reader, _TOPIC, [folder], partial(self._parse, [folder], None))
         return list(map(Definition._make, found))
+
+    @cached_property
+    def _in_plugins(self) -> dict[str, list[tuple[Any, ...]]]:
+        reader = self._config.reader
+        parses = {}
+        paths = []
+        for bundle in self._bundles:
+            if bundle.has_parts and (own := _paths_of(bundle)):
+                parses[_key(bundle)] = partial(self._parse, own, bundle.name)
+                paths += own
+        return remembered_each(reader, _TOPIC, paths, parses) if parses else {}
+
+    def _parse(
+        self, paths: list[str], plugin: str | None, stamps: Stamps, earlier: object
+    ) -> list[tuple[Any, ...]]:
+        from skillyard.hosts.claude_code.subagent_files import read_definitions
+
+        return list(map(tuple, read_definitions(paths, plugin, self._environment.files, stamps)))
+
+
+def _paths_of(bundle: "Bundle") -> list[str]:
+    return [named.path for named in bundle.paths("agents", "agents")]
+
+
+def _key(bundle: "Bundle") -> str:
+    return f"{bundle.name} {_paths_of(bundle)}"
 
 
 def replaced_characters(items: Sequence[ItemInfo]) -> int:
