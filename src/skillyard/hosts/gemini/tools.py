@@ -10,6 +10,7 @@ from skillyard.formats.tree import Map
 from skillyard.hosts.gemini import layout
 from skillyard.hosts.gemini.extensions import Extension
 from skillyard.records.offers import Cause
+from skillyard.system.files import unreadable
 
 SKILL_TOOL = "activate_skill"
 AGENT_TOOL = "invoke_agent"
@@ -91,10 +92,19 @@ def _rules(reader: ConfigReader, settings: Map, extensions: Sequence[Extension])
     brought = [os.path.join(extension.folder, "policies") for extension in extensions]
     for tier, paths in ((_ADMIN_TIER, admins), (_USER_TIER, users), (_EXTENSION_TIER, brought)):
         for path in filter(reader.exists, paths):
-            inside = [os.path.join(path, name) for name in environment.files.names(path)]
-            for file in inside or [path]:
+            for file in _files_at(reader, path):
                 if file.endswith(".toml"):
                     yield from _file_rules(reader, file, tier)
+
+
+def _files_at(reader: ConfigReader, path: str) -> list[str]:
+    """What is in a folder, or else the path itself."""
+    try:
+        names = reader.environment.files.names(path)
+    except OSError as error:
+        reader.report(unreadable(path, error), "its policies are left out", "warning")
+        return []
+    return [os.path.join(path, name) for name in names] or [path]
 
 
 def _paths(reader: ConfigReader, settings: Map, key: str) -> list[str]:
