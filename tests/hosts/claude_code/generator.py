@@ -94,7 +94,7 @@ class _Generator:
             for name in self.some_names(1):
                 entry = self.server()
                 words = [entry["command"], *entry["args"]]
-                self.driver.command("mcp", "add", "--scope", scope, name, "--", *words)
+                self.driver.run("mcp", "add", "--scope", scope, name, "--", *words)
 
     def plugin(self, folder):
         """Write a plugin's parts. Gives the keys that name those outside the usual folders."""
@@ -166,11 +166,11 @@ class _Generator:
         write_marketplace(self.site, folder, name, entries)
         self.commit(folder)
         source = self.site.path(folder) if self.chance(0.4) else f"{self.url}/{name}.git"
-        self.driver.command("plugin", "marketplace", "add", source)
+        self.driver.run("plugin", "marketplace", "add", source)
         for entry in entries:
             if self.chance(0.85):
                 id = f"{entry['name']}@{name}"
-                self.driver.command("plugin", "install", id, "--scope", self.random.choice(SCOPES))
+                self.driver.run("plugin", "install", id, "--scope", self.random.choice(SCOPES))
                 self.installed.append(id)
 
     def commit(self, folder):
@@ -187,7 +187,7 @@ class _Generator:
     def switches(self):
         for id in self.installed:
             if self.chance(0.15):
-                self.driver.command("plugin", "disable", id)
+                self.driver.run("plugin", "disable", id)
         path = self.site.path(".claude/settings.local.json")
         settings = json.loads(path.read_text()) if path.exists() else {}
         settings["permissions"] = {"deny": [f"Agent({name}er)" for name in self.some_names(2)]}

@@ -1,9 +1,12 @@
 """What a project can put in Claude Code's files must not stop a report, or shorten it unsaid."""
 
+import json
+
 import pytest
 
 from skillyard import limits, overview
-from tests.support.parts import hooks, subagent_text, write_marketplace
+from tests.hosts.drivers.claude_code import ClaudeCode
+from tests.support.parts import hooks, subagent_text, write_marketplace, write_plugin
 
 MANIFEST = "~/.claude/skills/kit/.claude-plugin/plugin.json"
 
@@ -77,3 +80,20 @@ def test_a_source_outside_its_marketplace_is_not_read(site, is_absolute):
     found = report(site)
     assert "kit:diary" not in [item.id for item in found.items]
     assert any("outside the marketplace" in each.message for each in found.diagnostics)
+
+
+@pytest.mark.hosts
+def test_the_real_host_loads_no_source_outside_its_marketplace(site, server):
+    site.host = "claude-code"
+    host = ClaudeCode(site, server).offer()
+    far = write_plugin(site, "/far", "far", ["a"])
+    write_plugin(site, "/up", "up", ["a"])
+    write_plugin(site, "/market/plugins/near", "near", ["a"])
+    write_marketplace(site, "/market", "m", ["near"])
+    host.run("plugin", "marketplace", "add", site.path("/market"))
+    outside = [{"name": "far", "source": str(far)}, {"name": "up", "source": "./../up"}]
+    write_marketplace(site, "/market", "m", ["near", *outside])
+    settings = json.loads(site.path("~/.claude/settings.json").read_text())
+    switches = dict.fromkeys(["near@m", "far@m", "up@m"], True)
+    site.write("~/.claude/settings.json", {**settings, "enabledPlugins": switches})
+    assert sorted(host.catalog("default")) == sorted(site.skills()) == ["near:a", "sound"]

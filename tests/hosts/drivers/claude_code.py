@@ -2,10 +2,8 @@
 
 import json
 import re
-import subprocess
 
 from tests.hosts.drivers.headless import Headless, all_text, builtin_ids
-from tests.hosts.drivers.opencode import TIMEOUT, HostError
 
 # One entry, which may span lines: `- NAME: DESCRIPTION (Tools: A, B)`.
 SUBAGENT = r"(?s)\n- (?P<id>[^\n]*?): .*?\(Tools: [^\n]*\)(?=\n- |$)"
@@ -26,15 +24,6 @@ class ClaudeCode(Headless):
     def load(self, id):
         return "Skill", {"skill": id}
 
-    def command(self, *arguments):
-        """What one of the host's own commands prints."""
-        options = {"cwd": self.site.cwd, "env": self.site.env, "stdin": subprocess.DEVNULL}
-        words = [self.program, *map(str, arguments)]
-        done = subprocess.run(words, capture_output=True, text=True, timeout=TIMEOUT, **options)
-        if done.returncode:
-            raise HostError(done.stdout + done.stderr)
-        return done.stdout
-
     def afresh(self):
         """Forget the last request, so that the next question starts the host again."""
         vars(self).pop("shown", None)
@@ -42,7 +31,7 @@ class ClaudeCode(Headless):
 
     def plugins(self):
         """Whether each plugin that the host lists is enabled."""
-        rows = json.loads(self.command("plugin", "list", "--json"))
+        rows = json.loads(self.run("plugin", "list", "--json"))
         return {row["id"]: row["enabled"] for row in rows if not row["id"].endswith("@builtin")}
 
     def subagents(self):
