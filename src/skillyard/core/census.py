@@ -77,7 +77,8 @@ class Census:
 
     def _unsized(self, item: Item, offer: Offer) -> Diagnostic:
         # With `--plugins` their code did run, although not as far as a request.
-        verb = "sized" if self._view.reader.amend else "run"
+        is_code = item.kind in ("hook", "mcp", "plugin")
+        verb = "run" if is_code and not self._view.reader.amend else "sized"
         problem = f"{_name(item)} was not {verb}; it could add to this answer"
         help = (offer.cause and offer.cause.help) or _MEASURE
         return Diagnostic("not_evaluated", "info", problem, *item.place, help)

@@ -194,7 +194,9 @@ class _Column:
         name = bare_name(plugin)
         for root in self._workspace.view.setup.skills.roots:
             if root.owner and bare_name(root.owner.id) == name:
-                reason = root.off or f"it loads no such skill from the plugin `{name}`"
+                reason = (
+                    f"its plugin `{name}` does not bring it: {root.off or 'it has no such skill'}"
+                )
                 return Cell("missing", reason=reason)
         return Cell("missing", reason=f"it has no plugin `{name}`", fix="install the plugin there")
 

@@ -62,7 +62,7 @@ def _plugin_roots(plugin: "Installed", folder: str) -> Iterator[Root]:
     owner = Owner(plugin.id, plugin.scope, f"{name}:")
     usual = Root(os.path.join(folder, "skills"), _PLUGIN_SCAN, None, plugin.enabled_by, owner=owner)
     found = _named_roots(manifest, usual) if manifest else [usual]
-    off = None if plugin.is_on else f"the plugin `{plugin.id}` is off: {plugin.offer.cause}"
+    off = None if plugin.is_on else str(plugin.offer.cause)
     for root in sorted(found, key=lambda root: root.path.split(os.sep)):
         yield root._replace(off=off or root.off)
 
