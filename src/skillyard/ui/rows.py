@@ -1,5 +1,6 @@
 """The list of items. Only the rows on screen are drawn, so its length does not matter."""
 
+import os
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
@@ -83,13 +84,18 @@ class Rows(ScrollView, can_focus=True):
         name_width = max(self.size.width - _FIXED_WIDTH, _NARROWEST_NAME)
         uses = self.use_of(item).uses
         tokens = "?" if item.tokens is None else item.tokens
-        name = item.id if item.kind == "skill" else f"{item.kind} {item.id}"
         count = "?" if uses is None else str(uses)
         return [
-            Segment(f" {_fitted(printable(name), name_width)} ", style),
+            Segment(f" {_fitted(printable(_name(item)), name_width)} ", style),
             Segment(f"{item.effect:5}", style + Style(color=_COLOURS[item.effect])),
             Segment(f"{tokens:>5} tok {count:>3} uses", style),
         ]
+
+
+def _name(item: ItemInfo) -> str:
+    if item.kind == "instruction":
+        return os.path.basename(item.id)  # The details have the whole path.
+    return item.id if item.kind == "skill" else f"{item.kind} {item.id}"
 
 
 def key_of(item: ItemInfo) -> tuple[str, str, str]:
