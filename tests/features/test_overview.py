@@ -224,3 +224,18 @@ def test_a_file_past_our_own_limit_makes_the_answer_incomplete(site, name):
     site.write(name, "x" * (limits.SKILL_BYTES + 1))
     answer = site.json("list")
     assert (answer["complete"], "not_evaluated" in codes(answer)) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("host", "name", "text", "cause"),
+    [
+        ("claude-code", ".mcp.json", '{"mcpServers": {},}', "a trailing comma"),
+        ("claude-code", ".mcp.json", "// Ours.\n{}", "a comment"),
+        ("codex", "~/.codex/agents/a.toml", 'name =\u00a0"a"\n', "a non-breaking space"),
+        ("gemini", "~/.gemini/commands/a.toml", 'prompt = "a"\rdescription = "b"', "a bare CR"),
+    ],
+)
+def test_a_file_that_the_host_refuses_has_its_cause_named(site, host, name, text, cause):
+    site.write(name, text)
+    [found] = overview(site.workspace(host=host)).diagnostics
+    assert (cause in found.message, found.line) == (True, 1)

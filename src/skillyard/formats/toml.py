@@ -16,6 +16,10 @@ _TIME = r" \d\d:[^\s#,\]}]++"  # What follows the date in 2027-01-02 10:00:00
 _TOKEN = rf"(?s)#[^\n]*+|{_LONG_STRING}|{_LONG_LITERAL}|{_STRING}|{_LITERAL}|{_BARE}(?:{_TIME})?|\S"
 
 # The keys and indexes that lead to a value.
+_UNSEEN = {
+    "\u00a0": "a non-breaking space stands where TOML needs a space",
+    "\r": "a line ends in a bare CR",
+}
 _Route = tuple[str | int, ...]
 
 
@@ -28,8 +32,16 @@ def parse_toml(text: str, path: str) -> dict[str, Any]:
         place = Place(path, text.count("\n") + 1)
         if found := re.search(r" \(at line (\d+), column (\d+)\)", str(error)):
             place = Place(path, int(found[1]), int(found[2]))
-        problem = str(error).partition(" (at ")[0]
+        problem = _unseen_cause(text, place) or str(error).partition(" (at ")[0]
         raise FileError("toml_invalid", problem, place, "correct the syntax here") from None
+
+
+def _unseen_cause(text: str, place: Place) -> str | None:
+    """For a fault at a character that an editor does not show."""
+    if not (place.line and place.column):
+        return None
+    line = text.removeprefix("\ufeff").replace("\r\n", "\n").split("\n")[place.line - 1]
+    return _UNSEEN.get(line[place.column - 1 : place.column])
 
 
 def parse_placed_toml(text: str, path: str) -> Map:

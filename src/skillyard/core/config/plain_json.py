@@ -1,6 +1,7 @@
 """Settings files in JSON with no substitutions, no trailing commas, and perhaps no comments."""
 
 import re
+from typing import Any
 
 from skillyard.core.config.document import Lines, parse_plain
 from skillyard.core.config.reader import ConfigReader
@@ -22,21 +23,27 @@ def read_settings(
     if not (text and text.strip("\ufeff \t\r\n")):
         return Map()
     try:
-        settings = parse_plain(text, path)
+        settings = parse_strict(text, path, comments=comments)
     except LimitError as error:
         reader.give_up(error, path)
         return Map()
-    for token in re.finditer(_TOKENS, text):
-        if token["comma"] or (token["comment"] and not comments):
-            what = "a trailing comma" if token["comma"] else "a comment"
-            place = Lines(text, path).place(token.start())
-            raise FileError("json_invalid", f"{what} is not allowed here", place, "delete it")
     if not isinstance(settings, Map):
         raise FileError("field_type", "the settings are not a JSON object", Place(path, 1))
     return settings
 
 
-def read_manifest(reader: ConfigReader, path: str) -> Map:
+def parse_strict(text: str, path: str, *, comments: bool) -> Any:
+    """Raises FileError, with the cause and its line."""
+    value = parse_plain(text, path)
+    for token in re.finditer(_TOKENS, text):
+        if token["comma"] or (token["comment"] and not comments):
+            what = "a trailing comma" if token["comma"] else "a comment"
+            place = Lines(text, path).place(token.start())
+            raise FileError("json_invalid", f"{what} is not allowed here", place, "delete it")
+    return value
+
+
+def read_if_sound(reader: ConfigReader, path: str) -> Map:
     """A file that the host keeps for itself, and passes over if it is broken."""
     try:
         return read_settings(reader, path, None, comments=True)

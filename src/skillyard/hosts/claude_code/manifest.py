@@ -166,8 +166,15 @@ def read_json(reader: ConfigReader, path: str) -> Any:
     try:
         return json.loads(reader.environment.files.text(path))
     except json.JSONDecodeError as error:
-        place = Place(path, error.lineno, error.colno)
-        raise FileError("json_invalid", "it is not JSON", place, "correct the syntax") from None
+        from skillyard.core.config.plain_json import parse_strict
+
+        # The slower parser names the cause, such as a trailing comma.
+        try:
+            parse_strict(reader.environment.files.text(path), path, comments=False)
+        except FileError as cause:
+            cause.message = f"it is not JSON: {cause.message}"
+            raise cause from None
+        raise FileError("json_invalid", "it is not JSON", Place(path, error.lineno)) from None
     except (ValueError, RecursionError):
         raise LimitError("it is too deep, or has a huge number", Place(path)) from None
 

@@ -3,7 +3,7 @@
 import os
 from functools import cached_property, reduce
 
-from skillyard.core.config.plain_json import read_manifest, read_settings
+from skillyard.core.config.plain_json import read_if_sound, read_settings
 from skillyard.core.config.reader import ConfigReader
 from skillyard.errors import FileError
 from skillyard.formats.tree import Map, merged
@@ -78,7 +78,7 @@ class Config:
             return by_variable == "true"
         if own_settings.section("security").section("folderTrust").get("enabled") is False:
             return True
-        levels = read_manifest(self.reader, layout.trusted_folders(environment))
+        levels = read_if_sound(self.reader, layout.trusted_folders(environment))
         for folder in sorted(levels, key=len, reverse=True):
             covered = environment.files.realpath(folder)
             if levels[folder] == "TRUST_PARENT":
