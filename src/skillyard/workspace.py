@@ -11,7 +11,6 @@ from skillyard.core.view import View
 from skillyard.errors import ConfigError, Diagnostic
 from skillyard.hosts import get_host
 from skillyard.hosts.installed import default_host
-from skillyard.records.approval import Approve
 from skillyard.records.instructions import Instruction
 from skillyard.records.skills import Skill
 from skillyard.system.environment import Environment
@@ -19,6 +18,7 @@ from skillyard.system.environment import Environment
 if TYPE_CHECKING:
     from skillyard.core.disclosure import Disclosure
     from skillyard.core.trust.consent import Consent, Trust
+    from skillyard.records.approval import Approve
     from skillyard.records.inspection import Inspection
     from skillyard.records.trust import Reach
 
@@ -46,7 +46,7 @@ class Workspace:
         agent: str | None = None,
         env: Mapping[str, str] | None = None,
         trust: "Consent" = None,
-        approve: Approve | None = None,
+        approve: "Approve | None" = None,
         offline: bool = False,
         notify: Callable[[str], None] | None = None,
     ) -> None:

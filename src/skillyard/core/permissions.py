@@ -1,13 +1,15 @@
 """The one place where rules become a verdict: the last rule that matches wins."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from skillyard.errors import DeniedError
 from skillyard.formats import wildcard
 from skillyard.formats.tree import shown
-from skillyard.records.approval import ApprovalError, Approve, Request
 from skillyard.records.rules import Agent, Decision, Effect, Rule
+
+if TYPE_CHECKING:
+    from skillyard.records.approval import Approve, Request
 
 STRICTNESS: dict[Effect, int] = {"allow": 0, "ask": 1, "deny": 2}
 # From an action and its subject to the decision of the rules that can overrule an agent's own.
@@ -126,13 +128,15 @@ def describe(rule: Rule | None) -> str:
     return f"the {kind} `{subject}: {rule.effect}` at {rule.path}:{rule.line}"
 
 
-def enforce(effect: Effect, request: Request, approve: Approve | None) -> None:
+def enforce(effect: Effect, request: "Request", approve: "Approve | None") -> None:
     """Return if the request may go ahead. An ask with nobody to answer it is refused."""
     what = f"{request.action} `{request.subject}`"
     if effect == "deny":
         raise DeniedError(f"{what} is denied by {request.reason}")
     if effect == "ask":
         if approve is None:
+            from skillyard.records.approval import ApprovalError
+
             raise ApprovalError(request)
         if not approve(request):
             raise DeniedError(f"{what} was not approved", code="not_approved")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from skillyard.errors import FileError, Place
 from skillyard.formats.tree import Map, Seq, Substituted, kind_of, shown
@@ -10,14 +10,24 @@ from skillyard.formats.tree import Map, Seq, Substituted, kind_of, shown
 _MAX_QUOTED_CHARS = 12
 
 
-class Shape(NamedTuple):
-    expected: str  # How a message names it, such as "a list".
-    accepts: Callable[[Any], bool]  # Tests the value itself, but not what is inside it.
-    fields: Mapping[str, "Shape"] = {}
-    rest: "Shape | None" = None  # For a list's items, and for the keys that `fields` lacks.
-    required: tuple[str, ...] = ()
-    options: tuple["Shape", ...] = ()  # The value must fit one of these.
-    is_choice: bool = False  # Whether it is one of a few keywords.
+class Shape:
+    def __init__(
+        self,
+        expected: str,  # How a message names it, such as "a list".
+        accepts: Callable[[Any], bool],  # Tests the value itself, but not what is inside it.
+        fields: Mapping[str, "Shape"] = {},
+        rest: "Shape | None" = None,  # For a list's items, and for the keys that `fields` lacks.
+        required: tuple[str, ...] = (),
+        options: tuple["Shape", ...] = (),  # The value must fit one of these.
+        is_choice: bool = False,  # Whether it is one of a few keywords.
+    ) -> None:
+        self.expected = expected
+        self.accepts = accepts
+        self.fields = fields
+        self.rest = rest
+        self.required = required
+        self.options = options
+        self.is_choice = is_choice
 
 
 def _is_number(value: Any) -> bool:

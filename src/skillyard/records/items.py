@@ -22,7 +22,8 @@ NOUNS: dict[Kind, str] = {
     "mcp": "MCP server",
     "plugin": "plugin",
 }
-Json: TypeAlias = "str | int | float | bool | Sequence[Json] | Mapping[str, Json] | None"
+# A named tuple compiles each annotation that is in quotes as a whole, which is slow to start.
+Json: TypeAlias = str | int | float | bool | Sequence["Json"] | Mapping[str, "Json"] | None
 
 # `skillyard trust` prints these words, and they are part of each digest in the trust list.
 RunKind = Literal[

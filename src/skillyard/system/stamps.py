@@ -24,19 +24,20 @@ class Stamps:
         self._earlier = earlier or {}
         self._started = time.time_ns()
 
-    def note(self, path: str, status: os.stat_result | None = None) -> None:
-        """Depend on `path`. Call this before reading it."""
+    def note(self, path: str, status: os.stat_result | None = None) -> bool:
+        """Depend on `path`, and say whether it is there. Call this before reading it."""
         try:
             status = status or os.stat(path)
         except (OSError, ValueError):  # A config may name a path with a NUL in it.
             self.absent.append(path)
-            return
+            return False
         changed = _last_change(status)
         tick = _FINE_TICK if changed % _SECOND else _COARSE_TICK
         # A file changed within the last clock tick is read again next time, because a second edit
         # could leave its times the same. Git's index does likewise.
         is_settled = changed < self._started - tick
         self.present[path] = hash(_identity(status)) if is_settled else _DOUBTFUL
+        return True
 
     def is_unchanged(self, path: str) -> bool:
         """Whether `path` is just as it was for the earlier result."""

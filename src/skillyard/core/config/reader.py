@@ -9,6 +9,7 @@ from skillyard import limits
 from skillyard.errors import Diagnostic, FileError, LimitError, Place, Severity
 from skillyard.formats.tree import Map
 from skillyard.system.environment import Environment
+from skillyard.system.files import DISK
 from skillyard.system.stamps import Stamps
 
 if TYPE_CHECKING:
@@ -86,8 +87,9 @@ class ConfigReader:
 
     def exists(self, path: str) -> bool:
         """Whether something is there. The reading goes out of date when that changes."""
-        self.stamps.note(path)
-        return self.environment.files.exists(path)
+        is_on_disk = self.stamps.note(path)
+        files = self.environment.files
+        return is_on_disk if files is DISK else files.exists(path)
 
     def text(self, path: str, project_folder: str | None) -> str | None:
         """A file's text with its byte-order mark; None if it is absent or unreadable."""

@@ -55,6 +55,8 @@ class Expansion:
         return plain
 
     def written_offset(self, offset: int) -> int:
+        if not self.spans:
+            return offset
         index = bisect_right(self.spans, offset, key=lambda span: span.start) - 1
         if index < 0:
             return offset
@@ -63,6 +65,8 @@ class Expansion:
 
     def as_written(self, start: int, end: int) -> str | None:
         """The source of the string token at this span, if a replacement reached into it."""
+        if not self.spans:
+            return None
         first = bisect_right(self.spans, start, key=lambda span: span.end)
         last = bisect_left(self.spans, end, key=lambda span: span.start) - 1
         if first > last:

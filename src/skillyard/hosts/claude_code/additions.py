@@ -28,9 +28,12 @@ _META_CHARS = 8192
 _LITERAL = r"""\s*:\s*(?P<quote>['"`])(?P<text>(?:\\.|[^\\])*?)(?P=quote)"""  # : 'some text'
 
 
-class _Origin(NamedTuple):
-    project_folder: str | None
-    bundle: "Bundle | None" = None
+class _Origin:
+    """Whose a file is: a project's, the user's or a plugin's."""
+
+    def __init__(self, project_folder: str | None, bundle: "Bundle | None" = None) -> None:
+        self.project_folder = project_folder
+        self.bundle = bundle
 
     def item(self, kind: Kind, id: str, place: Place, offer: Offer) -> Item:
         plugin = self.bundle.id if self.bundle else None

@@ -43,7 +43,8 @@ EVENTS = {
 def or_null(shape: Shape) -> Shape:
     """Null stands for a value that is left out, so a message does not offer it."""
     either_way = either(shape, Shape("null", lambda value: value is None))
-    return either_way._replace(expected=shape.expected)
+    either_way.expected = shape.expected
+    return either_way
 
 
 MAYBE_TEXT = or_null(TEXT)
