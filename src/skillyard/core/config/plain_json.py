@@ -1,5 +1,6 @@
 """Settings files in JSON with no substitutions, no trailing commas, and perhaps no comments."""
 
+import json
 import re
 from typing import Any
 
@@ -35,12 +36,23 @@ def read_settings(
 def parse_strict(text: str, path: str, *, comments: bool) -> Any:
     """Raises FileError, with the cause and its line."""
     value = parse_plain(text, path)
+    if _is_plain(text):
+        return value
     for token in re.finditer(_TOKENS, text):
         if token["comma"] or (token["comment"] and not comments):
             what = "a trailing comma" if token["comma"] else "a comment"
             place = Lines(text, path).place(token.start())
             raise FileError("json_invalid", f"{what} is not allowed here", place, "delete it")
     return value
+
+
+def _is_plain(text: str) -> bool:
+    """Python's own parser takes neither comments nor trailing commas, and is quicker to ask."""
+    try:
+        json.loads(text)
+    except ValueError:
+        return False
+    return True
 
 
 def read_if_sound(reader: ConfigReader, path: str) -> Map:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from skillyard.errors import FileError, Place
@@ -12,8 +12,10 @@ from skillyard.hosts.claude_code import frontmatter
 from skillyard.hosts.claude_code.catalog import entry
 from skillyard.hosts.claude_code.config import Config
 from skillyard.hosts.shared.lenient_json import json_object
+from skillyard.hosts.shared.remembering import remembered_each
 from skillyard.records.items import Item, Kind, Setting
 from skillyard.records.offers import Cause, Offer
+from skillyard.system.stamps import Stamps
 
 if TYPE_CHECKING:
     from skillyard.hosts.claude_code.manifest import Bundle
@@ -117,13 +119,21 @@ class Additions:
     def _workflows(self) -> Iterator[Item]:
         """The catalog lists a workflow by the `meta` at the top of its script."""
         seen = set()
-        for path, origin in self._found("workflows", "workflows", ".js"):
-            meta = self._read(path).decode(errors="replace").partition("export const meta")[2]
-            name = _literal("name", meta)
-            texts = [text for key in ("description", "whenToUse") if (text := _literal(key, meta))]
-            if name and texts and origin.id(name) not in seen:
+        scripts = list(self._found("workflows", "workflows", ".js"))
+        parses = {path: partial(self._meta, path) for path, _ in scripts}
+        metas = remembered_each(self._config.reader, "claude-code workflows", parses, parses)
+        for path, origin in scripts:
+            name, description = metas[path]
+            if name and description and origin.id(name) not in seen:
                 seen.add(origin.id(name))
-                yield _listed(origin, name, " - ".join(texts), path)
+                yield _listed(origin, name, description, path)
+
+    def _meta(self, path: str, stamps: Stamps, earlier: object) -> tuple[str | None, str]:
+        """A workflow's name and description."""
+        stamps.note(path)
+        meta = self._read(path).decode(errors="replace").partition("export const meta")[2]
+        texts = (_literal(key, meta) for key in ("description", "whenToUse"))
+        return _literal("name", meta), " - ".join(filter(None, texts))
 
     def _commands_in_manifests(self) -> Iterator[Item]:
         for bundle in self._bundles:

@@ -102,7 +102,7 @@ class Subagents:
             if bundle.has_parts and (own := _paths_of(bundle)):
                 parses[_key(bundle)] = partial(self._parse, own, bundle.name)
                 paths += own
-        return remembered_each(reader, _TOPIC, paths, parses) if parses else {}
+        return remembered_each(reader, _TOPIC, paths, parses)
 
     def _parse(
         self, paths: list[str], plugin: str | None, stamps: Stamps, earlier: object

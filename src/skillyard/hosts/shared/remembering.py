@@ -28,6 +28,8 @@ def remembered_each(
     reader: ConfigReader, topic: str, paths: Iterable[str], parses: Mapping[str, Compute[Parsed]]
 ) -> dict[str, Parsed]:
     """The same for many small sets of files, such as those of each plugin. `paths` has them all."""
+    if not parses:
+        return {}
     if any(map(reader.environment.files.differs_from_disk, paths)):
         return {name: parse(reader.stamps, None) for name, parse in parses.items()}
     return _through_cache(reader, f"{topic} {reader.environment.cwd}", parses)
