@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from skillyard import limits
+from skillyard.errors import SkillyardError
 from skillyard.features.share.trees import LINK_TO_OUTSIDE, Leaf, Tree
 from skillyard.formats.bundle import Bundle, File, refusal
 from skillyard.system.environment import Environment
@@ -17,6 +18,12 @@ _LINK_MODE = "120000"
 _EXECUTABLE_MODE = "100755"
 # `main` or `release/1.2`, but no option, refspec or expression.
 _REF = r"\w[^\s:*^~\\]*"
+# A private repository is often reported as missing.
+_REFUSED_LOGIN = r"(?i)could not read (?:Username|Password)|Authentication failed|Permission denied|not found|error: 40[13]"
+_HOW_TO_LOG_IN = (
+    "if it is private, set up a git credential helper, or give its SSH form, "
+    "such as git@HOST:OWNER/REPO.git"
+)
 # One pack is written faster than many loose objects, and nothing here is worth tidying.
 _FETCH_SETTINGS = ("-c", "fetch.unpackLimit=1", "-c", "maintenance.auto=false")
 
@@ -41,7 +48,12 @@ class Repository:
         if url.startswith("-") or not re.fullmatch(_REF, wanted):
             raise refusal(f"`{ref or url}` is not a git source or ref")
         options = ("--quiet", "--no-tags", f"--depth={depth}")
-        self._git(*_FETCH_SETTINGS, "fetch", *options, "--", url, wanted)
+        try:
+            self._git(*_FETCH_SETTINGS, "fetch", *options, "--", url, wanted)
+        except SkillyardError as error:
+            if re.search(_REFUSED_LOGIN, error.message):
+                error.help = _HOW_TO_LOG_IN
+            raise
         return self._git("rev-list", "FETCH_HEAD").decode().split()
 
     def tree(self, commit: str) -> Tree:
