@@ -38,7 +38,8 @@ def locked(site):
     ],
 )
 def test_source_forms(site, typed, origin):
-    assert parse_source(typed, site.workspace().environment) == origin
+    parsed = parse_source(typed, site.workspace().environment)
+    assert parsed._replace(is_ref_uncertain=False) == origin
 
 
 def test_a_stored_url_has_no_credentials():

@@ -80,7 +80,7 @@ def _fetch(
         opened = work.fetcher.open(origin)
         if opened.tree is None:
             return work.fetcher.from_index(opened, named)
-        items = _items(work, origin, opened.tree, named, skills_only=skills_only)
+        items = _items(work, opened.origin, opened.tree, named, skills_only=skills_only)
         return {item.key: work.fetcher.pin(opened, item) for item in items}
     finally:
         importing.join()

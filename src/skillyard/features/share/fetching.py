@@ -12,7 +12,7 @@ from skillyard.errors import Diagnostic, SkillyardError
 from skillyard.features.share.discovery import Item, require_offered
 from skillyard.features.share.git import scratch_repository
 from skillyard.features.share.originals import public_tree
-from skillyard.features.share.sources import Origin
+from skillyard.features.share.sources import Origin, with_known_ref
 from skillyard.features.share.trees import Tree
 from skillyard.formats.bundle import Bundle, File, hashes, require_names, unpack, version_of
 from skillyard.formats.index import Listed
@@ -75,6 +75,8 @@ class Fetcher(ExitStack):
                 message = f"{without_secrets(origin.location)} is not fetched under --offline"
                 raise SkillyardError(message, code="offline")
         repository = self.enter_context(scratch_repository(self._environment))
+        if origin.is_ref_uncertain:
+            origin = with_known_ref(origin, repository.refs(origin.location))
         for commit in repository.fetch(origin.location, origin.ref, depth):
             yield Opened(origin, repository.tree(commit), commit)
 

@@ -56,6 +56,11 @@ class Repository:
             raise
         return self._git("rev-list", "FETCH_HEAD").decode().split()
 
+    def refs(self, url: str) -> set[str]:
+        """The names of a remote's branches and tags."""
+        listing = self._git("ls-remote", "--heads", "--tags", "--refs", "--", url)
+        return set(re.findall(r"(?m)\trefs/(?:heads|tags)/(.+)$", listing.decode(errors="replace")))
+
     def tree(self, commit: str) -> Tree:
         blobs = self._blobs(commit)
         leaves = {path: Leaf(blob.size) for path, blob in blobs.items()}

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Collection
 from typing import NamedTuple
 
 from skillyard.core.lockfile import SourceType
@@ -52,6 +53,8 @@ class Origin(NamedTuple):
     ref: str | None = None
     folder: str = ""
     skill: str | None = None
+    # In a browser's URL, the start of `folder` may belong to a `ref` that holds a slash.
+    is_ref_uncertain: bool = False
 
 
 def parse_source(typed: str, environment: Environment) -> Origin:
@@ -78,7 +81,8 @@ def _located(source: str, ref: str | None, environment: Environment) -> Origin:
         raise UsageError(f"{path} does not exist", code="path_missing")
     if browsed := _BROWSER_URL.fullmatch(source):
         folder = browsed["folder"].removesuffix(SKILL_FILE).strip("/")
-        return Origin("git", f"{browsed['repository']}.git", ref or browsed["ref"], folder)
+        origin = Origin("git", f"{browsed['repository']}.git", ref or browsed["ref"], folder)
+        return origin._replace(is_ref_uncertain=bool(folder and not ref))
     if _GIT.fullmatch(source):
         return Origin("git", source, ref)
     if is_url(source):
@@ -86,6 +90,16 @@ def _located(source: str, ref: str | None, environment: Environment) -> Origin:
     if shorthand := _SHORTHAND.fullmatch(source):
         return _hosted(shorthand, ref)
     raise _unknown(source)
+
+
+def with_known_ref(origin: Origin, refs: Collection[str]) -> Origin:
+    """Moves the start of the folder to the ref, if that makes it one of these."""
+    ref = origin.ref
+    folder = origin.folder
+    while folder and ref not in refs:
+        name, _, folder = folder.partition("/")
+        ref = f"{ref}/{name}"
+    return origin._replace(ref=ref, folder=folder) if ref in refs else origin
 
 
 def _local(path: str, ref: str | None) -> Origin:
