@@ -8,11 +8,12 @@ from typing import Any
 from skillyard.cli.console import Console, Line, Styled
 from skillyard.cli.findings import CAVEAT, audited_lines
 from skillyard.cli.options import add_global, add_write_options, open_workspace
-from skillyard.cli.reply import DRY_RUN_NOTE, Reply, plural
+from skillyard.cli.reply import DRY_RUN_NOTE, Reply, first_few, help_lines, plural
 from skillyard.errors import SkillyardError
-from skillyard.features.share.records import Options, Shared, Step
+from skillyard.features.share.records import Left, Options, Shared, Step
 
 _FEW = 5
+_NAMES_SHOWN = 12
 _STYLES = {"conflict": "red", "drifted": "red", "unchanged": "dim", "pinned": "dim"}
 
 
@@ -55,6 +56,7 @@ class Sharing:
         def text() -> Iterator[Line]:
             if not self._was_reviewed:
                 yield from self._lines(result.items, is_done=is_done)
+            yield from _left_lines(result.left)
             counts = Counter(_verb(step, is_done=is_done) for step in result.items)
             tally = (
                 ", ".join(f"{count} {verb}" for verb, count in counts.items()) or "Nothing to do"
@@ -81,6 +83,16 @@ class Sharing:
             yield Styled(CAVEAT, "dim")
         if rows := [_row(step, is_done=is_done) for step in steps if step.action != "unchanged"]:
             yield from console.table(rows, fit=True)
+
+
+def _left_lines(left: Sequence[Left]) -> Iterator[Line]:
+    """Those that stay behind for one reason share a line."""
+    names: dict[tuple[str, str | None], list[str]] = {}
+    for each in left:
+        names.setdefault((each.reason, each.help), []).append(each.name)
+    for (reason, help), alike in names.items():
+        yield [Styled("Not taken: ", "cyan"), f"{first_few(alike, _NAMES_SHOWN)}: {reason}"]
+        yield from help_lines(help)
 
 
 def _verb(step: Step, *, is_done: bool) -> str:

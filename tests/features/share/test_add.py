@@ -128,7 +128,8 @@ def test_a_new_agents_md_does_not_hide_the_projects_own_instructions(site, upstr
 
 def test_a_collections_own_instructions_stay_behind(site, upstream):
     upstream.commit({"AGENTS.md": "For contributors."})
-    assert codes(site.json("add", upstream.url, "--yes")) == ["instructions_left_out"]
+    [left] = site.json("add", upstream.url, "--yes")["left"]
+    assert (left["path"], site.path("AGENTS.md").exists()) == ("AGENTS.md", False)
 
 
 @pytest.mark.parametrize(
@@ -142,7 +143,8 @@ def test_a_collections_own_instructions_stay_behind(site, upstream):
 )
 def test_unsafe_names_are_refused(site, upstream, files):
     upstream.commit(files)
-    assert refused(site, "add", upstream.url, "--yes") == "unsafe_source"
+    named = ["--skill", "a"] if "skills/c/SKILL.md" not in files else []
+    assert refused(site, "add", upstream.url, *named, "--yes") == "unsafe_source"
 
 
 @pytest.mark.parametrize("is_git", [True, False])
@@ -150,7 +152,10 @@ def test_unsafe_names_are_refused(site, upstream, files):
 def test_a_link_that_escapes_or_loops_is_refused(site, upstream, target, is_git):
     site.link("/upstream/skills/a/link", target)
     upstream.commit({})
-    assert refused(site, "add", upstream.url if is_git else upstream.path, "-y") == "unsafe_source"
+    source = upstream.url if is_git else upstream.path
+    assert refused(site, "add", source, "--skill", "a", "-y") == "unsafe_source"
+    answer = site.json("add", source, "-y")
+    assert (codes(answer), list(site.skills())) == (["unsafe_source"], ["b"])
 
 
 def test_a_link_within_the_source_becomes_a_real_file(site, upstream):

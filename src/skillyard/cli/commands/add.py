@@ -24,6 +24,8 @@ def configure(parser: ArgumentParser) -> None:
         default=[],
         help="only this skill; may be repeated",
     )
+    help = "only this other part, such as agents/review.md; may be repeated"
+    parser.add_argument("--pick", metavar="NAME", action="append", default=[], help=help)
     parser.add_argument(
         "--skills-only", action="store_true", help="no commands, agents, plugins or AGENTS.md"
     )
@@ -37,6 +39,7 @@ def run(arguments: Namespace, console: Console) -> Reply:
         sharing.workspace,
         arguments.source,
         skills=arguments.skill,
+        pick=arguments.pick,
         skills_only=arguments.skills_only,
         owner=arguments.owner,
         **sharing.options,

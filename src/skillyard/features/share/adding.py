@@ -1,25 +1,21 @@
 """`add`: takes skills, or a whole set-up, from a source."""
 
 import os
-import posixpath
-import re
 from collections.abc import Collection, Sequence
 from importlib import import_module
 from threading import Thread
 
-from skillyard.core.lockfile import INSTRUCTIONS, kind_of
-from skillyard.errors import Diagnostic, FileError, NotFoundError, Place
-from skillyard.features.share.discovery import Item, find_parts, find_skills
+from skillyard.core.lockfile import kind_of
+from skillyard.errors import Diagnostic, FileError, NotFoundError, Place, UsageError
+from skillyard.features.share.choosing import Chooser, Wishes
 from skillyard.features.share.fetching import Version
 from skillyard.features.share.finishing import finish
 from skillyard.features.share.installation import Installation, with_installation
 from skillyard.features.share.pins import as_installed
 from skillyard.features.share.records import Options, Review, Shared
-from skillyard.features.share.sources import Origin, parse_source
-from skillyard.features.share.trees import Tree
+from skillyard.features.share.sources import Origin, parse_source, with_part
 from skillyard.formats.bundle import require_safe
-from skillyard.formats.urls import without_credentials, without_secrets
-from skillyard.hosts.folders import locked_folder
+from skillyard.formats.urls import without_secrets
 from skillyard.records.progress import Progress, no_progress
 from skillyard.workspace import Workspace
 
@@ -29,6 +25,7 @@ def add(
     source: str,
     *,
     skills: Sequence[str] = (),
+    pick: Sequence[str] = (),
     skills_only: bool = False,
     owner: str | None = None,
     globally: bool = False,
@@ -39,7 +36,7 @@ def add(
     review: Review | None = None,
     on_progress: Progress = no_progress,
 ) -> Shared:
-    """Install what `source` offers, or only these `skills`."""
+    """Install what `source` offers, or only these `skills` and the other parts in `pick`."""
     options = Options(
         globally=globally,
         dry_run=dry_run,
@@ -49,16 +46,19 @@ def add(
         review=review,
         on_progress=on_progress,
     )
-    origin = parse_source(source, workspace.environment)
+    origin, part = with_part(parse_source(source, workspace.environment))
     named = {skills} if isinstance(skills, str) else set(skills)
     if origin.skill:
         named.add(origin.skill)
+    picked = {pick} if isinstance(pick, str) else set(pick)
+    if part:
+        picked.add(part)
+    wishes = Wishes(named, picked, skills_only)
 
     def add_all(work: Installation) -> Shared:
-        versions = _fetch(work, origin, named, skills_only=skills_only)
+        versions = _fetch(work, origin, wishes)
         if not versions:
-            message = f"{without_secrets(source)} holds no skill"
-            raise NotFoundError(message, code="source_empty", diagnostics=work.change.notes)
+            raise _nothing_to_add(source, work)
         require_safe(f"{key}/file" for key in {*work.installed.entries, *versions})
         for key, (entry, files) in sorted(versions.items()):
             _add_one(work, key, as_installed(key, Version(entry._replace(owner=owner), files)))
@@ -70,56 +70,29 @@ def add(
     return with_installation(workspace, options, add_all)
 
 
-def _fetch(
-    work: Installation, origin: Origin, named: Collection[str], *, skills_only: bool
-) -> dict[str, Version]:
+def _nothing_to_add(source: str, work: Installation) -> NotFoundError:
+    left = [
+        Diagnostic("left_behind", "warning", f"`{name}` stays behind: {reason}", help=help)
+        for name, _, reason, help in work.left
+    ]
+    message = f"{without_secrets(source)} holds no skill"
+    return NotFoundError(message, code="source_empty", diagnostics=[*work.change.notes, *left])
+
+
+def _fetch(work: Installation, origin: Origin, wishes: Wishes) -> dict[str, Version]:
     # Importing the audit takes as long as a small fetch, which mostly waits.
     importing = Thread(target=import_module, args=["skillyard.features.audit.auditing"])
     importing.start()
     try:
         opened = work.fetcher.open(origin)
         if opened.tree is None:
-            return work.fetcher.from_index(opened, named)
-        items = _items(work, opened.origin, opened.tree, named, skills_only=skills_only)
+            if wishes.parts:
+                raise UsageError("an index offers only skills", help="name one with --skill")
+            return work.fetcher.from_index(opened, wishes.skills)
+        items = Chooser(work, opened.origin, opened.tree).items(wishes)
         return {item.key: work.fetcher.pin(opened, item) for item in items}
     finally:
         importing.join()
-
-
-def _items(
-    work: Installation, origin: Origin, tree: Tree, named: Collection[str], *, skills_only: bool
-) -> list[Item]:
-    name = _source_name(origin)
-    skills = find_skills(tree, origin.folder, name, named)
-    is_one_skill = any(skill.path == origin.folder for skill in skills)
-    if named or skills_only or is_one_skill:
-        return skills
-    commands = locked_folder("command", work.workspace.environment, globally=False)
-    config_folder = os.path.basename(os.path.dirname(commands))
-    in_skills = tuple(f"{skill.path}/" for skill in skills)
-    found = find_parts(tree, origin.folder, config_folder)
-    parts = [part for part in found if not part.path.startswith(in_skills)]
-    path = posixpath.join(origin.folder, INSTRUCTIONS)
-    if path not in tree.leaves:
-        return skills + parts
-    # A set-up keeps its skills in a host's dot folder. A collection has them out in the open.
-    dot_folder = posixpath.join(origin.folder, ".")
-    if not parts and not all(skill.path.startswith(dot_folder) for skill in skills):
-        problem = (
-            f"its {INSTRUCTIONS} is left out: in a collection of skills it is for contributors"
-        )
-        work.change.notes.append(Diagnostic("instructions_left_out", "warning", problem))
-        return skills
-    (files,) = tree.bundles([path])
-    if files:
-        parts.append(Item(f"instructions/{name}", path, files))
-    return skills + parts
-
-
-def _source_name(origin: Origin) -> str:
-    """Its last part, as in `setup` for `git@host:team/setup.git`."""
-    *_, last = re.split(r"[/\\:]", without_credentials(origin.location).rstrip("/"))
-    return re.sub(r"[^\w.-]+", "-", last.removesuffix(".git")).strip(".-") or "team"
 
 
 def _add_one(work: Installation, key: str, version: Version) -> None:

@@ -2,14 +2,14 @@
 
 import posixpath
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from skillyard import limits
 from skillyard.errors import FileError, NotFoundError, SkillyardError, did_you_mean
 from skillyard.features.share.trees import Tree
 from skillyard.formats import frontmatter
-from skillyard.formats.bundle import Bundle, require_names, require_safe
+from skillyard.formats.bundle import Bundle, require_names
 from skillyard.formats.tree import Map
 from skillyard.records.skills import SKILL_FILE
 from skillyard.system.walk import CLUTTER
@@ -23,7 +23,8 @@ _PART_FORMS = {
     # plugin/notify.ts, plugins/lib/shared.js
     "plugins": re.compile(rf"{_HOST_FOLDER}plugins?/(?P<name>[^/]+\.[jt]s|lib/.+)"),
 }
-_PLUGIN_MANIFEST_FOLDER = re.compile(r"\.\w+-plugin/")  # .host-plugin/plugin.json
+# .host-plugin/plugin.json, host-extension.json
+_PLUGIN_MANIFEST = re.compile(r"\.\w+-plugin/|\w+-extension\.json$")
 
 
 class Item(NamedTuple):
@@ -36,20 +37,48 @@ class Item(NamedTuple):
 
 def find_skills(tree: Tree, folder: str, fallback: str, named: Collection[str] = ()) -> list[Item]:
     """The skills below `folder`, or those `named`. `fallback` names a nameless top one."""
-    tops = _skill_folders(tree, folder)
-    mains = tree.bundles([posixpath.join(top, SKILL_FILE) for top in tops])
+    return items_at(tree, locate_skills(tree, folder, fallback, named))
+
+
+def locate_skills(
+    tree: Tree, folder: str, fallback: str, named: Collection[str] = (), home: str | None = None
+) -> dict[str, str]:
+    """Each skill's folder, by its name. Of several builds, the one made for `home` is chosen.
+
+    A skill inside another one is found only by its name.
+    """
+    candidates = skill_folders(tree, folder)
+    known = set(candidates)
+    inner = {top for top in candidates if not known.isdisjoint(_parents(top))}
     names = []
     copies: dict[str, list[str]] = {}
-    for top, main in zip(tops, mains, strict=True):
-        fields = fields_of(main)
-        name = _declared_name(fields) or posixpath.basename(top) or fallback
+    tops = [top for top in candidates if named or top not in inner]
+    for top, name, is_internal in named_skills(tree, tops, fallback):
         names.append(name)
-        is_wanted = name in named if named else not _is_internal(fields)
+        is_wanted = name in named if named else not is_internal
         if is_wanted:
             copies.setdefault(name, []).append(top)
     require_offered(named, names)
     require_names(copies)
-    return _items(tree, {name: _original(places) for name, places in copies.items()})
+    build = posixpath.join(folder, home) if home else None
+
+    def rank(top: str) -> tuple[bool, bool, int, str]:
+        # A repository often mirrors its skills for each host. The plainest place is the original.
+        return top in inner, posixpath.dirname(top) != build, top.count("/"), top
+
+    return {name: min(places, key=rank) for name, places in copies.items()}
+
+
+def named_skills(tree: Tree, tops: Sequence[str], fallback: str) -> Iterator[tuple[str, str, bool]]:
+    """Each of these folders with its skill's name, and whether that is marked as internal."""
+    mains = tree.sound_bundles([posixpath.join(top, SKILL_FILE) for top in tops])
+    for top, main in zip(tops, mains, strict=True):
+        fields = fields_of(main)
+        yield (
+            top,
+            _declared_name(fields) or posixpath.basename(top) or fallback,
+            _is_internal(fields),
+        )
 
 
 def require_offered(named: Collection[str], offered: Collection[str]) -> None:
@@ -59,19 +88,22 @@ def require_offered(named: Collection[str], offered: Collection[str]) -> None:
             raise NotFoundError(f"the source has no skill `{name}`", help=help)
 
 
-def find_parts(tree: Tree, folder: str, own_folder: str) -> list[Item]:
-    """Commands, agents and plugins, at the top or in `own_folder`."""
+def locate_parts(tree: Tree, folder: str, own_folder: str) -> dict[str, str]:
+    """The path of each command, agent and plugin, at the top or in `own_folder`, by its key."""
     places: list[str | None] = [f"{own_folder}/"]
     # In another host's plugin, those at the top are in that host's format.
-    paths = _paths_below(tree, folder)
-    if not any(map(_PLUGIN_MANIFEST_FOLDER.match, paths.values())):
+    if not is_plugin(tree, folder):
         places.append(None)
     parts: dict[str, str] = {}
-    for path, inside in paths.items():
+    for path, inside in paths_below(tree, folder).items():
         if key := _part_key(inside, places):
             parts.setdefault(key, path)
-    require_safe(parts)
-    return _items(tree, parts)
+    return parts
+
+
+def is_plugin(tree: Tree, folder: str) -> bool:
+    """Whether this is published as a plugin, an extension or a marketplace."""
+    return any(map(_PLUGIN_MANIFEST.match, paths_below(tree, folder).values()))
 
 
 def _part_key(path: str, places: Collection[str | None]) -> str | None:
@@ -84,36 +116,29 @@ def _part_key(path: str, places: Collection[str | None]) -> str | None:
     return None
 
 
-def _items(tree: Tree, paths: dict[str, str]) -> list[Item]:
+def items_at(tree: Tree, paths: dict[str, str]) -> list[Item]:
     bundles = tree.bundles(list(paths.values()))
     return list(map(Item, paths.keys(), paths.values(), bundles))
 
 
-def _original(copies: list[str]) -> str:
-    """A repository often mirrors its skills for each host. The plainest place is the original."""
-    return min(copies, key=lambda top: (top.count("/"), top))
-
-
-def _paths_below(tree: Tree, folder: str) -> dict[str, str]:
+def paths_below(tree: Tree, folder: str) -> dict[str, str]:
     """Each path below `folder`, with its part inside that folder."""
     start = f"{folder}/" if folder else ""
     return {path: path.removeprefix(start) for path in tree.paths if path.startswith(start)}
 
 
-def _skill_folders(tree: Tree, folder: str) -> list[str]:
-    """The outermost folders that have a skill file, apart from those among tests and examples."""
+def skill_folders(tree: Tree, folder: str) -> list[str]:
+    """The folders that have a skill file, apart from those among tests and examples."""
     candidates = []
-    for path, inside in _paths_below(tree, folder).items():
+    for path, inside in paths_below(tree, folder).items():
         if posixpath.basename(path) == SKILL_FILE:
             around_skill = posixpath.dirname(posixpath.dirname(inside))
             if _NOT_ON_OFFER.isdisjoint(around_skill.split("/")):
                 candidates.append(posixpath.dirname(path))
-    known = set(candidates)
-    tops = [top for top in sorted(candidates, key=len) if known.isdisjoint(_parents(top))]
-    if len(tops) > limits.SOURCE_ITEMS:
+    if len(candidates) > limits.SOURCE_ITEMS:
         message = f"the source holds more than {limits.SOURCE_ITEMS:,} skills"
         raise SkillyardError(message, code="limit_exceeded")
-    return tops
+    return sorted(candidates, key=len)
 
 
 def _parents(path: str) -> list[str]:

@@ -43,7 +43,10 @@ def finish(work: Installation) -> Shared:
             review.require_agreement(list(work.steps.values()), options, change)
         _apply(work, previewed)
     return Shared(
-        is_change and not options.dry_run, tuple(work.steps.values()), tuple(change.notes)
+        is_change and not options.dry_run,
+        tuple(work.steps.values()),
+        tuple(change.notes),
+        tuple(work.left),
     )
 
 

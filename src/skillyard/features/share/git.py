@@ -62,21 +62,26 @@ class Repository:
         return set(re.findall(r"(?m)\trefs/(?:heads|tags)/(.+)$", listing.decode(errors="replace")))
 
     def tree(self, commit: str) -> Tree:
-        blobs = self._blobs(commit)
+        blobs, submodules = self._listing(commit)
         leaves = {path: Leaf(blob.size) for path, blob in blobs.items()}
         leaves.update(self._links(blobs))
-        return Tree(leaves, partial(self._read, blobs))
+        tree = Tree(leaves, partial(self._read, blobs))
+        tree.submodules = submodules
+        return tree
 
-    def _blobs(self, commit: str) -> dict[str, _Blob]:
-        """Every file and link of a commit. Submodules are left out."""
+    def _listing(self, commit: str) -> tuple[dict[str, _Blob], list[str]]:
+        """Every file and link of a commit, and the paths of its submodules."""
         listing = self._git("ls-tree", "-r", "--long", "-z", commit)
         blobs = {}
+        submodules = []
         for row in filter(None, listing.decode(errors="surrogateescape").split("\0")):
             facts, _, path = row.partition("\t")
             mode, type, id, size = facts.split()
             if type == "blob":
                 blobs[path] = _Blob(mode, id, int(size))
-        return blobs
+            else:
+                submodules.append(path)
+        return blobs, submodules
 
     def _links(self, blobs: Mapping[str, _Blob]) -> dict[str, Leaf]:
         """A link's blob holds its target. One that is too long for a path is not read."""

@@ -14,7 +14,7 @@ from skillyard.features.share.installed import Installed
 from skillyard.features.share.loading import LoadCheck
 from skillyard.features.share.merging import Merger
 from skillyard.features.share.pins import Pins, as_installed
-from skillyard.features.share.records import Options, Shared, Step
+from skillyard.features.share.records import Left, Options, Shared, Step
 from skillyard.features.switch.guards import drop_guards
 from skillyard.features.switch.ledger import Ledger
 from skillyard.features.writing import changing, hosts_to_protect
@@ -41,6 +41,7 @@ class Installation:
         )
         self.pins = Pins(workspace, self.installed, self.fetcher, globally=options.globally)
         self.steps: dict[str, Step] = {}
+        self.left: list[Left] = []
         # The items that must start behind a rule, besides those that the audit and --ask name.
         self.guarded: set[str] = set()
         # For a skill that comes back, the ids of the hosts whose guard left with it.

@@ -24,12 +24,23 @@ class Step(NamedTuple):
     audit: "Audited | None" = None
 
 
+class Left(NamedTuple):
+    """Something that a source has and that was not taken. `help` is the way to get it."""
+
+    name: str
+    # Its place in the source.
+    path: str
+    reason: str
+    help: str | None = None
+
+
 class Shared(NamedTuple):
     """A diagnostic at error level names an item that was left as it is."""
 
     changed: bool
     items: tuple[Step, ...]
     diagnostics: tuple[Diagnostic, ...] = ()
+    left: tuple[Left, ...] = ()
 
 
 # Is shown the steps, and says whether to go on.

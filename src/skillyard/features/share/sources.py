@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from skillyard.core.lockfile import SourceType
 from skillyard.errors import UsageError
-from skillyard.formats.urls import is_url, without_secrets
+from skillyard.formats.urls import is_url, without_credentials, without_secrets
 from skillyard.records.skills import SKILL_FILE
 from skillyard.system.environment import Environment
 
@@ -42,6 +42,8 @@ _GIT_FORMS = (
 _GIT = re.compile("|".join(_GIT_FORMS))
 # https://user:pass/word@host, but not https://host:8080/repo@skill
 _UNENCODED_PASSWORD = re.compile(r"\w+://[^/:@]*:(?!\d+[/#?])[^@]*[/#?].*@")
+# team/agents/review.md
+_ONE_PART = re.compile(r"(?:(?P<around>.+)/)?(?P<kind>agent|command)s?/(?P<name>[^/]+\.md)")
 _CONTROL_CHARACTER = re.compile(r"[\0-\x1f]")
 
 
@@ -100,6 +102,26 @@ def with_known_ref(origin: Origin, refs: Collection[str]) -> Origin:
         name, _, folder = folder.partition("/")
         ref = f"{ref}/{name}"
     return origin._replace(ref=ref, folder=folder) if ref in refs else origin
+
+
+def source_name(origin: Origin) -> str:
+    """Its last part, as in `setup` for `git@host:team/setup.git`."""
+    *_, last = re.split(r"[/\\:]", without_credentials(origin.location).rstrip("/"))
+    return re.sub(r"[^\w.-]+", "-", last.removesuffix(".git")).strip(".-") or "team"
+
+
+def with_part(origin: Origin) -> tuple[Origin, str | None]:
+    """For the path of one agent or command: the source around it, and its name there."""
+    is_local_file = origin.type == "file" and os.path.isabs(origin.location)
+    path = origin.location.replace(os.sep, "/") if is_local_file else origin.folder
+    part = _ONE_PART.fullmatch(path)
+    if not part:
+        return origin, None
+    key = f"{part['kind']}s/{part['name']}"
+    around = part["around"] or ""
+    if is_local_file:
+        return Origin("folder", os.path.normpath(around)), key
+    return origin._replace(folder=around), key
 
 
 def _local(path: str, ref: str | None) -> Origin:

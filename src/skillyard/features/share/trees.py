@@ -40,6 +40,8 @@ class Tree:
         self.leaves = leaves
         self.read = read
         self.paths = sorted(leaves)
+        # The paths of other repositories, whose files are not here.
+        self.submodules: Sequence[str] = ()
         self.on_escape: Callable[[str], None] = _refuse_link
         self.on_take: Callable[[str], None] = lambda path: None
 
@@ -55,6 +57,20 @@ class Tree:
         require_total(sum(self.leaves[path].size for path in wanted))
         files = self.read(wanted)
         return [{name: files[path] for name, path in layout.items()} for layout in layouts]
+
+    def fault_at(self, top: str) -> SkillyardError | None:
+        """Why this file or folder cannot be bundled."""
+        try:
+            self._layout(top)
+        except SkillyardError as error:
+            return error
+        return None
+
+    def sound_bundles(self, tops: Sequence[str]) -> list[Bundle]:
+        """As `bundles`, but empty for each that cannot be bundled."""
+        sound = [top for top in tops if not self.fault_at(top)]
+        found = dict(zip(sound, self.bundles(sound), strict=True))
+        return [found.get(top, {}) for top in tops]
 
     def _layout(self, top: str) -> dict[str, str]:
         """For each name in the bundle, the path of the file that has its content."""

@@ -1,0 +1,73 @@
+"""What `add` takes from sources of the layouts that people publish, and what it leaves."""
+
+import pytest
+
+from tests.features.share.conftest import refused
+from tests.features.share.test_add import TEAM, locked
+from tests.support.site import skill_text
+
+
+def left(answer):
+    return {each["name"] for each in answer["left"]}
+
+
+def test_of_several_builds_the_one_for_the_shared_folder_is_taken(site, upstream):
+    builds = [".agent/skills", ".agents/skills", "plugin/skills"]
+    upstream.commit({f"{f}/c/SKILL.md": skill_text("c", body=f"Run {f}/c/x.") for f in builds})
+    site.json("add", upstream.url, "--yes")
+    assert locked(site)["c"]["path"] == ".agents/skills/c"
+
+
+@pytest.mark.parametrize(
+    "sign", [".claude-plugin/plugin.json", "gemini-extension.json", "src/x.py", "go.mod"]
+)
+def test_what_is_for_working_on_the_source_stays_behind(site, upstream, sign):
+    own = {name: text for name, text in TEAM.items() if name.startswith((".", "AGENTS"))}
+    upstream.commit({**own, sign: "{}", ".claude/skills/release/SKILL.md": skill_text("release")})
+    answer = site.json("add", upstream.url, "--yes")
+    assert list(locked(site)) == ["a", "b"]
+    assert left(answer) == {"commands/ship.md", "instructions/upstream", "release"}
+    site.json("add", upstream.url, "--pick", "instructions/upstream", "--skill", "release", "-y")
+    assert set(locked(site)) == {"a", "b", "instructions/upstream", "release"}
+
+
+def test_a_plugin_whose_only_skills_are_in_a_hosts_folder_gives_them(site):
+    site.write("/kit/.claude-plugin/plugin.json", {"name": "kit"})
+    site.skill("a", "/kit/.claude/skills")
+    site.json("add", "../kit", "--yes")
+    assert list(locked(site)) == ["a"]
+
+
+def test_parts_that_the_host_would_not_read_are_not_written(site, upstream):
+    site.host = "claude-code"
+    upstream.commit({"agents/x.md": "---\nname: x\ndescription: X\ntools: Read, Grep\n---\nHi\n"})
+    assert left(site.json("add", upstream.url, "--yes")) == {"agents/x.md"}
+    assert not site.path(".opencode").exists()
+    assert refused(site, "add", upstream.url, "--pick", "agents/x.md", "-y") == "unsupported"
+
+
+def test_a_plugin_without_skills_names_its_parts(site):
+    site.write("/hud/.claude-plugin/plugin.json", {"name": "hud"})
+    site.write("/hud/commands/setup.md", "Set up.")
+    assert "`commands/setup.md` stays behind" in site.run("add", "../hud", "--yes").stderr
+
+
+def test_one_agent_is_added_by_its_path(site, upstream):
+    upstream.commit(TEAM)
+    site.json("add", "../upstream/agents/critic.md", "--yes")
+    assert list(locked(site)) == ["agents/critic.md"]
+    assert site.json("install", "--check")["ok"]
+
+
+def test_a_skill_at_the_top_does_not_hide_the_others(site, upstream):
+    upstream.commit({"SKILL.md": skill_text("top")})
+    assert left(site.json("add", upstream.url, "--dry-run")) == {"a", "b"}
+    site.json("add", upstream.url, "--skill", "b", "--yes")
+    assert list(site.skills()) == ["b"]
+
+
+def test_a_submodule_is_named(site, upstream):
+    entry = f"160000,{upstream.first},skills/vendor"
+    site.git("update-index", "--add", "--cacheinfo", entry, cwd=upstream.path)
+    site.git("commit", "-qm", "vendor", cwd=upstream.path)
+    assert "skills/vendor: it is a git submodule" in site.run("add", upstream.url, "-y").stdout
