@@ -12,11 +12,13 @@ from skillyard.errors import Diagnostic, NotFoundError, did_you_mean
 from skillyard.features.share import discovery
 from skillyard.features.share.discovery import Item
 from skillyard.features.share.installation import Installation
+from skillyard.features.share.needs import Needs
 from skillyard.features.share.records import Left
 from skillyard.features.share.sources import Origin, source_name
 from skillyard.features.share.trees import Tree
 from skillyard.formats.bundle import require_safe
 from skillyard.hosts.folders import locked_folder
+from skillyard.records.skills import SKILL_FILE
 
 _SHARED_FOLDER = ".agents/skills"
 # With one of these at its top, a repository is a program. A set-up may have a package.json.
@@ -54,7 +56,18 @@ class Chooser:
                 self._work.left += self._plugin_parts()
         self._work.left += self._submodules(paths.values(), is_narrow=any(wishes))
         require_safe(paths)
-        return [item for item in discovery.items_at(self._tree, paths) if item.files]
+        items = [item for item in discovery.items_at(self._tree, paths) if item.files]
+        self._note_unmet_needs([item for item in items if SKILL_FILE in item.files])
+        return items
+
+    def _note_unmet_needs(self, skills: list[Item]) -> None:
+        installed = self._work.installed
+        tops = discovery.skill_folders(self._tree, self._folder)
+        offered = {posixpath.basename(top): top for top in reversed(tops)}
+        present = {key: entry.path for key, entry in installed.entries.items()}
+        needs = Needs(self._tree, offered, present | {skill.key: skill.path for skill in skills})
+        for skill in skills:
+            self._work.change.notes += needs.unmet(skill, installed.slot(skill.key))
 
     def _locate_skills(self, named: Collection[str]) -> dict[str, str]:
         return discovery.locate_skills(self._tree, self._folder, self._name, named, _SHARED_FOLDER)

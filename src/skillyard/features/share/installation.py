@@ -13,6 +13,7 @@ from skillyard.features.share.fetching import Fetcher, Version
 from skillyard.features.share.installed import Installed
 from skillyard.features.share.loading import LoadCheck
 from skillyard.features.share.merging import Merger
+from skillyard.features.share.needs import lfs_pointers
 from skillyard.features.share.pins import Pins, as_installed
 from skillyard.features.share.records import Left, Options, Shared, Step
 from skillyard.features.switch.guards import drop_guards
@@ -80,6 +81,7 @@ class Installation:
         self._place(key, old, Version(entry, files), changes)
         self.report(key, entry, "unchanged" if is_same_pin and not changes else action, diff)
         if not is_reviewed:
+            self.change.notes += lfs_pointers(key, files, self.installed.slot(key))
             self.unaudited.append(Unaudited(key, base, files))
 
     def place(self, key: str, version: Version, changes: Mapping[str, File | None]) -> None:
