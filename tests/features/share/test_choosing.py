@@ -71,3 +71,21 @@ def test_a_submodule_is_named(site, upstream):
     site.git("update-index", "--add", "--cacheinfo", entry, cwd=upstream.path)
     site.git("commit", "-qm", "vendor", cwd=upstream.path)
     assert "skills/vendor: it is a git submodule" in site.run("add", upstream.url, "-y").stdout
+
+
+@pytest.mark.parametrize("note", [{}, {"skills/a/README.md": "This has moved."}])
+def test_update_follows_a_skill_that_moved(site, upstream, added, note):
+    site.git("mv", "skills/a", "a", cwd=upstream.path)
+    upstream.commit({"a/run.sh": "echo newer\n", **note})
+    assert "moved from `skills/a` to `a`" in site.run("update", "--yes").stderr
+    assert (locked(site)["a"]["path"], added.with_name("run.sh").read_text()) == (
+        "a",
+        "echo newer\n",
+    )
+    assert site.json("install", "--check")["ok"]
+
+
+def test_update_names_a_skill_that_the_source_has_gained(site, upstream, added):
+    assert left(site.json("update", "--yes")) == set()
+    upstream.commit({"skills/c/SKILL.md": skill_text("c")})
+    assert left(site.json("update", "--dry-run")) == {"c"}

@@ -48,10 +48,10 @@ def test_update_in_a_fresh_clone_gives_every_skill_whole(site, upstream, team):
 @ignored_only
 @pytest.mark.parametrize("is_fresh_clone", [False, True])
 @pytest.mark.parametrize("note", ["README.md", "SKILL.md"])
-def test_a_note_does_not_replace_a_skill_that_moved(site, upstream, team, note, is_fresh_clone):
+def test_a_note_does_not_replace_a_skill_that_left(site, upstream, team, note, is_fresh_clone):
     user = clone(site) if is_fresh_clone else site
     lock = user.path("skillyard.lock").read_bytes()
-    shutil.move(upstream.path / "skills/a", upstream.path / "a")
+    shutil.rmtree(upstream.path / "skills/a")
     upstream.commit({f"skills/a/{note}": "This has moved.\n"})
     expected = "source_dropped" if note == "README.md" else "would_not_load"
     assert codes(user.json("update", "--yes")) == [expected]

@@ -48,8 +48,7 @@ def locate_skills(
     A skill inside another one is found only by its name.
     """
     candidates = skill_folders(tree, folder)
-    known = set(candidates)
-    inner = {top for top in candidates if not known.isdisjoint(_parents(top))}
+    inner = set(candidates).difference(outer_skill_folders(tree, folder))
     names = []
     copies: dict[str, list[str]] = {}
     tops = [top for top in candidates if named or top not in inner]
@@ -139,6 +138,13 @@ def skill_folders(tree: Tree, folder: str) -> list[str]:
         message = f"the source holds more than {limits.SOURCE_ITEMS:,} skills"
         raise SkillyardError(message, code="limit_exceeded")
     return sorted(candidates, key=len)
+
+
+def outer_skill_folders(tree: Tree, folder: str) -> list[str]:
+    """Those that lie in no other skill, the shortest first."""
+    candidates = skill_folders(tree, folder)
+    known = set(candidates)
+    return [top for top in candidates if known.isdisjoint(_parents(top))]
 
 
 def _parents(path: str) -> list[str]:

@@ -3,16 +3,19 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from skillyard.core.lockfile import Entry, main_file
+from skillyard.core.lockfile import Entry, kind_of
 from skillyard.errors import Diagnostic, NotFoundError, SkillyardError
+from skillyard.features.share.discovery import named_skills, outer_skill_folders
 from skillyard.features.share.fetching import Opened, Version
 from skillyard.features.share.finishing import finish
 from skillyard.features.share.installation import Installation, with_installation
 from skillyard.features.share.pins import as_installed
-from skillyard.features.share.records import Options, Review, Shared
+from skillyard.features.share.records import Left, Options, Review, Shared
+from skillyard.features.share.sources import source_name
 from skillyard.features.share.three_way import has_crlf, with_new_line_ends
 from skillyard.formats.bundle import Bundle
 from skillyard.records.progress import Progress, no_progress
+from skillyard.records.skills import SKILL_FILE
 from skillyard.workspace import Workspace
 
 
@@ -84,12 +87,46 @@ def _update(names: Sequence[str], work: Installation) -> Shared:
     for opened, group in work.pins.sources(moving, as_locked=False):
         doubtful = _maybe_changed(opened, group)
         versions = work.fetcher.again(opened, doubtful)
+        gone = [key for key in doubtful if not _is_whole(key, versions.get(key))]
+        if gone or not names:
+            others = _other_skills(work, opened)
+            moved = {key: group[key]._replace(path=others[key]) for key in gone if key in others}
+            versions |= work.fetcher.again(opened, moved)
+            if not names:
+                work.left += _not_installed(work, others)
         for key, old in group.items():
             if key in doubtful:
                 _update_one(work, key, old, versions.get(key))
             else:
                 _keep(work, key, old)
     return finish(work)
+
+
+def _is_whole(key: str, version: Version | None) -> bool:
+    """A source that moves a skill often leaves a note in its folder."""
+    return version is not None and (kind_of(key) != "skill" or SKILL_FILE in version.files)
+
+
+def _other_skills(work: Installation, opened: Opened) -> dict[str, str]:
+    """The folder of each skill that the source offers and that no entry points to, by its name."""
+    if opened.tree is None:
+        return {listed.name: listed.name for listed in opened.listed}
+    taken = {entry.path for entry in work.installed.entries.values()}
+    tops = [top for top in outer_skill_folders(opened.tree, "") if top not in taken]
+    found: dict[str, str] = {}
+    for top, name, is_internal in named_skills(opened.tree, tops, source_name(opened.origin)):
+        if not is_internal:
+            found.setdefault(name, top)
+    return found
+
+
+def _not_installed(work: Installation, others: Mapping[str, str]) -> list[Left]:
+    help = "`skillyard add SOURCE --skill NAME` installs one"
+    return [
+        Left(name, top, "the source also offers it", help)
+        for name, top in others.items()
+        if name not in work.installed.entries
+    ]
 
 
 def _maybe_changed(opened: Opened, entries: Mapping[str, Entry]) -> dict[str, Entry]:
@@ -105,13 +142,16 @@ def _maybe_changed(opened: Opened, entries: Mapping[str, Entry]) -> dict[str, En
 
 def _update_one(work: Installation, key: str, old: Entry, version: Version | None) -> None:
     new = as_installed(key, version) if version else None
-    # A source that moves a skill often leaves a note in its folder.
-    if new is None or main_file(key) not in new.files:
+    if new is None or not _is_whole(key, new):
         problem = f"`{key}` is no longer at `{old.path}` in {old.source}, and is kept"
         work.change.notes.append(
             Diagnostic("source_dropped", "warning", problem, work.installed.lock)
         )
         _keep(work, key, old)
+    elif new.entry.path != old.path:
+        problem = f"`{key}` has moved from `{old.path}` to `{new.entry.path}` in {old.source}"
+        work.change.notes.append(Diagnostic("source_moved", "warning", problem))
+        work.put(key, new, "updated")
     elif new.entry.has_same_files(old) and not _has_new_line_ends(work, key, old, new.files):
         _keep(work, key, old)
     else:
