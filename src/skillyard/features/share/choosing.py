@@ -23,7 +23,8 @@ from skillyard.records.skills import SKILL_FILE
 _SHARED_FOLDER = ".agents/skills"
 # With one of these at its top, a repository is a program. A set-up may have a package.json.
 _SIGNS_OF_CODE = """app apps cmd crates packages src build.gradle build.gradle.kts Cargo.toml
-    CMakeLists.txt composer.json Gemfile go.mod mix.exs pom.xml pubspec.yaml pyproject.toml setup.py"""
+    CMakeLists.txt composer.json Gemfile go.mod mix.exs pom.xml pubspec.yaml pyproject.toml
+    setup.py"""
 # What a plugin brings besides its skills.
 _PLUGIN_PART = r"(?:commands|agents)/.+\.(?:md|toml)|hooks/hooks\.json|\.mcp\.json"
 _PICK = "add it with --pick NAME"

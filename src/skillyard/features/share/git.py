@@ -19,7 +19,10 @@ _EXECUTABLE_MODE = "100755"
 # `main` or `release/1.2`, but no option, refspec or expression.
 _REF = r"\w[^\s:*^~\\]*"
 # A private repository is often reported as missing.
-_REFUSED_LOGIN = r"(?i)could not read (?:Username|Password)|Authentication failed|Permission denied|not found|error: 40[13]"
+_REFUSED_LOGIN = (
+    r"(?i)could not read (?:Username|Password)|Authentication failed|Permission denied"
+    r"|not found|error: 40[13]"
+)
 _HOW_TO_LOG_IN = (
     "if it is private, set up a git credential helper, or give its SSH form, "
     "such as git@HOST:OWNER/REPO.git"
