@@ -27,7 +27,7 @@ def test_what_is_for_working_on_the_source_stays_behind(site, upstream, sign):
     answer = site.json("add", upstream.url, "--yes")
     assert list(locked(site)) == ["a", "b"]
     assert left(answer) == {"commands/ship.md", "instructions/upstream", "release"}
-    site.json("add", upstream.url, "--pick", "instructions/upstream", "--skill", "release", "-y")
+    site.json("add", upstream.url, "--pick", "instructions/*", "--skill", "release", "-y")
     assert set(locked(site)) == {"a", "b", "instructions/upstream", "release"}
 
 

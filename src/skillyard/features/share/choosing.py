@@ -16,6 +16,7 @@ from skillyard.features.share.needs import Needs
 from skillyard.features.share.records import Left
 from skillyard.features.share.sources import Origin, source_name
 from skillyard.features.share.trees import Tree
+from skillyard.formats import wildcard
 from skillyard.formats.bundle import require_safe
 from skillyard.hosts.folders import locked_folder
 from skillyard.records.skills import SKILL_FILE
@@ -27,7 +28,7 @@ _SIGNS_OF_CODE = """app apps cmd crates packages src build.gradle build.gradle.k
     setup.py"""
 # What a plugin brings besides its skills.
 _PLUGIN_PART = r"(?:commands|agents)/.+\.(?:md|toml)|hooks/hooks\.json|\.mcp\.json"
-_PICK = "add it with --pick NAME"
+_PICK = "add it with --pick NAME, or several with a pattern such as 'agents/*'"
 _PICK_SKILL = "add it with --skill NAME"
 
 
@@ -91,7 +92,7 @@ class Chooser:
                 problem = f"`{name}` is not installed: {fault.message}"
                 self._work.change.notes.append(Diagnostic(fault.code, "warning", problem))
             elif name in own:
-                self._work.left.append(Left(name, top, self._for_contributors, _PICK_SKILL))
+                self._work.left.append(Left(name, top, self._for_own_use, _PICK_SKILL))
             else:
                 taken[name] = top
         self._work.left += self._inner_skills()
@@ -133,14 +134,18 @@ class Chooser:
             parts[f"instructions/{self._name}"] = instructions
         return parts
 
-    def _picked(self, keys: Collection[str]) -> dict[str, str]:
-        for key in keys:
-            if key not in self._parts:
-                help = did_you_mean(key, self._parts) or "--dry-run shows what it has"
-                raise NotFoundError(f"the source has no part `{key}`", help=help)
+    def _picked(self, patterns: Collection[str]) -> dict[str, str]:
+        picked = {}
+        for pattern in patterns:
+            keys = [key for key in self._parts if wildcard.matches(pattern, key)]
+            if not keys:
+                help = did_you_mean(pattern, self._parts) or "--dry-run shows what it has"
+                raise NotFoundError(f"the source has no part `{pattern}`", help=help)
+            picked |= {key: self._parts[key] for key in keys}
+        for key in picked:
             if reason := self._why_unread(key):
                 raise NotFoundError(f"`{key}` cannot be added: {reason}", code="unsupported")
-        return {key: self._parts[key] for key in keys}
+        return picked
 
     def _usual_parts(self) -> dict[str, str]:
         taken = {}
@@ -148,7 +153,7 @@ class Chooser:
             if reason := self._why_unread(key):
                 self._work.left.append(Left(key, path, reason, "choose another host with --host"))
             elif self._purpose or (kind_of(key) == "instruction" and self._is_collection):
-                self._work.left.append(Left(key, path, self._for_contributors, _PICK))
+                self._work.left.append(Left(key, path, self._for_own_use, _PICK))
             else:
                 taken[key] = path
         return taken
@@ -196,8 +201,9 @@ class Chooser:
         return has_only_instructions and not all(map(self._is_hidden, self._skills.values()))
 
     @property
-    def _for_contributors(self) -> str:
-        return f"in {self._purpose or 'a collection of skills'}, it is for contributors"
+    def _for_own_use(self) -> str:
+        purpose = self._purpose or "a collection of skills"
+        return f"the source is {purpose}, and this may be for its own use"
 
     def _is_hidden(self, top: str) -> bool:
         return top.startswith(posixpath.join(self._folder, "."))
