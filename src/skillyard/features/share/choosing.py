@@ -135,7 +135,7 @@ class Chooser:
         return parts
 
     def _picked(self, patterns: Collection[str]) -> dict[str, str]:
-        picked = {}
+        picked: dict[str, str] = {}
         for pattern in patterns:
             keys = [key for key in self._parts if wildcard.matches(pattern, key)]
             if not keys:
