@@ -56,6 +56,10 @@ def test_one_agent_is_added_by_its_path(site, upstream):
     upstream.commit(TEAM)
     site.json("add", "../upstream/agents/critic.md", "--yes")
     assert list(locked(site)) == ["agents/critic.md"]
+    assert locked(site)["agents/critic.md"]["source"] == "../upstream/agents"
+    site.git("config", "--global", f"url.{upstream.url}.insteadOf", "https://git.test/g/r.git")
+    site.json("add", "https://git.test/g/r/-/blob/main/.opencode/commands/ship.md", "--yes")
+    assert list(locked(site)) == ["agents/critic.md", "commands/ship.md"]
     assert site.json("install", "--check")["ok"]
 
 

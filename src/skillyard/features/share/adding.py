@@ -46,13 +46,11 @@ def add(
         review=review,
         on_progress=on_progress,
     )
-    origin, part = with_part(parse_source(source, workspace.environment))
+    origin = parse_source(source, workspace.environment)
     named = {skills} if isinstance(skills, str) else set(skills)
     if origin.skill:
         named.add(origin.skill)
     picked = {pick} if isinstance(pick, str) else set(pick)
-    if part:
-        picked.add(part)
     wishes = Wishes(named, picked, skills_only)
 
     def add_all(work: Installation) -> Shared:
@@ -84,7 +82,7 @@ def _fetch(work: Installation, origin: Origin, wishes: Wishes) -> dict[str, Vers
     importing = Thread(target=import_module, args=["skillyard.features.audit.auditing"])
     importing.start()
     try:
-        opened = work.fetcher.open(origin)
+        opened = work.fetcher.open(with_part(origin))
         if opened.tree is None:
             if wishes.parts:
                 raise UsageError("an index offers only skills", help="name one with --skill")

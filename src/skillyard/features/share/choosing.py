@@ -46,9 +46,12 @@ class Chooser:
         self._tree = tree
         self._folder = origin.folder
         self._name = source_name(origin)
+        self._one_part = origin.part
 
     def items(self, wishes: Wishes) -> list[Item]:
-        if wishes.skills or wishes.parts:
+        if self._one_part:
+            paths = self._readable({self._one_part: self._folder})
+        elif wishes.skills or wishes.parts:
             paths = self._locate_skills(wishes.skills) if wishes.skills else {}
             paths |= self._picked(wishes.parts)
         else:
@@ -142,6 +145,9 @@ class Chooser:
                 help = did_you_mean(pattern, self._parts) or "--dry-run shows what it has"
                 raise NotFoundError(f"the source has no part `{pattern}`", help=help)
             picked |= {key: self._parts[key] for key in keys}
+        return self._readable(picked)
+
+    def _readable(self, picked: dict[str, str]) -> dict[str, str]:
         for key in picked:
             if reason := self._why_unread(key):
                 raise NotFoundError(f"`{key}` cannot be added: {reason}", code="unsupported")

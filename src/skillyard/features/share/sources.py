@@ -43,7 +43,7 @@ _GIT = re.compile("|".join(_GIT_FORMS))
 # https://user:pass/word@host, but not https://host:8080/repo@skill
 _UNENCODED_PASSWORD = re.compile(r"\w+://[^/:@]*:(?!\d+[/#?])[^@]*[/#?].*@")
 # team/agents/review.md
-_ONE_PART = re.compile(r"(?:(?P<around>.+)/)?(?P<kind>agent|command)s?/(?P<name>[^/]+\.md)")
+_ONE_PART = r"(?:^|/)(?P<kind>agent|command)s?/(?P<name>[^/]+\.md)$"
 _CONTROL_CHARACTER = re.compile(r"[\0-\x1f]")
 
 
@@ -55,6 +55,8 @@ class Origin(NamedTuple):
     ref: str | None = None
     folder: str = ""
     skill: str | None = None
+    # The key in the lock of the one file that `folder` then names.
+    part: str | None = None
     # In a browser's URL, the start of `folder` may belong to a `ref` that holds a slash.
     is_ref_uncertain: bool = False
 
@@ -110,18 +112,18 @@ def source_name(origin: Origin) -> str:
     return re.sub(r"[^\w.-]+", "-", last.removesuffix(".git")).strip(".-") or "team"
 
 
-def with_part(origin: Origin) -> tuple[Origin, str | None]:
-    """For the path of one agent or command: the source around it, and its name there."""
+def with_part(origin: Origin) -> Origin:
+    """The same source, with `part` set if it is the path of one agent or command."""
     is_local_file = origin.type == "file" and os.path.isabs(origin.location)
     path = origin.location.replace(os.sep, "/") if is_local_file else origin.folder
-    part = _ONE_PART.fullmatch(path)
+    part = re.search(_ONE_PART, path)
     if not part:
-        return origin, None
+        return origin
     key = f"{part['kind']}s/{part['name']}"
-    around = part["around"] or ""
     if is_local_file:
-        return Origin("folder", os.path.normpath(around)), key
-    return origin._replace(folder=around), key
+        # All of a folder is listed, so the source is no wider than it must be.
+        return Origin("folder", os.path.dirname(origin.location), folder=part["name"], part=key)
+    return origin._replace(part=key)
 
 
 def _local(path: str, ref: str | None) -> Origin:
