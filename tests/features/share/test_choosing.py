@@ -2,6 +2,7 @@
 
 import pytest
 
+from skillyard import update
 from tests.features.share.conftest import refused
 from tests.features.share.test_add import TEAM, locked
 from tests.support.site import skill_text
@@ -93,3 +94,13 @@ def test_update_names_a_skill_that_the_source_has_gained(site, upstream, added):
     assert left(site.json("update", "--yes")) == set()
     upstream.commit({"skills/c/SKILL.md": skill_text("c")})
     assert left(site.json("update", "--dry-run")) == {"c"}
+
+
+def test_update_goes_on_in_a_source_too_large_to_search(site, upstream, added, monkeypatch):
+    monkeypatch.setattr("skillyard.limits.SOURCE_ITEMS", 1)
+    upstream.revise("one", "newer")
+    result = update(site.workspace(), yes=True)
+    assert ([found.code for found in result.diagnostics], result.changed) == (
+        ["not_evaluated"],
+        True,
+    )

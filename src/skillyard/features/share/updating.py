@@ -112,9 +112,16 @@ def _other_skills(work: Installation, opened: Opened) -> dict[str, str]:
     if opened.tree is None:
         return {listed.name: listed.name for listed in opened.listed}
     taken = {entry.path for entry in work.installed.entries.values()}
-    tops = [top for top in outer_skill_folders(opened.tree, "") if top not in taken]
+    try:
+        tops = [top for top in outer_skill_folders(opened.tree, "") if top not in taken]
+        skills = list(named_skills(opened.tree, tops, source_name(opened.origin)))
+    except SkillyardError as error:
+        # What is installed may be a small part of a source that is past the limits as a whole.
+        problem = f"the source was not searched for new or moved skills: {error.message}"
+        work.change.notes.append(Diagnostic("not_evaluated", "warning", problem))
+        return {}
     found: dict[str, str] = {}
-    for top, name, is_internal in named_skills(opened.tree, tops, source_name(opened.origin)):
+    for top, name, is_internal in skills:
         if not is_internal:
             found.setdefault(name, top)
     return found
