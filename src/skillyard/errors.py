@@ -36,6 +36,11 @@ class Diagnostic(NamedTuple):
     def place(self) -> Place:
         return Place(self.path, self.line, self.column)
 
+    @property
+    def is_gap(self) -> bool:
+        """Whether it says that an answer is not whole."""
+        return self.code == "not_evaluated"
+
 
 class SkillyardError(Exception):
     """A refusal or failure that the user can act on. `code` is stable."""

@@ -13,13 +13,9 @@ _CAUSES_SHOWN = 3
 _LINK = " was not "
 
 
-def is_gap(found: Diagnostic) -> bool:
-    return found.code == "not_evaluated"
-
-
 def incomplete_lines(diagnostics: Iterable[Diagnostic]) -> list[Line]:
     """Nothing for a whole answer. Of each cause's message, the part before `; ` is shown."""
-    gaps = list(filter(is_gap, diagnostics))
+    gaps = [found for found in diagnostics if found.is_gap]
     if not gaps:
         return []
     subjects: dict[str, list[str]] = {}

@@ -67,7 +67,7 @@ class Census:
             problem = f"{fault.path} was not read; it could add to this answer"
             yield Diagnostic("not_evaluated", "info", problem, fault.path, help=fault.help)
         yield from unfetched(self._view)
-        yield from (note for note in self._view.instructions.notes if note.code == "not_evaluated")
+        yield from (note for note in self._view.instructions.notes if note.is_gap)
 
     def _unread(self) -> list[Diagnostic]:
         """The files that the host may well read, although we cannot."""

@@ -50,14 +50,14 @@ def compare_hosts(workspace: Workspace, selection: Selection = _EVERYTHING) -> C
     )
     notes = []
     for column, item_column in zip(columns, item_columns, strict=True):
-        gaps = (found for found in item_column.diagnostics if found.code == "not_evaluated")
+        gaps = (found for found in item_column.diagnostics if found.is_gap)
         notes += [*column.diagnostics, *column.named(gaps)]
     return Comparison(
         hosts=tuple(column.host for column in columns),
         skills=tuple(rows),
         diagnostics=tuple(notes),
         items=tuple(item_rows(item_columns, selection)),
-        complete=all(note.code != "not_evaluated" for note in notes),
+        complete=not any(note.is_gap for note in notes),
     )
 
 

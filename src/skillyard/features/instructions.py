@@ -45,7 +45,7 @@ def later_instructions(workspace: Workspace) -> LaterInstructions:
     files, notes = read_later(view.setup.instructions, workspace.environment, view.instructions)
     records = sorted((_record(file, cwd) for file in files), key=lambda record: record.folder)
     diagnostics = (*notes, *unrun_plugins(workspace))
-    complete = all(note.code != "not_evaluated" for note in diagnostics)
+    complete = not any(note.is_gap for note in diagnostics)
     return LaterInstructions(tuple(records), complete, diagnostics)
 
 

@@ -36,7 +36,7 @@ def overview(workspace: Workspace) -> Overview:
     return Overview(
         tokens=sum(item.tokens or 0 for item in items) + sum(frame_tokens.values()),
         characters=sum(item.characters or 0 for item in items) + frames.total(),
-        complete=all(found.code != "not_evaluated" for found in diagnostics),
+        complete=not any(found.is_gap for found in diagnostics),
         items=items,
         frames=frame_tokens,
         diagnostics=diagnostics,

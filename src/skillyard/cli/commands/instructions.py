@@ -9,7 +9,7 @@ example:
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 
-from skillyard.cli.completeness import incomplete_lines, is_gap
+from skillyard.cli.completeness import incomplete_lines
 from skillyard.cli.console import Console, Line, Styled
 from skillyard.cli.options import context_of, heading, open_workspace
 from skillyard.cli.reply import Reply, column_titles, diagnostic_lines, grouped, plural
@@ -37,7 +37,7 @@ def run(arguments: Namespace, console: Console) -> Reply:
             yield ""
             yield from console.table([column_titles("SCOPE", "TOKENS", "FILE"), *rows], right=[1])
         yield from _later_lines(later.files, console)
-        if notes := [found for found in diagnostics if not is_gap(found)]:
+        if notes := [found for found in diagnostics if not found.is_gap]:
             yield ""
         for found, *alike in grouped(notes):
             yield from diagnostic_lines(found, alike=alike)

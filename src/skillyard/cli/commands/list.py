@@ -12,7 +12,7 @@ examples:
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from skillyard.cli.completeness import incomplete_lines, is_gap
+from skillyard.cli.completeness import incomplete_lines
 from skillyard.cli.console import Console, Line, Styled
 from skillyard.cli.options import (
     add_all_hosts,
@@ -122,7 +122,7 @@ def _problems(
     workspace: Workspace, diagnostics: list[Diagnostic], selection: Selection
 ) -> Iterator[Line]:
     """An error that keeps a skill's file from loading is labelled as such."""
-    problems = [found for found in diagnostics if not is_gap(found)]
+    problems = [found for found in diagnostics if not found.is_gap]
     if not problems:
         return
     registry = workspace.view.registry

@@ -65,7 +65,7 @@ def item_gaps(item: Item, runs: Sequence[Run], files: Files) -> Iterator[Diagnos
 
 def set_up_gaps(view: View) -> Iterator[Diagnostic]:
     yield from (_unread_config(fault.place) for fault in view.reader.fatal)
-    yield from (found for found in view.config_diagnostics if found.code == "not_evaluated")
+    yield from (found for found in view.config_diagnostics if found.is_gap)
     yield from unfetched_skills(view)
 
 

@@ -50,15 +50,13 @@ def settled(overview: Overview, unsized: Sequence[Item], reading: Reading) -> Ov
     added = [*filter(None, (share.size for share in reading.shares)), *reading.unowned.values()]
     places = {item.place for item in unsized}
     diagnostics = [
-        found
-        for found in overview.diagnostics
-        if found.code != "not_evaluated" or found.place not in places
+        found for found in overview.diagnostics if not found.is_gap or found.place not in places
     ]
     diagnostics += _gaps(unsized, reading.shares)
     return overview._replace(
         tokens=overview.tokens + sum(map(_tokens, added)),
         characters=overview.characters + sum(size.characters for size in added),
-        complete=all(found.code != "not_evaluated" for found in diagnostics),
+        complete=not any(found.is_gap for found in diagnostics),
         items=items,
         frames=dict(frames),
         diagnostics=diagnostics,
