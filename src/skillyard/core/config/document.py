@@ -7,6 +7,7 @@ from typing import Any
 from skillyard.core.config.substitution import Expansion
 from skillyard.errors import FileError, LimitError, Place
 from skillyard.formats import jsonc
+from skillyard.formats.placed_json import parse_sound
 from skillyard.formats.tree import Map, Seq, substituted
 
 
@@ -25,7 +26,10 @@ class Lines:
 
 def parse_plain(text: str, path: str) -> Any:
     """For a file in which `{env:}` and `{file:}` are ordinary text."""
-    return parse_document(Expansion.none(text), Lines(text, path))
+    try:
+        return parse_sound(text, path)
+    except ValueError:
+        return parse_document(Expansion.none(text), Lines(text, path))
 
 
 def parse_document(source: Expansion, lines: Lines) -> Any:

@@ -1,12 +1,12 @@
 """Settings files in JSON with no substitutions, no trailing commas, and perhaps no comments."""
 
-import json
 import re
+from contextlib import suppress
 from typing import Any
 
-from skillyard.core.config.document import Lines, parse_plain
 from skillyard.core.config.reader import ConfigReader
 from skillyard.errors import FileError, LimitError, Place
+from skillyard.formats.placed_json import parse_sound
 from skillyard.formats.tree import Map
 
 _STRING = r'"(?:[^"\\]|\\.)*+"'
@@ -35,24 +35,17 @@ def read_settings(
 
 def parse_strict(text: str, path: str, *, comments: bool) -> Any:
     """Raises FileError, with the cause and its line."""
+    with suppress(ValueError):
+        return parse_sound(text, path)
+    from skillyard.core.config.document import Lines, parse_plain
+
     value = parse_plain(text, path)
-    if _is_plain(text):
-        return value
     for token in re.finditer(_TOKENS, text):
         if token["comma"] or (token["comment"] and not comments):
             what = "a trailing comma" if token["comma"] else "a comment"
             place = Lines(text, path).place(token.start())
             raise FileError("json_invalid", f"{what} is not allowed here", place, "delete it")
     return value
-
-
-def _is_plain(text: str) -> bool:
-    """Python's own parser takes neither comments nor trailing commas, and is quicker to ask."""
-    try:
-        json.loads(text)
-    except ValueError:
-        return False
-    return True
 
 
 def read_if_sound(reader: ConfigReader, path: str) -> Map:

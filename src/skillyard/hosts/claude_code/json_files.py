@@ -1,12 +1,15 @@
 """The JSON files that hold hooks and servers. The host takes no comment and no trailing comma."""
 
 import os
+from contextlib import suppress
 
+from skillyard import limits
 from skillyard.core.config.reader import ConfigReader
 from skillyard.errors import FileError, LimitError, Place
+from skillyard.formats.placed_json import parse_sound
 from skillyard.formats.tree import Map
 from skillyard.hosts.claude_code.manifest import read_json
-from skillyard.hosts.shared.items import Declarations
+from skillyard.hosts.shared.items import Declarations, as_map
 from skillyard.records.items import Hook, Item, Kind, Server
 from skillyard.records.offers import Offer
 
@@ -19,6 +22,10 @@ def read_placed(
     """A file's object with its lines, and the items that stand for what is wrong with it."""
     if not reader.exists(path):
         return Map(), []
+    # Nearly every file is sound, and is then read only once.
+    with suppress(FileError, ValueError):
+        data = reader.environment.files.read(path, limits.CONFIG_BYTES)
+        return as_map(parse_sound(data.decode(), path)), []
     content = declared.read(path)
     faults = [declared.unread(path)] if content is None else []
     if kind not in ("hook", "mcp"):
