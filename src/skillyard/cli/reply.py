@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from skillyard.cli.console import Console, Line, Styled
 from skillyard.errors import Diagnostic, SkillyardError
-from skillyard.records.envelope import envelope
 
 SEVERITY_STYLES = {"error": "red", "warning": "yellow", "info": "cyan"}
 EFFECT_STYLES = {"allow": "green", "ask": "yellow", "deny": "red"}
@@ -43,6 +42,8 @@ def deliver(reply: Reply, console: Console, as_json: bool) -> None:
 
 
 def _deliver_json(reply: Reply) -> None:
+    from skillyard.records.envelope import envelope
+
     answer = envelope(reply.fields, reply.diagnostics, reply.error)
     print(json.dumps(answer, check_circular=False), flush=True)
 

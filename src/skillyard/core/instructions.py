@@ -112,12 +112,12 @@ def pick_sources(policy: InstructionPolicy, notes: InstructionNotes) -> list[Sou
 
 
 def read_instructions(
+    sources: list[Source],
     policy: InstructionPolicy,
     environment: Environment,
+    notes: InstructionNotes,
     fetch: Callable[[list[Source], list[Diagnostic]], Mapping[str, str]],
 ) -> Instructions:
-    notes = InstructionNotes(environment)
-    sources = pick_sources(policy, notes)
     urls = [source for source in sources if is_url(source.location)]
     fetched = fetch(urls, notes.found) if urls else {}
     files = []

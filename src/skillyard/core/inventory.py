@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import get_args
 
-from skillyard.core.instructions import InstructionNotes, pick_sources
 from skillyard.core.skills.listing import builtins_left
 from skillyard.core.view import View
 from skillyard.errors import NOWHERE, Place
@@ -67,7 +66,7 @@ class Inventory:
             yield Item("skill", builtin.id, NOWHERE, None, builtin)
 
     def _instructions(self) -> Iterator[Item]:
-        for source in pick_sources(self._setup.instructions, InstructionNotes(self._environment)):
+        for source in self._view.instruction_sources:
             id = without_secrets(source.location)
             item = Item("instruction", id, source.named_by, source.project_folder, source)
             item = item._replace(plugin=source.plugin)

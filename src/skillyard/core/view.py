@@ -6,12 +6,18 @@ from typing import TYPE_CHECKING
 
 from skillyard.core.config.reader import Amend, ConfigReader
 from skillyard.core.host import Host, Setup
-from skillyard.core.instructions import Instructions, read_instructions
+from skillyard.core.instructions import (
+    InstructionNotes,
+    Instructions,
+    pick_sources,
+    read_instructions,
+)
 from skillyard.core.permissions import Gate
 from skillyard.core.skills.listing import Listing
 from skillyard.core.skills.registry import Registry
 from skillyard.errors import ConfigError, Diagnostic, UsageError, did_you_mean
 from skillyard.records.commands import Command
+from skillyard.records.instructions import Source
 from skillyard.records.rules import Agent
 from skillyard.records.skills import Skill
 from skillyard.system.environment import Environment
@@ -41,6 +47,7 @@ class View:
         # For reports that go on although the host would not start.
         self.unchecked_setup = host.configure(self.reader)
         self._is_trusted = is_trusted
+        self._instruction_notes = InstructionNotes(environment)
         self._gates: dict[tuple[str, str], Gate] = {}
         self._listings: dict[str, Listing] = {}
 
@@ -81,10 +88,17 @@ class View:
         )
 
     @cached_property
+    def instruction_sources(self) -> list[Source]:
+        """The files and URLs that the host picks. None is fetched."""
+        return pick_sources(self.unchecked_setup.instructions, self._instruction_notes)
+
+    @cached_property
     def instructions(self) -> Instructions:
         return read_instructions(
+            self.instruction_sources,
             self.unchecked_setup.instructions,
             self.environment,
+            self._instruction_notes,
             fetch=lambda urls, notes: self._remote(notes).texts(urls),
         )
 

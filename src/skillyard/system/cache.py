@@ -15,7 +15,6 @@ from skillyard import limits
 from skillyard.errors import FileError
 from skillyard.system.files import read_with_status
 from skillyard.system.stamps import Stamps
-from skillyard.system.writing import PRIVATE, replace_file
 from skillyard.version import __version__
 
 Result = TypeVar("Result")
@@ -101,6 +100,8 @@ def _load(path: str, key: str) -> dict[str, _Entry]:
 
 
 def _save(path: str, key: str, entries: Mapping[str, _Entry]) -> None:
+    from skillyard.system.writing import PRIVATE, replace_file
+
     rows: Any = {
         name: (stamps.are_complete, stamps.present, stamps.absent, result)
         for name, (stamps, result) in entries.items()

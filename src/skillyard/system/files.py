@@ -56,7 +56,7 @@ class Files(ABC):
 
     def text(self, path: str, limit: int = limits.FILE_BYTES) -> str:
         """Text as hosts decode it: UTF-8, with U+FFFD for bad bytes."""
-        return self.read(path, limit).decode("utf-8-sig", "replace")
+        return self.read(path, limit).decode(errors="replace").removeprefix("\ufeff")
 
     def names(self, folder: str) -> list[str]:
         """The sorted names in a folder. There are none if it is not one."""

@@ -4,11 +4,9 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from skillyard.errors import FileError, Place
-from skillyard.formats.tree import Map
-from skillyard.hosts.claude_code import frontmatter
 from skillyard.hosts.claude_code.catalog import entry
 from skillyard.hosts.claude_code.config import Config
 from skillyard.hosts.shared.lenient_json import json_object
@@ -19,6 +17,7 @@ from skillyard.system.stamps import Stamps
 
 if TYPE_CHECKING:
     from skillyard.hosts.claude_code.manifest import Bundle
+    from skillyard.hosts.claude_code.output_styles import Style
 
 # These count as instructions, though they are no files.
 SETTING_IDS = ("outputStyle", "language", "agent")
@@ -88,21 +87,25 @@ class Additions:
         """A plugin may force its style. Otherwise the settings choose one."""
         chosen = self._settings.get("outputStyle", "")
         styles = list(self._style_files(is_chosen=bool(chosen)))
-        forced = [style for style in styles if style.is_forced]
-        if candidates := forced or [style for style in styles if style.id == chosen]:
-            style = candidates[0]
-            offer = Offer.sent(f"# Output Style: {style.id}\n{style.body}")
-            item = style.origin.item("instruction", "outputStyle", Place(style.path), offer)
-            yield item, _STYLE_FRAME + 2 * len(style.id) + len(style.body)
+        forced = [(style, origin) for style, origin in styles if style.is_forced and origin.bundle]
+        named = [(style, origin) for style, origin in styles if origin.id(style.name) == chosen]
+        if candidates := forced or named:
+            style, origin = candidates[0]
+            id = origin.id(style.name)
+            offer = Offer.sent(f"# Output Style: {id}\n{style.body}")
+            item = origin.item("instruction", "outputStyle", Place(style.path), offer)
+            yield item, _STYLE_FRAME + 2 * len(id) + len(style.body)
         elif size := _BUILT_IN_STYLES.get(chosen.lower()):
             offer = Offer.sent(f"# Output Style: {chosen.title()}\n")
             yield self._from_settings("outputStyle", offer), size
 
-    def _style_files(self, *, is_chosen: bool) -> Iterator["_Style"]:
+    def _style_files(self, *, is_chosen: bool) -> Iterator[tuple["Style", _Origin]]:
         for path, origin in self._found("outputStyles", "output-styles", ".md"):
             data = self._read(path) if is_chosen or origin.bundle else b""
             if data and (is_chosen or b"force-for-plugin" in data):
-                yield _read_style(data, path, origin)
+                from skillyard.hosts.claude_code.output_styles import read_style
+
+                yield read_style(data, path), origin
 
     def _main_agent(self) -> Iterator[Item]:
         reason = "the main session runs as a subagent, whose text replaces the host's own prompt"
@@ -111,8 +114,10 @@ class Additions:
             yield self._from_settings("agent", offer)
             return
         for bundle in self._bundles:
+            if not bundle.has("settings.json"):
+                continue
             path = os.path.join(bundle.folder or "", "settings.json")
-            if bundle.has("settings.json") and json_object(self._read(path)).get("agent"):
+            if json_object(self._read(path)).get("agent"):
                 origin = _Origin(bundle.project_folder, bundle)
                 yield origin.item("instruction", "agent", Place(path), offer)
 
@@ -137,13 +142,13 @@ class Additions:
 
     def _commands_in_manifests(self) -> Iterator[Item]:
         for bundle in self._bundles:
-            path = bundle.entry_path if bundle.manifest is None else bundle.manifest_path
             for name, command in bundle.described("commands").items():
                 if isinstance(command.get("content"), str) and "source" not in command:
+                    from skillyard.hosts.claude_code.frontmatter import read_plugin_header
+
                     data = command["content"].encode(errors="replace")
-                    header = frontmatter.read_plugin_header(
-                        data, "", name, command.get("description")
-                    )
+                    header = read_plugin_header(data, "", name, command.get("description"))
+                    path = bundle.entry_path if bundle.manifest is None else bundle.manifest_path
                     origin = _Origin(bundle.project_folder, bundle)
                     description = None if header.hidden else header.description
                     yield _listed(origin, name, description, path or "")
@@ -170,24 +175,6 @@ class Additions:
             return self._files.read(path, stamps=self._config.reader.stamps)
         except FileError:
             return b""
-
-
-class _Style(NamedTuple):
-    id: str
-    path: str
-    origin: _Origin
-    body: str
-    is_forced: bool
-
-
-def _read_style(data: bytes, path: str, origin: _Origin) -> _Style:
-    try:
-        fields, _ = frontmatter.read_fields(data, path)
-    except FileError:
-        fields = Map()
-    name = frontmatter.text_of(fields, "name") or os.path.basename(path).removesuffix(".md")
-    is_forced = bool(origin.bundle) and frontmatter.is_set(fields, "force-for-plugin")
-    return _Style(origin.id(name), path, origin, frontmatter.read_body(data).strip(), is_forced)
 
 
 def _listed(origin: _Origin, name: str, description: str | None, path: str) -> Item:

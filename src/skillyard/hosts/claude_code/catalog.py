@@ -78,9 +78,10 @@ class _Budget:
     def _left_bare(self, listed: list[Skill]) -> Iterator[Skill]:
         """The skills whose descriptions find no room."""
         described = [skill for skill in listed if not self._is_name_only(skill)]
-        extras = {skill.id: self._size(skill) - len(_bare_entry(skill)) for skill in described}
+        bare = {skill.id: len(_bare_entry(skill)) for skill in listed}
+        extras = {skill.id: self._size(skill) - bare[skill.id] for skill in described}
         # The last entry has no line end.
-        room = self._characters + 1 - sum(len(_bare_entry(skill)) for skill in listed)
+        room = self._characters + 1 - sum(bare[skill.id] for skill in listed)
         room -= self._taken()
         if sum(extras.values()) <= room:
             return
@@ -93,11 +94,14 @@ class _Budget:
     def _is_name_only(self, skill: Skill) -> bool:
         return not skill.plugin and self._overrides.get(skill.id) == "name-only"
 
+    def _is_too_long(self, skill: Skill) -> bool:
+        return len(skill.description or "") > self._cap
+
     def _capped(self, skill: Skill) -> Skill | None:
         if self._is_name_only(skill):
             reason = f"its description is left out by {self._overrides.place(skill.id)}"
             return skill.shortened(_bare_entry(skill), reason)
-        if len(skill.description or "") > self._cap:
+        if self._is_too_long(skill):
             reason = f"its description is cut at {self._cap:,} characters"
             return skill.shortened(self._capped_entry(skill), reason)
         return None
@@ -106,7 +110,9 @@ class _Budget:
         return entry(skill.id, skill.name, (skill.description or "")[: self._cap], skill.location)
 
     def _size(self, skill: Skill) -> int:
-        return _BUILT_IN[skill.id] if skill.builtin else len(self._capped_entry(skill))
+        if skill.builtin:
+            return _BUILT_IN[skill.id]
+        return len(self._capped_entry(skill)) if self._is_too_long(skill) else skill.characters
 
     def _turn(self, skill: Skill) -> tuple[float, int]:
         """Most built-ins, then skills that have been used, then the catalog's order."""

@@ -6,7 +6,6 @@ from functools import partial
 
 from skillyard.errors import Place
 from skillyard.formats import shapes
-from skillyard.formats.regex import could_take_long
 from skillyard.formats.tree import Map
 from skillyard.hosts.claude_code.config import Config
 from skillyard.hosts.claude_code.hook_shapes import GROUP, HOOK
@@ -78,6 +77,8 @@ def _matches(matcher: str | None, subject: str) -> bool:
         return True
     if re.fullmatch(_LIST_OF_NAMES, matcher):
         return subject in re.split(r"[|, ]+", matcher)
+    from skillyard.formats.regex import could_take_long
+
     if could_take_long(matcher, subject):
         return True  # The answer then says that the hook could add to it.
     try:

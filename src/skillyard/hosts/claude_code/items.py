@@ -1,27 +1,22 @@
-"""What Claude Code runs: hooks, servers, helper commands, and the shell blocks in skills."""
+"""What Claude Code runs: hooks, servers and helper commands."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from skillyard.errors import FileError, Place
-from skillyard.formats.template import SHELL_BLOCK
 from skillyard.formats.tree import Map, from_plain
 from skillyard.hosts.claude_code.config import Config
-from skillyard.hosts.claude_code.frontmatter import read_fields
 from skillyard.hosts.claude_code.hooks import Hooks
 from skillyard.hosts.claude_code.json_files import SERVERS_NAME, read_placed
-from skillyard.hosts.claude_code.layout import MANIFEST_FOLDER, Layout
+from skillyard.hosts.claude_code.layout import Layout
 from skillyard.hosts.claude_code.servers import Servers
 from skillyard.hosts.claude_code.subagent_record import Definition
 from skillyard.hosts.claude_code.subagents import Subagents
 from skillyard.hosts.shared.items import Declarations, as_map
 from skillyard.hosts.shared.lenient_json import as_object
-from skillyard.records.items import Item, Run
+from skillyard.records.items import Item
 from skillyard.records.offers import Cause, Offer
-from skillyard.system.environment import Environment
 from skillyard.system.paths import ancestors
 
 if TYPE_CHECKING:
@@ -38,15 +33,12 @@ _COMMAND_KEYS = (
 )
 _HOLDER_KEYS = ("statusLine", "subagentStatusLine", "fileSuggestion")
 _STEERING_KEYS = ("env", "enabledPlugins", "extraKnownMarketplaces")
-# The `!` must start a word or the body, so console.log(`Done!`) opens no block.
-_INLINE_SHELL_BLOCK = rf"(?:(?<!\S)|(?<=---)){SHELL_BLOCK}"
-_FENCED_SHELL_BLOCK = r"(?s)```!\s*+(.*?)\n?```"
 
-_declarations = partial(Declarations, command_keys=("headersHelper",))
+declarations = partial(Declarations, command_keys=("headersHelper",))
 
 
 def items(config: Config, bundles: Sequence["Bundle"]) -> Iterator[Item]:
-    own = _declarations(config.layout.environment, None)
+    own = declarations(config.layout.environment, None)
     hooks = Hooks(config)
     servers = Servers(config)
     subagents = Subagents(config, bundles)
@@ -62,31 +54,6 @@ def items(config: Config, bundles: Sequence["Bundle"]) -> Iterator[Item]:
         from skillyard.hosts.claude_code.plugin_items import PluginItems
 
         yield from PluginItems(config, bundle, own).items(hooks, servers, subagents)
-
-
-def skill_runs(path: str, environment: Environment) -> list[Run]:
-    from skillyard.hosts.claude_code.template import further_runs
-
-    try:
-        data = environment.files.read(path)
-        fields = _fields(data, path)
-    except FileError:
-        return []
-    text = data.decode(errors="replace")
-    folder = os.path.dirname(path)
-    # The second is for `${CLAUDE_SKILL_DIR}`, and the third for `${CLAUDE_PLUGIN_ROOT}`.
-    folders = (environment.project, folder, *_plugin_folders(folder, environment))
-    scripts = [*re.findall(_INLINE_SHELL_BLOCK, text), *re.findall(_FENCED_SHELL_BLOCK, text)]
-    runs = [Run("shell block", script, Place(path), script, script, folders) for script in scripts]
-    runs += further_runs(data, path, scripts, folders, environment)
-    declared = _declarations(environment, None, plugin_folder=folder, path=path)
-    return runs + [run for hook in declared.hooks(fields.section("hooks")) for run in hook.runs]
-
-
-def _plugin_folders(folder: str, environment: Environment) -> Iterator[str]:
-    for above in ancestors(folder, environment.project):
-        if environment.files.is_folder(os.path.join(above, MANIFEST_FOLDER)):
-            yield above
 
 
 def _in_settings(settings: Map, declared: Declarations) -> Iterator[Item]:
@@ -138,15 +105,17 @@ def _in_subagent(subagent: Item, definition: Definition, own: Declarations) -> I
     if definition.is_unread:
         yield declared.unread(path)
     if definition.has_parts:
-        fields = _fields(own.environment.files.read(path), path)
+        fields = runnable_fields(own.environment.files.read(path), path)
         yield from declared.hooks(fields.section("hooks"))
         for servers, _ in fields.listed("mcpServers"):
             yield from declared.servers(as_map(servers))
 
 
-def _fields(data: bytes, path: str) -> Map:
+def runnable_fields(data: bytes, path: str) -> Map:
     """Most files declare nothing that runs, and need no parsing."""
     if b"hooks" not in data and b"mcpServers" not in data:
         return Map()
+    from skillyard.hosts.claude_code.frontmatter import read_fields
+
     fields, _ = read_fields(data, path)
     return fields

@@ -119,7 +119,7 @@ class Bundle(NamedTuple):
 
     def named(self, key: str) -> list[NamedPath]:
         """The paths under `key` in the manifest, and then in the entry."""
-        if key not in self.entry and key not in self.declared:
+        if key not in self.entry and key not in (self.manifest or ()):
             return []
         found = []
         own = (self.manifest or {}).get(key)
@@ -208,7 +208,8 @@ def with_manifest(bundle: Bundle, reader: ConfigReader) -> Bundle:
 
 
 def _names(folder: str, reader: ConfigReader) -> list[str]:
-    reader.stamps.note(folder)
+    if folder not in reader.stamps.present:
+        reader.stamps.note(folder)
     try:
         return [entry.name for entry in reader.environment.files.entries(folder)]
     except OSError as error:

@@ -128,6 +128,10 @@ class PluginItems:
                 seen.add(path)
 
     def _values(self, key: str) -> list[tuple[Any, Place]]:
+        manifest = self._bundle.manifest
+        # Most manifests name no such part, and are spared a second reading.
+        if manifest is not None and key not in manifest and "experimental" not in manifest:
+            return []
         holder = self._holder(key)
         if key not in holder:
             holder = holder.section("experimental")
@@ -136,13 +140,11 @@ class PluginItems:
         return holder.listed(key) or [(holder[key], holder.place(key))]
 
     def _holder(self, key: str) -> Map:
-        """The manifest with its lines. Most name no such part, and are spared the slow parser."""
+        """The manifest with its lines, or the entry that stands in for it."""
         bundle = self._bundle
         if bundle.manifest is None and bundle.is_on:
             parts = {key: bundle.entry[key]} if key in bundle.entry and key != "hooks" else {}
             return as_map(from_plain(parts, Place(bundle.entry_path)))
-        if bundle.manifest is not None and bundle.manifest.keys().isdisjoint((key, "experimental")):
-            return Map()
         return self._file(bundle.manifest_path, "setting")
 
     def _file(self, path: str, kind: Kind) -> Map:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any
 
@@ -163,6 +162,8 @@ def _endpoint(settings: Map, plugin_folder: str | None) -> tuple[str, ...]:
 
 
 def _is_meant(entry: dict[str, Any], id: str, endpoint: tuple[str, ...]) -> bool:
+    from fnmatch import fnmatchcase
+
     url = entry.get("serverUrl")
     if isinstance(url, str) and "://" in endpoint[0] and fnmatchcase(endpoint[0], url):
         return True

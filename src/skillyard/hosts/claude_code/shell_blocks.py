@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from skillyard.system.processes import Finished
 
 _INLINE = rf"(?<!\S){SHELL_BLOCK}"
-_FENCED = r"(?s)```!\s*+(.*?)\n?```"
+FENCED_SHELL_BLOCK = r"(?s)```!\s*+(.*?)\n?```"
 _CODE_SPAN = r"`[^`\n]+`"
 # For these programs, the status 1 is an answer and no failure.
 _ANSWERS_BY_STATUS = r"(?:grep|rg|find|diff|test|\[|git\s+(?:diff|grep))(?!\S)"
@@ -28,7 +28,7 @@ def shell_blocks(template: str) -> Iterator[ShellBlock]:
     """The blocks in their order. A block that is empty stays text."""
     inline = re.finditer(_INLINE, re.sub(_CODE_SPAN, _blanked, template))
     end = 0
-    for found in sorted([*re.finditer(_FENCED, template), *inline], key=re.Match.start):
+    for found in sorted([*re.finditer(FENCED_SHELL_BLOCK, template), *inline], key=re.Match.start):
         script = found[1].strip()
         if script and found.start() >= end:
             end = found.end()

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Literal
 
 from skillyard.core.skills.policy import Collision, Header, SkillPolicy
-from skillyard.hosts.claude_code import frontmatter
 from skillyard.hosts.claude_code.config import Config
 from skillyard.hosts.claude_code.layout import MANIFEST_FOLDER, Layout
 from skillyard.records.skills import Root, Scan, SkillFile
@@ -45,10 +44,14 @@ class ClaudeSkills(SkillPolicy):
             self._off_reasons = {(b.id, b.folder): b.why_off for b in self.bundles}
 
     def read_header(self, data: bytes, path: str) -> Header:
-        return frontmatter.read_header(data, path)
+        from skillyard.hosts.claude_code.frontmatter import read_header
+
+        return read_header(data, path)
 
     def read_body(self, data: bytes) -> str:
-        return frontmatter.read_body(data)
+        from skillyard.hosts.claude_code.frontmatter import read_body
+
+        return read_body(data)
 
     def as_loaded(self, body: str, file: SkillFile) -> str:
         if "$" not in body:
@@ -86,7 +89,7 @@ class ClaudeSkills(SkillPolicy):
         return None
 
     def runs(self, file: SkillFile) -> Sequence["Run"]:
-        from skillyard.hosts.claude_code.items import skill_runs
+        from skillyard.hosts.claude_code.skill_runs import skill_runs
 
         return skill_runs(file.location, self._layout.environment)
 

@@ -51,19 +51,31 @@ class Subagents:
                 yield self._item(found, project_folder), found
 
     def of_plugin(self, bundle: "Bundle", held: Offer | None) -> Iterator[Item]:
-        for found in map(Definition._make, reversed(self._in_plugins.get(_key(bundle), []))):
-            yield self._item(found, bundle.project_folder, held)._replace(plugin=bundle.id)
+        definitions = self._in_plugins.get((bundle.id, bundle.folder), [])
+        for found in map(Definition._make, reversed(definitions)):
+            yield self._item(found, bundle.project_folder, bundle.id, held)
 
     def _item(
-        self, found: Definition, project_folder: str | None, held: Offer | None = None
+        self,
+        found: Definition,
+        project_folder: str | None,
+        plugin: str | None = None,
+        held: Offer | None = None,
     ) -> Item:
-        record = Subagent(found.tools, found.model)
-        item = Item("agent", found.id, Place(found.path), project_folder, record, (found.path,))
-        return item._replace(
-            description=found.description or None, offer=held or self._offer(found)
+        place = Place(found.path)
+        return Item(
+            "agent",
+            found.id,
+            place,
+            project_folder,
+            Subagent(found.tools, found.model),
+            files=(found.path,),
+            plugin=plugin,
+            description=found.description or None,
+            offer=held or self._offer(found, place),
         )
 
-    def _offer(self, found: Definition) -> Offer:
+    def _offer(self, found: Definition, place: Place) -> Offer:
         if found.fault:
             reason, line, help = found.fault
             fault = Cause(reason, Place(found.path, line), help)
@@ -71,9 +83,9 @@ class Subagents:
             return Offer(entry=None, cause=fault) if found.is_unread else Offer.dropped(fault)
         if found.id in self._winners:
             return Offer.shadowed(self._winners[found.id])
-        self._winners[found.id] = Place(found.path)
-        if place := self._denial(found.id):
-            return Offer.off(Cause("`permissions.deny` switches it off", place))
+        self._winners[found.id] = place
+        if denial := self._denial(found.id):
+            return Offer.off(Cause("`permissions.deny` switches it off", denial))
         offer = Offer.sent(f"- {found.id}: {found.description} (Tools: {found.tools_phrase})\n")
         if found.id in _BUILT_IN:
             return offer._replace(cause=Cause("it replaces the built-in subagent of its name"))
@@ -94,15 +106,19 @@ class Subagents:
         return list(map(Definition._make, found))
 
     @cached_property
-    def _in_plugins(self) -> dict[str, list[tuple[Any, ...]]]:
-        reader = self._config.reader
+    def _in_plugins(self) -> dict[tuple[str, str | None], list[tuple[Any, ...]]]:
+        """By each plugin's id and folder."""
+        keys = {}
         parses = {}
         paths = []
         for bundle in self._bundles:
             if bundle.has_parts and (own := _paths_of(bundle)):
-                parses[_key(bundle)] = partial(self._parse, own, bundle.name)
+                key = f"{bundle.name} {own}"
+                keys[bundle.id, bundle.folder] = key
+                parses[key] = partial(self._parse, own, bundle.name)
                 paths += own
-        return remembered_each(reader, _TOPIC, paths, parses)
+        parsed = remembered_each(self._config.reader, _TOPIC, paths, parses)
+        return {plugin: parsed[key] for plugin, key in keys.items()}
 
     def _parse(
         self, paths: list[str], plugin: str | None, stamps: Stamps, earlier: object
@@ -114,10 +130,6 @@ class Subagents:
 
 def _paths_of(bundle: "Bundle") -> list[str]:
     return [named.path for named in bundle.paths("agents", "agents")]
-
-
-def _key(bundle: "Bundle") -> str:
-    return f"{bundle.name} {_paths_of(bundle)}"
 
 
 def replaced_characters(items: Sequence[ItemInfo]) -> int:
