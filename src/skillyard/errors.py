@@ -1,7 +1,9 @@
 """What can go wrong: findings about files, and the exceptions that carry them."""
 
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from skillyard.tuples import NamedTuple
 
 Severity = Literal["error", "warning", "info"]
 

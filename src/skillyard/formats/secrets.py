@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable
 from itertools import takewhile
-from typing import NamedTuple
+
+from skillyard.tuples import NamedTuple
 
 _LINE_BREAK = r"(?:\\n|\s)"  # A real one, or an escaped one in a JSON string.
 _PEM_HEADER = r"-----BEGIN [A-Z ]*PRIVATE KEY-----"

@@ -1,7 +1,8 @@
 """The models that a host is set up to use."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+
+from skillyard.tuples import NamedTuple
 
 
 class Provider(NamedTuple):

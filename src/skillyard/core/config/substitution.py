@@ -4,7 +4,8 @@ import json
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
+
+from skillyard.tuples import NamedTuple
 
 _ENV = r"\{env:([^}]+)\}"
 _FILE = r"\{file:([^}]+)\}"
