@@ -159,6 +159,18 @@ def test_a_warm_list_imports_no_heavy_module(site):
     assert not imported & {"yaml", "shutil", "subprocess", "dataclasses", "hashlib", "difflib"}
 
 
+@pytest.mark.unmeasured
+def test_a_warm_list_of_plugins_imports_no_parser_of_ours(everything):
+    everything.path("CLAUDE.md").unlink()  # Instructions are read every time.
+    time.sleep(0.05)
+    everything.run("list")
+    everything.run("list")  # The second run stamps the folders.
+    everything.env["PYTHONPROFILEIMPORTTIME"] = "1"
+    imported = {line.split("|")[-1].strip() for line in everything.run("list").stderr.splitlines()}
+    assert "skillyard.hosts.claude_code.plugin_items" in imported
+    assert not imported & {"skillyard.formats.jsonc", "skillyard.formats.loose_yaml"}
+
+
 @pytest.mark.parametrize("name", [".old/a/SKILL.md", "a/a.md", "a/Skill.md"])
 def test_a_file_that_the_host_passes_over_is_named(either, name):
     path = either.write(f".opencode/skills/{name}", skill_text("a"))

@@ -128,6 +128,10 @@ class SkillPolicy(ABC):
         """Why the config keeps this skill out of the catalog."""
         return None
 
+    def refuses_to_model(self, file: SkillFile) -> bool:
+        """Whether what hides this skill also stops a model that asks for it by its id."""
+        return False
+
     def removed_by(self, id: str) -> Rule | None:
         """The rule that takes this skill out of the registry altogether."""
         return None

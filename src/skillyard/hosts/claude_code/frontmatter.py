@@ -14,6 +14,7 @@ from skillyard.records.skills import SKILL_FILE
 # Any `---` closes the block, even in the middle of a line.
 _FENCED = re.compile(rb"(?s)(?:\xef\xbb\xbf)?---\s*\n(?P<block>.*?)---")
 _FIRST_LINE_CHARS = 100
+UNDESCRIBED = "it is a plugin's, and has no `description`"
 
 
 def read_header(data: bytes, path: str) -> Header:
@@ -31,7 +32,7 @@ def read_plugin_header(data: bytes, path: str, id: str | None, description: str 
     header = _header(data, id or _usual_id(path), fields)._replace(fault=fault)
     if header.hidden or text_of(fields, "description") or text_of(fields, "when_to_use"):
         return header
-    return header._replace(hidden="it is a plugin's, and has no `description`")
+    return header._replace(hidden=UNDESCRIBED)
 
 
 def text_of(fields: Map, key: str) -> str:

@@ -13,7 +13,6 @@ from skillyard.hosts.claude_code.instruction_text import (
     is_text_file,
     read_text,
 )
-from skillyard.hosts.claude_code.path_rules import why_unmatchable
 from skillyard.records.instructions import Source, Trigger
 from skillyard.system.paths import is_within
 
@@ -114,6 +113,8 @@ class Collector:
         return bool(is_approved) and source.when is None
 
     def _check_paths(self, path: str, text: Text) -> None:
+        from skillyard.hosts.claude_code.path_rules import why_unmatchable
+
         problems = []
         if text.fault and not text.patterns and "paths:" in self._files.text(path):
             problems.append("the host cannot read `paths`, so the rule applies to every file")

@@ -5,8 +5,6 @@ import re
 from collections.abc import Iterator
 
 from skillyard.errors import FileError
-from skillyard.hosts.claude_code import frontmatter
-from skillyard.hosts.claude_code.path_rules import patterns
 from skillyard.tuples import NamedTuple
 
 # The host imports a file only if it has one of these extensions, or none.
@@ -43,6 +41,9 @@ class Text(NamedTuple):
 
 def read_text(data: bytes, path: str) -> Text:
     """A file without its frontmatter and without the comments that stand on their own lines."""
+    from skillyard.hosts.claude_code import frontmatter
+    from skillyard.hosts.claude_code.path_rules import patterns
+
     fields, fault = frontmatter.read_fields(data, path)
     body = frontmatter.read_body(data)
     if "<!--" in body:

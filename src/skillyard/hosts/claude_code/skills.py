@@ -64,7 +64,7 @@ class ClaudeSkills(SkillPolicy):
         return as_loaded(body, file.location, self._config, bundle)
 
     def read_named(self, root: Root, files: Files, stamps: Stamps) -> dict[str, Header]:
-        from skillyard.hosts.claude_code.plugin_skills import read_named
+        from skillyard.hosts.claude_code.plugin_skill_files import read_named
 
         return read_named(root, files, stamps)
 
@@ -74,6 +74,11 @@ class ClaudeSkills(SkillPolicy):
         if self._overrides.get(file.id) == "user-invocable-only":
             return f"it is `user-invocable-only` at {self._overrides.place(file.id)}"
         return None
+
+    def refuses_to_model(self, file: SkillFile) -> bool:
+        from skillyard.hosts.claude_code.frontmatter import UNDESCRIBED
+
+        return file.hidden not in (None, UNDESCRIBED)
 
     def collision(self, files: Sequence[SkillFile]) -> Collision:
         """A file that stays out of the catalog does not keep a weaker one out."""
