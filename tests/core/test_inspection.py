@@ -74,6 +74,25 @@ def test_why_a_skill_is_not_loaded(site, host, path, code, words):
     assert words in found["message"]
 
 
+@pytest.mark.parametrize(
+    ("path", "code"),
+    [
+        (".claude/skills/init.md", "file_name"),
+        (".claude/skills/init/skill.md", "file_name"),
+        (".claude/skills/mine/SKILL.md", "other_id"),
+        (".claude/skill/init/SKILL.md", "folder_not_read"),
+    ],
+)
+def test_a_file_that_fails_to_replace_a_built_in_is_named(site, path, code):
+    site.host = "claude-code"
+    file = site.write(path, skill_text("init"))
+    answer = site.json("inspect", "init")
+    assert answer["skill"]["builtin"]
+    assert [(found["code"], found["path"]) for found in answer["diagnostics"]] == [
+        (code, str(file))
+    ]
+
+
 def test_a_bad_field_is_found_by_the_name_in_the_file(site):
     site.write(".agents/skills/folder/SKILL.md", "---\nname: lost\ndescription: @x\n---\n")
     assert codes(site.json("inspect", "lost")) == ["yaml_invalid"]

@@ -50,22 +50,34 @@ def _loaded(view: View, agent: str, skill: Skill) -> Inspection:
         Copy(rival.location, rival.root.scope, registry.is_identical(rival))
         for rival in reversed(registry.rivals(skill.id))
     )
-    about_it = (found for found in registry.diagnostics if _is_about(found, skill))
+    about_it = [found for found in registry.diagnostics if _is_about(found, skill)]
+    if skill.builtin:
+        # A file of this name was probably meant to replace it.
+        about_it += view.quoting.findings(MissingSkill(view, skill.id).reasons())
     (quotable,) = with_sources(view.quotable([skill]), view.environment)
     return Inspection(
         id=skill.id,
         skill=quotable,
         root=file.root.path if file else None,
         named_by=file.root.named_by if file else None,
-        loadable=decision.effect != "deny",
+        loadable=decision.effect != "deny" and not _is_refused_to_model(view, skill.id),
         explicit=decision.is_explicit,
         rule=decision.rule,
         overridden=(*decision.overridden, *replaced.matched),
         agents=tuple(_verdict(view, name, skill) for name in view.agents),
         copies=tuple(copies),
         description=quotable.description,
-        diagnostics=(*about_it, *view.config_diagnostics),
+        diagnostics=(*dict.fromkeys(about_it), *view.config_diagnostics),
     )
+
+
+def _is_refused_to_model(view: View, id: str) -> bool:
+    """A model may still get a listed copy where the host refuses it the winner."""
+    registry = view.registry
+    if id not in registry.winners:
+        return False
+    listed = registry.collisions[id].listed if id in registry.collisions else ()
+    return all(map(view.setup.skills.refuses_to_model, (registry.winners[id], *listed)))
 
 
 def _is_about(found: Diagnostic, skill: Skill) -> bool:

@@ -36,6 +36,7 @@ class Inspection(NamedTuple):
     """Everything about one id. `items` is empty when the host does not load it.
 
     `skill` is set for an entry in the catalog of skills, as are the fields on rules and agents.
+    `loadable` says whether a model that asks for it gets it.
     `explicit` tells a rule that someone wrote from the host's default.
     `diagnostics` says why a file that answers to this id is not loaded.
     `items` has several where an id is shared, as by the hooks of one event.

@@ -1,4 +1,4 @@
-"""What Claude Code fills in when a model loads a skill."""
+"""Which skills Claude Code lets a model load, and what it fills in."""
 
 import pytest
 
@@ -44,3 +44,35 @@ def test_the_real_host_fills_in_the_same(site, server, filled):
     requests = host.turn(*([host.load(id)] for id in filled))
     for text in filled.values():
         assert text in all_text(requests[-1])
+
+
+@pytest.fixture
+def loadable(site):
+    """Whether the model gets each of these skills if it asks, by id."""
+    site.repository("/repo")
+    kit = install_in_claude(site, "kit")
+    manual = "disable-model-invocation: true\n"
+    own = ".claude/skills"
+    site.skill("plain", own, body="Text of plain.")
+    site.skill("manual", own, body="Text of manual.", extra=manual)
+    site.skill("later", own, body="Text of later.", extra="paths: src/*.py\n")
+    site.skill("typed", own, body="Text of typed.")
+    site.write(".claude/settings.json", {"skillOverrides": {"typed": "user-invocable-only"}})
+    site.skill("twice", own, body="Text of twice.")
+    site.skill("twice", f"~/{own}", extra=manual)
+    site.write(kit / "skills/bare/SKILL.md", "Text of kit:bare.")
+    refused = dict.fromkeys(["manual", "later", "typed"], False)
+    return refused | dict.fromkeys(["plain", "twice", "kit:bare"], True)
+
+
+def test_inspect_says_what_the_model_may_load(site, loadable):
+    assert {id: site.workspace().inspect(id).loadable for id in loadable} == loadable
+    assert "Loadable     not by the model" in site.run("inspect", "manual").stdout
+    assert "Loadable     yes" in site.run("inspect", "kit:bare").stdout
+
+
+@pytest.mark.hosts
+def test_the_real_host_refuses_the_same(site, server, loadable):
+    host = ClaudeCode(site, server).offer()
+    sent = all_text(host.turn(*([host.load(id)] for id in loadable))[-1])
+    assert {id: f"Text of {id}." in sent for id in loadable} == loadable

@@ -94,7 +94,7 @@ def _facts(inspection: Inspection, skill: Skill) -> Iterator[tuple[str, str]]:
     for copy in inspection.copies:
         yield "Other copy", f"{copy.location} ({_relation(copy, skill)})"
     yield "Listed", _listed(skill)
-    yield "Loadable", _LOADABLE[skill.effect]
+    yield "Loadable", _loadable(inspection, skill)
     if inspection.explicit:
         yield "Decided by", f"an explicit {skill.effect}: {describe(inspection.rule)}"
     else:
@@ -115,6 +115,12 @@ def _listed(skill: Skill) -> str:
         return f"no: {skill.hidden or 'it is denied'}"
     answer = f"yes, about {skill.tokens:,} tokens on every request"
     return f"{answer}; {skill.cut}" if skill.cut else answer
+
+
+def _loadable(inspection: Inspection, skill: Skill) -> str:
+    if skill.effect != "deny" and not inspection.loadable:
+        return "not by the model, for the same reason"
+    return _LOADABLE[skill.effect]
 
 
 def _agent_row(verdict: AgentVerdict) -> list[str | Styled]:
