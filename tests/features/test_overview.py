@@ -154,6 +154,26 @@ def test_a_plugins_parts_are_matched_across_hosts(everything):
     assert [cell["id"] for cell in plugin.values() if cell["id"]] == ["kit@market", "kit"]
 
 
+def test_every_missing_item_has_a_reason(everything):
+    everything.write(
+        "~/.gemini/extensions/kit/gemini-extension.json", {"name": "kit", "version": "1"}
+    )
+    everything.write(".claude/agents/own.md", subagent_text("own"))
+    everything.write("AGENTS.md", "Rules.")
+    everything.write("~/.codex/config.toml", "broken = ")
+    rows = {row["id"]: row["hosts"] for row in everything.json("list", "--all-hosts")["items"]}
+    cells = [cell for hosts in rows.values() for cell in hosts.values()]
+    assert all(cell["reason"] for cell in cells if cell["state"] == "missing")
+    assert rows["own"]["gemini"]["reason"] == "it has no such subagent"
+    assert ".gemini/agents" in rows["own"]["gemini"]["fix"]
+    assert "would not start" in rows["own"]["codex"]["reason"]
+    critic = rows["kit:critic"]
+    assert critic["opencode-v1"]["reason"] == "it has no plugin `kit`"
+    assert critic["gemini"]["reason"].startswith("its plugin `kit` does not bring it")
+    agents_file = rows[str(everything.path("AGENTS.md"))]
+    assert agents_file["claude-code"]["reason"] == "not sent: there is a CLAUDE.md"
+
+
 def test_a_described_reference_is_not_passed_over(either):
     either.write(
         "opencode.json", {"references": {"docs": {"path": "docs", "description": "Ours."}}}

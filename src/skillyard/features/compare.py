@@ -8,7 +8,15 @@ from typing import NamedTuple
 from skillyard.core.lookup import Selection, bare_name, identity
 from skillyard.core.permissions import describe
 from skillyard.errors import ConfigError, Diagnostic
-from skillyard.features.compare_items import Cell, ItemColumn, ItemRow, item_rows
+from skillyard.features.compare_items import (
+    Cell,
+    ItemColumn,
+    ItemRow,
+    item_rows,
+    no_plugin_cell,
+    not_brought_cell,
+    stopped_cell,
+)
 from skillyard.hosts import CHECKED_HOSTS
 from skillyard.hosts.installed import installed_hosts
 from skillyard.records.skills import Skill, SkillFile
@@ -194,11 +202,8 @@ class _Column:
         name = bare_name(plugin)
         for root in self._workspace.view.setup.skills.roots:
             if root.owner and bare_name(root.owner.id) == name:
-                reason = (
-                    f"its plugin `{name}` does not bring it: {root.off or 'it has no such skill'}"
-                )
-                return Cell("missing", reason=reason)
-        return Cell("missing", reason=f"it has no plugin `{name}`", fix="install the plugin there")
+                return not_brought_cell(name, root.off or "it has no such skill")
+        return no_plugin_cell(name)
 
     def _missing(self, wanted: SkillFile) -> Cell:
         if problem := self._problems.get(wanted.location):
@@ -210,7 +215,7 @@ class _Column:
 
     def _unread(self, folder: str) -> Cell:
         if self.stopped:
-            return Cell("missing", reason=self.stopped, fix=f"skillyard check --host {self.host}")
+            return stopped_cell(self.host, self.stopped)
         for root in self._workspace.view.setup.skills.roots:
             if is_within(folder, root.path):
                 problem = self._problems.get(root.path)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from skillyard.core.census import Census
-from skillyard.core.lookup import Selection, identity
+from skillyard.core.lookup import Selection, bare_name, identity
 from skillyard.errors import ConfigError, Diagnostic
 from skillyard.records.items import NOUNS, Item, Kind
 from skillyard.records.offers import Offer
@@ -29,6 +29,19 @@ class ItemRow(NamedTuple):
     hosts: dict[str, Cell]
 
 
+def stopped_cell(host: str, message: str) -> Cell:
+    """For a host that would not start."""
+    return Cell("missing", reason=message, fix=f"skillyard check --host {host}")
+
+
+def no_plugin_cell(name: str) -> Cell:
+    return Cell("missing", reason=f"it has no plugin `{name}`", fix="install the plugin there")
+
+
+def not_brought_cell(name: str, why: str) -> Cell:
+    return Cell("missing", reason=f"its plugin `{name}` does not bring it: {why}")
+
+
 class ItemColumn:
     """One host's items, apart from its catalog of skills and from what is built in."""
 
@@ -37,10 +50,13 @@ class ItemColumn:
         self.found: dict[_Identity, tuple[Item, Offer]] = {}
         self.diagnostics: list[Diagnostic] = []
         self._catalog: dict[_Identity, Cell] = {}
+        self._workspace = workspace
+        self._stopped: str | None = None
         try:
             census = Census(workspace.view, workspace.agent)
-        except ConfigError:
-            return  # The table of skills says why the host would not start.
+        except ConfigError as error:
+            self._stopped = error.message
+            return
         self.diagnostics = list(census.diagnostics())
         # Of several with one identity, the one that the host uses comes last.
         for item, offer in sorted(census.offered, key=_strength):
@@ -52,14 +68,50 @@ class ItemColumn:
                 effect = workspace.view.gate(workspace.agent).decide(file.id).effect
                 self._catalog[identity("command", file.id, plugin)] = Cell(effect, file.id)
 
-    def cell(self, wanted: _Identity) -> Cell:
-        if wanted not in self.found:
-            return self._catalog.get(wanted, Cell("missing"))
-        item, offer = self.found[wanted]
+    def cell(self, wanted: Item) -> Cell:
+        """What this host has in the place of another host's item."""
+        key = identity(wanted.kind, wanted.id, wanted.plugin)
+        if key not in self.found:
+            return self._catalog.get(key) or self._missing(wanted)
+        item, offer = self.found[key]
+        if offer.lost and offer.cause is None:
+            return self._missing(item)
         state = "missing" if offer.lost else offer.effect
         if state == "allow" or offer.cause is None:
             return Cell(state, item.id)
         return Cell(state, None if offer.lost else item.id, str(offer.cause), offer.cause.help)
+
+    def _missing(self, wanted: Item) -> Cell:
+        if self._stopped:
+            return stopped_cell(self.host, self._stopped)
+        if wanted.kind == "plugin":
+            return no_plugin_cell(bare_name(wanted.id))
+        if wanted.plugin:
+            return self._not_brought(wanted.kind, wanted.plugin)
+        if wanted.kind == "instruction":
+            return self._not_sent(wanted.id)
+        setup = self._workspace.view.setup
+        if wanted.kind == "command" and setup.commands.absence:
+            return Cell("missing", reason=setup.commands.absence)
+        home = setup.homes.get(wanted.kind)
+        fix = f"in a project, it reads {home}" if home else None
+        return Cell("missing", reason=f"it has no such {NOUNS[wanted.kind]}", fix=fix)
+
+    def _not_brought(self, kind: Kind, plugin: str) -> Cell:
+        name = bare_name(plugin)
+        found = self.found.get(identity("plugin", plugin, None))
+        if found is None:
+            return no_plugin_cell(name)
+        _, offer = found
+        if offer.effect == "deny" and offer.cause:
+            return not_brought_cell(name, str(offer.cause))
+        return not_brought_cell(name, f"it has no such {NOUNS[kind]}")
+
+    def _not_sent(self, path: str) -> Cell:
+        for note in self._workspace.view.instructions.notes:
+            if note.path == path:
+                return Cell("missing", reason=note.message, fix=note.help)
+        return Cell("missing", reason="it does not send this instruction")
 
 
 def item_rows(columns: Sequence[ItemColumn], selection: Selection) -> list[ItemRow]:
@@ -69,8 +121,8 @@ def item_rows(columns: Sequence[ItemColumn], selection: Selection) -> list[ItemR
             if selection.takes(item.kind, item.id, item.plugin):
                 first.setdefault(key, item)
     rows = [
-        ItemRow(item.kind, item.id, item.plugin, {c.host: c.cell(key) for c in columns})
-        for key, item in first.items()
+        ItemRow(item.kind, item.id, item.plugin, {c.host: c.cell(item) for c in columns})
+        for item in first.values()
     ]
     return sorted(rows, key=lambda row: (list(NOUNS).index(row.kind), row.id))
 
