@@ -46,6 +46,10 @@ class Census:
         return [(item, self._offer(item)) for item in items]
 
     @cached_property
+    def plugins(self) -> list[tuple[Item, Offer]]:
+        return self.offers("plugin")
+
+    @cached_property
     def frames(self) -> Counter[Kind]:
         """The characters that the host puts around the entries of each kind."""
         frames = Counter(self._setup.frames(self.rows))
@@ -88,7 +92,7 @@ class Census:
         cause = offer.cause or Cause("`skillyard instructions` says why")
         if offer.lost == "shadowed":
             return Diagnostic("collision", "info", f"this copy is not loaded: {cause}", *item.place)
-        place = cause.place if cause.place.path else item.place
+        place = cause.place_or(item.place)
         problem = f"{_name(item)} is not loaded: {cause.reason}"
         # The user cannot mend a part of someone else's plugin.
         is_anothers = item.plugin and item.kind != "plugin" and not item.project_folder
@@ -168,7 +172,7 @@ class Census:
         """The plugins that only this project gets, wherever their files are."""
         return {
             item.id
-            for item, offer in self.offers("plugin")
+            for item, offer in self.plugins
             if isinstance(item.record, Plugin)
             and item.record.scope in ("project", "local")
             and not offer.lost

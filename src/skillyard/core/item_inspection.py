@@ -120,7 +120,7 @@ class ItemSearch:
                 yield Diagnostic("other_id", "info", problem, *item.place, f"use `{item.id}`")
 
     def _in_plugins(self) -> Iterator[Diagnostic]:
-        for item, offer in self._census.offers("plugin"):
+        for item, offer in self._census.plugins:
             if not isinstance(item.record, Plugin) or not os.path.isabs(item.record.source):
                 continue
             name = self._word.removeprefix(f"{bare_name(item.id)}:")
@@ -200,5 +200,5 @@ class ItemSearch:
 def _advice(kept: list[tuple[Item, Offer]]) -> Iterator[Diagnostic]:
     for item, offer in kept:
         if offer.cause and offer.cause.help:
-            place = offer.cause.place if offer.cause.place.path else item.place
+            place = offer.cause.place_or(item.place)
             yield Diagnostic("held_back", "info", offer.cause.reason, *place, offer.cause.help)

@@ -12,7 +12,7 @@ def unrun_plugins(workspace: Workspace) -> Iterator[Diagnostic]:
     view = workspace.view
     if view.reader.amend:
         return  # They are running.
-    for item, offer in Census(view, workspace.agent).offers("plugin"):
+    for item, offer in Census(view, workspace.agent).plugins:
         is_tool = isinstance(item.record, Plugin) and item.record.is_tool
         if offer.entry is None and not is_tool:
             problem = f"the plugin `{item.id}` was not run; it could add to this answer"

@@ -18,6 +18,9 @@ class Cause(NamedTuple):
     def of(cls, error: FileError) -> "Cause":
         return cls(error.message, error.place, error.help)
 
+    def place_or(self, otherwise: Place) -> Place:
+        return self.place if self.place.path else otherwise
+
     def __str__(self) -> str:
         return f"{self.reason} ({self.place})" if self.place.path else self.reason
 

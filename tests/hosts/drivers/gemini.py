@@ -42,15 +42,6 @@ class Gemini(Headless):
         found = re.findall(entry, self.listing())
         return sorted(item for item in found if item[2].startswith(str(self.site.root)))
 
-    def run(self, *arguments):
-        """One of the host's own commands, such as `extensions install`."""
-        options = {"cwd": self.site.cwd, "env": self.site.env, "stdin": subprocess.DEVNULL}
-        command = [self.program, *map(str, arguments)]
-        done = subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT, **options)
-        if done.returncode:
-            raise HostError(done.stdout + done.stderr)
-        return done.stdout + done.stderr
-
     def ask_again(self):
         """The text of a new first request."""
         vars(self).pop("shown", None)
@@ -92,7 +83,8 @@ class Gemini(Headless):
 
     def extensions(self):
         """The names of those that are on. A request does not name them."""
-        return sorted(re.findall(r"(?m)^\u2713 (\S+)", self.run("extensions", "list")))
+        done = self.finished("extensions", "list")
+        return sorted(re.findall(r"(?m)^\u2713 (\S+)", done.stdout + done.stderr))
 
     def subagents(self):
         section = self.shown.partition("# Available Sub-Agents")[2].partition("Remember that")[0]

@@ -50,13 +50,16 @@ class Headless:
         return self
 
     def run(self, *arguments):
-        """One of the host's own commands, such as `plugin add`."""
+        """The output of one of the host's own commands, such as `plugin add`."""
+        return self.finished(*arguments).stdout
+
+    def finished(self, *arguments):
         options = {"cwd": self.site.cwd, "env": self.site.env, "stdin": subprocess.DEVNULL}
         command = [self.program, *map(str, arguments)]
         done = subprocess.run(command, capture_output=True, text=True, timeout=TIMEOUT, **options)
         if done.returncode:
             raise HostError(done.stdout + done.stderr)
-        return done.stdout
+        return done
 
     def turn(self, *script):
         self.server.requests.clear()
