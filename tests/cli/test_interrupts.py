@@ -55,7 +55,7 @@ def python(site, program, *words):
 @pytest.mark.parametrize(
     "plan",
     [
-        'at_import("signal", ctrl_c)',
+        'at_import("gc", ctrl_c)',
         'at_import("skillyard.cli.interrupts", ctrl_c)',
         'at_import("argparse", ctrl_c)',
         'at_import("skillyard.workspace", ctrl_c)',

@@ -10,9 +10,12 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import signal
     from collections.abc import Sequence
     from types import TracebackType
     from typing import NoReturn
+else:
+    import _signal as signal  # The same calls, without the enums that make `signal` slow to import.
 
 
 def run() -> "NoReturn":
@@ -20,7 +23,6 @@ def run() -> "NoReturn":
     sys.excepthook = _hide_interrupt
     sys.unraisablehook = _repeat_interrupt
     import gc
-    import signal
 
     # A listing makes many small records and no garbage, so looking for it is wasted time.
     gc.set_threshold(1_000_000)

@@ -54,9 +54,9 @@ class Files(ABC):
     def differs_from_disk(self, path: str) -> bool:
         """Whether anything at or below `path` may differ. If not, the disk's cache holds for it."""
 
-    def text(self, path: str, limit: int = limits.FILE_BYTES) -> str:
+    def text(self, path: str, limit: int = limits.FILE_BYTES, stamps: Stamps | None = None) -> str:
         """Text as hosts decode it: UTF-8, with U+FFFD for bad bytes."""
-        return self.read(path, limit).decode(errors="replace").removeprefix("\ufeff")
+        return self.read(path, limit, stamps).decode(errors="replace").removeprefix("\ufeff")
 
     def names(self, folder: str) -> list[str]:
         """The sorted names in a folder. There are none if it is not one."""

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from skillyard.core.permissions import describe
 from skillyard.core.skills.policy import Collision, SkillPolicy
@@ -158,11 +158,12 @@ class Registry:
     def _scan_all(self, roots: Iterable[Root]) -> list[list[SkillFile]]:
         files = self._environment.files
         scanner = Scanner(self._host_id, self._policy, files, self._cache)
+        is_folder = cache(files.is_folder)  # A plugin has a root for each kind, in one folder.
         present = []
         for root in roots:
             if root.off:
                 continue
-            if files.is_folder(root.path):
+            if is_folder(root.path):
                 present.append(root)
             else:
                 self._missing_roots.append(root.path)

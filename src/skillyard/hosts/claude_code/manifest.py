@@ -162,16 +162,20 @@ def manifest_path(folder: str) -> str:
 
 def read_json(reader: ConfigReader, path: str) -> Any:
     """None if there is no file. Raises FileError. It keeps no places, which makes it quick."""
-    if not reader.exists(path):
+    try:
+        text = reader.environment.files.text(path, stamps=reader.stamps)
+    except FileError:
+        if reader.exists(path):
+            raise
         return None
     try:
-        return json.loads(reader.environment.files.text(path))
+        return json.loads(text)
     except json.JSONDecodeError as error:
         from skillyard.core.config.plain_json import parse_strict
 
         # The slower parser names the cause, such as a trailing comma.
         try:
-            parse_strict(reader.environment.files.text(path), path, comments=False)
+            parse_strict(text, path, comments=False)
         except FileError as cause:
             cause.message = f"it is not JSON: {cause.message}"
             raise cause from None

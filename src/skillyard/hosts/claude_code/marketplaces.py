@@ -83,9 +83,10 @@ class Marketplaces:
         """`key` is what the settings call it, which differs after a rename."""
         row = self._row(id) or self._row(key)
         place = self._switches.place(key)
-        bundle = Bundle(id, self._scope(key, row), place, self._switch(key, row))
-        if isinstance(row.get("version"), str) and row["version"] != "unknown":
-            bundle = bundle._replace(version=row["version"])
+        version = row.get("version")
+        if not isinstance(version, str) or version == "unknown":
+            version = None
+        bundle = Bundle(id, self._scope(key, row), place, self._switch(key, row), version=version)
         marketplace = self._marketplace(bundle.marketplace)
         if marketplace.lack:
             lack = marketplace.lack
@@ -113,11 +114,8 @@ class Marketplaces:
 
     def _scope(self, key: str, row: dict[str, Any]) -> str:
         """The widest scope that enables it, or else the one in which it is installed."""
-        named = [
-            layer
-            for layer in self._config.layers
-            if key in layer.settings.section("enabledPlugins")
-        ]
+        layers = self._config.layers
+        named = [layer for layer in layers if key in layer.settings.get("enabledPlugins", ())]
         for layer in named:
             if layer.settings["enabledPlugins"][key] is True:
                 return layer.scope
@@ -126,14 +124,15 @@ class Marketplaces:
     def _row(self, id: str) -> dict[str, Any]:
         """The record of its installation: this project's, else the user's, else any."""
         rows = [row for row in as_list(self._installed.get(id)) if isinstance(row, dict)]
-        rows.sort(key=lambda row: (not self._applies(row), "projectPath" not in row))
-        return rows[0] if rows else {}
+        return min(rows, key=lambda r: (not self._applies(r), "projectPath" not in r), default={})
 
     def _applies(self, row: dict[str, Any]) -> bool:
         """What is installed for a checkout is installed for its subfolders and worktrees too."""
         folder = row.get("projectPath")
+        if folder is None:
+            return True
         tops = (self._environment.project, self._config.layout.top)
-        return folder is None or any(is_within(str(folder), top) for top in tops)
+        return any(is_within(str(folder), top) for top in tops)
 
     def _located(self, bundle: Bundle, marketplace: Marketplace, row: dict[str, Any]) -> Bundle:
         """A plugin in a marketplace's own folder is read there. Any other is read from its copy."""
