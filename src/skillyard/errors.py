@@ -1,9 +1,7 @@
 """What can go wrong: findings about files, and the exceptions that carry them."""
 
 from collections.abc import Iterable
-from typing import Literal
-
-from skillyard.tuples import NamedTuple
+from typing import Literal, NamedTuple
 
 Severity = Literal["error", "warning", "info"]
 

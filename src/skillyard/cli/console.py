@@ -4,13 +4,12 @@ import os
 import sys
 from _thread import allocate_lock  # `threading` is slow to import, and has the same lock.
 from collections.abc import Iterable, Sequence
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 from skillyard.cli import streams
 from skillyard.cli.widths import cut_to, padded, widest
 from skillyard.formats.printable import printable, printable_block
 from skillyard.system.environment import Environment, process_variables
-from skillyard.tuples import NamedTuple
 
 _STYLE_CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}

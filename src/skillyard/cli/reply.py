@@ -2,11 +2,10 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from skillyard.cli.console import Console, Line, Styled
 from skillyard.errors import Diagnostic, SkillyardError
-from skillyard.tuples import NamedTuple
 
 SEVERITY_STYLES = {"error": "red", "warning": "yellow", "info": "cyan"}
 EFFECT_STYLES = {"allow": "green", "ask": "yellow", "deny": "red"}

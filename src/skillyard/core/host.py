@@ -1,7 +1,7 @@
 """What a host is. Each part of its set-up carries that host's own policy."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from skillyard.core.commands import CommandPolicy
 from skillyard.core.config.reader import ConfigReader
@@ -13,7 +13,6 @@ from skillyard.records.items import Item, ItemInfo, Kind
 from skillyard.records.models import Models
 from skillyard.records.offers import Offer
 from skillyard.system.environment import Environment
-from skillyard.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from skillyard.records.editing import Connector, Editor

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from skillyard.errors import Diagnostic, FileError
 from skillyard.formats.tree import shown
@@ -10,7 +11,6 @@ from skillyard.records.instructions import Instruction, Source
 from skillyard.records.scope import scope_of
 from skillyard.records.tokens import estimate_tokens
 from skillyard.system.environment import Environment
-from skillyard.tuples import NamedTuple
 
 # Each folder below the working folder, shallowest first, with the lower-cased names in it.
 Folders = Mapping[str, Collection[str]]

@@ -1,12 +1,11 @@
 """Finds items by what a user typed: an id, a plugin's bare name, or a pattern."""
 
 from collections.abc import Collection, Iterable, Sequence
-from typing import Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 from skillyard.errors import UsageError, did_you_mean
 from skillyard.formats import wildcard
 from skillyard.records.items import NOUNS, Kind
-from skillyard.tuples import NamedTuple
 
 
 class Named(Protocol):

@@ -1,13 +1,12 @@
 """The one place where rules become a verdict: the last rule that matches wins."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from skillyard.errors import DeniedError
 from skillyard.formats import wildcard
 from skillyard.formats.tree import shown
 from skillyard.records.rules import Agent, Decision, Effect, Rule
-from skillyard.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from skillyard.records.approval import Approve, Request

@@ -1,12 +1,11 @@
 """One use of a command, and the pieces that its filled-in template is made of."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from skillyard.errors import Diagnostic
 from skillyard.records.commands import Command
 from skillyard.records.disclosed import LoadedSkill
-from skillyard.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from skillyard.core.view import View

@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from skillyard.records.items import ItemInfo, Kind
-from skillyard.tuples import NamedTuple
 
 _SCOPE_ORDER = ("project", "user", "plugin", "builtin")
 

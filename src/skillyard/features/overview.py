@@ -1,12 +1,12 @@
 """The whole set-up in one answer: every item, the total for a request, and whether that is all."""
 
 from collections import Counter
+from typing import NamedTuple
 
 from skillyard.core.census import Census
 from skillyard.errors import Diagnostic
 from skillyard.records.items import ItemInfo, Kind
 from skillyard.records.tokens import BYTES_PER_TOKEN
-from skillyard.tuples import NamedTuple
 from skillyard.workspace import Workspace
 
 

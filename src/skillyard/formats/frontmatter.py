@@ -2,12 +2,11 @@
 
 import json
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from skillyard.errors import FileError, LimitError, Place
 from skillyard.formats import yaml
 from skillyard.formats.tree import Map, from_plain
-from skillyard.tuples import NamedTuple
 
 _FENCE = "---"
 _REPAIRABLE_BLOCK = r"(?s)---\r?\n(?P<lines>.*?)\r?\n---"

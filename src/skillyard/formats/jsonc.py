@@ -3,10 +3,9 @@
 import json
 import re
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from skillyard import limits
-from skillyard.tuples import NamedTuple
 
 _GAP = r"(?:[ \t\r\n]++|//[^\r\n]*+|/\*.*?\*/)*+"  # White space and comments.
 _STRING = r'"(?:[^"\\\r\n]++|\\.)*+"'

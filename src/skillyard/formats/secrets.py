@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterable
 from itertools import takewhile
-
-from skillyard.tuples import NamedTuple
+from typing import NamedTuple
 
 _LINE_BREAK = r"(?:\\n|\s)"  # A real one, or an escaped one in a JSON string.
 _PEM_HEADER = r"-----BEGIN [A-Z ]*PRIVATE KEY-----"

@@ -1,11 +1,10 @@
 """Parsed JSON or YAML that remembers where each key and item was written."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from skillyard import limits
 from skillyard.errors import NOWHERE, Place
-from skillyard.tuples import NamedTuple
 
 # JavaScript takes a key for an array index only if its number is below this.
 _INDEX_LIMIT = 2**32 - 1

@@ -1,10 +1,10 @@
 """The table of hosts. Each has a folder here, whose `host.py` defines `HOST`."""
 
 from importlib import import_module
+from typing import NamedTuple
 
 from skillyard.core.host import Host
 from skillyard.errors import UsageError, did_you_mean
-from skillyard.tuples import NamedTuple
 
 
 class Row(NamedTuple):

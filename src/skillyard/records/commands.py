@@ -1,8 +1,9 @@
 """Custom commands."""
 
+from typing import NamedTuple
+
 from skillyard.errors import Place
 from skillyard.records.offers import Cause
-from skillyard.tuples import NamedTuple
 
 
 class Command(NamedTuple):

@@ -1,8 +1,9 @@
 """What a model is given: its system prompt, and a skill that it loads."""
 
+from typing import NamedTuple
+
 from skillyard.errors import Diagnostic
 from skillyard.records.instructions import Instruction
-from skillyard.tuples import NamedTuple
 
 
 class Prompt(NamedTuple):

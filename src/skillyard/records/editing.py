@@ -2,13 +2,12 @@
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from skillyard.errors import Place
 from skillyard.records.items import Item, Json, Kind
 from skillyard.records.offers import Cause
 from skillyard.records.rules import Effect
-from skillyard.tuples import NamedTuple
 
 
 class Draft(NamedTuple):

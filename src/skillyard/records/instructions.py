@@ -1,8 +1,9 @@
 """Instruction files."""
 
+from typing import NamedTuple
+
 from skillyard.errors import NOWHERE, Place
 from skillyard.records.scope import Scope
-from skillyard.tuples import NamedTuple
 
 
 class Trigger(NamedTuple):

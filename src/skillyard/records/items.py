@@ -1,7 +1,7 @@
 """Items: the things that a host gives an agent, and what each of them runs or reaches."""
 
 from collections.abc import Mapping, Sequence
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from skillyard.errors import NOWHERE, Place
 from skillyard.records.commands import Command
@@ -9,7 +9,6 @@ from skillyard.records.instructions import Source
 from skillyard.records.offers import Offer
 from skillyard.records.rules import Agent, Effect
 from skillyard.records.skills import Builtin, SkillFile
-from skillyard.tuples import NamedTuple
 
 # A `setting` is any other part of a config that runs or reaches something, such as a formatter.
 Kind = Literal["skill", "instruction", "command", "agent", "hook", "mcp", "plugin", "setting"]

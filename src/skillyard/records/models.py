@@ -1,8 +1,7 @@
 """The models that a host is set up to use."""
 
 from collections.abc import Callable, Mapping, Sequence
-
-from skillyard.tuples import NamedTuple
+from typing import NamedTuple
 
 
 class Provider(NamedTuple):

@@ -1,10 +1,9 @@
 """What a host does with an item, and why."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from skillyard.errors import NOWHERE, FileError, LimitError, Place
 from skillyard.records.rules import Effect
-from skillyard.tuples import NamedTuple
 
 
 class Cause(NamedTuple):

@@ -1,10 +1,9 @@
 """Permission rules, and the verdicts that they give."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from skillyard.errors import NOWHERE, Place
-from skillyard.tuples import NamedTuple
 
 Effect = Literal["allow", "ask", "deny"]
 Level = Literal["builtin", "shared", "agent", "policy"]

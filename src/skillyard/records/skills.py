@@ -1,13 +1,12 @@
 """Skills: where they are found, and the answers about them, which `--json` prints as they are."""
 
 import os
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from skillyard.errors import Place
 from skillyard.records.rules import Effect
 from skillyard.records.scope import Scope, scope_of
 from skillyard.records.tokens import estimate_tokens
-from skillyard.tuples import NamedTuple
 
 Copies = Literal["identical", "shadowed", "race", "listed"]
 

@@ -3,14 +3,13 @@
 import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from skillyard.errors import SkillyardError, UsageError
 from skillyard.system.cache import Cache
 from skillyard.system.files import DISK, Files
 from skillyard.system.paths import ancestors, is_within
 from skillyard.system.worktree import find_worktree
-from skillyard.tuples import NamedTuple
 
 _OWN_FOLDERS = {
     "darwin": {"CACHE": "Library/Caches", "STATE": "Library/Application Support"},

@@ -4,8 +4,7 @@ import json
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Mapping
-
-from skillyard.tuples import NamedTuple
+from typing import NamedTuple
 
 _ENV = r"\{env:([^}]+)\}"
 _FILE = r"\{file:([^}]+)\}"

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from skillyard.errors import FileError
 from skillyard.records.instructions import Source
@@ -10,7 +10,6 @@ from skillyard.records.rules import Rule
 from skillyard.records.skills import Builtin, Copies, Root, Scan, Skill, SkillFile
 from skillyard.system.files import Files
 from skillyard.system.stamps import Stamps
-from skillyard.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from skillyard.records.items import Run

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from skillyard.core.skills.policy import Companions, Header, SkillPolicy
 from skillyard.errors import Diagnostic, FileError
@@ -11,7 +11,6 @@ from skillyard.records.skills import SKILL_FILE, Root
 from skillyard.system.cache import Cache
 from skillyard.system.files import DISK, Files
 from skillyard.system.stamps import Stamps
-from skillyard.tuples import NamedTuple
 
 # The cache holds built-in types only, so a header is its id, name, description and hidden reason.
 Headers = dict[str, tuple[str, str, str | None, str | None]]

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from functools import reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 from skillyard.core.config.reader import ConfigReader
 from skillyard.errors import FileError, Place
@@ -12,7 +12,6 @@ from skillyard.formats.shapes import BOOLEAN, NUMBER, OBJECT, POSITIVE, TEXT, TE
 from skillyard.formats.tree import Map, merged
 from skillyard.hosts.claude_code.hook_shapes import guard_fault
 from skillyard.hosts.claude_code.layout import Layout
-from skillyard.tuples import NamedTuple
 
 _BOOLEAN_KEYS = """alwaysThinkingEnabled autoMemoryEnabled disableAllHooks disableBundledSkills
     enableAllProjectMcpServers fastMode includeCoAuthoredBy includeGitInstructions

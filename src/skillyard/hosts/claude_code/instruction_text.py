@@ -3,9 +3,9 @@
 import os
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from skillyard.errors import FileError
-from skillyard.tuples import NamedTuple
 
 # The host imports a file only if it has one of these extensions, or none.
 _TEXT_EXTENSIONS = """adoc asciidoc astro bash bat c cc cfg cjs clj cljc cljs cmake cmd conf config

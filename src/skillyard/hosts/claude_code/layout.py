@@ -5,7 +5,7 @@ import os
 import re
 import sys
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from skillyard import limits
 from skillyard.errors import FileError, Place
@@ -13,7 +13,6 @@ from skillyard.formats.shapes import NUMBER
 from skillyard.hosts.shared.lenient_json import as_object, json_object
 from skillyard.system.environment import Environment
 from skillyard.system.worktree import main_repository
-from skillyard.tuples import NamedTuple
 
 MANIFEST_FOLDER = ".claude-plugin"
 _MANAGED_FOLDERS = {

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from skillyard.core.config.reader import ConfigReader
 from skillyard.errors import NOWHERE, FileError, LimitError, Place
@@ -17,7 +17,6 @@ from skillyard.records.offers import Cause, Offer
 from skillyard.records.skills import NamedPath
 from skillyard.system.files import unreadable
 from skillyard.system.paths import is_within
-from skillyard.tuples import NamedTuple
 
 
 def _is_path(value: object) -> bool:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from skillyard.errors import NOWHERE, FileError, Place
 from skillyard.hosts.claude_code.config import Config
@@ -19,7 +19,6 @@ from skillyard.hosts.claude_code.manifest import (
 from skillyard.hosts.shared.lenient_json import as_object
 from skillyard.records.offers import Cause, Offer
 from skillyard.system.paths import is_within
-from skillyard.tuples import NamedTuple
 
 # These stand where a marketplace's name would, for plugins that come from none.
 _NOT_MARKETPLACES = ("builtin", "inline", "skills-dir", "synced")

@@ -1,6 +1,6 @@
 """What is remembered of a subagent's file. It is apart so that a warm run loads no parser."""
 
-from skillyard.tuples import NamedTuple
+from typing import NamedTuple
 
 
 class Definition(NamedTuple):

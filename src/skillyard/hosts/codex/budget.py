@@ -1,11 +1,11 @@
 """How Codex fits the lines of its catalog into a budget of tokens."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from skillyard.formats.tree import Map
 from skillyard.hosts.codex.models import model_of
 from skillyard.records.tokens import BYTES_PER_TOKEN, estimate_tokens
-from skillyard.tuples import NamedTuple
 
 _MOST_TOKENS = 10_000
 _WINDOW_PARTS = 50

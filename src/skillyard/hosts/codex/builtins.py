@@ -1,12 +1,12 @@
 """The skills inside Codex's program, which it unpacks among the user's when it starts."""
 
 import os
+from typing import NamedTuple
 
 from skillyard.hosts.codex import layout
 from skillyard.hosts.codex.config import Config, switched_off
 from skillyard.records.offers import Cause
 from skillyard.records.skills import SKILL_FILE
-from skillyard.tuples import NamedTuple
 
 # Codex unpacks them again unless this file among them holds the mark of its own version.
 MARKER_NAME = ".codex-system-skills.marker"

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from skillyard.core.skills.policy import Catalog
 from skillyard.hosts.codex import builtins, layout
@@ -12,7 +13,6 @@ from skillyard.hosts.codex.permissions import Switches
 from skillyard.hosts.codex.root_table import RootFinder, root_table
 from skillyard.records.skills import BUILT_IN, Builtin, Root, Skill
 from skillyard.records.tokens import BYTES_PER_TOKEN, estimate_tokens
-from skillyard.tuples import NamedTuple
 
 # The text around the entries, without the rows of the table. The host adds to it as below.
 _WITH_TABLE_CHARS = 339

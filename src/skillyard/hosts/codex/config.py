@@ -2,6 +2,7 @@
 
 import os
 from functools import cached_property
+from typing import NamedTuple
 
 from skillyard import limits
 from skillyard.core.config.reader import ConfigReader
@@ -10,7 +11,6 @@ from skillyard.formats.toml import parse_placed_toml
 from skillyard.formats.tree import Map, merged
 from skillyard.hosts.codex import layout, shapes
 from skillyard.records.offers import Cause
-from skillyard.tuples import NamedTuple
 
 
 class Layer(NamedTuple):

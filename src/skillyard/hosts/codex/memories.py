@@ -1,9 +1,9 @@
 """With memories on, Codex sends a summary of them, inside its own advice on how to use them."""
 
 import os
+from typing import NamedTuple
 
 from skillyard.hosts.codex.config import Config
-from skillyard.tuples import NamedTuple
 
 _MOST_BYTES = 10_000
 

@@ -1,7 +1,8 @@
 """What the choice of model changes in a request, from the list of models that Codex ships."""
 
+from typing import NamedTuple
+
 from skillyard.formats.tree import Map
-from skillyard.tuples import NamedTuple
 
 
 class Model(NamedTuple):

@@ -3,12 +3,12 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from skillyard.hosts.codex import layout
 from skillyard.records.skills import Root
 from skillyard.system.files import Files
 from skillyard.system.paths import ancestors
-from skillyard.tuples import NamedTuple
 
 _PLUGIN_DEPTH = 3
 

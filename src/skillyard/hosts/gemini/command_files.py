@@ -3,7 +3,7 @@
 import os
 import re
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from skillyard.core.config.reader import ConfigReader
 from skillyard.errors import FileError, Place
@@ -11,7 +11,6 @@ from skillyard.formats.tree import Map
 from skillyard.hosts.shared.remembering import remembered
 from skillyard.system.files import Files
 from skillyard.system.stamps import Stamps
-from skillyard.tuples import NamedTuple
 
 _SUFFIX = ".toml"
 _MOST_SEGMENT_CHARS = 50

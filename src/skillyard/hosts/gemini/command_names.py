@@ -3,7 +3,7 @@
 import os
 from collections.abc import Container, Iterable, Iterator
 from itertools import chain, count
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from skillyard.core.commands import command_for
 from skillyard.errors import Place
@@ -14,7 +14,6 @@ from skillyard.hosts.shared.items import Declarations
 from skillyard.records.commands import Command
 from skillyard.records.items import Item, Run, Setting
 from skillyard.records.offers import Cause, Offer
-from skillyard.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from skillyard.core.view import View

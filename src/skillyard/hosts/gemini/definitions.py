@@ -1,7 +1,8 @@
 """One subagent, as a file of Gemini CLI's defines it."""
 
+from typing import NamedTuple
+
 from skillyard.errors import FileError, LimitError
-from skillyard.tuples import NamedTuple
 
 
 class Definition(NamedTuple):

@@ -2,6 +2,7 @@
 
 import os
 import re
+from typing import NamedTuple
 
 from skillyard.core.config.reader import ConfigReader
 from skillyard.errors import NOWHERE, FileError, Place
@@ -11,7 +12,6 @@ from skillyard.hosts.gemini import layout
 from skillyard.hosts.gemini.enablement import Enablement
 from skillyard.hosts.gemini.strict_json import read_object
 from skillyard.records.offers import Cause, Offer
-from skillyard.tuples import NamedTuple
 
 MANIFEST_NAME = "gemini-extension.json"
 _RECEIPT_NAME = ".gemini-extension-install.json"

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from skillyard.errors import Place
 from skillyard.formats.tree import Map
@@ -18,7 +18,6 @@ from skillyard.hosts.shared.remembering import remembered
 from skillyard.records.items import Item, Run, Subagent
 from skillyard.records.offers import Cause, Offer
 from skillyard.system.stamps import Stamps
-from skillyard.tuples import NamedTuple
 
 _BUILT_IN = ("codebase_investigator", "cli_help", "generalist", "browser_agent")
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from skillyard.core.config.reader import ConfigReader
 from skillyard.errors import FileError, Place
@@ -10,7 +11,6 @@ from skillyard.hosts.gemini import layout
 from skillyard.hosts.gemini.extensions import Extension
 from skillyard.records.offers import Cause
 from skillyard.system.files import unreadable
-from skillyard.tuples import NamedTuple
 
 SKILL_TOOL = "activate_skill"
 AGENT_TOOL = "invoke_agent"

@@ -1,6 +1,7 @@
 """OpenCode's agents as items, and what one agent is told of the others."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 from skillyard.core.config.reader import ConfigReader
 from skillyard.core.permissions import Gate, Permissions
@@ -9,7 +10,6 @@ from skillyard.formats.tree import shown, substituted
 from skillyard.records.items import Item
 from skillyard.records.offers import Cause, Offer
 from skillyard.records.rules import Agent, Rule
-from skillyard.tuples import NamedTuple
 
 # The host's own prompt lists these, with descriptions of its own.
 _BUILT_IN_SUBAGENTS = ("general", "explore")

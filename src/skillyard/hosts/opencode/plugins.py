@@ -2,12 +2,11 @@
 
 import os
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from skillyard.core.config.reader import ConfigReader
 from skillyard.errors import Place
 from skillyard.formats.tree import Map, Seq, shown
-from skillyard.tuples import NamedTuple
 
 OUR_PLUGIN = os.path.join("plugins", "skillyard.js")
 # The host passes over Python plugins, which are for Skillyard's own runner.

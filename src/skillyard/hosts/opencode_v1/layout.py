@@ -1,13 +1,13 @@
 """Where OpenCode v1 looks, and the variables that change it."""
 
 import os
+from typing import NamedTuple
 
 from skillyard.core.config.reader import ConfigReader
 from skillyard.errors import FileError, Place
 from skillyard.hosts.opencode.config import is_on, system_folder
 from skillyard.records.skills import Root, Scan
 from skillyard.system.paths import ancestors
-from skillyard.tuples import NamedTuple
 
 _EXTERNAL_SCAN = Scan()
 OWN_SCAN = Scan(dot_folders=False)

@@ -1,6 +1,7 @@
 """OpenCode v2 keeps its layers of config as a list, and each feature goes through them in turn."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from skillyard.errors import Place
 from skillyard.formats.tree import Map
@@ -8,7 +9,6 @@ from skillyard.hosts.opencode.agents import Absent
 from skillyard.hosts.opencode.plugins import Code
 from skillyard.records.commands import Command
 from skillyard.records.rules import Agent, Rule
-from skillyard.tuples import NamedTuple
 
 
 class Layer(NamedTuple):

@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from skillyard.hosts.opencode.config import is_on, system_folder
 from skillyard.records.skills import Root, Scan
 from skillyard.system.environment import Environment
 from skillyard.system.paths import ancestors
-from skillyard.tuples import NamedTuple
 
 SCAN = Scan(
     depth=6,

@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from skillyard import limits
 from skillyard.errors import FileError, Place
@@ -12,7 +13,6 @@ from skillyard.formats.urls import without_secrets
 from skillyard.records.items import Hook, Item, Kind, Plugin, Record, Run, Server, Setting
 from skillyard.records.offers import Offer
 from skillyard.system.environment import Environment
-from skillyard.tuples import NamedTuple
 
 _SHOWN_CHARS = 100
 _URL = r"""://[^\s"']+"""
