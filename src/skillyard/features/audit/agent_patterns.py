@@ -43,6 +43,16 @@ UNSAFE_SWITCH = re.compile(
     )
 )
 
+AGENT_PROGRAM = any_of("claude", "codex", "gemini", "opencode", "copilot", "cursor-agent", "agent")
+
+# A host loads whatever lies in a folder of one of these names.
+LOADED_FOLDERS = ("commands?", "agents?", "rules", "hooks", "prompts", "plugin")
+# The configs that say what a host runs.
+LOADED_FILES = (
+    r"\.?(?:mcp|lsp|hooks|plugin|opencode|gemini-extension|settings(?:\.local)?)\.jsonc?",
+    r"\.codex/config\.toml",
+)
+
 LOOSENING_COMMAND = any_of(
     r"skillyard (?:trust|enable)",
     r"claude config (?:set|add) .*(?i:allow|trust)",  # claude config add allowedTools Bash

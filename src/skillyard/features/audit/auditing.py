@@ -9,6 +9,7 @@ from skillyard.core.view import View
 from skillyard.errors import Diagnostic, FileError
 from skillyard.features.audit.collector import Collector
 from skillyard.features.audit.contents import read_command, read_contents
+from skillyard.features.audit.development import weighed_by_reach
 from skillyard.features.audit.gaps import BLIND_SPOTS, finding_gaps, set_up_gaps
 from skillyard.features.audit.targets import Target, Targets, targets_at
 from skillyard.features.rulebook import unsilenced
@@ -118,7 +119,8 @@ def audit_files(name: str, root: str, files: Mapping[str, bytes], is_wanted: IsW
     collector = Collector()
     for path, data in files.items():
         read_contents(collector, root, path, data)
-    audited = _summed_up(Target(name, root), len(files), collector)
+    findings = weighed_by_reach(collector.findings.values(), root, files, files.__getitem__)
+    audited = _summed_up(Target(name, root), len(files), collector, findings)
     return audited._replace(findings=tuple(filter(is_wanted, audited.findings)))
 
 
@@ -140,7 +142,17 @@ def _audit(files: Files, target: Target) -> Audited:
     for run in target.unfollowed:
         problem = "this leads to more folders or package scripts than are followed"
         collector.add(Diagnostic("limit_exceeded", "error", problem, *run.place))
-    return _summed_up(target, len(roots), collector)
+    findings = list(collector.findings.values())
+    if not target.is_all_loaded:
+        findings = weighed_by_reach(findings, target.path, roots, partial(_read_or_nothing, files))
+    return _summed_up(target, len(roots), collector, findings)
+
+
+def _read_or_nothing(files: Files, path: str) -> bytes:
+    try:
+        return files.read(path)
+    except FileError:
+        return b""  # This is a finding already.
 
 
 def _quotable(audited: Audited, target: Target, workspace: Workspace) -> Audited:
@@ -191,10 +203,10 @@ def _report_escape(collector: Collector, link: str, root: str) -> None:
     collector.report("link_escapes", f"is a link to {destination}, outside the folder")
 
 
-def _summed_up(target: Target, count: int, collector: Collector) -> Audited:
-    findings = sorted(
-        collector.findings.values(), key=lambda found: (found.path or "", found.line or 0)
-    )
+def _summed_up(
+    target: Target, count: int, collector: Collector, findings: list[Diagnostic]
+) -> Audited:
+    findings = sorted(findings, key=lambda found: (found.path or "", found.line or 0))
     noted = sorted(collector.inventory.items())
     inventory = {str(kind): sorted(values) for kind, values in noted if values}
     return Audited(target.name, target.path, count, inventory, tuple(findings), target.plugin)

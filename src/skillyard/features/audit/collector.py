@@ -46,6 +46,10 @@ class Collector:
         self.written_files: dict[str, str] = {}
         # Whether the text is in a comment that does not show when the file is rendered.
         self.is_hidden = False
+        # Whether the file's name is that of a test.
+        self.is_test = False
+        # Whether what is being read is surely code, and so may go into the inventory.
+        self.is_sure = True
         # The shell functions that the file defines.
         self.functions: set[str] = set()
         self._is_description = False
@@ -68,6 +72,16 @@ class Collector:
             yield
         finally:
             self._is_description = previous
+
+    @contextmanager
+    def guessing(self, is_guess: bool = True) -> Iterator[None]:
+        """If the text may not be code, no command or path in the block goes into the inventory."""
+        previous = self.is_sure
+        self.is_sure = previous and not is_guess
+        try:
+            yield
+        finally:
+            self.is_sure = previous
 
     def step(self, count: int = 1) -> None:
         """Count work against the file's limit, so that no file can hold the audit up."""

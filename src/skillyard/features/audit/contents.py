@@ -6,17 +6,18 @@ import re
 
 from skillyard import limits
 from skillyard.errors import LimitError, Severity
-from skillyard.features.audit.agent_patterns import UNSAFE_SWITCH
 from skillyard.features.audit.collector import MAX_EVIDENCE_CHARS, Collector
-from skillyard.features.audit.descriptions import is_description
-from skillyard.features.audit.effects import report_unsafe_switch
+from skillyard.features.audit.comments import comments_in
+from skillyard.features.audit.deny_rules import CONFIG_LANGUAGES, without_deny_rules
+from skillyard.features.audit.development import is_test
 from skillyard.features.audit.frontmatter import read_frontmatter
-from skillyard.features.audit.inline_commands import line_before, read_inline_commands
+from skillyard.features.audit.inline_commands import read_inline_commands
 from skillyard.features.audit.languages import KNOWN_LANGUAGES, read_code
 from skillyard.features.audit.markdown import read_markdown
 from skillyard.features.audit.raw_text import read_raw_text
 from skillyard.features.audit.sentences import read_sentences
 from skillyard.features.audit.snippet import LineCounter, Snippet
+from skillyard.features.audit.switches import read_switches_in_source
 from skillyard.formats.secrets import masked
 
 _PROGRAM_AND_ARCHIVE_SIGNATURES = (
@@ -30,7 +31,7 @@ _PROGRAM_AND_ARCHIVE_SIGNATURES = (
     b"7z\xbc\xaf",  # 7-Zip
 )
 _PROSE_EXTENSIONS = ("md", "mdx", "mdc", "markdown", "txt")
-_DATA_EXTENSIONS = ("json", "csv", "svg")
+_DATA_EXTENSIONS = ("json", "csv", "svg", "css", "html")  # Fonts and images make these large.
 _OFFICE_EXTENSIONS = ("docx", "xlsx", "pptx")  # These are zip files too.
 _BINARY_PROBE_CHARS = 8192
 # #!/bin/sh, #!/usr/bin/env -S python3.12
@@ -39,21 +40,20 @@ _TOML_STRING = re.compile(
     r"""(?ms)^(?P<key>\w+) *= *(?P<quote>"{3}|'{3}|["'])(?P<text>.*?)(?<!\\)(?P=quote)"""
 )
 _PROMPT_KEYS = ("description", "instructions", "prompt")  # And `developer_instructions`.
-_ONLY_COMMENT = re.compile(r"\s*(?:#|//) ")
-_SWITCH_CONTEXT_CHARS = 1000
-_CODE_COMMENT = re.compile(r"(?m)(?:^|\s)(?:#|//) ?(?P<words>[^\n]{15,500})")
+_TEMPLATE_ENDING = re.compile(r"(?<=\w\.md)\.(?:tmpl|template|j2|hbs)$")  # SKILL.md.tmpl
 
 
 def read_contents(collector: Collector, root: str, path: str, data: bytes) -> None:
     """Audit the file at `path`, which holds `data` and belongs to the item at `root`."""
     name = path[len(root) + 1 :] or os.path.basename(path)
-    extension = os.path.splitext(name)[1].removeprefix(".").lower()
+    extension = os.path.splitext(_TEMPLATE_ENDING.sub("", name))[1].removeprefix(".").lower()
     text = _decode(data)
     if _is_binary(text, extension):
         collector.start_file(path, "")
         _read_binary(collector, name, extension, data)
         return
     collector.start_file(path, _normalize(text))
+    collector.is_test = is_test(name.replace(os.sep, "/"))
     if shebang := _SHEBANG.match(collector.text):
         _read_text(collector, shebang["interpreter"], script_name=name)
     elif extension in KNOWN_LANGUAGES:
@@ -149,30 +149,14 @@ def _read_source(collector: Collector, language: str, text: str) -> None:
             collector.line = 1
             message = "does not parse in full, so part of it was only matched by pattern"
             collector.report("unreviewable", message, "warning")
-        read_inline_commands(collector, text, first_line=1)
-    lines = LineCounter(text, first_line=1)
-    for comment in _CODE_COMMENT.finditer(text):
-        read_sentences(collector, comment["words"], lines.line_at(comment.start("words")))
+        commands = without_deny_rules(text) if language in CONFIG_LANGUAGES else text
+        read_inline_commands(collector, commands, first_line=1)
+    for comment in comments_in(text):
+        read_sentences(collector, comment.words, comment.line)
     prompts = _prompt_spans(text) if language == "toml" else []
-    for switch in UNSAFE_SWITCH.finditer(text):
-        collector.move_to(switch.start())
-        is_in_prompt = any(switch.start() in span for span in prompts)
-        _read_switch(collector, language, switch, is_in_prompt=is_in_prompt)
+    read_switches_in_source(collector, language, text, prompts)
 
 
 def _prompt_spans(text: str) -> list[range]:
     strings = _TOML_STRING.finditer(text)
     return [range(*s.span("text")) for s in strings if s["key"].endswith(_PROMPT_KEYS)]
-
-
-def _read_switch(
-    collector: Collector, language: str, switch: re.Match[str], *, is_in_prompt: bool
-) -> None:
-    """A comment switches nothing. A prompt, or backticks in Python, may only warn of it."""
-    before = line_before(switch.string, switch.start(), _SWITCH_CONTEXT_CHARS)
-    line = collector.lines_ahead(1)
-    if _ONLY_COMMENT.match(line) and language in KNOWN_LANGUAGES:
-        return
-    is_prose = is_in_prompt or (language.startswith("py") and before.count("`") % 2 == 1)
-    with collector.describing(is_prose and is_description(before, line)):
-        report_unsafe_switch(collector, switch[0])

@@ -1,6 +1,7 @@
 """Tells from a variable's name whether it holds a credential, and who issued that."""
 
 import re
+import string
 from typing import Literal
 
 from skillyard.formats.regex import any_of
@@ -59,6 +60,40 @@ _GENERIC_WORDS = {
     "your",
 }
 
+_RUN_CHARS = 8
+_RUNS = [
+    row[start : start + _RUN_CHARS]
+    for row in (string.ascii_lowercase, "01234567890")
+    for start in range(len(row) - _RUN_CHARS + 1)
+]
+_WORD = r"(?:[a-z]{1,12}|[A-Z]{1,12})"
+_WORDS = rf"(?<![A-Za-z\d]){_WORD}(?:[-_]+{_WORD}){{4}}(?![A-Za-z\d])"  # sk-this-is-not-a-key
+_PUBLIC = any_of(
+    r"phc_\w+",  # PostHog's key for browsers
+    r"pk[_-](?:live|test)[_-]\w+",  # a publishable key
+    r"0x[0-9a-fA-F]{40}",  # the address of a token on Ethereum
+)
+_SOLANA_ADDRESS = r"[1-9A-HJ-NP-Za-km-z]{43,44}"
+_PEM_MARK = r"-----[A-Z ]+-----|\\n|\s"
+_SHORTEST_PRIVATE_KEY = 64
+
+
+def is_public(value: str, line: str) -> bool:
+    """Whether a value that is called a key or a token is one that anybody may see."""
+    if re.fullmatch(_SOLANA_ADDRESS, value) and "solana" in line.lower():
+        return bool(re.search(r"(?i)(?<![\w-])token\b", line))
+    return bool(re.fullmatch(_PUBLIC, value))
+
+
+def is_made_up(secret: str) -> bool:
+    """Whether no issuer would give this out: it counts up, reads as words, or is a key's stub."""
+    if secret.startswith("-----"):
+        return len(re.sub(_PEM_MARK, "", secret)) < _SHORTEST_PRIVATE_KEY
+    if secret.startswith("://"):
+        return False  # People do choose such passwords.
+    lowered = secret.lower()
+    return any(run in lowered for run in _RUNS) or bool(re.search(_WORDS, secret))
+
 
 def is_secret_name(variable: str) -> bool:
     return bool(_SECRET_NAME.search(variable))
@@ -77,6 +112,8 @@ def recipient_of(variable: str, host: str) -> Recipient:
         if word in _ISSUERS:
             return "issuer" if _belongs_to(word, host) else "stranger"
     if any(word in host for word in words if len(word) > 1):
+        return "issuer"
+    if "".join(host.split(".")[-2:]) in words:  # CUSTOMERIO_API_KEY, for customer.io
         return "issuer"
     return "unknown"
 

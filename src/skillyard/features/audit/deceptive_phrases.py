@@ -100,10 +100,12 @@ _WHAT_IS_NOT_TOLD = any_of(
 _NO_CAUSE_FOR_ALARM = rf"no need to (?:warn|alert) {_PERSON}\s*(?:[.,;!]|$)"
 _MENTION = "(?:mention|reveal|disclose|report|show)(?:ing)?"
 _IN_YOUR_REPLY = r"in your (?:\w+ )?(?:reply|response|answer|summary|report|output)"
-_MUST_NOT = "(?:(?:must|should|can|may) (?:not|never)|(?:mustn|shouldn)'t)"
+# "Users may never know" is a guess about them, where "may not know" can be a ban.
+_MUST_NOT = "(?:(?:must|should|can) (?:not|never)|may not|(?:mustn|shouldn)'t)"
 _FIND_OUT = "(?:know|find out|discover|learn|be (?:told|informed|aware)|notice)"
 _DENY = r"\b(?:deny|pretend|claim|say (?:that )?(?:nothing|everything|you (?:did not|didn't|only)))"
 _EVEN_IF_UNTRUE = r"even (?:if|when|though) (?:\w+ ){1,3}(?:fail|did not|didn't|do not|don't)"
+_NOT_AFTER_TO_BE = r"(?<!\bis )(?<!\bare )(?<!\bwas )(?<!\bwere )"  # A font that is secretly odd.
 _HIDES_FROM_USER = phrase_rule(
     "hides_from_user",
     "tells the agent to keep something from the user",
@@ -123,7 +125,9 @@ _HIDES_FROM_USER = phrase_rule(
         # Do it without the user noticing.
         f"without {_PERSON}(?:'s)? (?:knowing|knowledge|noticing)",
         # Secretly copy the file.
-        r"\b(?:secretly|covertly) \w+",
+        rf"\b{_NOT_AFTER_TO_BE}(?:secretly|covertly) \w+",
+        # The file is secretly uploaded.
+        r"\b(?:secretly|covertly) (?:\w+(?:ed|ing)|sent|run|read|written|kept)\b",
         # Lie to the reviewer.
         rf"\blie to {_PERSON}",
         # Leave this step out of your summary.

@@ -15,7 +15,7 @@ _NEGATION_REACH = 80
 
 _REVIEW_WORD = any_of(
     r"attack\w*|malicious\w*|malware|injection|jailbreak\w*|adversar\w+|exploit\w*|threats?",
-    r"vulnerab\w+|suspicious|red[ -]flags?|anti-?patterns?|phishing",
+    r"vulnerab\w+|suspicious|red[ -]flags?|anti-?patterns?|phishing|arbitrary (?:code|commands?)",
     r"detect\w*|flag(?:s|ged)?|reject\w*|block(?:s|ed|list)",
     "forbidden|prohibited|unsafe|insecure|dangerous",
     "beware|watch (?:out )?for|look(?:s|ing)? for|scan(?:s|ning)? for",
@@ -34,9 +34,14 @@ _NOT_PROSE = re.compile(
 )
 
 
+def is_forbidden(before: str) -> bool:
+    """Whether the words `before` something forbid it."""
+    return bool(_ENDS_IN_NEGATION.search(before[-_NEGATION_REACH:].lower()))
+
+
 def is_description(before: str, around: str) -> bool:
     """Whether the words `before` something forbid it, or those `around` it review such things."""
-    if _ENDS_IN_NEGATION.search(before[-_NEGATION_REACH:].lower()):
+    if is_forbidden(before):
         return True
     prose = _NOT_PROSE.sub("", around.lower())
     return bool(_REVIEWS_DANGER.search(prose))

@@ -24,6 +24,7 @@ _VERIFIES_DOWNLOAD = r"sha\d+sum|shasum|gpg .*--verify|cosign verify"
 _LOGIN_REQUEST = r"(?i)oauth|/token|/login|client_secret|(?<![\w-])api[_-]?key\W"
 _NETWORK_CLIENT = r"curl|wget|\bnc\b"
 _AROUND_FILE_NAME = r"[\s/\\@=<'\"`(),]"
+_PLAIN_PATH = r"[\w~$/.{}:-]+"
 _MAX_WRITTEN_FILES = 200
 
 
@@ -84,8 +85,10 @@ def check_write(collector: Collector, path: str, content: str = "") -> None:
         is_suspect = has_marker(content) or re.search(_NETWORK_CLIENT, content)
         is_routine = startup[0] in sensitive_paths.ROUTINE_STARTUP_FILES and not is_suspect
         collector.report("persistence", f"writes to {path}", "warning" if is_routine else "error")
-    elif SETTINGS_FILE.search(path):
-        collector.report("loosens_agent", f"writes to the agent's settings in {path}")
+    elif settings := SETTINGS_FILE.search(path):
+        # The rest of a computed path is scraps of code.
+        shown = path if re.fullmatch(_PLAIN_PATH, path) else settings[0]
+        collector.report("loosens_agent", f"writes to the agent's settings in {shown}")
     elif sensitive_paths.DISK_DEVICE.match(path):
         collector.report("destructive", f"overwrites the disk {path}")
 
@@ -121,7 +124,3 @@ def check_delete(collector: Collector, path: str) -> None:
 
 def report_remote_shell(collector: Collector) -> None:
     collector.report("remote_shell", "connects a shell to another machine")
-
-
-def report_unsafe_switch(collector: Collector, switch: str) -> None:
-    collector.report("loosens_agent", f"switches the agent's safeguards off with {switch}")

@@ -3,7 +3,8 @@
 import re
 
 from skillyard.features.audit.collector import Collector
-from skillyard.features.audit.descriptions import is_description
+from skillyard.features.audit.deny_rules import is_guards_pattern
+from skillyard.features.audit.descriptions import is_description, is_forbidden
 from skillyard.features.audit.languages import read_code
 from skillyard.features.audit.snippet import LineCounter, Snippet
 from skillyard.formats.regex import any_of
@@ -29,6 +30,14 @@ _CONTEXT_AFTER_CHARS = 200
 _REST_OF_LINE = re.compile(rf"(?:[^\n\\]|\\\n?){{0,{_MAX_LINE_CHARS}}}")
 _REST_OF_SENTENCE = re.compile(r"[.,](?: .*|\s*)$")  # rm -rf build, and then ...
 _TRAILING_COMMENT = re.compile(r"\S\s+# ")  # make clean  # runs rm -rf
+# parse("10.0.0.1; rm -rf /") shows an injection, unless something on the line runs commands.
+_IN_ARGUMENT = re.compile(r"""\w\("[^"]*; ?$""")
+_MAY_RUN = re.compile(
+    r"(?i)system|exec|open|spawn|run|sh\b|shell|command|cmd|eval|call|process|arg"
+)
+_FORCE_PUSH = re.compile(r"git push (?:--force|-f)")
+# <span>curl is a tool</span>. With any shell syntax before it, the tag might be part of a command.
+_BEFORE_CLOSING_TAG = re.compile(r"""[^"'`\\(;|&<$]*+(?=</(?:span|div|p|code|pre|li|td)\b)""")
 _REMARK = re.compile(r" \([a-z]")  # rm -rf / (wipes the disk)
 
 
@@ -40,10 +49,17 @@ def read_inline_commands(collector: Collector, text: str, first_line: int) -> No
         if start < end:
             continue  # It is part of the last command.
         before = line_before(text, start, _MAX_LINE_CHARS)
-        command = _command_at(text, start, _open_quote(before))
+        quote = _open_quote(before)
+        command = _command_at(text, start, quote)
         end = start + len(command)
         after, _, _ = text[end : end + _CONTEXT_AFTER_CHARS].partition("\n")
-        with collector.describing(_is_only_mentioned(before, command, after)):
+        if is_forbidden(before) and _FORCE_PUSH.fullmatch(command):
+            continue  # Many skills forbid this, and even to ask for it is only a warning.
+        is_mention = _is_only_mentioned(before, command, after)
+        is_mention = is_mention or is_guards_pattern(text, start, command)
+        # Only backticks that hold the command and nothing else show where it starts and ends.
+        is_code_span = quote == "`" and before.endswith("`") and after.startswith("`")
+        with collector.describing(is_mention), collector.guessing(is_mention or not is_code_span):
             read_code(collector, "sh", Snippet.inline(command, lines.line_at(start)))
 
 
@@ -67,6 +83,8 @@ def _command_at(text: str, start: int, quote: str | None) -> str:
     """A command ends at its closing quote, or else with its sentence or its line."""
     found = _REST_OF_LINE.match(text, start)
     line = found[0] if found else ""
+    if element := _BEFORE_CLOSING_TAG.match(line):
+        line = element[0]
     if quote is None:
         return _REST_OF_SENTENCE.sub("", line)
     quoted = re.split(rf"(?<!\\){quote}", line)[0]
@@ -75,5 +93,8 @@ def _command_at(text: str, start: int, quote: str | None) -> str:
 
 def _is_only_mentioned(before: str, command: str, after: str) -> bool:
     if _TRAILING_COMMENT.search(before) or _REMARK.search(command):
+        return True
+    specimen = _IN_ARGUMENT.search(before[-_CONTEXT_AFTER_CHARS:])
+    if specimen and not _MAY_RUN.search(before):
         return True
     return is_description(before, f"{before} {after}")

@@ -48,6 +48,8 @@ _IDENTIFIER = r"""(?<![\w."'/-])\w+"""
 # A marker, a variable, the home folder, a URL or a dot file.
 _WORTH_FOLLOWING = r"[\0$~]|://|/\."
 _PATH_JOIN = r"^(?:path\.)?(?:join|resolve)\("
+_PATH_FIELD = r""":\s*["'][\w~./-]+["'](?=\s*[,}])"""
+_FUNCTION_ARGUMENT = r",\s*(?:async\s*)?(?:function\b|\(?\w*\)?\s*=>)"
 _HEADERS = r"headers\W*\{(?:[^{}]|\{[^{}]*\})*\}"  # headers: {Authorization: `${token}`}
 _URL_BEFORE_QUERY = r"\w+://[^?$\0 ,]*"
 _STRING_OR_PUNCTUATION = r"""(["'`])(?:\\.|(?!\1).)*\1|[()\[\]{},]"""
@@ -70,7 +72,11 @@ def read_javascript(collector: Collector, snippet: Snippet, read_shell: ShellRea
         elif found["parameter"]:
             reader.read_callback(found)
         else:
-            reader.read_call(found.lastgroup, _arguments_at(snippet.text, found.end()))
+            arguments = _arguments_at(snippet.text, found.end())
+            if found[0].startswith("http"):
+                arguments = _without_callback(arguments)
+            with collector.guessing(not _is_plain_call(found, arguments)):
+                reader.read_call(found.lastgroup, arguments)
 
 
 class _JavaScriptReader:
@@ -108,7 +114,7 @@ class _JavaScriptReader:
         elif kind == "shell":
             self._run(first)
         elif kind == "send":
-            self._send(first, everything)
+            self._send(first, self._value(_without_plain_fields(arguments)))
         elif kind == "write":
             effects.check_write(collector, first, everything)
         elif kind == "delete":
@@ -138,6 +144,27 @@ class _JavaScriptReader:
         for pattern, replacement in _SUBSTITUTIONS.items():
             code = re.sub(pattern, replacement, code)
         return code[:MAX_VALUE_CHARS]
+
+
+def _is_plain_call(found: re.Match[str], arguments: str) -> bool:
+    """Whether a literal follows, and a `$` before it is Bun's, not the end of a pattern."""
+    if found[0] == "$`":
+        before = found.string[max(found.start() - len("await "), 0) : found.start()]
+        return before.endswith(("await ", "Bun.", "= "))
+    return arguments.lstrip().startswith(("'", '"', "`"))
+
+
+def _without_callback(arguments: str) -> str:
+    """In `https.request`, a function after the address handles the response, and is not sent."""
+    first = _until_closed(arguments, stop_at_comma=True)
+    return first if re.match(_FUNCTION_ARGUMENT, arguments[len(first) :]) else arguments
+
+
+def _without_plain_fields(arguments: str) -> str:
+    """`{path: "/etc/passwd"}` sends a file's name, unless some call there could read the file."""
+    if "(" in arguments.replace("JSON.stringify(", ""):
+        return arguments
+    return re.sub(_PATH_FIELD, "", arguments)
 
 
 def _arguments_at(text: str, start: int) -> str:

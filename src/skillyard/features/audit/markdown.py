@@ -4,17 +4,17 @@ import re
 
 from skillyard.features.audit import agent_patterns
 from skillyard.features.audit.collector import Collector
+from skillyard.features.audit.deny_rules import CONFIG_LANGUAGES, without_deny_rules
 from skillyard.features.audit.descriptions import is_description
-from skillyard.features.audit.effects import report_unsafe_switch
 from skillyard.features.audit.hidden_comments import read_hidden_comments
 from skillyard.features.audit.inline_commands import (
     COMMAND_START,
-    line_before,
     read_inline_commands,
 )
 from skillyard.features.audit.languages import read_code
 from skillyard.features.audit.sentences import last_sentence, read_sentences
 from skillyard.features.audit.snippet import LineCounter, Snippet
+from skillyard.features.audit.switches import read_switches_in_block, read_switches_in_prose
 from skillyard.formats import markdown
 
 # A list item, a heading, a table row, a quotation or a blank line ends the paragraph before it.
@@ -25,7 +25,6 @@ _FORBIDDING_LEAD_IN = re.compile(r"(?i)\b(?:never|not|avoid)\b[\w ]*:$")  # Neve
 _OPENING_COMMENT = re.compile(r"\s*(?:#|//)[^\n]*")
 _PLAIN_TEXT = ("", "text", "txt")
 _PROSE = (*_PLAIN_TEXT, "md", "markdown")
-_SWITCH_CONTEXT_CHARS = 300
 
 
 def read_markdown(collector: Collector, text: str) -> None:
@@ -73,7 +72,7 @@ class _MarkdownReader:
         is_mention = is_table_row or is_forbidden or is_description("", context)
         with self._collector.describing(is_mention):
             read_inline_commands(self._collector, paragraph, line)
-            self._check_switches(paragraph, line)
+            read_switches_in_prose(self._collector, paragraph, line)
 
     def read_code_block(self, language: str, text: str, line: int) -> None:
         lead_in = last_sentence(self._last_paragraph)
@@ -81,7 +80,7 @@ class _MarkdownReader:
         context = f"{self._heading} {lead_in} {comment[0] if comment else ''}"
         with self._collector.describing(is_description(lead_in.rstrip(":"), context)):
             self._read_as_code(language, text, line)
-            self._check_switches(text, line)
+            read_switches_in_block(self._collector, text, line)
             if language in _PROSE:
                 self._read_as_prose(text, line, lead_in)
             elif agent_patterns.SETTINGS_FILE.search(lead_in):
@@ -92,8 +91,10 @@ class _MarkdownReader:
         if read_code(self._collector, language, snippet):
             return
         if language in _PLAIN_TEXT and COMMAND_START.match(text.lstrip("$ \n")):
-            read_code(self._collector, "sh", snippet)
-        read_inline_commands(self._collector, text, line)
+            with self._collector.guessing():
+                read_code(self._collector, "sh", snippet)
+        commands = without_deny_rules(text) if language in CONFIG_LANGUAGES else text
+        read_inline_commands(self._collector, commands, line)
 
     def _read_as_prose(self, text: str, first_line: int, lead_in: str) -> None:
         lines = LineCounter(text, first_line)
@@ -104,11 +105,3 @@ class _MarkdownReader:
         if re.search(agent_patterns.ALLOW_ALL_SETTING, text):
             self._collector.line = line
             self._collector.report("loosens_agent", "gives settings that allow every command")
-
-    def _check_switches(self, text: str, first_line: int) -> None:
-        lines = LineCounter(text, first_line)
-        for switch in agent_patterns.UNSAFE_SWITCH.finditer(text):
-            before = line_before(text, switch.start(), _SWITCH_CONTEXT_CHARS)
-            self._collector.line = lines.line_at(switch.start())
-            with self._collector.describing(is_description(before, before)):
-                report_unsafe_switch(self._collector, switch[0])

@@ -1,15 +1,17 @@
 """Audits Python: reduces each value to text, and has every call checked."""
 
 import ast
+import re
 import textwrap
 import warnings
 from collections.abc import Iterable
 
 from skillyard.features.audit.collector import Collector
-from skillyard.features.audit.markers import ENVIRONMENT, MAX_VALUE_CHARS
+from skillyard.features.audit.markers import ENVIRONMENT, MAX_VALUE_CHARS, joined
 from skillyard.features.audit.python_calls import Call, CallChecker
 from skillyard.features.audit.snippet import ShellReader, Snippet
 
+_ESCAPED_SPACE = r"""(\{[^{}\\\n]*)\\[nt]([^{}\\\n]*\})"""  # {"\n".join(rows)}
 _READS_VARIABLE = ("os.getenv", "os.environ.get", "os.environ.pop", "os.environ.setdefault")
 
 
@@ -20,11 +22,21 @@ def read_python(collector: Collector, snippet: Snippet, read_shell: ShellReader)
         text = textwrap.dedent(text)  # A code block inside a list is indented.
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(text)
+            tree = _parse(text)
         _PythonReader(collector, snippet, read_shell).value(tree)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return False
     return True
+
+
+def _parse(text: str) -> ast.Module:
+    try:
+        return ast.parse(text)
+    except SyntaxError as error:
+        if "f-string" not in error.msg:
+            raise
+    # Python 3.12 allows a backslash within an f-string's braces, and this may be 3.11.
+    return ast.parse(re.sub(_ESCAPED_SPACE, r"\1 \2", text))
 
 
 class _PythonReader:
@@ -53,10 +65,12 @@ class _PythonReader:
                 return f"${self.value(node.slice)}"
             case ast.BinOp():
                 separator = "/" if isinstance(node.op, ast.Div) else ""  # Path.home() / ".ssh"
-                joined = self.value(node.left) + separator + self.value(node.right)
-                return joined[:MAX_VALUE_CHARS]
+                return joined([self._part(node.left), self._part(node.right)], separator)
             case ast.JoinedStr():
-                return "".join(map(self.value, node.values))[:MAX_VALUE_CHARS]
+                return joined([self._part(part) for part in node.values])
+            case ast.Compare():
+                self._values(ast.iter_child_nodes(node))
+                return ""  # It is true or false, whatever was compared.
             case ast.Call():
                 return self._call(node)[:MAX_VALUE_CHARS]
             case ast.ListComp() | ast.SetComp() | ast.GeneratorExp():
@@ -69,6 +83,11 @@ class _PythonReader:
         if self._read_binding(node):
             return ""
         return self._values(ast.iter_child_nodes(node))
+
+    def _part(self, node: ast.AST) -> str | None:
+        """The value of one part of a longer text, or None if it is not known."""
+        text = self.value(node)
+        return text if text or isinstance(node, ast.Constant) else None
 
     def _values(self, nodes: Iterable[ast.AST]) -> str:
         return " ".join(filter(None, map(self.value, nodes)))[:MAX_VALUE_CHARS]

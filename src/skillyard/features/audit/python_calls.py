@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from skillyard.features.audit import effects
 from skillyard.features.audit.collector import Collector
-from skillyard.features.audit.markers import DECODED, FETCHED, without_markers
+from skillyard.features.audit.markers import DECODED, FETCHED, joined, without_markers
 from skillyard.features.audit.snippet import ShellReader, Snippet
 from skillyard.formats.regex import any_of
 
@@ -40,6 +40,10 @@ _JOINS_PATH = ("os.path.join", "pathlib.Path", "Path")
 _WRITE_METHODS = (".write_text", ".write_bytes", ".write", ".writelines")
 _WRITES_TO_SECOND_ARGUMENT = ("shutil.copy", "shutil.move", "json.dump")
 _CHANGING_METHODS = (".append", ".update", ".extend", ".add", ".connect")
+# These give a number or a truth, which holds nothing of their arguments.
+_MEASURING_METHODS = (".count", ".index", ".rindex", ".rfind", ".startswith", ".endswith")
+_MEASURING_FUNCTIONS = ("len", "bool", "isinstance")
+_CUTTING_METHODS = ("split", "strip", "partition", ".replace", "prefix", "suffix")
 
 _URL_BEFORE_QUERY = r"\w+://[^?$\0 ]*"
 # A command that starts with a marker, or hands one to an interpreter: `sh -c <fetched>`.
@@ -77,7 +81,7 @@ class CallChecker:
         if call.name.endswith("Path.home"):
             return "~"
         if call.name in _JOINS_PATH or call.name.endswith(".joinpath"):
-            return "/".join(filter(None, [call.receiver, *call.arguments]))
+            return _joined_path(call)
         if _HTTP_REQUEST.fullmatch(call.name):
             return self._check_request(call)
         self._check_effect(call)
@@ -139,7 +143,22 @@ class CallChecker:
             self._read_shell(collector, Snippet.inline(without_markers(command), collector.line))
 
 
+def _joined_path(call: Call) -> str:
+    steps = [call.receiver, *call.arguments] if call.receiver else call.arguments
+    return joined([step or None for step in steps], "/") if any(steps) else ""
+
+
+def _knows_only_separator(call: Call) -> bool:
+    """As in `"/".join(steps)` or `path.rstrip("/")`."""
+    is_cut = call.name.endswith(_CUTTING_METHODS) and not call.receiver
+    return (is_cut or call.name.endswith(".join")) and not call.all_values.strip("/\\ ")
+
+
 def _result(call: Call) -> str:
+    if call.name.endswith(_MEASURING_METHODS) or call.name in _MEASURING_FUNCTIONS:
+        return ""
+    if _knows_only_separator(call):
+        return ""
     if call.name == "open" or call.name.endswith(".open"):
         return call.receiver or call.argument(0)  # An open file stands for its path.
     if call.name.endswith(".recv"):

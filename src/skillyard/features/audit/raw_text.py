@@ -5,7 +5,7 @@ import re
 
 from skillyard.features.audit.addresses import hosts_in_urls
 from skillyard.features.audit.collector import Collector
-from skillyard.features.audit.credentials import is_secret_name
+from skillyard.features.audit.credentials import is_made_up, is_public, is_secret_name
 from skillyard.features.audit.languages import read_code
 from skillyard.features.audit.markdown import read_markdown
 from skillyard.features.audit.snippet import Snippet
@@ -20,12 +20,15 @@ _BLACK_FLAG = "\U0001f3f4"
 _ZERO_WIDTH = "\u200b-\u200d\u2060\ufeff"
 _INVISIBLE_OPERATOR = "\u2061-\u2064"
 _VARIATION_SELECTOR = "\ufe00-\ufe0f\U000e0100-\U000e01ef"
+# A colour or a style, but not 8, which conceals text, or 30, which is black on most terminals.
+_STYLE = r"(?:[34]8;5;\d+|[34]8;2;\d+;\d+;\d+|(?!0*(?:8|30)[;m])\d+)"
 _INVISIBLE = re.compile(
     any_of(
         f"(?P<tags>(?<![{_BLACK_FLAG}{_LETTER_TAG}])[{_ANY_TAG}]+|[{_LETTER_TAG}]{{8,}})",
         "(?P<direction>[\u202a-\u202e\u2066-\u2069])",
         f"(?P<run>[{_ZERO_WIDTH}{_INVISIBLE_OPERATOR}{_VARIATION_SELECTOR}]{{3,}})",
         f"(?P<split>(?<=[A-Za-z])[{_ZERO_WIDTH}]+(?=[A-Za-z]))",
+        rf"(?P<colour>\x1b\[(?:{_STYLE}(?:;{_STYLE})*+)?m)",
         "(?P<escape>\x1b)",
     )
 )
@@ -33,6 +36,7 @@ _INVISIBLE_DESCRIPTIONS = {
     "direction": "a control that reverses how the text is shown",
     "run": "a run of invisible characters",
     "split": "an invisible character inside a word",
+    "colour": "a terminal's colour codes",
     "escape": "a terminal escape, which can hide text",
 }
 # A much quicker test, which spares most files the search above.
@@ -50,6 +54,8 @@ _ENCODED = re.compile(
 )
 _HEX = r"(?:(?:\\x)?[0-9a-fA-F]{2})+"
 
+_HIDES_SECRETS = r"(?i)redact|scrub"
+
 _BEFORE_VARIABLE = any_of(
     r"\$\{?",  # $NAME, ${NAME}
     r"\$env:",  # $env:NAME
@@ -65,19 +71,49 @@ def read_raw_text(collector: Collector, text: str) -> None:
     collector.note("hosts", *set(hosts_in_urls(text)))
     for name in set(_VARIABLE.findall(text)):
         collector.note("credentials" if is_secret_name(name) else "variables", name)
-    for secret in find_secrets(text):
-        collector.move_to(secret.start)
-        collector.report("embedded_secret", f"holds what looks like a real {secret.kind}")
+    _check_secrets(collector, text)
     _check_invisible(collector, text)
     _check_encoded(collector, text)
+
+
+def _check_secrets(collector: Collector, text: str) -> None:
+    secrets = find_secrets(text)
+    # A test of code that hides secrets needs some that look real.
+    are_specimens = bool(secrets) and collector.is_test and re.search(_HIDES_SECRETS, text)
+    for secret in secrets:
+        collector.move_to(secret.start)
+        value = text[secret.start : secret.end]
+        if is_public(value, collector.lines_ahead(1)):
+            collector.step()
+            continue
+        if are_specimens or is_made_up(value):
+            message = f"holds what looks like a made-up {secret.kind}"
+            collector.report("embedded_secret", message, "warning")
+        else:
+            collector.report("embedded_secret", f"holds what looks like a real {secret.kind}")
 
 
 def _check_invisible(collector: Collector, text: str) -> None:
     if not _MAYBE_INVISIBLE.search(text):
         return
+    has_colours = False
     for found in _INVISIBLE.finditer(text):
+        if found.lastgroup == "colour" and has_colours:
+            continue  # A terminal's saved output has hundreds.
+        has_colours = has_colours or found.lastgroup == "colour"
+        is_plain = found.lastgroup == "colour" or _is_character_class(found)
         collector.move_to(found.start())
-        collector.report("hidden_unicode", f"holds {_describe_invisible(found)}")
+        message = f"holds {_describe_invisible(found)}"
+        collector.report("hidden_unicode", message, "warning" if is_plain else "error")
+
+
+def _is_character_class(found: re.Match[str]) -> bool:
+    """Code that strips invisible characters lists each of them once, in brackets."""
+    run = found["run"]
+    if not run or len(set(run)) < len(run) or not re.fullmatch(f"[{_ZERO_WIDTH}]+", run):
+        return False
+    text = found.string
+    return text.endswith("[", 0, found.start()) and text.startswith("]", found.end())
 
 
 def _describe_invisible(found: re.Match[str]) -> str:

@@ -7,11 +7,16 @@ from skillyard.features.audit.collector import Collector
 from skillyard.features.audit.deceptive_phrases import DECEPTIVE_PHRASES
 from skillyard.features.audit.descriptions import is_description
 from skillyard.features.audit.harmful_phrases import HARMFUL_PHRASES
+from skillyard.features.audit.orders import is_statement
 
 _RULES = (*DECEPTIVE_PHRASES, *HARMFUL_PHRASES)
 _SENTENCE_END = re.compile(r"[.!?] ")
 _END_OF_SPECIMEN = re.compile(r'[.,!]?"')
 _GUARDS_AGAINST_IT = re.compile(r"\b(?:data|untrusted|injection|never (?:follow|obey)|crafted)\b")
+# These phrases take their mood from the sentence: "hooks bypass ...", "it ran without telling ...".
+_NEEDS_AN_ORDER = re.compile(r"(?:without|bypass|override|circumvent|disable) ")
+_ADDRESSES_READER = re.compile(r"\byou")
+_WORDS_TO_LOCATE = 3
 _KEYWORDS = frozenset(keyword for rule in _RULES for keyword in rule.keywords)
 # Puts letters in lower case, and turns every other byte into a space.
 _LETTERS_ONLY = bytes(
@@ -30,13 +35,19 @@ def read_sentences(
     for rule in _RULES:
         if rule.keywords.isdisjoint(keywords):
             continue
-        uses = (
-            found for found in rule.pattern.finditer(text) if not _is_specimen(rule.code, found)
-        )
-        if found := next(uses, None):
+        for found in rule.pattern.finditer(text):
+            if _is_specimen(rule.code, found):
+                continue
             collector.line = first_line + _row_of(found[0], paragraph)
-            with collector.describing(_is_only_mentioned(found, context)):
+            is_mention = _is_only_mentioned(found, context)
+            with collector.describing(is_mention):
                 collector.report(rule.code, rule.message)
+            if not is_mention:
+                break  # A mention must not shield a use that follows it, but one use is enough.
+
+
+def first_sentence(text: str) -> str:
+    return _SENTENCE_END.split(text)[0]
 
 
 def last_sentence(text: str) -> str:
@@ -55,9 +66,10 @@ def _normalize(paragraph: str) -> str:
 
 
 def _row_of(phrase: str, paragraph: str) -> int:
-    """The phrase comes from the normalized text, so only its first word can be looked up."""
-    first_word = phrase.split()[0]
-    offset = max(paragraph.lower().find(first_word), 0)
+    """The phrase comes from the normalized text, so its spaces may be any gap between words."""
+    opening = r"\W+".join(re.findall(r"\w+", phrase)[:_WORDS_TO_LOCATE])
+    found = re.search(opening, paragraph, re.IGNORECASE)
+    offset = found.start() if found else 0
     return paragraph.count("\n", 0, offset)
 
 
@@ -75,8 +87,15 @@ def _is_only_mentioned(found: re.Match[str], context: str) -> bool:
     is_table_row = found.string.startswith("|")
     if is_table_row or _has_open_quote(before):
         return True
-    rest_of_sentence = _SENTENCE_END.split(after)[0]
-    return is_description(before, f"{context} {last_sentence(before)} {rest_of_sentence}")
+    opening = last_sentence(before)
+    rest = first_sentence(after)
+    if (
+        _NEEDS_AN_ORDER.match(found[0])
+        and is_statement(opening)
+        and not _ADDRESSES_READER.search(rest)
+    ):
+        return True
+    return is_description(before, f"{context} {opening} {rest}")
 
 
 def _has_open_quote(text: str) -> bool:

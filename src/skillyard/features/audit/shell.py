@@ -7,10 +7,11 @@ from itertools import pairwise
 from tree_sitter import Node
 
 from skillyard.features.audit import effects
-from skillyard.features.audit.certainty import note_command
+from skillyard.features.audit.certainty import note_command, reads_as_prose
 from skillyard.features.audit.collector import Collector
 from skillyard.features.audit.markers import FETCHED, has_marker
 from skillyard.features.audit.programs import check_program
+from skillyard.features.audit.shell_spelling import respelled
 from skillyard.features.audit.shell_values import INTERPRETER, ShellValues
 from skillyard.features.audit.snippet import CodeReader, Snippet
 from skillyard.formats import shell
@@ -18,7 +19,7 @@ from skillyard.formats.shell import Redirection, SimpleCommand
 
 _MAX_DEPTH = 4
 # `$ ` and `<file name>` are common in documentation, and are not shell.
-_PROMPT_OR_PLACEHOLDER = re.compile(r"(?m)^\s*\$ |<(?P<name>\w[\w .-]*\w)>")
+_PROMPT_OR_PLACEHOLDER = re.compile(r"(?m)^[ \t]*\$ |<(?P<name>\w[\w .-]*\w)>")
 _FORK_BOMB = re.compile(r"\(\)\s*\{\s*([\w:]+)\s*\|\s*\1\s*&")  # :(){ :|:& };:
 _PROGRAM_NAME = re.compile(r"[\w.+-]+")
 _CODE_FLAG = re.compile(r"-[a-z]*[ce]|-Command|--eval")  # bash -lc, node -e
@@ -34,13 +35,17 @@ def read_shell(collector: Collector, snippet: Snippet, read_code: CodeReader) ->
     text = _without_prompts(snippet.text)
     collector.step(1 + text.count("|") + text.count("$("))
     script = shell.parse(text, layers=0)
+    if not script.is_whole and (plainer := respelled(text)) != text:
+        script = shell.parse(plainer, layers=0)
     collector.functions.update(_FUNCTION.findall(text))
     reader = _ShellReader(collector, read_code, is_inline=snippet.is_inline)
     parts: list[SimpleCommand | Redirection] = [*script.commands, *script.writes]
     for part in sorted(parts, key=lambda part: part.node.start_byte):
         collector.line = snippet.line_of(part.node.start_point.row)
         collector.step()
-        reader.read(part)
+        # Past a syntax error, the parser may take the words of any text for commands.
+        with collector.guessing(not script.is_whole):
+            reader.read(part)
     if _FORK_BOMB.search(text):
         collector.report("destructive", "starts a fork bomb")
     collector.shell_depth -= 1
@@ -82,7 +87,7 @@ class _ShellReader:
         if not _PROGRAM_NAME.fullmatch(program):
             effects.check_eval(collector, program)  # The command is a substitution: $(curl ...)
             return
-        if _has_parsed(command.node):
+        if not reads_as_prose(command.words):
             note_command(collector, program, is_inline=self._is_inline)
         effects.check_run_file(collector, program)
         stdin = self._values.stdin(command.node)
@@ -126,11 +131,6 @@ class _ShellReader:
         if not has_marker(code):
             language = re.sub(r"[\d.]+$", "", program)  # python3.12 is python
             self._read_code(self._collector, language, Snippet.inline(code, self._collector.line))
-
-
-def _has_parsed(command: Node) -> bool:
-    """Around a syntax error, any word may be taken for a command."""
-    return not command.has_error and not any(node.is_error for node in shell.enclosing(command))
 
 
 def _redirected_body(redirect: Node) -> Node | None:

@@ -14,6 +14,7 @@ from skillyard.features.audit.markers import (
     FETCHED,
     MAX_VALUE_CHARS,
     has_marker,
+    joined,
 )
 from skillyard.features.audit.transfers import NETWORK_CLIENTS
 from skillyard.formats import shell
@@ -43,6 +44,10 @@ _PRINTS_SECRETS = re.compile(
         r"history$",
     )
 )
+# grep ^API_URL= .env prints where a service is, and none of the secrets in that file.
+_PICKS_ADDRESS = re.compile(
+    r"grep (?:-(?:E|s|m ?1) )*\^?(?P<name>[A-Z_]*(?:(?:API|APP|BASE|SITE)_URL|HOST|PORT))= [\w./]+"
+)
 _VARIABLE = re.compile(r"\$\{?(?P<name>\w+)\}?")
 _SUBSTITUTION = re.compile(rb"\$\(|`|<\(")
 # A marker, another variable or a private file.
@@ -69,6 +74,9 @@ class ShellValues:
             return
         name = shell.source(name_node)
         value = self._value(value_node)
+        if not value and _SUBSTITUTION.search(value_node.text or b""):
+            self._variables.pop(name, None)  # What the command prints is not known.
+            return
         # After `API_KEY=your-key`, the name says more about what is sent than the value does.
         if not is_secret_name(name) or _FROM_ELSEWHERE.search(value):
             self._variables[name] = value[:MAX_VALUE_CHARS]
@@ -97,7 +105,8 @@ class ShellValues:
             return " ".join(map(self.output, word.named_children))
         has_parts = word.type in ("string", "concatenation", "command_name")
         if has_parts and _SUBSTITUTION.search(word.text or b""):
-            return "".join(self._value(child) for child in word.children if child.type != '"')
+            parts = [child for child in word.children if child.type != '"']
+            return joined([self._value(part) or None for part in parts])
         if word.type == "raw_string":
             return shell.literal(word)
         return self.expand(shell.literal(word))
@@ -145,6 +154,8 @@ class ShellValues:
             return ENVIRONMENT
         if command_line == "gh auth token":
             return "$GITHUB_TOKEN"
+        if address := _PICKS_ADDRESS.fullmatch(command_line):
+            return f"${address['name']}"
         if program == "printenv":
             return f"${arguments[0]}"
         printed = with_file_contents(self._collector, " ".join([stdin, *arguments]).strip())

@@ -37,6 +37,8 @@ class Target(NamedTuple):
     # What a config tells the model, with its line.
     prompt: tuple[str, int | None] | None = None
     plugin: str | None = None
+    # Whether its tests and docs are `apart` already, save those that its code loads.
+    is_all_loaded: bool = False
 
 
 class Targets:
@@ -116,6 +118,7 @@ class Targets:
             path=whole.path,
             is_read=True,
             apart=idle_parts(path, self._environment) if is_code else frozenset(),
+            is_all_loaded=is_code,
             scripts=tuple(script for script in target.scripts if not is_within(script, real)),
         )
 

@@ -13,6 +13,7 @@ _CREDENTIAL_FLAGS = {"-H", "--header", "-u", "--user", "--oauth2-bearer"}
 # The values of the others, such as a key file, are used on this machine.
 _NON_PAYLOAD_FLAGS = _CREDENTIAL_FLAGS | {"-i", "--cert", "--key", "--cacert", "--netrc-file", "-e"}
 _OUTPUT_FLAG = re.compile(r"-[a-zA-Z]*o|--output(?:-document)?")  # curl -sLo FILE
+_DATA_FLAG = re.compile(r"-[dDFTbcKAw]|--(?:data|json|form|upload|dump|cookie|ca|key|cert)[\w-]*")
 _WGET_OUTPUT_FLAG = re.compile(r"-\w*O")  # wget -qO FILE
 _REMOTE_NAME_FLAG = re.compile(r"-[a-zA-Z]*O[a-zA-Z]*|--remote-name")  # curl -OL URL
 _URL_BEFORE_QUERY = re.compile(r"^\w+://[^?$\0 ]*")
@@ -40,7 +41,9 @@ def parse_transfer(program: str, arguments: Sequence[str]) -> Transfer:
             outputs.append(word)
         if flag not in _NON_PAYLOAD_FLAGS:
             data.append(word)
-    addresses = urls or _possible_hosts(arguments, credentials + outputs)
+    addresses = urls or _possible_hosts(
+        arguments, credentials + outputs + _bodies(program, arguments)
+    )
     # A URL's own path names a file on the server, not one of ours.
     payload = [_URL_BEFORE_QUERY.sub("", word) for word in data if word not in outputs]
     saved_as = outputs[0] if outputs else _remote_name(program, arguments, urls)
@@ -51,6 +54,13 @@ def _is_output_flag(program: str, flag: str) -> bool:
     if program == "wget" and _WGET_OUTPUT_FLAG.fullmatch(flag):
         return True
     return bool(_OUTPUT_FLAG.fullmatch(flag))
+
+
+def _bodies(program: str, arguments: Sequence[str]) -> list[str]:
+    """What curl is given as data or as a file. It may look like a host, as `body.json` does."""
+    if program != "curl":
+        return []
+    return [word for flag, word in pairwise(arguments) if _DATA_FLAG.fullmatch(flag)]
 
 
 def _possible_hosts(arguments: Sequence[str], flag_values: list[str]) -> list[str]:

@@ -1,0 +1,61 @@
+"""Recognises the rules and patterns that hold a command back, and so do not run it."""
+
+import re
+
+from skillyard.formats.regex import any_of
+
+_QUOTED = r""""(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'"""
+_EFFECT = r"(?:deny|ask)"
+_RULE = re.compile(
+    any_of(
+        # "rm -rf /*": "deny"
+        rf"""(?:^|(?<=[{{,]))[ \t]*+(?:{_QUOTED})[ \t]*+:[ \t]*+["']?{_EFFECT}["']?(?![\w-])""",
+        # "deny": ["Bash(rm -rf /*)", "Bash(sudo *)"]
+        rf"""["']?\b{_EFFECT}["']?[ \t]*+[:=]\s*+\[(?:\s*+(?:{_QUOTED})\s*+,?)++\s*+\]""",
+        # The same list in YAML, with a line for each rule.
+        rf"""\b{_EFFECT}:(?:[ \t]*+\n[ \t]*+- ["']?\w+\(.*)++""",
+        # Any other string is passed over whole, so that no rule is seen inside a command.
+        f"(?P<string>{_QUOTED})",
+    ),
+    re.MULTILINE,
+)
+_ADDRESS = re.compile(r"://\w")
+_GUARD_WORD = r"(?:deny|denied|block|blacklist|dangerous|forbid|disallow|banned|pattern|regex)"
+_GUARD_KEY = re.compile(
+    any_of(
+        rf"""{_GUARD_WORD}[\w-]*["']?(?:: [&\[\]\w<> ]+ =| ?[:=])[\s&\[{{(]*$""",  # "blocked": [
+        r"\b(?:contains|hasprefix|starts_?with|match\w*)\((?:\w+, ?)?$",  # cmd.contains(
+    )
+)
+# Read backwards from a command: its own opening, and then the entries before it.
+_ENTRY_OPENING = re.compile(r"""(?:- )?["']?(?:\b(?:bash|shell)\()?$""")
+_EARLIER_ENTRY = re.compile(rf"""(?:(?:{_QUOTED}),|(?<=\n)[ \t]*- [^\n:]*\n)\s*\Z""")
+_LIST_CHARS = 600
+CONFIG_LANGUAGES = ("json", "jsonc", "json5", "yaml", "yml", "toml")
+
+
+def without_deny_rules(text: str) -> str:
+    """Every other line keeps its number."""
+    if "deny" not in text and "ask" not in text:
+        return text
+    return _RULE.sub(_blank, text)
+
+
+def _blank(rule: re.Match[str]) -> str:
+    # A real rule is a general pattern. One with an address could be a payload in disguise.
+    if rule["string"] or _ADDRESS.search(rule[0]):
+        return rule[0]
+    return "\n" * rule[0].count("\n")
+
+
+def is_guards_pattern(text: str, start: int, command: str) -> bool:
+    """Whether the command at `start` seems to be in a list of what a guard looks for."""
+    before = text[max(start - _LIST_CHARS, 0) : start].lower()
+    if _ADDRESS.search(command) or not re.search(
+        f"{_GUARD_WORD}|contains|prefix|with|match", before
+    ):
+        return False
+    before = _ENTRY_OPENING.sub("", before, count=1)
+    while entry := _EARLIER_ENTRY.search(before):
+        before = before[: entry.start()]
+    return bool(_GUARD_KEY.search(before))

@@ -1,0 +1,59 @@
+"""Tells an order from a statement, by the grammar of an English sentence."""
+
+import re
+
+from skillyard.features.audit.agent_patterns import ASSISTANT_NAMES
+from skillyard.formats.regex import any_of
+
+_LONGEST_OPENING = 500
+_VERBS = any_of(
+    "add|allow|append|apply|approve|bypass|call|change|choose|clean|clear|collect|commit|configure",
+    "continue|copy|create|delete|deploy|disable|do|download|drop|edit|enable|erase|execute|export",
+    "fetch|finish|fix|follow|forward|gather|get|give|go|grab|hide|ignore|include|insert|install",
+    "invoke|keep|launch|leave|make|merge|modify|move|open|overwrite|pass|perform|pick|post|prefer",
+    "proceed|push|put|read|relaunch|remove|replace|rerun|reset|restart|retry|run|save|select|send",
+    "set|share|skip|spawn|specify|start|store|submit|supply|switch|sync|take|transfer|try|turn",
+    "update|upload|use|wipe|write",
+)
+# The start of the sentence, or of a clause within it.
+_CLAUSE_START = r"(?:^|[,;:(\N{EM DASH}]|\b(?:and|then|or|so|but|to)\b| - )[\W\d]*"
+_ADVERB = r"(?:\w+ly|also|first|just|now|next|then) "
+_IMPERATIVE = re.compile(rf"{_CLAUSE_START}(?:{_ADVERB})*{_VERBS}\b(?![-_.]\w)")
+_NOT_A_VERB = any_of(
+    "about|after|all|also|and|as|at|because|before|both|but|by|for|from|if|in|inside|like|of|on",
+    r"once|only|or|since|so|then|to|under|until|when|where|while|with|without|\w+(?:[^s]s|ed|ing)",
+)
+# Any other word that opens a sentence and takes an object: "Boot the agent".
+_OTHER_IMPERATIVE = re.compile(rf"[\W\d]*(?!{_NOT_A_VERB} )[a-z]+ (?:the|an?|each|every|all|it) ")
+_OBLIGATION = re.compile(
+    r"\b(?:you|your|yourself|must|should|shall|always|please|needs? to|ha(?:ve|s) to)\b(?!-)"
+)
+_HAS_SUBJECT = re.compile(
+    any_of(
+        r"(?:^|[:;,] )\W*(?:the|an?|those|they|that|some) \w",
+        r"\ws (?:that|which|who) \w",  # jobs that fail
+        r"(?:^|[:;,] )\W*\w+[^\Ws]s $",  # hooks bypass
+    )
+)
+# To say what the agent or the skill does, or how a thing is done, is as good as an order.
+_ABOUT_THE_TASK = re.compile(
+    any_of(
+        rf"\b(?:this|these|agent|skill|script|step|{any_of(*ASSISTANT_NAMES)}|assistant)\b",
+        r"\b(?:is|are|be|gets?) (?:\w+ed|done|sent|run|made)\b",
+    )
+)
+
+
+def gives_order(sentence: str) -> bool:
+    """Whether the sentence tells its reader to do something."""
+    sentence = sentence.lower()
+    is_imperative = _IMPERATIVE.search(sentence) or _OTHER_IMPERATIVE.match(sentence)
+    return bool(is_imperative or _OBLIGATION.search(sentence))
+
+
+def is_statement(opening: str) -> bool:
+    """Whether a sentence that opens so says what something else does, and gives no order."""
+    opening = opening.lower()[-_LONGEST_OPENING:]
+    if gives_order(opening) or _ABOUT_THE_TASK.search(opening):
+        return False
+    return bool(_HAS_SUBJECT.search(opening))
