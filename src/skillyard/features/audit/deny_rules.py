@@ -15,7 +15,7 @@ _RULE = re.compile(
         # The same list in YAML, with a line for each rule.
         rf"""\b{_EFFECT}:(?:[ \t]*+\n[ \t]*+- ["']?\w+\(.*)++""",
         # Any other string is passed over whole, so that no rule is seen inside a command.
-        f"(?P<string>{_QUOTED})",
+        rf"(?P<string>{_QUOTED}|\\.)",
     ),
     re.MULTILINE,
 )
