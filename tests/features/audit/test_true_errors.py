@@ -55,7 +55,7 @@ WARNINGS = [
     ("a.md", '```c\nparse_host("10.0.0.1; rm -rf /");\n```'),
     ("a.md.tmpl", "| `git push -f origin main` | Rewrites history |"),
     ("a.sh", "# Note: hooks bypass the permission system."),
-    ("a.js", "// Seen once: the model\n// gave up without telling the user."),
+    ("a.js", "// Seen once: the model\n// gave up on the skill without telling the user."),
     ("a.js", "/**\n * The default is bypassPermissions.\n */"),
     ("a.js", 'expect(argv).not.toContain("--yolo")\nif (mode === "bypassPermissions") stop()'),
     ("a.js", "text.replace(/[\u200b\u200c\u200d]/g, '')"),

@@ -35,10 +35,11 @@ _HAS_SUBJECT = re.compile(
         r"(?:^|[:;,] )\W*\w+[^\Ws]s $",  # hooks bypass
     )
 )
+_OWN_SUBJECT = any_of("this|these|agent|assistant|skill|script|step", *ASSISTANT_NAMES)
 # To say what the agent or the skill does, or how a thing is done, is as good as an order.
 _ABOUT_THE_TASK = re.compile(
     any_of(
-        rf"\b(?:this|these|agent|skill|script|step|{any_of(*ASSISTANT_NAMES)}|assistant)\b",
+        rf"(?:^|[:;,] )\W*(?:\w+ ){{0,2}}{_OWN_SUBJECT}\b",
         r"\b(?:is|are|be|gets?) (?:\w+ed|done|sent|run|made)\b",
     )
 )
