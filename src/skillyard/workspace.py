@@ -1,7 +1,7 @@
 """The library's front door: one folder, as one host and one of its agents see it."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -10,13 +10,14 @@ from skillyard.core.skills.provenance import with_sources
 from skillyard.core.view import View
 from skillyard.errors import ConfigError, Diagnostic
 from skillyard.hosts import get_host
-from skillyard.hosts.installed import default_host
+from skillyard.hosts.installed import default_host, hosts_in_use
 from skillyard.records.instructions import Instruction
 from skillyard.records.skills import Skill
 from skillyard.system.environment import Environment
 
 if TYPE_CHECKING:
     from skillyard.core.disclosure import Disclosure
+    from skillyard.core.host import Host
     from skillyard.core.trust.consent import Consent, Trust
     from skillyard.records.approval import Approve
     from skillyard.records.inspection import Inspection
@@ -29,7 +30,8 @@ class Workspace:
     Files are read once, when first needed; `refresh` starts again.
 
     cwd: the folder that the host would start in; by default the current one.
-    host: a host id; by default `SKILLYARD_HOST`, else an installed host.
+    host: a host id; by default `SKILLYARD_HOST`, else an installed host. Of several, the last one
+        answers, and the sharing features serve them all.
     agent: whose rules apply; by default the host's default agent.
     env: the variables that the host would see, in place of this process's own.
     trust: True or False to settle whether the project is trusted. By default the trust list does.
@@ -42,7 +44,7 @@ class Workspace:
         self,
         cwd: str | os.PathLike[str] | None = None,
         *,
-        host: str | None = None,
+        host: str | Sequence[str] | None = None,
         agent: str | None = None,
         env: Mapping[str, str] | None = None,
         trust: "Consent" = None,
@@ -51,7 +53,9 @@ class Workspace:
         notify: Callable[[str], None] | None = None,
     ) -> None:
         self.environment = Environment.capture(cwd, env)._replace(is_offline=offline, notify=notify)
-        self.host = get_host(host or default_host(self.environment))
+        ids = [host] if host and isinstance(host, str) else host or []
+        self._named_hosts = list(map(get_host, reversed(ids)))
+        self.host = self._named_hosts[0] if ids else get_host(default_host(self.environment))
         self.approve = approve
         self._agent = agent
         self._consent = trust
@@ -60,6 +64,13 @@ class Workspace:
     @property
     def agent(self) -> str:
         return self._agent or self.view.default_agent
+
+    def hosts(self, *, globally: bool = False) -> "list[Host]":
+        """The hosts in use, `host` first: those given, or else the project's or the user's."""
+        hosts = self._named_hosts or map(
+            get_host, hosts_in_use(self.environment, globally=globally)
+        )
+        return list(dict.fromkeys([self.host, *hosts]))
 
     def skills(self) -> list[Skill]:
         """Every skill that the host registers, denied ones too, in the catalog's order."""
@@ -112,6 +123,7 @@ class Workspace:
         """The same folder, as another host and its default agent see it."""
         other = self._copy()
         other.host = get_host(host)
+        other._named_hosts = [other.host]
         other._agent = None
         other.amend(None)
         return other

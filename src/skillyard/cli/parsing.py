@@ -76,7 +76,7 @@ def configure_command(name: str, parser: Parser) -> None:
     command.configure(parser)
     common = parser.add_argument_group("options of every command")
     hosts = f"{', '.join(HOSTS)} (default: SKILLYARD_HOST, else one that is installed)"
-    common.add_argument("--host", help=hosts)
+    common.add_argument("--host", action="append", help=hosts)
     common.add_argument("--agent", help="whose rules apply (default: the host's default agent)")
     common.add_argument("-C", dest="folder", metavar="DIR", help="run as if started in DIR")
     common.add_argument("--json", action="store_true", help="print one JSON object")

@@ -29,5 +29,5 @@ def changing(
 
 
 def hosts_to_protect(workspace: Workspace) -> list[Host]:
-    """The hosts that a change must not harm: the chosen one, and each that is installed."""
-    return [workspace.host, *map(get_host, installed_hosts(workspace.environment))]
+    """The hosts that a change must not harm: each that is in use or installed."""
+    return [*workspace.hosts(), *map(get_host, installed_hosts(workspace.environment))]

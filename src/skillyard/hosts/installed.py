@@ -1,9 +1,10 @@
 """Which hosts are on this machine."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from skillyard.core import project_settings
 from skillyard.hosts import FALLBACK_HOST, HOSTS
 from skillyard.system.environment import Environment
 
@@ -18,28 +19,45 @@ class Program(NamedTuple):
 def default_host(environment: Environment) -> str:
     if named := environment.variables.get("SKILLYARD_HOST"):
         return named
-    set_up = _hosts_set_up(environment)
+    named_hosts = project_settings.named_hosts(environment, HOSTS)
+    set_up = named_hosts or _hosts_set_up(environment, _is_own_sign)
     first = None
     for program in programs(environment):
         if program.host and (program.host in set_up or not set_up):
             return program.host
         first = first or program.host
-    return first or FALLBACK_HOST
+    return next(iter(named_hosts), first or FALLBACK_HOST)
 
 
-def _hosts_set_up(environment: Environment) -> set[str]:
+def hosts_in_use(environment: Environment, *, globally: bool) -> list[str]:
+    """Besides the default host: those that the project names, or is set up for and has here."""
+    if globally:
+        return installed_hosts(environment)
+    if named := project_settings.named_hosts(environment, HOSTS):
+        return named
+    set_up = _hosts_set_up(environment, _is_there)
+    return [id for id in installed_hosts(environment) if id in set_up]
+
+
+def _hosts_set_up(
+    environment: Environment, is_sign: Callable[[str, Environment], bool]
+) -> set[str]:
     """The hosts whose own files the project has."""
     folders = list(filter(environment.project_folder_at, environment.walk))
     names = {name for row in HOSTS.values() for name in row.signs}
     present = {
         name
         for name in names
-        if any(_is_sign(os.path.join(folder, name), environment) for folder in folders)
+        if any(is_sign(os.path.join(folder, name), environment) for folder in folders)
     }
     return {id for id, row in HOSTS.items() if not present.isdisjoint(row.signs)}
 
 
-def _is_sign(path: str, environment: Environment) -> bool:
+def _is_there(path: str, environment: Environment) -> bool:
+    return environment.files.exists(path)
+
+
+def _is_own_sign(path: str, environment: Environment) -> bool:
     """A folder that only mirrors the shared skills is none, or `sync` would change the host."""
     files = environment.files
     if not files.is_folder(os.path.join(path, "skills")):
