@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from skillyard.cli.console import Console, Line, Styled
+from skillyard.cli.effects import effect_lines
 from skillyard.cli.findings import CAVEAT, audited_lines
 from skillyard.cli.options import add_global, add_write_options, open_workspace
 from skillyard.cli.reply import DRY_RUN_NOTE, Reply, first_few, help_lines, plural
@@ -62,6 +63,7 @@ class Sharing:
                 ", ".join(f"{count} {verb}" for verb, count in counts.items()) or "Nothing to do"
             )
             yield f"{tally}. {DRY_RUN_NOTE}" if self._arguments.dry_run else f"{tally}."
+            yield from effect_lines(result.hosts, is_done=is_done)
 
         error = None
         if problems := [found for found in result.diagnostics if found.severity == "error"]:

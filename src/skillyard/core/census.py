@@ -14,7 +14,7 @@ from skillyard.records.items import NOUNS, Item, ItemInfo, Kind, Plugin
 from skillyard.records.offers import Cause, Offer
 from skillyard.records.scope import scope_of
 from skillyard.records.skills import BUILT_IN, Skill
-from skillyard.records.tokens import estimate_tokens
+from skillyard.records.tokens import BYTES_PER_TOKEN, estimate_tokens
 
 _MEASURE = "`skillyard cost --measure` starts the host to size it"
 
@@ -56,6 +56,12 @@ class Census:
         if any(skill.listed for skill in self._view.listing(self._agent).all()):
             frames["skill"] += self._setup.catalog.frame_characters
         return frames
+
+    @property
+    def tokens(self) -> int:
+        """The sum for every request, as far as it is known."""
+        frames = (size // BYTES_PER_TOKEN for size in self.frames.values())
+        return sum(row.tokens or 0 for row in self.rows) + sum(frames)
 
     def diagnostics(self) -> Iterator[Diagnostic]:
         """Each item that the host drops, and each that only running could size."""

@@ -4,16 +4,14 @@ import os
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
+from skillyard.core.lock_keys import KINDS, Key
 from skillyard.errors import FileError, Place, SkillyardError
 from skillyard.formats.bundle import require_safe
-from skillyard.formats.shapes import TEXT, TEXTS, map_of, matching, one_of
+from skillyard.formats.shapes import OBJECT, TEXT, TEXTS, map_of, matching, one_of
 from skillyard.formats.urls import without_credentials
-from skillyard.records.items import Kind
-from skillyard.records.skills import SKILL_FILE
 from skillyard.system.environment import Environment
 from skillyard.system.stored import Format
 
-INSTRUCTIONS = "AGENTS.md"
 SourceType = Literal["folder", "git", "index", "file"]
 _HASH = matching(r"sha256:[0-9a-f]{64}", "a SHA-256 hash")
 _COMMIT_OR_HASH = matching(r"(?:sha256:)?(?:[0-9a-f]{40}|[0-9a-f]{64})", "a commit or a digest")
@@ -29,15 +27,19 @@ ENTRY = map_of(
     ref=TEXT,
     version=TEXT,
     owner=TEXT,
+    name=TEXT,
+    shared=map_of(TEXT),
+    links=map_of(map_of(TEXT)),
+    plugin=TEXT,
+    declared=OBJECT,
+    patch=_HASH,
+    unpatched=map_of(_HASH),
 )
-_FORMAT = Format("items", 1, ENTRY)
-# A key is a skill's name, or one of these prefixes with a slash and a name.
-_KINDS: dict[str, Kind] = {
-    "commands": "command",
-    "agents": "agent",
-    "plugins": "plugin",
-    "instructions": "instruction",
-}
+_FORMAT = Format("items", 2, ENTRY)
+# All that format 1 knows.
+_FIRST_FIELDS = {"type", "source", "path", "resolved", "files"}
+_FIRST_FIELDS |= {"executable", "ref", "version", "owner"}
+_FIRST_SORTS = ("skills", "commands", "agents", "plugins", "instructions")
 
 
 class Entry(NamedTuple):
@@ -54,6 +56,19 @@ class Entry(NamedTuple):
     version: str | None = None
     # The person who reviews its updates.
     owner: str | None = None
+    # A skill's name in its source, if it is installed under another.
+    name: str | None = None
+    # The files that come from outside `path`, each with its path in the source.
+    shared: Mapping[str, str] = {}
+    # For each file, the paths in its text that were rewritten so that they still hold.
+    links: Mapping[str, Mapping[str, str]] = {}
+    # The plugin that a skill came with.
+    plugin: str | None = None
+    # What a plugin's marketplace says of its parts.
+    declared: Mapping[str, Any] = {}
+    # The hash of its patch, and those of its files before that is applied.
+    patch: str | None = None
+    unpatched: Mapping[str, str] = {}
 
     @classmethod
     def of(cls, fields: Mapping[str, Any]) -> "Entry":
@@ -69,20 +84,15 @@ class Entry(NamedTuple):
     def origin(self) -> tuple[SourceType, str]:
         return self.type, self.source
 
+    @property
+    def as_published(self) -> "Entry":
+        """The same version, without its patch."""
+        if not self.patch:
+            return self
+        return self._replace(files=self.unpatched, patch=None, unpatched={})
+
     def has_same_files(self, other: "Entry") -> bool:
         return self.files == other.files and self.executable == other.executable
-
-
-def kind_of(key: str) -> Kind:
-    prefix, slash, _ = key.partition("/")
-    return _KINDS[prefix] if slash else "skill"
-
-
-def main_file(key: str) -> str:
-    """The file without which the item is nothing."""
-    if kind_of(key) == "skill":
-        return SKILL_FILE
-    return INSTRUCTIONS if kind_of(key) == "instruction" else key.rpartition("/")[2]
 
 
 def read_lock(path: str) -> dict[str, Entry]:
@@ -94,7 +104,14 @@ def parse_lock(data: bytes, path: str) -> dict[str, Entry]:
 
 
 def lock_bytes(entries: Mapping[str, Entry]) -> bytes:
-    return _FORMAT.encode({key: entry.fields for key, entry in entries.items()})
+    """In format 1 while that can say it all, so that colleagues need not upgrade together."""
+    stored = {key: entry.fields for key, entry in entries.items()}
+    is_plain = all(_fits_first_format(Key.of(key), fields) for key, fields in stored.items())
+    return (_FORMAT._replace(version=1) if is_plain else _FORMAT).encode(stored)
+
+
+def _fits_first_format(key: Key, fields: Mapping[str, Any]) -> bool:
+    return key.host is None and key.sort in _FIRST_SORTS and _FIRST_FIELDS.issuperset(fields)
 
 
 def locate(entry: Entry, environment: Environment, lock: str) -> str:
@@ -118,10 +135,12 @@ def _entries(stored: Mapping[str, Any], path: str) -> dict[str, Entry]:
 
 
 def _require_sound(key: str, entry: Entry) -> None:
-    prefix, slash, _ = key.partition("/")
-    is_skill = not slash and bool(entry.files)
-    is_one_file = bool(slash) and prefix in _KINDS and list(entry.files) == [main_file(key)]
-    if not (is_skill or is_one_file):
+    parts = Key.of(key)
+    if parts.is_folder:
+        has_its_form = bool(entry.files) and "/" not in parts.name
+    else:
+        has_its_form = list(entry.files) == [parts.main_file]
+    if not (parts.sort in KINDS and str(parts) == key and has_its_form):
         raise SkillyardError(f"`{key}` is not an item that Skillyard installs")
     if entry.source != without_credentials(entry.source) or "\0" in entry.source:
         raise SkillyardError(f"the source of `{key}` holds a password or a query")

@@ -3,20 +3,25 @@
 import json
 import os
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from skillyard.core.changes.apply import apply
 from skillyard.core.changes.change import Change
 from skillyard.core.changes.preview import preview
+from skillyard.core.host import Host
 from skillyard.core.missing import MissingSkill
 from skillyard.core.view import View
 from skillyard.errors import Diagnostic, SkillyardError, UsageError
+from skillyard.features.effects import HostEffect, effect_of
+from skillyard.features.share.records import Options
 from skillyard.features.switch.guards import guard
 from skillyard.features.switch.ledger import Ledger
 from skillyard.features.writing import changing, hosts_to_protect
 from skillyard.formats.differences import diff
 from skillyard.formats.skill_names import NAME, tidy_name
 from skillyard.formats.yaml_scalars import typed
+from skillyard.hosts.folders import copy_folders
 from skillyard.records.skills import SKILL_FILE
 from skillyard.workspace import Workspace
 
@@ -59,6 +64,7 @@ class Created(NamedTuple):
     discovered: bool = False
     effect: str | None = None
     diagnostics: tuple[Diagnostic, ...] = ()
+    hosts: tuple[HostEffect, ...] = ()
 
 
 def new(
@@ -71,7 +77,10 @@ def new(
     ask: bool = False,
     dry_run: bool = False,
 ) -> Created:
-    """Write a skill with a starter eval file, or a command. Nothing that exists is replaced."""
+    """Write a skill with a starter eval file, or a command, for each host in use.
+
+    Nothing that exists is replaced.
+    """
     if not re.fullmatch(NAME, name):
         message = f"`{name}` is not 1 to 64 lower-case letters, digits and single hyphens"
         raise SkillyardError(message, code="name_form", help=f"try `{tidy_name(name)}`")
@@ -82,19 +91,26 @@ def new(
         raise SkillyardError(message, code="unsupported", help="leave out --ask")
 
     def create(change: Change) -> Created:
-        make = _command_files if command else _skill_files
-        files = make(workspace, name, description, globally)
-        main, *_ = files
-        if not globally:
-            workspace.require_inside(main)
+        hosts = workspace.hosts(globally=globally)
+        views = [
+            workspace if host == workspace.host else workspace.as_host(host.id) for host in hosts
+        ]
+        if command:
+            files = _command_files(views, name, description, globally, change.notes)
+        else:
+            files = _skill_files(views, name, description, globally)
         for path, text in files.items():
-            change.write_text(path, text)
+            change.write_text(path if globally else workspace.require_inside(path), text)
         ledger = Ledger(change)
+        main, *_ = files
+        if not command:
+            _copy(workspace, ledger, hosts, main, globally)
+        copies = [path for path in change.edits if path not in map(os.path.realpath, files)]
         if ask:
             guard(workspace, ledger, [main], globally=globally)
-        previewed = preview(change, hosts_to_protect(workspace))
+        previewed = preview(change, [*hosts, *hosts_to_protect(workspace)])
         diffs = "".join(diff(path, None, text) for path, text in files.items()) + ledger.diff()
-        created = Created(name, (*files, *ledger.edited), diffs, changed=not dry_run)
+        created = Created(name, (*files, *copies, *ledger.edited), diffs, changed=not dry_run)
         after = previewed.impacts[workspace.host.id].after
         if command:
             created = created._replace(discovered=_is_offered(name, after))
@@ -103,24 +119,28 @@ def new(
             created = created._replace(discovered=True, effect=effect)
         else:
             change.notes += MissingSkill(after, name).reasons()
+        effects = [effect_of(previewed.impacts[host.id], change.notes) for host in hosts]
         if not dry_run:
             apply(previewed)
-        return created._replace(diagnostics=tuple(change.notes))
+        return created._replace(diagnostics=tuple(change.notes), hosts=tuple(filter(None, effects)))
 
     return changing(workspace, create, globally=globally, dry_run=dry_run)
 
 
 def _skill_files(
-    workspace: Workspace, name: str, description: str | None, globally: bool
+    views: Sequence[Workspace], name: str, description: str | None, globally: bool
 ) -> dict[str, str]:
-    editor = workspace.host.editor(workspace.environment)
-    root = editor.folder("skill", globally=globally)
-    assert root, "every host has a folder for skills"
-    folder = os.path.join(root, name)
-    if taken := workspace.view.listing(workspace.agent).get(name):
-        raise _taken(name, taken.location)
-    if os.path.lexists(folder):
+    """In the one folder that all these hosts read, or else in the shared one."""
+    environment = views[0].environment
+    roots = {view.host.editor(environment).folder("skill", globally=globally) for view in views}
+    folders = [os.path.join(root, name) for root in roots if root]
+    for view in views:
+        if taken := view.view.listing(view.agent).get(name):
+            raise _taken(name, taken.location)
+    for folder in filter(os.path.lexists, folders):
         raise _taken(name, folder)
+    shared = os.path.join(environment.skills_folder(globally), name)
+    folder = folders[0] if len(folders) == 1 else shared
     words = name.replace("-", " ")
     description = description or f"Use when the user asks for help with {words}."
     queries = [
@@ -133,7 +153,39 @@ def _skill_files(
     }
 
 
+def _copy(
+    workspace: Workspace, ledger: Ledger, hosts: Sequence[Host], main: str, globally: bool
+) -> None:
+    """Give a copy to each host that does not read the folder in which the new skill is."""
+    environment = workspace.environment
+    root, name = os.path.split(os.path.dirname(main))
+    for copies in copy_folders(environment, globally=globally):
+        if copies.folder != root and any(host.id == copies.host for host in hosts):
+            from skillyard.features.share.mirror import Mirror
+
+            Mirror(workspace, ledger, copies, {}, Options(globally=globally)).sync([name])
+
+
 def _command_files(
+    views: Sequence[Workspace],
+    name: str,
+    description: str | None,
+    globally: bool,
+    notes: list[Diagnostic],
+) -> dict[str, str]:
+    """One for each of these hosts that has commands. The first must."""
+    files = {}
+    for view in views:
+        try:
+            files.update(_command_file(view, name, description, globally))
+        except SkillyardError as error:
+            if error.code != "unsupported" or not files:
+                raise
+            notes.append(Diagnostic(error.code, "warning", error.message))
+    return files
+
+
+def _command_file(
     workspace: Workspace, name: str, description: str | None, globally: bool
 ) -> dict[str, str]:
     view = workspace.view

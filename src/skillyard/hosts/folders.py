@@ -1,19 +1,39 @@
 """Where shared things go, as the hosts' editors say."""
 
+from typing import NamedTuple
+
 from skillyard.hosts import CHECKED_HOSTS, LOCK_HOST, get_host
-from skillyard.records.items import Kind
+from skillyard.records.shelves import Shelves
 from skillyard.system.environment import Environment
 
 
-def mirror_folders(environment: Environment, *, globally: bool) -> list[str]:
-    """The skills folders of the hosts that do not read the shared one. `sync` fills them."""
-    editors = (get_host(id).editor(environment) for id in CHECKED_HOSTS)
-    folders = dict.fromkeys(editor.folder("skill", globally=globally) for editor in editors)
-    return [f for f in folders if f and f != environment.skills_folder(globally)]
+class Copies(NamedTuple):
+    """The skills folder of a host that does not read the shared one. It is filled with copies."""
+
+    host: str
+    folder: str
 
 
-def locked_folder(kind: Kind, environment: Environment, *, globally: bool) -> str:
-    """Where an item of this kind that the lock names belongs."""
-    folder = get_host(LOCK_HOST).editor(environment).folder(kind, globally=globally)
-    assert folder, f"a lock holds no {kind}"
+def copy_folders(environment: Environment, *, globally: bool) -> list[Copies]:
+    found = []
+    for id in CHECKED_HOSTS:
+        folder = get_host(id).editor(environment).folder("skill", globally=globally)
+        if folder and folder != environment.skills_folder(globally):
+            found.append(Copies(id, folder))
+    return found
+
+
+def shelves_by_host(environment: Environment, *, globally: bool) -> dict[str | None, Shelves]:
+    """By the host that a lock's key names. One that names none is under None."""
+    found: dict[str | None, Shelves] = {}
+    for id in [LOCK_HOST, *CHECKED_HOSTS]:
+        shelves = get_host(id).editor(environment).shelves(globally=globally)
+        if shelves and not any(other.home == shelves.home for other in found.values()):
+            found[None if id == LOCK_HOST else id] = shelves
+    return found
+
+
+def instructions_folder(environment: Environment, *, globally: bool) -> str:
+    folder = get_host(LOCK_HOST).editor(environment).folder("instruction", globally=globally)
+    assert folder
     return folder

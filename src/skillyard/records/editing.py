@@ -2,12 +2,15 @@
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 from skillyard.errors import Place
 from skillyard.records.items import Item, Json, Kind
 from skillyard.records.offers import Cause
 from skillyard.records.rules import Effect
+
+if TYPE_CHECKING:
+    from skillyard.records.shelves import Shelves
 
 
 class Draft(NamedTuple):
@@ -76,6 +79,9 @@ class Editor(Protocol):
 
     def folder(self, kind: Kind, *, globally: bool) -> str | None:
         """Where a new item of this kind goes. None if Skillyard cannot write one for this host."""
+
+    def shelves(self, *, globally: bool) -> "Shelves | None":
+        """Where the parts of a set-up go. None if Skillyard gives this host only skills."""
 
     def config_files(self, *, project: bool) -> list[str]:
         """The files that may take a rule, whether or not they exist."""

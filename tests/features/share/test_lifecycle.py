@@ -57,7 +57,7 @@ def test_a_new_source_in_the_lock_asks_for_trust_again(site, upstream, added):
         ('"run.sh":', '"../../../x":', "stored_damaged"),
         ('"a":', '"..":', "stored_damaged"),
         ('"items"', '<<<<<<< "items"', "stored_damaged"),
-        ('"version": 1', '"version": 2', "stored_newer"),
+        ('"version": 1', '"version": 3', "stored_newer"),
     ],
 )
 def test_an_edited_lock_is_refused(site, added, old, new, code):

@@ -192,13 +192,20 @@ def test_enable_gives_ask_after_a_colleague_disabled_it(either, source):
     assert effects(either)["review"] == "ask"
 
 
-def test_it_stays_for_as_long_as_the_host_loads_a_synced_copy(either, source):
+def test_it_leaves_with_the_skill_and_its_copy(either, source):
     add_guarded(either, source)
     either.run("sync")
     assert either.json("remove", "review", "--yes")["ok"]
-    assert effects(either)["review"] == "ask"
-    either.run("sync")
+    assert not either.path(".claude/skills/review").exists()
     assert not either.path("opencode.json").exists()
+
+
+def test_it_stays_for_as_long_as_the_host_loads_an_edited_copy(either, source):
+    add_guarded(either, source)
+    either.run("sync")
+    either.skill("review", ".claude/skills", body="Mine.")
+    either.run("remove", "review", "--yes")
+    assert effects(either)["review"] == "ask"
 
 
 @pytest.mark.parametrize("effect", ["allow", "ask", "deny"])

@@ -10,6 +10,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
 
 from skillyard.cli.console import Console, Line
+from skillyard.cli.effects import effect_lines
 from skillyard.cli.options import add_global, add_write_options, context_of, heading, open_workspace
 from skillyard.cli.reply import DRY_RUN_NOTE, Reply
 from skillyard.features.new import Created, new
@@ -60,4 +61,5 @@ def _written(created: Created, workspace: Workspace, *, is_command: bool) -> Ite
         way_to_try = f"skillyard test {created.id}"
     verdict = f"discovers {what}" if created.discovered else "does not discover it"
     yield f"{heading(workspace)}: {verdict}."
+    yield from effect_lines(created.hosts, is_done=True)
     yield f"Edit it, then run `skillyard check` and `{way_to_try}`."

@@ -33,8 +33,9 @@ class Impact:
     """One host's view before and after a change."""
 
     def __init__(self, change: Change, host: Host, after: Environment) -> None:
-        self.before = View(host, change.environment)
-        self.after = View(host, after)
+        # Judging a change makes no request. What lies behind a URL is as it was last fetched.
+        self.before = View(host, change.environment._replace(is_offline=True))
+        self.after = View(host, after._replace(is_offline=True))
         self._change = change
         self._title = host.title
 

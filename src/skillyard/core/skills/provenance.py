@@ -24,7 +24,8 @@ def _sources(environment: Environment, *, globally: bool) -> dict[str, str]:
         return {}
 
     def compute(stamps: Stamps, earlier: object) -> dict[str, str]:
-        from skillyard.core.lockfile import kind_of, read_lock
+        from skillyard.core.lock_keys import kind_of
+        from skillyard.core.lockfile import read_lock
 
         stamps.note(lock)
         try:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from importlib import import_module
 from threading import Thread
 
-from skillyard.core.lockfile import kind_of
+from skillyard.core.lock_keys import kind_of
 from skillyard.errors import Diagnostic, FileError, NotFoundError, Place, UsageError
 from skillyard.features.share.choosing import Chooser, Wishes
 from skillyard.features.share.fetching import Version

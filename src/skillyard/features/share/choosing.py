@@ -1,13 +1,12 @@
 """What `add` takes from a source, and what stays behind."""
 
-import os
 import posixpath
 import re
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from skillyard.core.lockfile import INSTRUCTIONS, kind_of
+from skillyard.core.lock_keys import INSTRUCTIONS, kind_of
 from skillyard.errors import Diagnostic, NotFoundError, did_you_mean
 from skillyard.features.share import discovery
 from skillyard.features.share.discovery import Item
@@ -18,7 +17,7 @@ from skillyard.features.share.sources import Origin, source_name
 from skillyard.features.share.trees import Tree
 from skillyard.formats import wildcard
 from skillyard.formats.bundle import require_safe
-from skillyard.hosts.folders import locked_folder
+from skillyard.hosts.folders import shelves_by_host
 from skillyard.records.skills import SKILL_FILE
 
 _SHARED_FOLDER = ".agents/skills"
@@ -127,8 +126,7 @@ class Chooser:
 
     @cached_property
     def _parts(self) -> dict[str, str]:
-        commands = locked_folder("command", self._work.workspace.environment, globally=False)
-        config_folder = os.path.basename(os.path.dirname(commands))
+        config_folder = self._work.installed.shelves[None].home
         in_skills = tuple(f"{top}/" for top in self._skills.values())
         found = discovery.locate_parts(self._tree, self._folder, config_folder)
         parts = {key: path for key, path in found.items() if not path.startswith(in_skills)}
@@ -167,9 +165,13 @@ class Chooser:
     def _why_unread(self, key: str) -> str | None:
         workspace = self._work.workspace
         kind = kind_of(key)
-        folder = locked_folder(kind, workspace.environment, globally=False)
+        if kind == "instruction":
+            return None
+        folder = (
+            shelves_by_host(workspace.environment, globally=False)[None].files[f"{kind}s"].folder
+        )
         own = workspace.host.editor(workspace.environment).folder(kind, globally=False)
-        if kind == "instruction" or own == folder:
+        if own == folder:
             return None
         return f"{workspace.host.title} does not read {folder}, where it would go"
 

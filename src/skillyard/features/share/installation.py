@@ -6,7 +6,8 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 from skillyard.core.changes.change import Change
-from skillyard.core.lockfile import Entry, kind_of
+from skillyard.core.lock_keys import kind_of
+from skillyard.core.lockfile import Entry
 from skillyard.errors import Diagnostic
 from skillyard.features.share import review
 from skillyard.features.share.fetching import Fetcher, Version
@@ -35,6 +36,7 @@ class Installation:
         self.workspace = workspace
         self.options = options
         self.change = change
+        self.hosts = workspace.hosts(globally=options.globally)
         self.installed = Installed(workspace, change, globally=options.globally)
         lock_folder = os.path.dirname(self.installed.lock)
         self.fetcher = Fetcher(

@@ -1,24 +1,22 @@
 """One lock and its items: where each goes, and which of the files there are as we left them."""
 
 import os
+import re
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cached_property
 
 from skillyard.core.changes.change import Change
-from skillyard.core.lockfile import (
-    INSTRUCTIONS,
-    Entry,
-    kind_of,
-    lock_bytes,
-    main_file,
-    parse_lock,
-)
+from skillyard.core.lock_keys import INSTRUCTIONS, Key
+from skillyard.core.lockfile import Entry, lock_bytes, parse_lock
 from skillyard.errors import NotFoundError, SkillyardError, did_you_mean
 from skillyard.features.share.past import Past
 from skillyard.features.share.placements import Placements
 from skillyard.features.share.slots import Folder, Section
+from skillyard.features.share.value_slot import Value
 from skillyard.formats.bundle import File, hashes
-from skillyard.hosts.folders import locked_folder
+from skillyard.hosts.folders import instructions_folder, shelves_by_host
+from skillyard.records.shelves import Shelves
 from skillyard.workspace import Workspace
 
 
@@ -29,7 +27,6 @@ class Installed:
         self._workspace = workspace
         self._change = change
         self._globally = globally
-        self._folders: dict[str, str] = {}
         self.lock = self._inside(workspace.environment.lock_path(globally))
         file = change.read(self.lock)
         self.has_lock = file is not None
@@ -48,24 +45,44 @@ class Installed:
         return {name: self.entries[name] for name in names or self.entries}
 
     def slot(self, key: str) -> Folder:
-        kind = kind_of(key)
-        if kind not in self._folders:
-            folder = locked_folder(kind, self._workspace.environment, globally=self._globally)
-            self._folders[kind] = self._inside(folder)
-        folder = self._folders[kind]
-        if kind == "skill":
-            return Folder(self._change, os.path.join(folder, key))
-        _, *names = key.split("/")
-        if kind == "instruction":
-            path = self._inside(os.path.join(folder, INSTRUCTIONS))
-            return Section(self._change, path, "/".join(names))
-        parent = self._inside(os.path.dirname(os.path.join(folder, *names)))
-        return Folder(self._change, os.path.realpath(parent))
+        parts = Key.of(key)
+        if parts.sort == "skills" and not parts.host:
+            return Folder(self._change, os.path.join(self._skills_folder, key))
+        if parts.sort == "instructions" and not parts.host:
+            folder = instructions_folder(self._workspace.environment, globally=self._globally)
+            path = self._inside(os.path.join(self._inside(folder), INSTRUCTIONS))
+            return Section(self._change, path, parts.name)
+        shelves = self.shelves.get(parts.host)
+        if shelves and parts.sort in shelves.values:
+            shelf = shelves.values[parts.sort]
+            inside = shelf._replace(paths=list(map(self._inside, shelf.paths)))
+            return Value(self._change, inside, parts.name)
+        if shelves and parts.sort in shelves.files:
+            return self._file_slot(parts, shelves)
+        raise _unknown(key)
+
+    def _file_slot(self, key: Key, shelves: Shelves) -> Folder:
+        shelf = shelves.files[key.sort]
+        if re.fullmatch(shelf.refused, key.name):
+            raise _unknown(str(key))
+        path = os.path.join(self._inside(shelf.folder), *key.name.split("/"))
+        main = key.main_file or (shelves.plugins.manifest if shelves.plugins else "")
+        if key.is_folder:
+            return Folder(self._change, path, main)
+        return Folder(self._change, os.path.realpath(self._inside(os.path.dirname(path))), main)
+
+    @cached_property
+    def shelves(self) -> dict[str | None, Shelves]:
+        return shelves_by_host(self._workspace.environment, globally=self._globally)
+
+    @cached_property
+    def _skills_folder(self) -> str:
+        return self._inside(self._workspace.environment.skills_folder(self._globally))
 
     def path(self, key: str) -> str:
-        """A skill's folder, or the file of any other item."""
+        """The folder of a skill or a whole plugin, or the file of any other item."""
         slot = self.slot(key)
-        return slot.path if kind_of(key) == "skill" else slot.locate(main_file(key))
+        return slot.path if Key.of(key).is_folder else slot.locate(slot.main)
 
     def placed_hashes(self, key: str) -> dict[str, str]:
         """For each of an item's files, the hash that it has unless the user has edited it.
@@ -88,7 +105,7 @@ class Installed:
         entry = self.locked[key]
         placed = self.placed_hashes(key)
         present = hashes(self.slot(key).read(placed))
-        if main_file(key) not in present or self.placements.get(key).now not in (None, entry):
+        if self.slot(key).main not in present or self.placements.get(key).now not in (None, entry):
             return True
         unedited = present.items() & placed.items()
         return not unedited <= entry.files.items()
@@ -121,3 +138,8 @@ class Installed:
 
     def _inside(self, path: str) -> str:
         return path if self._globally else self._workspace.require_inside(path)
+
+
+def _unknown(key: str) -> SkillyardError:
+    message = f"`{key}` is not an item that Skillyard installs"
+    return SkillyardError(message, code="stored_damaged", help="restore the lock, or upgrade")

@@ -3,7 +3,8 @@
 import os
 from collections.abc import Iterator
 
-from skillyard.core.lockfile import Entry, kind_of, main_file
+from skillyard.core.lock_keys import Key, kind_of
+from skillyard.core.lockfile import Entry
 from skillyard.errors import Diagnostic, NotFoundError, SkillyardError
 from skillyard.features.share.adopting import adopt_lock, foreign_lock
 from skillyard.features.share.fetching import Version
@@ -34,6 +35,7 @@ def install(
     options = Options(
         globally=globally,
         dry_run=dry_run or check,
+        is_check=check,
         yes=yes,
         accept_risk=accept_risk,
         ask=ask,
@@ -103,10 +105,10 @@ def _is_still_there(work: Installation, key: str, entry: Entry) -> bool:
     slot = work.installed.slot(key)
     if slot.link_among(entry.files) or not slot.read(entry.files):
         return False
-    if kind_of(key) == "instruction":
+    if kind_of(key) == "instruction" or Key.of(key).is_value:
         return True
     past = work.installed.past
-    main = slot.locate(main_file(key))
+    main = slot.locate(slot.main)
     if past.has_committed(main):
         return False
     # Where git took the item away, files that are nothing like it were written since.
@@ -129,7 +131,7 @@ def _changed_files(work: Installation, key: str, entry: Entry) -> Iterator[Diagn
 
 def _extra_files(work: Installation, key: str, known: set[str]) -> Iterator[Diagnostic]:
     slot = work.installed.slot(key)
-    if kind_of(key) == "skill" and os.path.isdir(slot.path):
+    if Key.of(key).is_folder and os.path.isdir(slot.path):
         for name in folder_tree(slot.path).paths:
             if name not in known:
                 yield _drift(key, "is not in the lock", slot.locate(name))

@@ -2,7 +2,6 @@
 
 from collections import Counter
 
-from skillyard.core.lockfile import main_file
 from skillyard.features.share.fetching import Version
 from skillyard.features.share.installed import Installed
 from skillyard.features.share.pins import Pins
@@ -40,7 +39,7 @@ class Merger:
             self._slot, self._hashes_there, files, exact=self._new_line_ends, merge=self._merge
         )
         # A file that the user deleted or made runnable stays so, unless the whole item is missing.
-        if self._base != files and self._slot.read([main_file(self._key)]):
+        if self._base != files and self._slot.read([self._slot.main]):
             for name in filter(self._is_same_throughout, files):
                 result.changes.pop(name, None)
         return result

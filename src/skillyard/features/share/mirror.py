@@ -2,10 +2,12 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from functools import cached_property
 
-from skillyard.core.changes.change import Change
-from skillyard.core.lockfile import read_lock
+from skillyard.core.changes.change import Edit
+from skillyard.core.lock_keys import key_of
+from skillyard.core.lockfile import Entry
 from skillyard.errors import Diagnostic, FileError, Place, SkillyardError
 from skillyard.features.share.loading import LoadCheck
 from skillyard.features.share.originals import SkillFolders, restrict_copies
@@ -17,6 +19,7 @@ from skillyard.features.switch.ledger import Ledger
 from skillyard.features.writing import hosts_to_protect
 from skillyard.formats.bundle import Bundle, File, hashes, require_safe
 from skillyard.formats.shapes import TEXT, map_of
+from skillyard.hosts.folders import Copies
 from skillyard.records.skills import SKILL_FILE
 from skillyard.system.bundles import read_file
 from skillyard.system.paths import ancestors
@@ -29,44 +32,54 @@ _RECORD = Format("skills", 1, map_of(TEXT))
 
 
 class Mirror:
-    """One folder of copies."""
+    """One host's folder of copies. `locked` is the lock as the change has it."""
 
     def __init__(
         self,
         workspace: Workspace,
-        change: Change,
-        folder: str,
+        ledger: Ledger,
+        copies: Copies,
+        locked: Mapping[str, Entry],
         options: Options,
-        *,
-        is_checking: bool,
     ) -> None:
         self._workspace = workspace
         self._environment = workspace.environment
-        self._change = change
-        self._ledger = Ledger(change)
-        self._folder = folder
+        self._change = ledger.change
+        self._ledger = ledger
+        self._host, self._folder = copies
+        self._locked = locked
         self._options = options
-        self._is_checking = is_checking
         self._source = workspace.require_inside(self._environment.skills_folder(options.globally))
         self._load_check = LoadCheck(hosts_to_protect(workspace), self._environment)
-        workspace.require_inside(os.path.dirname(folder))
+        workspace.require_inside(os.path.dirname(self._folder))
         # A link, or the folder that the originals are a link to, holds no copies of ours.
-        self._is_link = os.path.islink(folder) or os.path.realpath(folder) == os.path.realpath(
-            self._source
-        )
-        self._record_path = os.path.join(folder, _RECORD_NAME)
+        self._is_link = os.path.islink(self._folder) or _are_one(self._folder, self._source)
+        self._record_path = os.path.join(self._folder, _RECORD_NAME)
         # The hashes of what was last copied.
         self._record = {} if self._is_link else self._read_record()
         self._copied: list[tuple[Folder, Bundle]] = []
-        self._originals = SkillFolders(self._source, self._environment, change.notes)
+        self._planned = self._change.after().files
 
-    def sync(self) -> list[Step]:
+    @staticmethod
+    def is_kept(copies: Copies) -> bool:
+        """Whether there are copies of ours in this folder."""
+        return os.path.isfile(os.path.join(copies.folder, _RECORD_NAME))
+
+    def has_copy(self, name: str) -> bool:
+        return name in self._record
+
+    def sync(self, names: Collection[str] | None = None) -> list[Step]:
+        """Plan the copies of these skills, or of all, as the change so far leaves them."""
         before = dict(self._record)
-        names = sorted({*self._environment.files.names(self._source), *self._record})
+        if names is None:
+            names = {*self._planned.names(self._source), *self._record}
+        originals = SkillFolders(self._source, names, self._environment, self._change.notes)
         steps = []
-        for done, name in enumerate(names, start=1):
-            if name in self._record or self._has_original(name):
-                steps.append(self._sync_or_report(name))
+        for done, name in enumerate(sorted(names), start=1):
+            if self._is_locked_here(name):
+                self._record.pop(name, None)
+            elif name in self._record or self._needs_copy(name):
+                steps.append(self._sync_or_report(name, originals))
             self._options.on_progress(done, len(names))
         if self._record and self._record != before:
             self._change.write(self._record_path, File(_RECORD.encode(self._record)))
@@ -90,34 +103,48 @@ class Mirror:
         )
         return record
 
-    def _has_original(self, name: str) -> bool:
-        return os.path.isfile(os.path.join(self._source, name, SKILL_FILE))
+    def _needs_copy(self, name: str) -> bool:
+        is_there = self._planned.is_file(os.path.join(self._source, name, SKILL_FILE))
+        return is_there and not self._is_served_apart(name)
 
-    def _sync_or_report(self, name: str) -> Step:
+    def _is_served_apart(self, name: str) -> bool:
+        """Whether the lock gives this host a build of its own, or the skill's whole plugin."""
+        entry = self._locked.get(name)
+        keys = [key_of(self._host, "skills", name)]
+        if entry and entry.plugin:
+            keys.append(key_of(self._host, "plugins", entry.plugin))
+        return any(key in self._locked for key in keys)
+
+    def _is_locked_here(self, name: str) -> bool:
+        """Whether an item of the lock has the very folder that the copy would have."""
+        return any(key_of(self._host, sort, name) in self._locked for sort in ("skills", "plugins"))
+
+    def _sync_or_report(self, name: str, originals: SkillFolders) -> Step:
         copy = Folder(self._change, os.path.join(self._folder, name))
         try:
-            step = self._sync(name, copy)
+            step = self._sync(name, copy, originals)
         except SkillyardError as error:
             path = error.place.path if isinstance(error, FileError) else copy.path
             found = Diagnostic(error.code, "error", error.message, path, help=error.help)
             self._change.notes.append(found)
             return Step(name, "conflict", copy.path)
-        if self._is_checking and step.action != "unchanged":
+        if self._options.is_check and step.action != "unchanged":
             problem = f"the copy of `{name}` is out of date"
             found = Diagnostic("drift", "error", problem, copy.path, help="run `skillyard sync`")
             self._change.notes.append(found)
         return step
 
-    def _sync(self, name: str, copy: Folder) -> Step:
+    def _sync(self, name: str, copy: Folder, originals: SkillFolders) -> Step:
         original = self._workspace.require_inside(os.path.join(self._source, name))
-        if os.path.exists(original) and os.path.realpath(original) == os.path.realpath(copy.path):
+        is_leaving = os.path.realpath(os.path.join(original, SKILL_FILE)) in self._change.leaving
+        if self._planned.exists(original) and _are_one(original, copy.path):
             # One is a link to the other, so there is no copy to keep.
             self._record.pop(name, None)
             return Step(name, "unchanged", copy.path)
         wanted: Bundle = {}
-        if self._has_original(name):
-            wanted = self._originals.files(name)
-        else:
+        if self._needs_copy(name):
+            wanted = self._original_files(name, originals)
+        elif not (is_leaving or self._is_served_apart(name)):
             self._require_deleted(name, original)
         link = (
             self._folder
@@ -128,9 +155,34 @@ class Mirror:
             _require_same_through_link(copy, wanted, link)
             self._record.pop(name, None)
             return Step(name, "unchanged", copy.path, tuple(wanted))
-        if self._originals.is_kept_from_git(name):
+        if wanted and originals.is_kept_from_git(name):
             wanted = _kept_from_git(wanted)
         return Step(name, self._copy(name, copy, wanted, original), copy.path, tuple(wanted))
+
+    def _original_files(self, name: str, originals: SkillFolders) -> Bundle:
+        """What came from a source is no secret of the user's, even if git ignores it."""
+        original = Folder(self._change, os.path.realpath(os.path.join(self._source, name)))
+        pinned = self._locked[name].files if name in self._locked else {}
+        present = {file: self._change.read(original.locate(file)) for file in pinned}
+        public = {file for file, found in present.items() if found and found.hash == pinned[file]}
+        files = originals.files(name, public)
+        for file, edit in self._edits.get(name, {}).items():
+            if edit.new is None:
+                files.pop(file, None)
+            elif edit.old is None or file in files or file in public:
+                files[file] = edit.new
+        return files
+
+    @cached_property
+    def _edits(self) -> dict[str, dict[str, Edit]]:
+        """What the change does to the files of each original."""
+        top = os.path.realpath(self._source) + os.sep
+        edits: dict[str, dict[str, Edit]] = {}
+        for path, edit in self._change.edits.items():
+            if path.startswith(top):
+                name, *inside = path.removeprefix(top).split(os.sep)
+                edits.setdefault(name, {})["/".join(inside)] = edit
+        return edits
 
     def _require_deleted(self, name: str, original: str) -> None:
         """An original that is merely out of reach must not take its copy away."""
@@ -154,7 +206,7 @@ class Mirror:
             return f"its original cannot be read: {error.strerror}"
         else:
             return f"its original's {SKILL_FILE} is not a file"
-        if name in read_lock(self._environment.lock_path(self._options.globally)):
+        if name in self._locked:
             return "it is in the lock, and `skillyard install` has not put it in place"
         empty = (p for p in ancestors(original, top) if os.path.isdir(p) and not os.listdir(p))
         if any(_is_submodule(path, top) for path in empty):
@@ -164,7 +216,7 @@ class Mirror:
     def _copy(self, name: str, copy: Folder, wanted: Bundle, original: str) -> str:
         placed = self._record.get(name)
         # Line ends that only a checkout changed are no drift.
-        exact = () if self._is_checking else wanted
+        exact = () if self._options.is_check else wanted
         changes, edited = reconcile(copy, placed or {}, wanted, exact=exact)
         if edited:
             problem = _conflict(edited[0], placed, wanted)
@@ -187,6 +239,10 @@ class Mirror:
         if not changes:
             return "unchanged"
         return "copied" if wanted else "removed"
+
+
+def _are_one(path: str, other: str) -> bool:
+    return os.path.realpath(path) == os.path.realpath(other)
 
 
 def _kept_from_git(files: Bundle) -> Bundle:

@@ -29,15 +29,24 @@ def public_tree(
 
 
 class SkillFolders:
-    """The skills in one folder, each judged by itself. Git is asked about all of them at once."""
+    """These skills in one folder, each judged by itself. Git is asked about all of them at once."""
 
-    def __init__(self, folder: str, environment: Environment, notes: list[Diagnostic]) -> None:
+    def __init__(
+        self, folder: str, names: Collection[str], environment: Environment, notes: list[Diagnostic]
+    ) -> None:
         self._folder = folder
+        self._names = names
         self._environment = environment
         self._notes = notes
 
-    def files(self, name: str) -> Bundle:
-        (files,) = _tree_without(self._listings[name], self._private, self._notes).bundles([""])
+    def files(self, name: str, public: Collection[str] = ()) -> Bundle:
+        """What is on the disk. The files named in `public` are taken whatever git says."""
+        if name not in self._listings:
+            return {}
+        listing = self._listings[name]
+        paths = (path for path in listing.paths if listing.name_of(path) not in public)
+        private = {path: self._private[path] for path in paths if path in self._private}
+        (files,) = _tree_without(listing, private, self._notes).bundles([""])
         return files
 
     def is_kept_from_git(self, name: str) -> bool:
@@ -47,7 +56,7 @@ class SkillFolders:
     @cached_property
     def _listings(self) -> dict[str, FolderListing]:
         listings = {}
-        for name in self._environment.files.names(self._folder):
+        for name in self._names:
             path = os.path.join(self._folder, name)
             if os.path.isfile(os.path.join(path, SKILL_FILE)):
                 listings[name] = FolderListing(path)

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
-from skillyard.core.lockfile import Entry, kind_of, locate
+from skillyard.core.lock_keys import kind_of
+from skillyard.core.lockfile import Entry, locate
 from skillyard.core.trust.sources import OwnSources
 from skillyard.errors import SkillyardError
 from skillyard.features.share.archive import Archive

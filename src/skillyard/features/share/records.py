@@ -8,6 +8,7 @@ from skillyard.records.progress import Progress, no_progress
 
 if TYPE_CHECKING:
     from skillyard.features.audit.auditing import Audited
+    from skillyard.features.effects import HostEffect
 
 
 class Step(NamedTuple):
@@ -41,6 +42,7 @@ class Shared(NamedTuple):
     items: tuple[Step, ...]
     diagnostics: tuple[Diagnostic, ...] = ()
     left: tuple[Left, ...] = ()
+    hosts: "tuple[HostEffect, ...]" = ()
 
 
 # Is shown the steps, and says whether to go on.
@@ -50,6 +52,8 @@ Review = Callable[[list[Step]], bool]
 class Options(NamedTuple):
     globally: bool = False
     dry_run: bool = False
+    # A dry run for which any difference is an error.
+    is_check: bool = False
     # Go on without a review.
     yes: bool = False
     # Go on although the audit found errors.

@@ -7,9 +7,10 @@ from collections.abc import Iterable, Mapping
 
 from skillyard.core.changes.change import Change
 from skillyard.core.changes.trash import KEPT_FOR, trash_folder
-from skillyard.core.lockfile import INSTRUCTIONS
+from skillyard.core.lock_keys import INSTRUCTIONS
 from skillyard.errors import Diagnostic, FileError, Place
 from skillyard.formats.bundle import Bundle, File, refusal
+from skillyard.records.skills import SKILL_FILE
 from skillyard.system.paths import ancestors
 
 _BOM = b"\xef\xbb\xbf"
@@ -19,11 +20,15 @@ _LINE_START = rb"(?:^|(?<=\A\xef\xbb\xbf))"
 
 
 class Folder:
-    """Files below `path`. No link there is read or written through."""
+    """Files below `path`. No link there is read or written through.
 
-    def __init__(self, change: Change, path: str) -> None:
+    Without the file `main`, the item is not there.
+    """
+
+    def __init__(self, change: Change, path: str, main: str = SKILL_FILE) -> None:
         self._change = change
         self.path = path
+        self.main = main
 
     def locate(self, name: str) -> str:
         return os.path.join(self.path, *name.split("/"))
@@ -65,7 +70,7 @@ class Section(Folder):
     """The text between two marker lines. Taking it out leaves the file as it was before."""
 
     def __init__(self, change: Change, path: str, name: str) -> None:
-        super().__init__(change, os.path.realpath(path))
+        super().__init__(change, os.path.realpath(path), INSTRUCTIONS)
         self._begin = f"<!-- skillyard:begin {name} -->".encode()
         self._end = f"<!-- skillyard:end {name} -->".encode()
 

@@ -3,10 +3,12 @@
 from skillyard.core.changes.apply import apply
 from skillyard.core.changes.change import Change
 from skillyard.core.changes.preview import preview
+from skillyard.core.lockfile import read_lock
 from skillyard.features.share.mirror import Mirror
 from skillyard.features.share.records import Options, Review, Shared
+from skillyard.features.switch.ledger import Ledger
 from skillyard.features.writing import changing, hosts_to_protect
-from skillyard.hosts.folders import mirror_folders
+from skillyard.hosts.folders import copy_folders
 from skillyard.records.progress import Progress, no_progress
 from skillyard.workspace import Workspace
 
@@ -26,13 +28,21 @@ def sync(
     It brings no new text into the project, so it never asks for a review.
     """
     options = Options(
-        globally=globally, dry_run=dry_run or check, yes=yes, review=review, on_progress=on_progress
+        globally=globally,
+        dry_run=dry_run or check,
+        is_check=check,
+        yes=yes,
+        review=review,
+        on_progress=on_progress,
     )
 
     def sync_all(change: Change) -> Shared:
+        environment = workspace.environment
+        ledger = Ledger(change)
+        locked = read_lock(environment.lock_path(globally))
         mirrors = [
-            Mirror(workspace, change, folder, options, is_checking=check)
-            for folder in mirror_folders(workspace.environment, globally=globally)
+            Mirror(workspace, ledger, copies, locked, options)
+            for copies in copy_folders(environment, globally=globally)
         ]
         steps = [step for mirror in mirrors for step in mirror.sync()]
         previewed = preview(change, hosts_to_protect(workspace))

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from skillyard.core.lockfile import Entry, kind_of
+from skillyard.core.lock_keys import kind_of
+from skillyard.core.lockfile import Entry
 from skillyard.errors import Diagnostic, NotFoundError, SkillyardError
 from skillyard.features.share.discovery import named_skills, outer_skill_folders
 from skillyard.features.share.fetching import Opened, Version

@@ -12,7 +12,7 @@ from skillyard.features.switch.item_rules import id_at, is_registered, put_for_i
 from skillyard.features.switch.ledger import Ledger
 from skillyard.features.switch.rules import Rules
 from skillyard.hosts import CHECKED_HOSTS, get_host
-from skillyard.hosts.folders import mirror_folders
+from skillyard.hosts.folders import copy_folders
 from skillyard.records.rules import Effect
 from skillyard.records.skills import SKILL_FILE
 from skillyard.system.paths import is_within
@@ -27,6 +27,13 @@ def guard(
     """Make the host ask before it loads these skill files or, if it cannot ask, leave them off."""
     rules = _rules_for_guards(ledger, workspace.host, workspace.agent, globally=globally)
     _put_guards(rules, locations)
+
+
+def can_guard(host: Host, workspace: Workspace, *, globally: bool) -> bool:
+    try:
+        return globally or bool(host.editor(workspace.environment).team_files())
+    except SkillyardError:
+        return False  # It takes no rules from a project.
 
 
 def restore_guards(
@@ -54,7 +61,7 @@ def _put_guards(rules: Rules, locations: Iterable[str]) -> None:
         if registered:
             put_for_item(rules, id, location, effect, _GUARD)
         else:
-            # The host may get it later, by `sync` or once it trusts the folder.
+            # The host may get it later, once it trusts the folder.
             rules.put_unjudged(id, effect, _GUARD)
         outcome = "asks before it loads" if effect == "ask" else "starts switched off"
         help = f"`skillyard enable {id} --host {rules.host.id}` ends that"
@@ -113,8 +120,8 @@ def _has_copy(view: View, id: str, location: str, *, globally: bool) -> bool:
 
 
 def _is_copy(view: View, location: str, *, globally: bool) -> bool:
-    mirrors = mirror_folders(view.environment, globally=globally)
-    return any(is_within(location, mirror) for mirror in mirrors)
+    folders = copy_folders(view.environment, globally=globally)
+    return any(is_within(location, copies.folder) for copies in folders)
 
 
 def follow_renames(ledger: Ledger) -> None:

@@ -10,6 +10,7 @@ from skillyard.hosts.shared.json_editor import JsonConnector, JsonEditor
 from skillyard.records.editing import Switch, SwitchRequest
 from skillyard.records.items import Item, Kind
 from skillyard.records.offers import Cause
+from skillyard.records.shelves import Shelves
 from skillyard.system.environment import Environment
 
 
@@ -23,6 +24,11 @@ class ClaudeEditor(JsonEditor):
         if globally:
             return os.path.join(Layout(self.environment).user_folder, f"{kind}s")
         return os.path.join(self.environment.project, ".claude", f"{kind}s")
+
+    def shelves(self, *, globally: bool) -> Shelves:
+        from skillyard.hosts.claude_code.shelves import shelves
+
+        return shelves(self.environment, globally=globally)
 
     def config_files(self, *, project: bool) -> list[str]:
         layout = Layout(self.environment)

@@ -15,11 +15,13 @@ from skillyard.hosts.opencode.rules import (
     PROJECT_SKILL_KEYS,
     SKILL_KEYS,
 )
+from skillyard.hosts.opencode.shelves import shelves
 from skillyard.hosts.shared.editing import unswitched_kind
 from skillyard.records.editing import Draft, Switch, SwitchRequest
 from skillyard.records.items import Item, Kind
 from skillyard.records.offers import Cause
 from skillyard.records.rules import Agent, Effect
+from skillyard.records.shelves import Shelves
 from skillyard.system.environment import Environment
 
 SCHEMA_LINE = '"$schema": "https://opencode.ai/config.json"'
@@ -54,16 +56,21 @@ class OpenCodeEditor:
         self._project_names = project_names
 
     def folder(self, kind: Kind, *, globally: bool) -> str | None:
-        project = self.environment.project
-        global_folder = os.path.dirname(self._global_files[-1])
         if kind == "skill":
             return self.environment.skills_folder(globally)
         if kind == "instruction":
-            return global_folder if globally else project
+            return self._own_folder(globally) if globally else self.environment.project
         if kind in ("command", "agent", "plugin"):
-            own = global_folder if globally else os.path.join(project, ".opencode")
-            return os.path.join(own, f"{kind}s")
+            return os.path.join(self._own_folder(globally), f"{kind}s")
         return None
+
+    def shelves(self, *, globally: bool) -> Shelves:
+        return shelves(self._own_folder(globally), self.config_files(project=not globally), _BLANK)
+
+    def _own_folder(self, globally: bool) -> str:
+        if globally:
+            return os.path.dirname(self._global_files[-1])
+        return os.path.join(self.environment.project, ".opencode")
 
     def config_files(self, *, project: bool) -> list[str]:
         """A new file would be the last: for a project, `opencode.json` at its top."""

@@ -1,0 +1,173 @@
+"""An installed item that is one value in a JSON config: an MCP server, a rule or a package."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+from urllib.parse import quote, unquote
+
+from skillyard.core.changes.change import Change
+from skillyard.core.config.document import Lines
+from skillyard.core.lock_keys import VALUE
+from skillyard.core.permissions import STRICTNESS
+from skillyard.errors import FileError, Place
+from skillyard.features.share.slots import Folder
+from skillyard.formats import jsonc_edits as edits
+from skillyard.formats import wildcard
+from skillyard.formats.bundle import Bundle, File
+from skillyard.formats.jsonc import JsonError, Member, Node
+from skillyard.records.shelves import Route, ValueShelf
+
+# What one step of a lock's key cannot hold, since it must be safe as a file's name.
+_UNSAFE = r"[%/\\:\0-\x1f\x7f]|[. ]\Z|\A\."
+# A rule such as `"bash": "ask"`, once it has had to make room for patterns.
+_WIDENED = r'\{ "\*": ("\w+") \}'
+
+
+def value_name(route: Route) -> str:
+    """A value's name in the lock, as in `bash/rm -rf %2F` for a rule on `rm -rf /`."""
+    return "/".join(re.sub(_UNSAFE, lambda found: f"%{ord(found[0]):02X}", key) for key in route)
+
+
+def route_of(name: str) -> Route:
+    return tuple(map(unquote, name.split("/")))
+
+
+def as_files(value: Any) -> Bundle:
+    text = json.dumps(value, indent=2, sort_keys=True, ensure_ascii=False)
+    return {VALUE: File(f"{text}\n".encode(errors="surrogatepass"))}
+
+
+class Value(Folder):
+    """Only its own span of the file is edited. What was made to hold it leaves with it."""
+
+    def __init__(self, change: Change, shelf: ValueShelf, name: str) -> None:
+        self._shelf = shelf
+        self._route = (*shelf.route, *route_of(name))
+        existing = [path for path in shelf.paths if change.read(path)] or [shelf.paths[-1]]
+        holding = [path for path in existing if self._member(_parsed(change, path))]
+        super().__init__(change, (holding or existing)[-1], VALUE)
+
+    def locate(self, name: str) -> str:
+        return self.path
+
+    def read(self, names: Iterable[str]) -> Bundle:
+        member = self._member(_parsed(self._change, self.path))
+        return as_files(_plain(member.node)) if member else {}
+
+    def write(self, changes: Mapping[str, File | None]) -> None:
+        for file in changes.values():
+            self._change.write_text(self.path, self.text_with(file))
+            if self._change.read(self.path) is None:
+                self._change.remove(self.path)
+
+    def text_with(self, file: File | None) -> str | None:
+        """The config with this value, or with None without it."""
+        text = self._change.read_text(self.path) or ""
+        text = text if text.strip("\ufeff \t\r\n") else self._shelf.blank
+        if file:
+            return self._with(text, json.loads(file.data))
+        text = self._without(text)
+        return None if text == self._shelf.blank else text
+
+    def keep_in_trash(self, key: str, files: Bundle, what: str) -> None:
+        super().keep_in_trash(quote(key), files, what)
+
+    def _member(self, root: Node | None) -> Member | None:
+        *way, last = self._route
+        parent = edits.find(root, way) if root else None
+        if parent is None:
+            return None
+        if self._shelf.has_lists:
+            return next((each for each in parent.members if each.node.value == last), None)
+        return parent.member(last)
+
+    def _with(self, text: str, value: Any) -> str:
+        if member := self._member(edits.parse(text)):
+            return edits.replace(text, member.node, _inline(value))
+        *way, last = self._route
+        for depth in range(1, len(way) + 1):
+            is_list = self._shelf.has_lists and depth == len(way)
+            text = self._with_container(text, way[:depth], "[]" if is_list else "{}")
+        parent = edits.find(edits.parse(text), way)
+        assert parent
+        if self._shelf.has_lists:
+            return edits.append(text, parent, _inline(value))
+        snippet = f"{_inline(last)}: {_inline(value)}"
+        if self._shelf.effect_of and any(_is_overruled(m, last, value) for m in parent.members):
+            return edits.prepend(text, parent, snippet)
+        return edits.append(text, parent, snippet)
+
+    def _with_container(self, text: str, way: list[str], empty: str) -> str:
+        root = edits.parse(text)
+        node = edits.find(root, way)
+        if node is None:
+            parent = edits.find(root, way[:-1])
+            assert parent
+            return edits.append(text, parent, f"{_inline(way[-1])}: {empty}")
+        if node.kind == empty[0]:
+            return text
+        if self._shelf.effect_of and empty == "{}" and node.value in STRICTNESS:
+            return edits.replace(text, node, f'{{ "*": {_inline(node.value)} }}')
+        problem = f"`{'.'.join(way)}` is not of the form `{empty}`, so nothing can be added to it"
+        raise FileError("field_type", problem, Lines(text, self.path).place(node.start))
+
+    def _without(self, text: str) -> str:
+        root = edits.parse(text)
+        member = self._member(root)
+        for depth in reversed(range(len(self._route))):
+            way = self._route[:depth]
+            parent = edits.find(root, way)
+            if not (parent and member):
+                break
+            text = edits.remove(text, parent, member)
+            root = edits.parse(text)
+            left = edits.find(root, way)
+            assert left
+            rest = text[left.start : left.end]
+            if widened := re.fullmatch(_WIDENED, rest):
+                return edits.replace(text, left, widened[1])
+            if "".join(rest.split()) not in ("{}", "[]"):
+                break
+            if not way:
+                return edits.replace(text, left, "{}")
+            holder = edits.find(root, way[:-1])
+            member = holder.member(way[-1]) if holder else None
+        return text
+
+
+def _is_overruled(rule: Member, pattern: str, effect: Any) -> bool:
+    """Whether a later rule of this pattern and effect would soften one that is there."""
+    is_covered = bool(rule.key and wildcard.matches(pattern, rule.key.value))
+    own = rule.node.value if isinstance(rule.node.value, str) else "deny"
+    return is_covered and _strictness(own) > _strictness(effect)
+
+
+def _strictness(effect: Any) -> int:
+    return STRICTNESS.get(effect, 0)
+
+
+def _parsed(change: Change, path: str) -> Node | None:
+    text = change.read_text(path)
+    if not (text and text.strip("\ufeff \t\r\n")):
+        return None
+    try:
+        root = edits.parse(text)
+    except JsonError as error:
+        place = Lines(text, path).place(error.offset)
+        raise FileError("json_invalid", str(error), place, "correct the syntax here") from None
+    if root.kind != "{":
+        raise FileError("field_type", "the settings are not a JSON object", Place(path, 1))
+    return root
+
+
+def _plain(node: Node) -> Any:
+    if node.kind == "[":
+        return [_plain(member.node) for member in node.members]
+    if node.kind == "{":
+        return {member.key.value: _plain(member.node) for member in node.members if member.key}
+    return node.value
+
+
+def _inline(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
