@@ -50,6 +50,11 @@ def test_a_secret_stops_it_whatever_the_options(site, published):
     assert refused(site, *PUBLISH, "--accept-risk") == "publish_refused"
 
 
+def test_a_secret_that_the_audit_doubts_stops_it_too(site, published):
+    site.write("skills/a/tests/test_x.py", f"assert redact({TOKEN!r})")
+    assert refused(site, *PUBLISH) == "publish_refused"
+
+
 def test_only_its_own_files_are_replaced_or_deleted(site, published):
     site.write("/www/CNAME", "mine")
     shutil.rmtree(site.path("skills/b"))

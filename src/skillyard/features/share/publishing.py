@@ -122,7 +122,8 @@ def _review(
         audited.extend(findings)
         options.on_progress(done, len(skills))
     # No option and no preference lets a secret through.
-    secrets = [found for found in audited if found.code == "embedded_secret"]
+    # Not even one that the audit takes for made up: it may be wrong, and a site is public.
+    secrets = [f._replace(severity="error") for f in audited if f.code == "embedded_secret"]
     errors = [found for found in (*checked, *secrets) if found.severity == "error"]
     if errors:
         raise SkillyardError("nothing was published", code="publish_refused", diagnostics=errors)
