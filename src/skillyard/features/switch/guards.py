@@ -19,6 +19,8 @@ from skillyard.system.paths import is_within
 from skillyard.workspace import Workspace
 
 _GUARD = {"guard": True}
+# Stands for the ids in a message. No id holds it.
+_IDS = "\0"
 
 
 def guard(
@@ -53,7 +55,11 @@ def _put_guards(rules: Rules, locations: Iterable[str]) -> None:
     view = rules.view()
     realpath = view.environment.files.realpath
     ids = {realpath(file.location): file.id for file in view.local_registry.files}
+    notes = rules.ledger.change.notes
+    guarded = []
+    alike: dict[Diagnostic, list[str]] = {}
     for location in locations:
+        earlier = len(notes)
         registered = ids.get(realpath(location))
         id = registered or id_at(view, location)
         if id is None or rules.decide(id).effect not in ("allow", effect):
@@ -63,11 +69,25 @@ def _put_guards(rules: Rules, locations: Iterable[str]) -> None:
         else:
             # The host may get it later, once it trusts the folder.
             rules.put_unjudged(id, effect, _GUARD)
-        outcome = "asks before it loads" if effect == "ask" else "starts switched off"
-        help = f"`skillyard enable {id} --host {rules.host.id}` ends that"
-        rules.ledger.change.notes.append(
-            Diagnostic("behind_ask", "warning", f"`{id}` {outcome}", help=help)
-        )
+        guarded.append(id)
+        # What the rules say of each skill in the same words is said once.
+        for note in notes[earlier:]:
+            alike.setdefault(
+                note._replace(message=note.message.replace(f"`{id}`", _IDS)), []
+            ).append(id)
+        del notes[earlier:]
+    notes += (n._replace(message=n.message.replace(_IDS, listed(ids))) for n, ids in alike.items())
+    if guarded:
+        problem = f"{rules.host.title} asks before it loads {listed(guarded)}"
+        if effect != "ask":
+            problem = f"{rules.host.title} starts with {listed(guarded)} switched off"
+        name = guarded[0] if len(guarded) == 1 else "NAME"
+        help = f"`skillyard enable {name} --host {rules.host.id}` ends that"
+        notes.append(Diagnostic("behind_ask", "warning", problem, help=help))
+
+
+def listed(ids: Iterable[str]) -> str:
+    return ", ".join(f"`{id}`" for id in ids)
 
 
 def _rules_for_guards(ledger: Ledger, host: Host, agent: str | None, *, globally: bool) -> Rules:
