@@ -26,9 +26,11 @@ if TYPE_CHECKING:
     from skillyard.features.search.searching import search
     from skillyard.features.share.adding import add
     from skillyard.features.share.installing import install
+    from skillyard.features.share.patching import patch
     from skillyard.features.share.publishing import publish
+    from skillyard.features.share.removing import remove, rollback
     from skillyard.features.share.syncing import sync
-    from skillyard.features.share.updating import remove, rollback, update
+    from skillyard.features.share.updating import update
     from skillyard.features.switch.switching import disable, enable
     from skillyard.records.approval import ApprovalError, Request
     from skillyard.records.disclosed import LoadedSkill, Prompt
@@ -81,6 +83,7 @@ __all__ = [
     "list_commands",
     "new",
     "overview",
+    "patch",
     "publish",
     "remove",
     "rollback",
@@ -129,9 +132,10 @@ _MODULES = {
     "list_commands": "features.commands.listing",
     "new": "features.new",
     "overview": "features.overview",
+    "patch": "features.share.patching",
     "publish": "features.share.publishing",
-    "remove": "features.share.updating",
-    "rollback": "features.share.updating",
+    "remove": "features.share.removing",
+    "rollback": "features.share.removing",
     "run": "runtime.agent.runner",
     "run_audit": "features.audit.auditing",
     "run_tests": "runtime.evals.suite",

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from skillyard.core.config.reader import Amend
-from skillyard.core.skills.provenance import with_sources
+from skillyard.core.provenance import with_sources
 from skillyard.core.view import View
 from skillyard.errors import ConfigError, Diagnostic
 from skillyard.hosts import get_host
@@ -75,7 +75,7 @@ class Workspace:
     def skills(self) -> list[Skill]:
         """Every skill that the host registers, denied ones too, in the catalog's order."""
         skills = self.view.quotable(self.view.listing(self.agent).all())
-        return with_sources(skills, self.environment)
+        return with_sources(skills, self.view)
 
     def diagnostics(self) -> list[Diagnostic]:
         """Every fault in the config, every file that the host drops, and every conflict."""
@@ -87,7 +87,8 @@ class Workspace:
         from skillyard.core.inspection import inspect
         from skillyard.core.lookup import kinds_named
 
-        return inspect(self.view, self.agent, id, kinds_named([kind]) if kind else ())
+        found = inspect(self.view, self.agent, id, kinds_named([kind]) if kind else ())
+        return found._replace(items=tuple(with_sources(found.items, self.view)))
 
     def instructions(self) -> list[Instruction]:
         """The instruction files, in the order that the host sends them."""

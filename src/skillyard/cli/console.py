@@ -72,6 +72,12 @@ class Console:
         return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
 
     @property
+    def has_screen(self) -> bool:
+        """Whether there is a terminal on which a list can be drawn and redrawn."""
+        is_dumb = os.name != "nt" and process_variables().get("TERM", "dumb") == "dumb"
+        return self.is_interactive and not is_dumb
+
+    @property
     def columns(self) -> int:
         if not sys.stdout.isatty():
             return _PIPE_COLUMNS

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from skillyard.cli.console import Console, Line, Styled
-from skillyard.cli.reply import column_titles, on_one_line, styled_effect
+from skillyard.cli.reply import column_titles, on_one_line, pin_facts, pinned_from, styled_effect
 from skillyard.errors import Place
 from skillyard.features.origins import Origin, cost_phrase
 from skillyard.records.inspection import Inspection, ShownRun
@@ -44,6 +44,7 @@ def _facts(item: ItemInfo, inspection: Inspection) -> Iterator[tuple[str, str | 
         yield "Description", on_one_line(inspection.description or "")
     yield "File", f"{Place(item.location, item.line)} ({item.scope})"
     yield "Plugin", item.plugin if item.kind != "plugin" else None
+    yield from pin_facts(item)
     yield "Marketplace", item.marketplace
     yield "Version", item.version
     yield "Enabled by", item.enabled_by if item.effect != "deny" else None
@@ -74,3 +75,5 @@ def _notes(item: ItemInfo) -> Iterator[str]:
         yield str(Place(item.location, item.line))
     if item.note:
         yield item.note
+    if not (item.plugin and item.kind != "plugin") and (pinned := pinned_from(item)):
+        yield pinned

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 from skillyard.cli.console import Console, Line, Styled
 from skillyard.errors import Diagnostic, SkillyardError
+from skillyard.records.items import ItemInfo
+from skillyard.records.skills import Skill
 
 SEVERITY_STYLES = {"error": "red", "warning": "yellow", "info": "cyan"}
 EFFECT_STYLES = {"allow": "green", "ask": "yellow", "deny": "red"}
@@ -108,6 +110,25 @@ def first_few(names: Sequence[str], most: int) -> str:
     if len(names) <= most:
         return shown
     return f"{shown} and {len(names) - most:,} more"
+
+
+def pinned_from(row: Skill | ItemInfo) -> str | None:
+    """As in `git.example.com/team/skills at 1a2b3c4d, owner dana`."""
+    if not (row.source and row.pin):
+        return None
+    source = row.source.removeprefix("https://").removeprefix("github.com/").removesuffix(".git")
+    pinned = f"{source} at {short_pin(row.pin)}"
+    return f"{pinned}, owner {row.owner}" if row.owner else pinned
+
+
+def pin_facts(row: Skill | ItemInfo) -> Iterator[tuple[str, str]]:
+    for label, fact in [("Source", row.source), ("Pinned at", row.pin), ("Owner", row.owner)]:
+        if fact:
+            yield label, fact
+
+
+def short_pin(resolved: str) -> str:
+    return resolved.removeprefix("sha256:")[:8]
 
 
 def on_one_line(text: str) -> str:

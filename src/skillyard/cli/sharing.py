@@ -9,7 +9,8 @@ from skillyard.cli.console import Console, Line, Styled
 from skillyard.cli.effects import effect_lines
 from skillyard.cli.findings import CAVEAT, audited_lines
 from skillyard.cli.options import add_global, add_write_options, open_workspace
-from skillyard.cli.reply import DRY_RUN_NOTE, Reply, first_few, help_lines, plural
+from skillyard.cli.reply import DRY_RUN_NOTE, Reply, first_few, help_lines, plural, short_pin
+from skillyard.core.lock_keys import Key
 from skillyard.errors import SkillyardError
 from skillyard.features.share.records import Left, Options, Shared, Step
 
@@ -31,7 +32,9 @@ def add_accept_risk(parser: ArgumentParser) -> None:
 
 
 def add_names(parser: ArgumentParser, nargs: str | int) -> None:
-    parser.add_argument("names", metavar="NAME", nargs=nargs, help="a name in skillyard.lock")
+    parser.add_argument(
+        "names", metavar="NAME", nargs=nargs, help="a name in skillyard.lock, or a source"
+    )
 
 
 class Sharing:
@@ -57,7 +60,10 @@ class Sharing:
         def text() -> Iterator[Line]:
             if not self._was_reviewed:
                 yield from self._lines(result.items, is_done=is_done)
-            yield from _left_lines(result.left)
+            refused = " ".join(found.message for found in result.diagnostics)
+            yield from _left_lines(
+                [e for e in result.left if f"`{e.name}` is not installed" not in refused]
+            )
             counts = Counter(_verb(step, is_done=is_done) for step in result.items)
             tally = (
                 ", ".join(f"{count} {verb}" for verb, count in counts.items()) or "Nothing to do"
@@ -65,10 +71,7 @@ class Sharing:
             yield f"{tally}. {DRY_RUN_NOTE}" if self._arguments.dry_run else f"{tally}."
             yield from effect_lines(result.hosts, is_done=is_done)
 
-        error = None
-        if problems := [found for found in result.diagnostics if found.severity == "error"]:
-            error = SkillyardError(f"{plural(len(problems), 'problem')} left", code="findings")
-        return Reply(result._asdict(), text, result.diagnostics, error)
+        return Reply(result._asdict(), text, result.diagnostics, _failure(result))
 
     def _review(self, steps: list[Step]) -> bool:
         self._was_reviewed = True
@@ -79,12 +82,24 @@ class Sharing:
         console = self._console
         for step in steps:
             yield from console.diff(step.diff)
-            if step.audit and (step.audit.inventory or step.audit.findings or len(steps) <= _FEW):
+            # Among many, what each one touches would bury the findings. A dry run shows it all.
+            if step.audit and (
+                len(steps) <= _FEW or (self._arguments.dry_run and step.audit.inventory)
+            ):
                 yield from audited_lines(step.audit, console)
+            elif step.audit and step.audit.findings:
+                yield from audited_lines(step.audit._replace(inventory={}), console)
         if any(step.audit for step in steps):
             yield Styled(CAVEAT, "dim")
         if rows := [_row(step, is_done=is_done) for step in steps if step.action != "unchanged"]:
             yield from console.table(rows, fit=True)
+
+
+def _failure(result: Shared) -> SkillyardError | None:
+    problems = [found for found in result.diagnostics if found.severity == "error"]
+    if not problems:
+        return None
+    return SkillyardError(f"{plural(len(problems), 'problem')} left", code="findings")
 
 
 def _left_lines(left: Sequence[Left]) -> Iterator[Line]:
@@ -103,6 +118,16 @@ def _verb(step: Step, *, is_done: bool) -> str:
 
 def _row(step: Step, *, is_done: bool) -> tuple[Styled, str, str, str]:
     verb = Styled(_verb(step, is_done=is_done), _STYLES.get(step.action, "green"))
-    version = (step.resolved or "").removeprefix("sha256:")[:8]
-    files = ", ".join(step.files)
-    return verb, step.name, version, f"owner {step.owner}; {files}" if step.owner else files
+    version = short_pin(step.resolved or "")
+    remarks = []
+    if step.owner:
+        remarks.append(f"owner {step.owner}")
+    if step.needed_by:
+        remarks.append(f"comes with {step.needed_by}")
+    if step.shared:
+        remarks.append(f"brings {first_few(step.shared, 3)}")
+    if Key.of(step.name).is_folder:
+        remarks.append(
+            ", ".join(step.files) if len(step.files) <= _FEW else plural(len(step.files), "file")
+        )
+    return verb, step.name, version, "; ".join(remarks)

@@ -37,6 +37,7 @@ GROUPS = {
         "add": "install skills or a team's set-up, reviewed and pinned",
         "install": "reproduce skillyard.lock exactly, or report drift",
         "update": "move to newer versions, after the diff and the audit",
+        "patch": "record your edits to an installed item, so that they last",
         "rollback": "put back the version before, offline",
         "remove": "delete what was installed, and keep your edits",
         "sync": "keep real copies of .agents/skills in .claude/skills",

@@ -6,7 +6,7 @@ from skillyard.core.census import Census, catalog_row
 from skillyard.core.item_inspection import ItemSearch
 from skillyard.core.missing import MissingSkill
 from skillyard.core.permissions import Ruleset
-from skillyard.core.skills.provenance import with_sources
+from skillyard.core.provenance import with_sources
 from skillyard.core.view import View
 from skillyard.errors import Diagnostic, NotFoundError, did_you_mean
 from skillyard.records.inspection import AgentVerdict, Copy, Inspection
@@ -54,7 +54,7 @@ def _loaded(view: View, agent: str, skill: Skill) -> Inspection:
     if skill.builtin:
         # A file of this name was probably meant to replace it.
         about_it += view.quoting.findings(MissingSkill(view, skill.id).reasons())
-    (quotable,) = with_sources(view.quotable([skill]), view.environment)
+    (quotable,) = with_sources(view.quotable([skill]), view)
     return Inspection(
         id=skill.id,
         skill=quotable,

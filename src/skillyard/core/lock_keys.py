@@ -1,7 +1,9 @@
 """The names in a lock. Each says where its item goes: `NAME`, `SORT/NAME` or `HOST/SORT/NAME`."""
 
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from skillyard.formats.bundle import require_safe
 from skillyard.records.items import Kind
 from skillyard.records.skills import SKILL_FILE
 
@@ -47,9 +49,17 @@ class Key(NamedTuple):
         return self.name if self.sort == "skills" else f"{self.sort}/{self.name}"
 
     @property
+    def without_host(self) -> str:
+        return str(self._replace(host=None))
+
+    @property
+    def is_plugin(self) -> bool:
+        """Whether it is a plugin that is installed whole, as opposed to one file of code."""
+        return self.sort == "plugins" and self.host is not None
+
+    @property
     def is_folder(self) -> bool:
-        """A skill, or a plugin that is installed whole."""
-        return self.sort == "skills" or (self.sort == "plugins" and self.host is not None)
+        return self.sort == "skills" or self.is_plugin
 
     @property
     def is_value(self) -> bool:
@@ -67,6 +77,12 @@ class Key(NamedTuple):
 
 def kind_of(key: str) -> Kind:
     return KINDS[Key.of(key).sort]
+
+
+def require_safe_keys(files: Mapping[str, Iterable[str]]) -> None:
+    """Each key with the names of its files. A value's key is never a path, so any text will do."""
+    paths = (f"{key}/{name}" for key in files if not Key.of(key).is_value for name in files[key])
+    require_safe(paths)
 
 
 def key_of(host: str | None, sort: str, name: str) -> str:

@@ -4,11 +4,11 @@ import os
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
-from skillyard.core.lock_keys import KINDS, Key
+from skillyard.core.lock_keys import KINDS, Key, require_safe_keys
 from skillyard.errors import FileError, Place, SkillyardError
-from skillyard.formats.bundle import require_safe
 from skillyard.formats.shapes import OBJECT, TEXT, TEXTS, map_of, matching, one_of
 from skillyard.formats.urls import without_credentials
+from skillyard.records.items import Json
 from skillyard.system.environment import Environment
 from skillyard.system.stored import Format
 
@@ -36,6 +36,8 @@ ENTRY = map_of(
     unpatched=map_of(_HASH),
 )
 _FORMAT = Format("items", 2, ENTRY)
+# The hashes of each skill's files, as they were last copied for a host.
+SYNC_RECORD = Format("skills", 1, map_of(TEXT))
 # All that format 1 knows.
 _FIRST_FIELDS = {"type", "source", "path", "resolved", "files"}
 _FIRST_FIELDS |= {"executable", "ref", "version", "owner"}
@@ -65,7 +67,7 @@ class Entry(NamedTuple):
     # The plugin that a skill came with.
     plugin: str | None = None
     # What a plugin's marketplace says of its parts.
-    declared: Mapping[str, Any] = {}
+    declared: Mapping[str, Json] = {}
     # The hash of its patch, and those of its files before that is applied.
     patch: str | None = None
     unpatched: Mapping[str, str] = {}
@@ -89,7 +91,8 @@ class Entry(NamedTuple):
         """The same version, without its patch."""
         if not self.patch:
             return self
-        return self._replace(files=self.unpatched, patch=None, unpatched={})
+        executable = tuple(name for name in self.executable if name in self.unpatched)
+        return self._replace(files=self.unpatched, executable=executable, patch=None, unpatched={})
 
     def has_same_files(self, other: "Entry") -> bool:
         return self.files == other.files and self.executable == other.executable
@@ -124,7 +127,7 @@ def _entries(stored: Mapping[str, Any], path: str) -> dict[str, Entry]:
     """A lock comes with the project, so nothing in it is taken on trust."""
     entries = {key: Entry.of(fields) for key, fields in stored.items()}
     try:
-        require_safe(f"{key}/{name}" for key, entry in entries.items() for name in entry.files)
+        require_safe_keys({key: entry.files for key, entry in entries.items()})
         for key, entry in entries.items():
             _require_sound(key, entry)
     except SkillyardError as error:

@@ -33,7 +33,9 @@ class _Reading:
     def __init__(self, view: View) -> None:
         self.view = view
         self.census = Census(view, view.default_agent)
-        self.rows = {(row.kind, row.id): row for row in self.census.rows}
+        rows = self.census.rows
+        self.rows = {(row.kind, row.id): row for row in rows if row.scope != "builtin"}
+        self.builtins = {(row.kind, row.id) for row in rows if row.scope == "builtin"}
         self.cut = {skill.id for skill in view.listing(view.default_agent).all() if skill.cut}
         self.diagnostics = [*view.registry.diagnostics, *self.census.diagnostics()]
 
@@ -58,7 +60,7 @@ def effect_of(impact: Impact, notes: list[Diagnostic]) -> HostEffect | None:
         gained=tuple(row for row in new if not _is_off(row, after)),
         lost=tuple(row for key, row in before.rows.items() if key not in after.rows),
         off=tuple(row for row in new if _is_off(row, after)),
-        cut=tuple(row for row in after.rows.values() if row.id in newly_cut and row.note),
+        cut=tuple(row for row in after.census.rows if row.id in newly_cut and row.note),
         tokens=tokens,
         added_tokens=tokens - before.census.tokens,
         complete=not any(found.is_gap for found in after.diagnostics),
@@ -95,7 +97,7 @@ def _new_faults(before: _Reading, after: _Reading) -> Iterator[Diagnostic]:
 
 def _replaced_builtins(before: _Reading, after: _Reading) -> Iterator[Diagnostic]:
     for key, row in after.rows.items():
-        if row.scope != "builtin" and key in before.rows and before.rows[key].scope == "builtin":
+        if key in before.builtins and key not in after.builtins:
             title = after.view.host.title
             problem = f"this replaces the {NOUNS[row.kind]} `{row.id}` that is built into {title}"
             yield Diagnostic("collision", "warning", problem, row.location, row.line)

@@ -17,7 +17,7 @@ from skillyard.features.effects import HostEffect, effect_of
 from skillyard.features.share.records import Options
 from skillyard.features.switch.guards import guard
 from skillyard.features.switch.ledger import Ledger
-from skillyard.features.writing import changing, hosts_to_protect
+from skillyard.features.writing import as_seen_by, changing, hosts_to_protect
 from skillyard.formats.differences import diff
 from skillyard.formats.skill_names import NAME, tidy_name
 from skillyard.formats.yaml_scalars import typed
@@ -92,9 +92,7 @@ def new(
 
     def create(change: Change) -> Created:
         hosts = workspace.hosts(globally=globally)
-        views = [
-            workspace if host == workspace.host else workspace.as_host(host.id) for host in hosts
-        ]
+        views = [as_seen_by(workspace, host) for host in hosts]
         if command:
             files = _command_files(views, name, description, globally, change.notes)
         else:

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from skillyard.core.census import Census
+from skillyard.core.provenance import with_sources
 from skillyard.errors import Diagnostic
 from skillyard.records.items import ItemInfo, Kind
 from skillyard.records.tokens import BYTES_PER_TOKEN
@@ -27,7 +28,7 @@ class Overview(NamedTuple):
 
 def overview(workspace: Workspace) -> Overview:
     census = Census(workspace.view, workspace.agent)
-    items = census.rows
+    items = with_sources(census.rows, workspace.view)
     frames = census.frames
     if workspace.view.setup.is_searching():
         items, frames = _with_search(workspace, items, frames)

@@ -31,3 +31,8 @@ def changing(
 def hosts_to_protect(workspace: Workspace) -> list[Host]:
     """The hosts that a change must not harm: each that is in use or installed."""
     return [*workspace.hosts(), *map(get_host, installed_hosts(workspace.environment))]
+
+
+def as_seen_by(workspace: Workspace, host: Host) -> Workspace:
+    """The chosen host keeps its chosen agent."""
+    return workspace if host == workspace.host else workspace.as_host(host.id)

@@ -1,7 +1,9 @@
 """Where shared things go, as the hosts' editors say."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
+from skillyard.core.host import Host
 from skillyard.hosts import CHECKED_HOSTS, LOCK_HOST, get_host
 from skillyard.records.shelves import Shelves
 from skillyard.system.environment import Environment
@@ -28,9 +30,14 @@ def shelves_by_host(environment: Environment, *, globally: bool) -> dict[str | N
     found: dict[str | None, Shelves] = {}
     for id in [LOCK_HOST, *CHECKED_HOSTS]:
         shelves = get_host(id).editor(environment).shelves(globally=globally)
-        if shelves and not any(other.home == shelves.home for other in found.values()):
-            found[None if id == LOCK_HOST else id] = shelves
+        found.setdefault(shelves.host, shelves)
     return found
+
+
+def readers_of(owner: str | None, hosts: Iterable[Host], environment: Environment) -> list[Host]:
+    """Those of the hosts that read the shelves which a lock's key names by `owner`."""
+    editors = {host: host.editor(environment) for host in hosts}
+    return [host for host in editors if editors[host].shelves(globally=False).host == owner]
 
 
 def instructions_folder(environment: Environment, *, globally: bool) -> str:

@@ -80,8 +80,8 @@ class Editor(Protocol):
     def folder(self, kind: Kind, *, globally: bool) -> str | None:
         """Where a new item of this kind goes. None if Skillyard cannot write one for this host."""
 
-    def shelves(self, *, globally: bool) -> "Shelves | None":
-        """Where the parts of a set-up go. None if Skillyard gives this host only skills."""
+    def shelves(self, *, globally: bool) -> "Shelves":
+        """Where the parts of a set-up go."""
 
     def config_files(self, *, project: bool) -> list[str]:
         """The files that may take a rule, whether or not they exist."""

@@ -152,7 +152,8 @@ class ItemInfo(NamedTuple):
 
     `tokens` and `characters` are what it adds to every request, and None if only running tells.
     `note` says why it is off or not listed, or what the host cuts.
-    The last three fields are a plugin's.
+    `marketplace`, `version` and `enabled_by` are a plugin's.
+    `source`, `pin` and `owner` are from the lock, if Skillyard installed it.
     """
 
     kind: Kind
@@ -169,3 +170,6 @@ class ItemInfo(NamedTuple):
     marketplace: str | None = None
     version: str | None = None
     enabled_by: str | None = None
+    source: str | None = None
+    pin: str | None = None
+    owner: str | None = None

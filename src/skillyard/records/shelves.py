@@ -74,13 +74,19 @@ class PluginForm(Protocol):
 
 
 class Shelves(NamedTuple):
-    """`home` is the name of the host's folder in a project. The maps are by sort."""
+    """`host` is what a lock's keys call their owner, and `home` is its folder in a project.
 
+    The maps are by sort.
+    """
+
+    host: str | None
     home: str
-    files: Mapping[str, FileShelf]
-    values: Mapping[str, ValueShelf]
+    files: Mapping[str, FileShelf] = {}
+    values: Mapping[str, ValueShelf] = {}
     # Whether an agent or a command with this frontmatter is surely written for this host.
-    claims: Callable[[Map], bool]
+    claims: Callable[[Map], bool] = lambda fields: False
     # Its settings that cannot be installed one by one, with the files that hold them in a source.
     other_settings: Mapping[str, Sequence[str]] = {}
+    # The instruction file that it reads, where that is not the one that others read.
+    instructions: str | None = None
     plugins: PluginForm | None = None

@@ -99,7 +99,7 @@ class Skill(NamedTuple):
     `tokens` and `characters` are what its catalog entry adds to every request, or else 0.
     `hidden` says why a skill that is not denied is still not listed.
     `cut` says what the host leaves out of its entry.
-    `source` is where Skillyard installed it from.
+    `source`, `pin` and `owner` are from the lock, if Skillyard installed it.
     """
 
     id: str
@@ -118,6 +118,8 @@ class Skill(NamedTuple):
     plugin: str | None
     cut: str | None = None
     source: str | None = None
+    pin: str | None = None
+    owner: str | None = None
 
     def shortened(self, entry: str, reason: str) -> "Skill":
         return self._replace(tokens=estimate_tokens(entry), characters=len(entry), cut=reason)

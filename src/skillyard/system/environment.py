@@ -23,6 +23,8 @@ _XDG_FOLDERS = {
 }
 
 LOCK_NAME = "skillyard.lock"
+# It lies with the copies, so it is committed or ignored along with them.
+SYNC_RECORD_NAME = ".skillyard-sync.json"
 
 
 def process_variables() -> Mapping[str, str]:

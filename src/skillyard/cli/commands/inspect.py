@@ -27,6 +27,7 @@ from skillyard.cli.reply import (
     column_titles,
     diagnostic_lines,
     on_one_line,
+    pin_facts,
     styled_effect,
 )
 from skillyard.core.permissions import STRICTNESS, describe
@@ -87,8 +88,7 @@ def _facts(inspection: Inspection, skill: Skill) -> Iterator[tuple[str, str]]:
     yield "File", f"{skill.location} ({skill.scope})"
     if skill.plugin:
         yield "Plugin", skill.plugin
-    if skill.source:
-        yield "Source", skill.source
+    yield from pin_facts(skill)
     if inspection.named_by:
         yield "Named by", str(inspection.named_by)
     for copy in inspection.copies:

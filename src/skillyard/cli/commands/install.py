@@ -16,6 +16,8 @@ from skillyard.features.share.installing import install
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--check", action="store_true", help="only report drift, and fail on it")
+    help = "with --check, fail on any skill that is not in the lock"
+    parser.add_argument("--all-locked", action="store_true", help=help)
     parser.add_argument("--adopt", action="store_true", help="take over skills-lock.json's skills")
     add_sharing_options(parser, is_reviewed=True)
 
@@ -23,6 +25,10 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, console: Console) -> Reply:
     sharing = Sharing(arguments, console)
     result = install(
-        sharing.workspace, check=arguments.check, adopt=arguments.adopt, **sharing.options
+        sharing.workspace,
+        check=arguments.check,
+        all_locked=arguments.all_locked,
+        adopt=arguments.adopt,
+        **sharing.options,
     )
     return sharing.reply(result, is_check=arguments.check)

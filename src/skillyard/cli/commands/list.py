@@ -27,6 +27,7 @@ from skillyard.cli.reply import (
     column_titles,
     diagnostic_lines,
     grouped,
+    pinned_from,
     plural,
     styled_effect,
 )
@@ -160,3 +161,5 @@ def _notes(workspace: Workspace, skill: Skill) -> Iterator[str]:
         yield skill.cut
     if skill.copies and skill.effect != "deny":
         yield _COPIES[skill.copies].format(len(skill.rivals) + 1)
+    if pinned := pinned_from(skill):
+        yield pinned

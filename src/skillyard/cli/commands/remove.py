@@ -1,8 +1,9 @@
-"""Delete the files that were installed, and no others. A file that you edited is
-kept in Skillyard's trash.
+"""Delete an item's files, or those of a whole source, and no others. A file that
+you edited is kept in Skillyard's trash.
 
-example:
+examples:
   skillyard remove release-notes
+  skillyard remove acme/skills
 """
 
 from argparse import ArgumentParser, Namespace
@@ -10,7 +11,7 @@ from argparse import ArgumentParser, Namespace
 from skillyard.cli.console import Console
 from skillyard.cli.reply import Reply
 from skillyard.cli.sharing import Sharing, add_names, add_sharing_options
-from skillyard.features.share.updating import remove
+from skillyard.features.share.removing import remove
 
 
 def configure(parser: ArgumentParser) -> None:

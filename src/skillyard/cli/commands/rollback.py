@@ -10,7 +10,7 @@ from argparse import ArgumentParser, Namespace
 from skillyard.cli.console import Console
 from skillyard.cli.reply import Reply
 from skillyard.cli.sharing import Sharing, add_names, add_sharing_options
-from skillyard.features.share.updating import rollback
+from skillyard.features.share.removing import rollback
 
 
 def configure(parser: ArgumentParser) -> None:

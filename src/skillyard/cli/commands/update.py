@@ -4,6 +4,7 @@ any new audit findings. Pinned commits stay, and your edits are merged or kept.
 examples:
   skillyard update --dry-run
   skillyard update release-notes
+  skillyard update acme/skills --to v2.0.0
 """
 
 from argparse import ArgumentParser, Namespace
@@ -16,10 +17,11 @@ from skillyard.features.share.updating import update
 
 def configure(parser: ArgumentParser) -> None:
     add_names(parser, "*")
+    parser.add_argument("--to", metavar="REF", help="move to this tag, branch or commit")
     add_sharing_options(parser, is_reviewed=True)
 
 
 def run(arguments: Namespace, console: Console) -> Reply:
     sharing = Sharing(arguments, console)
-    result = update(sharing.workspace, *arguments.names, **sharing.options)
+    result = update(sharing.workspace, *arguments.names, to=arguments.to, **sharing.options)
     return sharing.reply(result)

@@ -1,83 +1,150 @@
-"""Finds the skills, commands, agents, plugins and instructions in a source."""
+"""Finds the skills in a source, and tells what kind of thing that source is."""
 
 import posixpath
 import re
-from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from skillyard import limits
 from skillyard.errors import FileError, NotFoundError, SkillyardError, did_you_mean
 from skillyard.features.share.trees import Tree
 from skillyard.formats import frontmatter
-from skillyard.formats.bundle import Bundle, require_names
+from skillyard.formats.bundle import Bundle, File, require_names
 from skillyard.formats.tree import Map
 from skillyard.records.skills import SKILL_FILE
 from skillyard.system.walk import CLUTTER
 
 _NOT_ON_OFFER = CLUTTER | {"test", "tests", "fixtures", "testdata", "examples", "template"}
-# A part lies at the top of its source, or in a host's folder such as `.host/`.
-_HOST_FOLDER = r"(?P<host_folder>\.\w+/)?"
-_PART_FORMS = {
-    "commands": re.compile(rf"{_HOST_FOLDER}commands?/(?P<name>.+\.md)"),  # command/git/pr.md
-    "agents": re.compile(rf"{_HOST_FOLDER}agents?/(?P<name>.+\.md)"),  # agents/review.md
-    # plugin/notify.ts, plugins/lib/shared.js
-    "plugins": re.compile(rf"{_HOST_FOLDER}plugins?/(?P<name>[^/]+\.[jt]s|lib/.+)"),
-}
+_SHARED_FOLDER = ".agents/skills"
 # .host-plugin/plugin.json, host-extension.json
-_PLUGIN_MANIFEST = re.compile(r"\.\w+-plugin/|\w+-extension\.json$")
+PLUGIN_MANIFEST = re.compile(r"\.\w+-plugin/|\w+-extension\.json$")
+# With one of these at its top, a repository is a program. A set-up may have a package.json.
+_SIGNS_OF_CODE = """app apps cmd crates packages src build.gradle build.gradle.kts Cargo.toml
+    CMakeLists.txt composer.json Gemfile go.mod mix.exs pom.xml pubspec.yaml pyproject.toml
+    setup.py"""
+_SIGNS_OF_A_PACKAGE = {"bin", "exports", "files", "main"}
 
 
 class Item(NamedTuple):
-    """`key` is its name in the lock, and `path` its place in the source."""
+    """`key` is its name in the lock, and `path` its place in the source.
+
+    `recipe` has the other fields of its entry, by which these files can be made again.
+    """
 
     key: str
     path: str
     files: Bundle
+    recipe: Mapping[str, Any] = {}
+
+
+class Found(NamedTuple):
+    """One build of a skill. `is_inner` if it lies in another skill's folder."""
+
+    name: str
+    top: str
+    is_internal: bool
+    is_inner: bool
+
+
+class Source:
+    """What lies below `folder`. `name` stands in for that of a nameless skill at its top."""
+
+    def __init__(self, tree: Tree, folder: str, name: str) -> None:
+        self.tree = tree
+        self.folder = folder
+        self.name = name
+
+    @cached_property
+    def paths(self) -> dict[str, str]:
+        """Each path, by its part inside `folder`."""
+        start = f"{self.folder}/" if self.folder else ""
+        below = (path for path in self.tree.paths_at(self.folder) if path.startswith(start))
+        return {path.removeprefix(start): path for path in below}
+
+    @cached_property
+    def builds(self) -> list[Found]:
+        """Every folder with a skill file, apart from those among tests and examples."""
+        tops = [
+            posixpath.dirname(path)
+            for inside, path in self.paths.items()
+            if posixpath.basename(inside) == SKILL_FILE
+            and _NOT_ON_OFFER.isdisjoint(inside.split("/")[:-2])
+        ]
+        if len(tops) > limits.SOURCE_ITEMS:
+            message = f"the source holds more than {limits.SOURCE_ITEMS:,} skills"
+            raise SkillyardError(message, code="limit_exceeded")
+        # A skill at the very top often stands for a whole repository, and does not own the others.
+        owners = set(tops) - {self.folder}
+        mains = self.tree.sound_bundles([posixpath.join(top, SKILL_FILE) for top in tops])
+        found = []
+        for top, main in zip(tops, mains, strict=True):
+            fields = fields_of(main)
+            name = _declared_name(fields) or posixpath.basename(top) or self.name
+            is_inner = not owners.isdisjoint(parents(top))
+            found.append(Found(name, top, _is_internal(fields), is_inner))
+        return found
+
+    @cached_property
+    def skills(self) -> dict[str, Found]:
+        """The best build of each skill for the shared folder, by its name."""
+        best: dict[str, Found] = {}
+        for build in sorted(self.builds, key=self._rank):
+            best.setdefault(build.name, build)
+        return best
+
+    def _rank(self, build: Found) -> tuple[bool, bool, bool, bool, int, str]:
+        """A repository often mirrors its skills for each host. The plainest is the original."""
+        top = build.top
+        is_made_for_it = posixpath.dirname(top) == posixpath.join(self.folder, _SHARED_FOLDER)
+        is_whole = top == self.folder
+        return (
+            build.is_inner,
+            not is_made_for_it,
+            self.is_hidden(top),
+            is_whole,
+            top.count("/"),
+            top,
+        )
+
+    def is_hidden(self, path: str) -> bool:
+        """Whether it lies in a dot folder at the top, such as a host's."""
+        return path.startswith(posixpath.join(self.folder, "."))
+
+    @cached_property
+    def is_plugin(self) -> bool:
+        """Whether this is published as a plugin, an extension or a marketplace."""
+        return any(map(PLUGIN_MANIFEST.match, self.paths))
+
+    @cached_property
+    def purpose(self) -> str | None:
+        """What it is, if it holds more than a set-up."""
+        if self.is_plugin:
+            return "a published plugin"
+        tops = {inside.partition("/")[0] for inside in self.paths}
+        if not tops.isdisjoint(_SIGNS_OF_CODE.split()):
+            return "a code repository"
+        try:
+            package = self.tree.json(posixpath.join(self.folder, "package.json"))
+        except FileError:
+            return None
+        is_published = not (package.get("private") or _SIGNS_OF_A_PACKAGE.isdisjoint(package))
+        return "a published package" if is_published else None
 
 
 def find_skills(tree: Tree, folder: str, fallback: str, named: Collection[str] = ()) -> list[Item]:
-    """The skills below `folder`, or those `named`. `fallback` names a nameless top one."""
-    return items_at(tree, locate_skills(tree, folder, fallback, named))
-
-
-def locate_skills(
-    tree: Tree, folder: str, fallback: str, named: Collection[str] = (), home: str | None = None
-) -> dict[str, str]:
-    """Each skill's folder, by its name. Of several builds, the one made for `home` is chosen.
-
-    A skill inside another one is found only by its name.
-    """
-    candidates = skill_folders(tree, folder)
-    inner = set(candidates).difference(outer_skill_folders(tree, folder))
-    names = []
-    copies: dict[str, list[str]] = {}
-    tops = [top for top in candidates if named or top not in inner]
-    for top, name, is_internal in named_skills(tree, tops, fallback):
-        names.append(name)
-        is_wanted = name in named if named else not is_internal
-        if is_wanted:
-            copies.setdefault(name, []).append(top)
-    require_offered(named, names)
-    require_names(copies)
-    build = posixpath.join(folder, home) if home else None
-
-    def rank(top: str) -> tuple[bool, bool, int, str]:
-        # A repository often mirrors its skills for each host. The plainest place is the original.
-        return top in inner, posixpath.dirname(top) != build, top.count("/"), top
-
-    return {name: min(places, key=rank) for name, places in copies.items()}
-
-
-def named_skills(tree: Tree, tops: Sequence[str], fallback: str) -> Iterator[tuple[str, str, bool]]:
-    """Each of these folders with its skill's name, and whether that is marked as internal."""
-    mains = tree.sound_bundles([posixpath.join(top, SKILL_FILE) for top in tops])
-    for top, main in zip(tops, mains, strict=True):
-        fields = fields_of(main)
-        yield (
-            top,
-            _declared_name(fields) or posixpath.basename(top) or fallback,
-            _is_internal(fields),
-        )
+    """The outermost skills below `folder`, or those `named`, each with its whole folder."""
+    source = Source(tree, folder, fallback)
+    builds = sorted(source.builds, key=lambda build: (build.top.count("/"), build.top))
+    require_offered(named, [build.name for build in builds])
+    is_one_skill = any(build.top == folder for build in builds)
+    tops: dict[str, str] = {}
+    for name, top, is_internal, is_inner in builds:
+        is_outer = top == folder or not (is_inner or is_one_skill)
+        if name in named if named else is_outer and not is_internal:
+            tops.setdefault(name, top)
+    require_names(tops)
+    return list(map(Item, tops, tops.values(), tree.bundles(list(tops.values()))))
 
 
 def require_offered(named: Collection[str], offered: Collection[str]) -> None:
@@ -87,80 +154,24 @@ def require_offered(named: Collection[str], offered: Collection[str]) -> None:
             raise NotFoundError(f"the source has no skill `{name}`", help=help)
 
 
-def locate_parts(tree: Tree, folder: str, own_folder: str) -> dict[str, str]:
-    """The path of each command, agent and plugin, at the top or in `own_folder`, by its key."""
-    places: list[str | None] = [f"{own_folder}/"]
-    # In another host's plugin, those at the top are in that host's format.
-    if not is_plugin(tree, folder):
-        places.append(None)
-    parts: dict[str, str] = {}
-    for path, inside in paths_below(tree, folder).items():
-        if key := _part_key(inside, places):
-            parts.setdefault(key, path)
-    return parts
-
-
-def is_plugin(tree: Tree, folder: str) -> bool:
-    """Whether this is published as a plugin, an extension or a marketplace."""
-    return any(map(_PLUGIN_MANIFEST.match, paths_below(tree, folder).values()))
-
-
-def _part_key(path: str, places: Collection[str | None]) -> str | None:
-    if posixpath.basename(path).lower() == "readme.md":
-        return None
-    for kind, form in _PART_FORMS.items():
-        found = form.fullmatch(path)
-        if found and found["host_folder"] in places:
-            return f"{kind}/{found['name']}"
-    return None
-
-
-def items_at(tree: Tree, paths: dict[str, str]) -> list[Item]:
-    bundles = tree.bundles(list(paths.values()))
-    return list(map(Item, paths.keys(), paths.values(), bundles))
-
-
-def paths_below(tree: Tree, folder: str) -> dict[str, str]:
-    """Each path below `folder`, with its part inside that folder."""
-    start = f"{folder}/" if folder else ""
-    return {path: path.removeprefix(start) for path in tree.paths if path.startswith(start)}
-
-
-def skill_folders(tree: Tree, folder: str) -> list[str]:
-    """The folders that have a skill file, apart from those among tests and examples."""
-    candidates = []
-    for path, inside in paths_below(tree, folder).items():
-        if posixpath.basename(path) == SKILL_FILE:
-            around_skill = posixpath.dirname(posixpath.dirname(inside))
-            if _NOT_ON_OFFER.isdisjoint(around_skill.split("/")):
-                candidates.append(posixpath.dirname(path))
-    if len(candidates) > limits.SOURCE_ITEMS:
-        message = f"the source holds more than {limits.SOURCE_ITEMS:,} skills"
-        raise SkillyardError(message, code="limit_exceeded")
-    return sorted(candidates, key=len)
-
-
-def outer_skill_folders(tree: Tree, folder: str) -> list[str]:
-    """Those that lie in no other skill, the shortest first."""
-    candidates = skill_folders(tree, folder)
-    known = set(candidates)
-    return [top for top in candidates if known.isdisjoint(_parents(top))]
-
-
-def _parents(path: str) -> list[str]:
+def parents(path: str) -> list[str]:
     """For `a/b/c`, they are `a/b`, `a` and the top, whose path is empty."""
-    parents = []
+    found = []
     while path:
         path, _, _ = path.rpartition("/")
-        parents.append(path)
-    return parents
+        found.append(path)
+    return found
 
 
 def fields_of(files: Bundle) -> Map:
-    """A skill's frontmatter. Empty if it is broken, which the host's own check then reports."""
+    return fields_in(files[SKILL_FILE]) if SKILL_FILE in files else Map()
+
+
+def fields_in(file: File) -> Map:
+    """Its frontmatter. Empty if that is broken, which the host's own check then reports."""
     try:
-        return frontmatter.parse(files[SKILL_FILE].data.decode("utf-8-sig", "replace")).fields
-    except (FileError, KeyError):
+        return frontmatter.parse(file.data.decode("utf-8-sig", "replace")).fields
+    except FileError:
         return Map()
 
 

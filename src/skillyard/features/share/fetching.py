@@ -2,20 +2,32 @@
 
 import os
 import posixpath
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from skillyard.core.lockfile import Entry
 from skillyard.errors import Diagnostic, SkillyardError
+from skillyard.features.share.building import renamed
 from skillyard.features.share.discovery import Item, require_offered
-from skillyard.features.share.git import scratch_repository
+from skillyard.features.share.folders import submodule_paths
+from skillyard.features.share.git import Repository, scratch_repository
 from skillyard.features.share.originals import public_tree
-from skillyard.features.share.sources import Origin, with_known_ref
-from skillyard.features.share.trees import Tree
-from skillyard.formats.bundle import Bundle, File, hashes, require_names, unpack, version_of
+from skillyard.features.share.sources import Origin, is_local, named_by, with_known_ref
+from skillyard.features.share.trees import Tree, is_inside
+from skillyard.formats.bundle import (
+    Bundle,
+    File,
+    digest_of,
+    hashes,
+    require_names,
+    require_size,
+    unpack,
+    version_of,
+)
 from skillyard.formats.index import Listed
+from skillyard.formats.lfs import pointer_in
 from skillyard.formats.urls import is_url, require_encrypted, without_credentials, without_secrets
 from skillyard.records.progress import Progress
 from skillyard.records.skills import SKILL_FILE
@@ -50,6 +62,10 @@ class Fetcher(ExitStack):
     ) -> None:
         super().__init__()
         self.notes = notes
+        # For each item, the files and folders that could not be fetched, with the reason.
+        self.lacking: dict[str, dict[str, SkillyardError]] = {}
+        # The hashes that a lock pins. A Git LFS pointer among them is installed as it is.
+        self.pinned_hashes: set[str] = set()
         self._environment = environment
         self._base = base
         self._on_progress = on_progress
@@ -58,7 +74,7 @@ class Fetcher(ExitStack):
         if origin.type == "git":
             return next(self.history(origin, depth=1))
         if origin.type == "folder":
-            return Opened(origin, public_tree(origin.location, self._environment, self.notes))
+            return Opened(origin, self._folder_tree(origin.location))
         if origin.type == "index" and not _has_ending(origin.location, _FILE_ENDINGS):
             from skillyard.features.share.indexes import find_index
 
@@ -68,44 +84,98 @@ class Fetcher(ExitStack):
 
     def history(self, origin: Origin, depth: int) -> Iterator[Opened]:
         """A git source at each of its last commits, newest first."""
-        is_local = origin.location.startswith("file:") or os.path.isabs(origin.location)
-        if not is_local:
-            require_encrypted(origin.location, self._environment.variables)
-            if self._environment.is_offline:
-                message = f"{without_secrets(origin.location)} is not fetched under --offline"
-                raise SkillyardError(message, code="offline")
-        repository = self.enter_context(scratch_repository(self._environment))
+        repository = self._repository_for(origin.location)
         if origin.is_ref_uncertain:
             origin = with_known_ref(origin, repository.refs(origin.location))
         for commit in repository.fetch(origin.location, origin.ref, depth):
-            yield Opened(origin, repository.tree(commit), commit)
+            tree, submodules = repository.tree(commit)
+            tree.large_file = partial(repository.large_file, origin.location, commit)
+            for path, pinned in submodules.items():
+                url = partial(repository.submodule_url, commit, path)
+                tree.submodules[path] = partial(self._submodule, origin, url, pinned)
+            yield Opened(origin, tree, commit)
+
+    def tags(self, url: str) -> dict[str, str]:
+        return self._repository_for(url).tags(url)
+
+    def _repository_for(self, url: str) -> Repository:
+        if not is_local(url):
+            require_encrypted(url, self._environment.variables)
+            if self._environment.is_offline:
+                message = f"{without_secrets(url)} is not fetched under --offline"
+                raise SkillyardError(message, code="offline")
+        return self.enter_context(scratch_repository(self._environment))
+
+    def _submodule(self, outer: Origin, url: Callable[[], str], commit: str) -> Tree:
+        tree = self.open(named_by(outer, url(), commit)).tree
+        assert tree
+        return tree
+
+    def _folder_tree(self, folder: str) -> Tree:
+        tree = public_tree(folder, self._environment, self.notes)
+        for path in submodule_paths(folder):
+            if not tree.exists(path):
+                tree.submodules[path] = _not_checked_out
+        return tree
 
     def pin(self, opened: Opened, item: Item, listed: Listed | None = None) -> Version:
+        item = self._whole(opened.tree, item)
         digest = listed.digest if listed else None
         executable = sorted(name for name, file in item.files.items() if file.is_executable)
         entry = Entry(
             type=opened.origin.type,
-            source=self._as_stored(opened.origin.location),
+            source=self.as_stored(opened.origin.location),
             path=item.path,
             resolved=opened.commit or digest or version_of(item.files),
             files=hashes(item.files),
             executable=tuple(executable),
             ref=opened.origin.ref,
             version=listed.version if listed else None,
+            **item.recipe,
         )
         return Version(entry, item.files)
 
-    def again(self, opened: Opened, entries: Mapping[str, Entry]) -> dict[str, Version]:
-        """Installed items, as the opened source has them. Those that it lacks are left out."""
-        if opened.tree is None:
-            names = {listed.name for listed in opened.listed if listed.name in entries}
-            return self.from_index(opened, names) if names else {}
-        paths = [entry.path for entry in entries.values()]
-        items = map(Item, entries, paths, opened.tree.bundles(paths))
-        return {item.key: self.pin(opened, item) for item in items if item.files}
+    def _whole(self, tree: Tree | None, item: Item) -> Item:
+        """With the content of each Git LFS pointer or, failing that, without the pointer."""
+        tree = tree or Tree.of({})
+        lacking = {
+            path.removeprefix(item.path).lstrip("/"): _unfetched("a git submodule", error)
+            for path, error in tree.unfetched.items()
+            if is_inside(path, item.path)
+        }
+        files = dict(item.files)
+        for name, file in item.files.items():
+            pointer = pointer_in(file.data)
+            if pointer is None or file.hash in self.pinned_hashes:
+                continue
+            del files[name]
+            try:
+                require_size(
+                    "it", len(files), pointer.size + sum(len(f.data) for f in files.values())
+                )
+                data = tree.content_of(tree.layout(item.path).get(name, name), file.data)
+                if digest_of(data) != pointer.digest:
+                    raise SkillyardError("what arrived is not what the pointer names")
+                files[name] = file._replace(data=data)
+            except SkillyardError as error:
+                lacking[name] = _unfetched("in Git LFS", error)
+        self.lacking[item.key] = lacking
+        return item._replace(files=files)
 
-    def from_index(self, opened: Opened, named: Collection[str]) -> dict[str, Version]:
-        """The skills of these names or, if there are no names, all that the index lists."""
+    def listed_again(self, opened: Opened, entries: Mapping[str, Entry]) -> dict[str, Version]:
+        """Installed skills, as an index has them now. Those that it lacks are left out."""
+        offered = {listed.name for listed in opened.listed}
+        keys = {entry.name or key: key for key, entry in entries.items()}
+        names = offered.intersection(keys)
+        return self.from_index(opened, names, keys) if names else {}
+
+    def from_index(
+        self, opened: Opened, named: Collection[str], keys: Mapping[str, str] = {}
+    ) -> dict[str, Version]:
+        """The skills of these names or, if there are no names, all that the index lists.
+
+        `keys` has the name under which each is installed, if that is not its own.
+        """
         from skillyard.features.share.indexes import download_skills
 
         offered = {listed.name: listed for listed in opened.listed}
@@ -115,10 +185,13 @@ class Fetcher(ExitStack):
         require_names([listed.name for listed in usable])
         index = opened.origin.location
         bundles = download_skills(self._downloader, index, usable, self._on_progress)
-        return {
-            name: self.pin(opened, Item(name, name, files), offered[name])
-            for name, files in bundles.items()
-        }
+        versions = {}
+        for name, files in bundles.items():
+            item = Item(keys.get(name, name), name, files)
+            if item.key != name:
+                item = item._replace(files=renamed(item.key, files), recipe={"name": name})
+            versions[item.key] = self.pin(opened, item, offered[name])
+        return versions
 
     @cached_property
     def _downloader(self) -> "Downloader":
@@ -126,7 +199,7 @@ class Fetcher(ExitStack):
 
         return Downloader(self._environment.variables, is_offline=self._environment.is_offline)
 
-    def _as_stored(self, location: str) -> str:
+    def as_stored(self, location: str) -> str:
         """A URL loses its credentials, and a path starts at the lock, so that clones share it."""
         source = without_credentials(location)
         source_drive, _ = os.path.splitdrive(source)
@@ -157,6 +230,16 @@ class Fetcher(ExitStack):
         return {
             name: member._replace(mask=member.mask & file.mask) for name, member in members.items()
         }
+
+
+def _unfetched(what: str, cause: SkillyardError) -> SkillyardError:
+    message = f"it is {what}, and could not be fetched: {cause.message}"
+    return SkillyardError(message, help=cause.help)
+
+
+def _not_checked_out() -> Tree:
+    help = "run `git submodule update --init` there, or add the source with `#HEAD`"
+    raise SkillyardError("it is not checked out", help=help)
 
 
 def _has_ending(location: str, endings: tuple[str, ...]) -> bool:

@@ -1,32 +1,28 @@
 """Takes a planned installation through the audit, its rules and the review, and onto the disk."""
 
-from typing import TYPE_CHECKING
-
 from skillyard.core.changes.apply import apply
 from skillyard.core.changes.preview import Preview, preview
 from skillyard.errors import ConfigError, SkillyardError
-from skillyard.features.rulebook import unsilenced
 from skillyard.features.share import review
-from skillyard.features.share.installation import Installation, Unaudited
+from skillyard.features.share.installation import Installation
 from skillyard.features.share.placements import forget_vanished
 from skillyard.features.share.records import Shared
 from skillyard.features.share.serving import Serving
+from skillyard.features.share.unmet import unmet_needs
 from skillyard.features.switch.guards import follow_renames, restore_guards
 from skillyard.features.writing import hosts_to_protect
 from skillyard.records.skills import SKILL_FILE
-from skillyard.system.parallel import in_parallel
-
-if TYPE_CHECKING:
-    from skillyard.features.audit.auditing import Audited
 
 
 def finish(work: Installation) -> Shared:
     change = work.change
     options = work.options
     serving = Serving(work)
-    _audit(work)
+    for key, audited in work.audit(work.unaudited).items():
+        work.steps[key] = work.steps[key]._replace(audit=audited)
     work.installed.save_lock()
     serving.plan_copies()
+    change.notes += unmet_needs(work)
     if change.edits or work.guarded:
         review.require_clean_audit(list(work.steps.values()), options, change)
         _add_rules(work, serving)
@@ -46,17 +42,6 @@ def finish(work: Installation) -> Shared:
         tuple(work.left),
         effects,
     )
-
-
-def _audit(work: Installation) -> None:
-    is_wanted = unsilenced((), work.workspace.environment)
-
-    def audit(job: Unaudited) -> "Audited":
-        return review.audited(job.key, work.installed.slot(job.key), job.old, job.new, is_wanted)
-
-    for done, result in enumerate(in_parallel(audit, work.unaudited), start=1):
-        work.steps[result.name] = work.steps[result.name]._replace(audit=result)
-        work.options.on_progress(done, len(work.unaudited))
 
 
 def _add_rules(work: Installation, serving: Serving) -> None:

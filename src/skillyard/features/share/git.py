@@ -64,26 +64,54 @@ class Repository:
         listing = self._git("ls-remote", "--heads", "--tags", "--refs", "--", url)
         return set(re.findall(r"(?m)\trefs/(?:heads|tags)/(.+)$", listing.decode(errors="replace")))
 
-    def tree(self, commit: str) -> Tree:
+    def tags(self, url: str) -> dict[str, str]:
+        """The commit of each of a remote's tags."""
+        listing = self._git("ls-remote", "--tags", "--", url).decode(errors="replace")
+        # An annotated tag comes twice, the second time with its commit.
+        rows = re.findall(r"(?m)^(\w+)\trefs/tags/(.+?)(?:\^\{\})?$", listing)
+        return {name: commit for commit, name in rows}
+
+    def tree(self, commit: str) -> tuple[Tree, dict[str, str]]:
+        """Its files, and the commit of each of its submodules."""
         blobs, submodules = self._listing(commit)
         leaves = {path: Leaf(blob.size) for path, blob in blobs.items()}
         leaves.update(self._links(blobs))
-        tree = Tree(leaves, partial(self._read, blobs))
-        tree.submodules = submodules
-        return tree
+        return Tree(leaves, partial(self._read, blobs)), submodules
 
-    def _listing(self, commit: str) -> tuple[dict[str, _Blob], list[str]]:
-        """Every file and link of a commit, and the paths of its submodules."""
+    def submodule_url(self, commit: str, path: str) -> str:
+        try:
+            listing = self._git("config", "--blob", f"{commit}:.gitmodules", "--null", "--list")
+        except SkillyardError:
+            listing = b""  # There is no such file.
+        rows = (row.partition("\n") for row in listing.decode(errors="replace").split("\0"))
+        settings = {key: value for key, _, value in rows}
+        for key, value in settings.items():
+            url = settings.get(key.removesuffix(".path") + ".url")
+            if url and key.endswith(".path") and value.rstrip("/") == path:
+                return url
+        raise SkillyardError("its `.gitmodules` gives no URL for it")
+
+    def large_file(self, url: str, commit: str, pointer: bytes) -> bytes:
+        """The content of a Git LFS pointer, by the user's own Git LFS and its credentials."""
+        if not self._environment.programs("git-lfs"):
+            raise SkillyardError("Git LFS is not installed", help="install it, and try again")
+        # The commit's `.lfsconfig` may name another server.
+        self._git("update-ref", "--no-deref", "HEAD", commit)
+        settings = ("-c", f"remote.origin.url={url}", "-c", "lfs.fetchexclude=")
+        return self._git(*settings, "lfs", "smudge", given=pointer)
+
+    def _listing(self, commit: str) -> tuple[dict[str, _Blob], dict[str, str]]:
+        """Every file and link of a commit, and the commit of each of its submodules."""
         listing = self._git("ls-tree", "-r", "--long", "-z", commit)
         blobs = {}
-        submodules = []
+        submodules = {}
         for row in filter(None, listing.decode(errors="surrogateescape").split("\0")):
             facts, _, path = row.partition("\t")
             mode, type, id, size = facts.split()
             if type == "blob":
                 blobs[path] = _Blob(mode, id, int(size))
             else:
-                submodules.append(path)
+                submodules[path] = id
         return blobs, submodules
 
     def _links(self, blobs: Mapping[str, _Blob]) -> dict[str, Leaf]:
@@ -109,6 +137,7 @@ class Repository:
 
     def _git(self, *arguments: str, given: bytes = b"") -> bytes:
         variables = {"GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh", "GIT_DIR": self._folder}
+        variables["GIT_LFS_SKIP_SMUDGE"] = "0"
         return run_git(arguments, self._folder, self._environment, variables, given)
 
 

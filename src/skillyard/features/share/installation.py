@@ -1,28 +1,36 @@
 """One change to what is installed: planned item by item. `finishing` then makes it."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from skillyard.core.changes.change import Change
 from skillyard.core.lock_keys import kind_of
 from skillyard.core.lockfile import Entry
 from skillyard.errors import Diagnostic
+from skillyard.features.rulebook import unsilenced
 from skillyard.features.share import review
 from skillyard.features.share.fetching import Fetcher, Version
 from skillyard.features.share.installed import Installed
 from skillyard.features.share.loading import LoadCheck
 from skillyard.features.share.merging import Merger
-from skillyard.features.share.needs import lfs_pointers
+from skillyard.features.share.needs import Needs
+from skillyard.features.share.patches import Carried
 from skillyard.features.share.pins import Pins, as_installed
 from skillyard.features.share.records import Left, Options, Shared, Step
+from skillyard.features.share.trees import is_inside
 from skillyard.features.switch.guards import drop_guards
 from skillyard.features.switch.ledger import Ledger
 from skillyard.features.writing import changing, hosts_to_protect
 from skillyard.formats.bundle import Bundle, File, hashes
+from skillyard.formats.lfs import pointer_in
 from skillyard.records.skills import SKILL_FILE
+from skillyard.system.parallel import in_parallel
 from skillyard.workspace import Workspace
+
+if TYPE_CHECKING:
+    from skillyard.features.audit.auditing import Audited
 
 
 class Unaudited(NamedTuple):
@@ -53,12 +61,40 @@ class Installation:
         # The versions to archive, and the new text that nobody has seen yet.
         self.to_keep: list[Version] = []
         self.unaudited: list[Unaudited] = []
+        self.needs: dict[str, Needs] = {}
+        self._audited: dict[str, Unaudited] = {}
+        self._audits: dict[str, Audited] = {}
+
+    def audit(self, jobs: Sequence[Unaudited]) -> "dict[str, Audited]":
+        """By key. What was audited earlier in this change is not read again."""
+        is_wanted = unsilenced((), self.workspace.environment)
+
+        def audited(job: Unaudited) -> "Audited":
+            return review.audited(
+                job.key, self.installed.slot(job.key), job.old, job.new, is_wanted
+            )
+
+        fresh = [job for job in jobs if job != self._audited.get(job.key)]
+        results = zip(fresh, in_parallel(audited, fresh), strict=True)
+        for done, (job, result) in enumerate(results, start=1):
+            self._audited[job.key] = job
+            self._audits[job.key] = result
+            self.options.on_progress(done, len(fresh))
+        return {job.key: self._audits[job.key] for job in jobs}
 
     def report(self, key: str, entry: Entry, action: str, diff: str = "") -> None:
         path = self.installed.path(key)
         files = tuple(entry.files)
         self.steps[key] = Step(
-            key, action, path, files, entry.source, entry.resolved, entry.owner, diff
+            key,
+            action,
+            path,
+            files,
+            entry.source,
+            entry.resolved,
+            entry.owner,
+            diff,
+            shared=tuple(entry.shared.values()),
         )
 
     def put(self, key: str, version: Version, action: str, *, is_reviewed: bool = False) -> None:
@@ -68,12 +104,23 @@ class Installation:
         if old and not entry.owner:
             entry = entry._replace(owner=old.owner)
         base = self.pins.base(key, old) if old else {}
+        published = Version(entry, files)
+        faults = [] if is_reviewed else self._unfetched(key, base)
+        if old and old.patch and not is_reviewed:
+            files, conflicts = self._with_patch(key, old, files)
+            faults += conflicts
+            entry = entry._replace(files=hashes(files))
         changes, edited = Merger(self.installed, self.pins, key, base, Version(entry, files)).plan()
         diff = review.bundle_diff(self.installed.slot(key), base, files) if old else ""
-        if obstacles := self._obstacles(key, base, changes, edited):
+        if obstacles := faults or self._obstacles(key, base, changes, edited):
             self.change.notes += obstacles
             self.report(key, entry, "conflict", diff)
             return
+        if old and old.patch and not is_reviewed:
+            entry = self.installed.patches.record(key, published.entry, published.files, files)
+            self.to_keep.append(Version(entry.as_published, published.files))
+        elif entry != old:
+            entry = self._with_its_own_patch(key, old, Version(entry, files))
         if old and base:
             self._keep(key, Version(old, base))
         is_same_pin = old == entry
@@ -83,8 +130,33 @@ class Installation:
         self._place(key, old, Version(entry, files), changes)
         self.report(key, entry, "unchanged" if is_same_pin and not changes else action, diff)
         if not is_reviewed:
-            self.change.notes += lfs_pointers(key, files, self.installed.slot(key))
             self.unaudited.append(Unaudited(key, base, files))
+
+    def _unfetched(self, key: str, base: Bundle) -> list[Diagnostic]:
+        """A file that cannot be fetched now must not take the one that is installed away."""
+        real = [name for name, file in base.items() if not pointer_in(file.data)]
+        found = []
+        for name, error in self.fetcher.lacking.get(key, {}).items():
+            if any(is_inside(other, name) for other in real):
+                problem = f"`{key}` is left as it is, because of `{name}`: {error.message}"
+                found.append(Diagnostic("need_unmet", "error", problem, help=error.help))
+        return found
+
+    def _with_patch(self, key: str, old: Entry, files: Bundle) -> Carried:
+        published = self.pins.exact({key: old.as_published})[key]
+        patched = self.pins.exact({key: old})[key]
+        return self.installed.patches.carried(key, published, patched, files)
+
+    def _with_its_own_patch(self, key: str, old: Entry | None, version: Version) -> Entry:
+        """An earlier version comes back with the patch that it had, or with none."""
+        entry, files = version
+        patches = self.installed.patches
+        if entry.patch and not patches.is_current(key, entry):
+            published = self.pins.exact({key: entry.as_published})[key]
+            return patches.record(key, entry, published, files)
+        if old and old.patch and not entry.patch:
+            patches.discard(key)
+        return entry
 
     def place(self, key: str, version: Version, changes: Mapping[str, File | None]) -> None:
         """Plan these writes, and note that with them this version is in place."""
@@ -105,6 +177,8 @@ class Installation:
         slot.keep_in_trash(key, edited, f"what you edited of `{key}`")
         slot.write(dict.fromkeys(present))
         locked = self.installed.entries.pop(key, None)
+        if locked and locked.patch:
+            self.installed.patches.discard(key)
         self.installed.placements.note(key, locked, None, guards=guards)
         self.report(key, entry, "removed")
 

@@ -8,13 +8,17 @@ from functools import cached_property
 
 from skillyard.core.changes.change import Change
 from skillyard.core.lock_keys import INSTRUCTIONS, Key
-from skillyard.core.lockfile import Entry, lock_bytes, parse_lock
-from skillyard.errors import NotFoundError, SkillyardError, did_you_mean
+from skillyard.core.lockfile import Entry, locate, lock_bytes, parse_lock
+from skillyard.errors import NotFoundError, SkillyardError, UsageError, did_you_mean
 from skillyard.features.share.past import Past
+from skillyard.features.share.patches import Patches
 from skillyard.features.share.placements import Placements
 from skillyard.features.share.slots import Folder, Section
+from skillyard.features.share.sources import identity, parse_source
+from skillyard.features.share.trees import is_inside
 from skillyard.features.share.value_slot import Value
 from skillyard.formats.bundle import File, hashes
+from skillyard.formats.urls import without_secrets
 from skillyard.hosts.folders import instructions_folder, shelves_by_host
 from skillyard.records.shelves import Shelves
 from skillyard.workspace import Workspace
@@ -33,26 +37,62 @@ class Installed:
         self.locked = parse_lock(file.data, self.lock) if file else {}
         self.entries = dict(self.locked)
         self.past = Past(workspace.environment, globally=globally)
+        top = workspace.environment.top(globally)
+        self.patches = Patches(change, lambda name: self._inside(os.path.join(top, name)))
         self.placements = Placements(change, self.lock, self.locked, self.past)
 
     def named(self, names: Sequence[str]) -> dict[str, Entry]:
-        """These entries, or with no name all of them."""
+        """The entries that these names, plugins or sources stand for; with none, all of them."""
+        if not names:
+            return dict(self.entries)
+        found: dict[str, Entry] = {}
         for name in names:
-            if name not in self.entries:
-                help = did_you_mean(name, self.entries) or f"{self.lock} lists what it did"
-                message = f"Skillyard did not install `{name}`"
+            keys = self._of_item(name) or self._of_source(name)
+            if not keys:
+                known = [*self.entries, *(entry.source for entry in self.entries.values())]
+                help = did_you_mean(name, known) or f"{self.lock} lists what it did"
+                message = f"Skillyard did not install `{without_secrets(name)}`"
                 raise NotFoundError(message, code="not_installed", help=help)
-        return {name: self.entries[name] for name in names or self.entries}
+            found |= {key: self.entries[key] for key in keys}
+        return found
+
+    def _of_item(self, name: str) -> list[str]:
+        """An item for every host that has it. A plugin comes with its skills."""
+        keys = {key: Key.of(key) for key in self.entries}
+        same = [key for key, parts in keys.items() if name in (key, parts.without_host)]
+        plugins = [key for key, parts in keys.items() if parts.is_plugin and parts.name == name]
+        if same and not any(keys[key].is_plugin for key in same):
+            return same + [key for key in plugins if self.entries[same[0]].plugin == name]
+        plugin = Key.of(same[0]).name if same else name
+        skills = [key for key, entry in self.entries.items() if entry.plugin == plugin]
+        return [*same, *plugins, *skills]
+
+    def _of_source(self, typed: str) -> list[str]:
+        environment = self._workspace.environment
+        locations = {typed, environment.resolve(typed)}
+        folder = ""
+        with suppress(UsageError):
+            origin = parse_source(typed, environment)
+            locations.add(origin.location)
+            folder = origin.folder
+        wanted = set(map(identity, locations))
+        return [
+            key
+            for key, entry in self.entries.items()
+            if is_inside(entry.path, folder)
+            and not wanted.isdisjoint(
+                map(identity, [entry.source, locate(entry, environment, self.lock)])
+            )
+        ]
 
     def slot(self, key: str) -> Folder:
         parts = Key.of(key)
         if parts.sort == "skills" and not parts.host:
             return Folder(self._change, os.path.join(self._skills_folder, key))
-        if parts.sort == "instructions" and not parts.host:
-            folder = instructions_folder(self._workspace.environment, globally=self._globally)
-            path = self._inside(os.path.join(self._inside(folder), INSTRUCTIONS))
-            return Section(self._change, path, parts.name)
         shelves = self.shelves.get(parts.host)
+        if parts.sort == "instructions" and (path := self.instructions_file(parts.host)):
+            self._inside(os.path.dirname(path))
+            return Section(self._change, self._inside(path), parts.name)
         if shelves and parts.sort in shelves.values:
             shelf = shelves.values[parts.sort]
             inside = shelf._replace(paths=list(map(self._inside, shelf.paths)))
@@ -60,6 +100,12 @@ class Installed:
         if shelves and parts.sort in shelves.files:
             return self._file_slot(parts, shelves)
         raise _unknown(key)
+
+    def instructions_file(self, host: str | None) -> str | None:
+        if host:
+            return self.shelves[host].instructions if host in self.shelves else None
+        folder = instructions_folder(self._workspace.environment, globally=self._globally)
+        return os.path.join(folder, INSTRUCTIONS)
 
     def _file_slot(self, key: Key, shelves: Shelves) -> Folder:
         shelf = shelves.files[key.sort]
@@ -99,6 +145,10 @@ class Installed:
         if is_unrecorded or present - known.keys():
             known |= self._unedited(slot, self.past.entries(key))
         return placed | known
+
+    def is_ours(self, key: str) -> bool:
+        """What has left the lock with a pull or a branch switch is still ours."""
+        return key in self.entries or self.placements.get(key).now is not None
 
     def is_behind(self, key: str) -> bool:
         """Whether an item is missing, or may have files of another version than the lock's."""

@@ -5,16 +5,19 @@ from collections.abc import Iterator
 
 from skillyard.core.lock_keys import Key, kind_of
 from skillyard.core.lockfile import Entry
-from skillyard.errors import Diagnostic, NotFoundError, SkillyardError
+from skillyard.core.view import View
+from skillyard.errors import Diagnostic, NotFoundError, SkillyardError, UsageError
 from skillyard.features.share.adopting import adopt_lock, foreign_lock
 from skillyard.features.share.fetching import Version
 from skillyard.features.share.finishing import finish
+from skillyard.features.share.folders import folder_tree
 from skillyard.features.share.installation import Installation, with_installation
 from skillyard.features.share.records import Options, Review, Shared
 from skillyard.features.share.three_way import reconcile, with_new_line_ends
-from skillyard.features.share.trees import folder_tree
 from skillyard.formats.bundle import hashes
+from skillyard.hosts.folders import copy_folders
 from skillyard.records.progress import Progress, no_progress
+from skillyard.system.paths import ancestors
 from skillyard.workspace import Workspace
 
 
@@ -22,6 +25,7 @@ def install(
     workspace: Workspace,
     *,
     check: bool = False,
+    all_locked: bool = False,
     adopt: bool = False,
     globally: bool = False,
     dry_run: bool = False,
@@ -31,7 +35,12 @@ def install(
     review: Review | None = None,
     on_progress: Progress = no_progress,
 ) -> Shared:
-    """Reproduce the lock exactly, or fail. `check` only reports drift, and fetches nothing."""
+    """Reproduce the lock exactly, or fail. `check` only reports drift, and fetches nothing.
+
+    With `all_locked`, a skill that the lock does not name is drift too.
+    """
+    if all_locked and not check:
+        raise UsageError("--all-locked goes with --check")
     options = Options(
         globally=globally,
         dry_run=dry_run or check,
@@ -55,6 +64,7 @@ def install(
             )
         elif check:
             _report_drift(work)
+            work.change.notes += _unlocked(work) if all_locked else ()
         else:
             _reproduce(work)
         return finish(work)
@@ -89,6 +99,9 @@ def _reproduce(work: Installation) -> None:
 def _report_drift(work: Installation) -> None:
     for key, entry in work.installed.locked.items():
         drift = [*_changed_files(work, key, entry), *_extra_files(work, key, set(entry.files))]
+        patches = work.installed.patches
+        if entry.patch and not patches.is_current(key, entry):
+            drift.append(_drift(key, "is missing, or differs from the lock", patches.path(key)))
         work.change.notes += drift
         work.report(key, entry, "drifted" if drift else "unchanged")
     for key, entry in work.installed.left_the_lock().items():
@@ -98,6 +111,26 @@ def _report_drift(work: Installation) -> None:
             help = "`skillyard install` removes it"
             work.change.notes.append(Diagnostic("drift", "error", problem, path, help=help))
             work.report(key, entry, "drifted")
+
+
+def _unlocked(work: Installation) -> Iterator[Diagnostic]:
+    """The project's skills, or the user's, that a host in use finds and the lock does not name."""
+    environment = work.workspace.environment
+    globally = work.options.globally
+    homes = {work.installed.path(key) for key in work.installed.locked if Key.of(key).is_folder}
+    for copies in copy_folders(environment, globally=globally):
+        homes |= {os.path.join(copies.folder, key) for key in work.installed.locked}
+    homes = set(map(os.path.realpath, homes))
+    views = (View(host, environment) for host in work.hosts)
+    for file in dict.fromkeys(file for view in views for file in view.local_registry.files):
+        root = file.root
+        is_ours = root.kind == "skill" and (root.scope == "user") == globally
+        is_anothers = root.owner and not root.project_folder
+        if is_ours and not is_anothers and homes.isdisjoint(ancestors(os.path.realpath(file.home))):
+            homes.add(os.path.realpath(file.home))
+            help = "`skillyard add` it from its source, or delete it"
+            problem = f"`{file.id}` is not in the lock"
+            yield Diagnostic("unlocked", "error", problem, file.location, help=help)
 
 
 def _is_still_there(work: Installation, key: str, entry: Entry) -> bool:

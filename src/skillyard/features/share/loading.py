@@ -30,6 +30,11 @@ class LoadCheck:
                 return Diagnostic("would_not_load", "error", problem, path)
         return None
 
+    def fault_in_all(self, path: str, file: File) -> str | None:
+        """Why none of the hosts would load this text."""
+        faults = [_fault(view, file, path) for view in self._views]
+        return faults[0] if all(faults) else None
+
 
 def _fault(view: View, file: File, path: str) -> str | None:
     try:

@@ -1,14 +1,14 @@
 """One folder of copies that `sync` keeps, and its record of what was copied."""
 
 import os
-import re
 from collections.abc import Collection, Mapping
 from functools import cached_property
 
 from skillyard.core.changes.change import Edit
 from skillyard.core.lock_keys import key_of
-from skillyard.core.lockfile import Entry
+from skillyard.core.lockfile import SYNC_RECORD, Entry
 from skillyard.errors import Diagnostic, FileError, Place, SkillyardError
+from skillyard.features.share.folders import submodule_paths
 from skillyard.features.share.loading import LoadCheck
 from skillyard.features.share.originals import SkillFolders, restrict_copies
 from skillyard.features.share.records import Options, Step
@@ -18,17 +18,12 @@ from skillyard.features.switch.guards import drop_guards
 from skillyard.features.switch.ledger import Ledger
 from skillyard.features.writing import hosts_to_protect
 from skillyard.formats.bundle import Bundle, File, hashes, require_safe
-from skillyard.formats.shapes import TEXT, map_of
 from skillyard.hosts.folders import Copies
 from skillyard.records.skills import SKILL_FILE
 from skillyard.system.bundles import read_file
+from skillyard.system.environment import SYNC_RECORD_NAME
 from skillyard.system.paths import ancestors
-from skillyard.system.stored import Format
 from skillyard.workspace import Workspace
-
-# It lies with the copies, so it is committed or ignored along with them.
-_RECORD_NAME = ".skillyard-sync.json"
-_RECORD = Format("skills", 1, map_of(TEXT))
 
 
 class Mirror:
@@ -54,7 +49,7 @@ class Mirror:
         workspace.require_inside(os.path.dirname(self._folder))
         # A link, or the folder that the originals are a link to, holds no copies of ours.
         self._is_link = os.path.islink(self._folder) or _are_one(self._folder, self._source)
-        self._record_path = os.path.join(self._folder, _RECORD_NAME)
+        self._record_path = os.path.join(self._folder, SYNC_RECORD_NAME)
         # The hashes of what was last copied.
         self._record = {} if self._is_link else self._read_record()
         self._copied: list[tuple[Folder, Bundle]] = []
@@ -63,7 +58,7 @@ class Mirror:
     @staticmethod
     def is_kept(copies: Copies) -> bool:
         """Whether there are copies of ours in this folder."""
-        return os.path.isfile(os.path.join(copies.folder, _RECORD_NAME))
+        return os.path.isfile(os.path.join(copies.folder, SYNC_RECORD_NAME))
 
     def has_copy(self, name: str) -> bool:
         return name in self._record
@@ -82,7 +77,7 @@ class Mirror:
                 steps.append(self._sync_or_report(name, originals))
             self._options.on_progress(done, len(names))
         if self._record and self._record != before:
-            self._change.write(self._record_path, File(_RECORD.encode(self._record)))
+            self._change.write(self._record_path, File(SYNC_RECORD.encode(self._record)))
         elif before and not self._record:
             self._change.remove(self._record_path)
         return steps
@@ -97,7 +92,7 @@ class Mirror:
             problem = "this is a link, and was left as it is"
             raise FileError("link_in_the_way", problem, Place(self._record_path), "move it away")
         file = self._change.read(self._record_path)
-        record = _RECORD.parse(file.data, self._record_path) if file else {}
+        record = SYNC_RECORD.parse(file.data, self._record_path) if file else {}
         require_safe(
             f"{name}/{path}" for name, files in record.items() for path in files or [SKILL_FILE]
         )
@@ -265,9 +260,7 @@ def _require_same_through_link(copy: Folder, wanted: Bundle, link: str) -> None:
 
 
 def _is_submodule(path: str, top: str) -> bool:
-    modules = read_file(os.path.join(top, ".gitmodules"))
-    line = rf"(?m)^\s*path\s*=\s*{re.escape(os.path.relpath(path, top).replace(os.sep, '/'))}\s*$"
-    return bool(modules and re.search(line, modules.data.decode(errors="replace")))
+    return os.path.relpath(path, top).replace(os.sep, "/") in submodule_paths(top)
 
 
 def _conflict(name: str, placed: Mapping[str, str] | None, wanted: Bundle) -> str:

@@ -1,113 +1,170 @@
-"""What a skill reads or calls that it will not find where it is installed."""
+"""What a skill needs from outside its folder, and how its paths must change to reach that."""
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 
-from skillyard.errors import Diagnostic, Place
-from skillyard.features.share.discovery import Item, fields_of
-from skillyard.features.share.slots import Folder
-from skillyard.features.share.trees import Tree
+from skillyard import limits
+from skillyard.features.share import references
+from skillyard.features.share.discovery import Found, Source, fields_of, parents
+from skillyard.features.share.references import joined
+from skillyard.features.share.trees import is_inside
 from skillyard.formats.bundle import Bundle
-from skillyard.formats.tree import Map
 from skillyard.records.skills import SKILL_FILE
 
-_PATH = r"(?<![\w/.:$}~-])(?:[\w.-]+/)+[\w.-]*\w"  # references/done.md, ../shared/x.py
-_PLUGIN_VARIABLE = r"\$\{?(?:[A-Z]+_PLUGIN_ROOT|extensionPath)\b\}?"
-_CALL = r"`/([\w-]+)[` ]|`([\w-]+)` skill"  # `/review`, or the `review` skill
+# Inside a skill, the files that its source keeps elsewhere.
+SHARED = "_shared"
 # A path that starts so is the source's own. `docs/` or `src/` is more often the user's.
-_SHARED_FOLDERS = ("assets/", "references/", "resources/", "shared/")
-_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
-_DECLARING_KEYS = ("dependencies", "requires")
+_SHARED_FOLDERS = ("assets/", "references/", "resources/", "shared/", "_shared/")
+# A host would load these by itself, wherever they are.
+_NEVER_SHARED = re.compile(r"(?:^|/)(?:SKILL|AGENTS|CLAUDE|GEMINI)\.md$")
+_SCRIPT_ENDINGS = (".js", ".mjs", ".cjs", ".ts", ".py", ".sh")
+_SCRIPT_FOLDERS = ("bin", "lib", "scripts")
+_FRONTMATTER = r"(?s)\A\ufeff?---.*?\n---"
+
+
+class Siblings:
+    """A source's skills. `names` has what each is called once installed, if that differs."""
+
+    def __init__(self, source: Source, builds: Sequence[Found], names: Mapping[str, str]) -> None:
+        self.source = source
+        self._names = names
+        self._by_top = {build.top: build for build in builds if not build.is_inner}
+        by_folder = {posixpath.basename(top): build.name for top, build in self._by_top.items()}
+        self._by_name = by_folder | {build.name: build.name for build in self._by_top.values()}
+
+    def holding(self, path: str) -> Found | None:
+        """The skill in whose folder a path lies. One at the very top has only its own file."""
+        for top in (path, *parents(path)):
+            is_whole = top == self.source.folder
+            if top in self._by_top and (not is_whole or path == posixpath.join(top, SKILL_FILE)):
+                return self._by_top[top]
+        return None
+
+    def called(self, word: str) -> str | None:
+        return self._by_name.get(word)
+
+    def installed_name(self, name: str) -> str:
+        return self._names.get(name, name)
 
 
 class Needs:
-    """`offered` has the folder of each skill in the source, and `present` of those installed."""
+    """`skills` are by their names in the source. `shared` and `links` are as in a lock's entry.
 
-    def __init__(self, tree: Tree, offered: Mapping[str, str], present: Mapping[str, str]) -> None:
-        self._tree = tree
-        taken = set(present.values())
-        self._absent = {
-            n: top for n, top in offered.items() if n not in present and top not in taken
-        }
-        self._present = present
+    `unmet` has each path that could not be brought, with the reason.
+    """
 
-    def unmet(self, skill: Item, slot: Folder) -> Iterator[Diagnostic]:
-        """Each cause once, at its first mention in the skill's main file."""
-        text = skill.files[SKILL_FILE].data.decode(errors="replace")
-        causes = [*self._skills(skill, text), *self._paths(skill, text), *_variables(text)]
-        seen = set()
-        for mention, problem, help in causes:
-            if problem not in seen:
-                seen.add(problem)
-                place = Place(
-                    slot.locate(SKILL_FILE), text.count("\n", 0, max(text.find(mention), 0)) + 1
-                )
-                yield Diagnostic("need_unmet", "warning", f"`{skill.key}` {problem}", *place, help)
+    def __init__(self, siblings: Siblings, name: str, top: str, files: Bundle) -> None:
+        self.skills: set[str] = set()
+        self.shared: dict[str, str] = {}
+        self.links: dict[str, dict[str, str]] = {}
+        self.unmet: dict[str, str] = {}
+        self._siblings = siblings
+        self._tree = siblings.source.tree
+        self._name = name
+        self._top = top
+        self._files = files
+        for file, text in references.followed_texts(files):
+            if file == SKILL_FILE or "../" in text:
+                for mention in references.paths_in(text):
+                    self._follow(file, mention)
+        self._add_named()
+        self.skills.discard(name)
 
-    def _skills(self, skill: Item, text: str) -> Iterator[tuple[str, str, str]]:
-        called = ["".join(groups) for groups in re.findall(_CALL, text)]
-        for name in [*_declared(fields_of(skill.files)), *called]:
-            if name in self._absent:
-                yield _missing_skill(name, name)
+    def _add_named(self) -> None:
+        text = self._files[SKILL_FILE].data.decode(errors="replace")
+        # A description that names another skill only says which of the two to pick.
+        called = references.called_in(re.sub(_FRONTMATTER, "", text))
+        declared = references.declared_in(fields_of(self._files))
+        by_path = (found["name"] for found in references.host_paths_in(text))
+        self.skills.update(filter(None, map(self._siblings.called, [*declared, *called, *by_path])))
 
-    def _paths(self, skill: Item, text: str) -> Iterator[tuple[str, str, str]]:
-        for mention in dict.fromkeys(re.findall(_PATH, text)):
-            if posixpath.normpath(mention) in skill.files:
+    def _follow(self, file: str, mention: str) -> None:
+        # Prose in a subfolder often gives a path as seen from the skill's top.
+        is_prose = file.endswith(".md")
+        bases = dict.fromkeys([posixpath.dirname(file), *([""] if is_prose else [])])
+        if any(joined(base, mention) in self._files for base in bases):
+            return
+        for base in bases:
+            target = joined(posixpath.join(self._top, base), mention)
+            if self._tree.exists(target) and not is_inside(self._top, target):
+                self._reach(file, base, mention, target)
+                return
+        if file == SKILL_FILE and not mention.startswith("."):
+            self._follow_from_above(mention)
+
+    def _follow_from_above(self, mention: str) -> None:
+        """A path as seen from the top of the repository, or of a plugin in it."""
+        for folder in parents(self._top):
+            target = joined(folder, mention)
+            if target not in self._tree.leaves:
                 continue
-            if fixed := _fixed_place(mention, skill):
-                problem = f"names `{fixed}`, which is not where it is installed"
-                yield mention, problem, "correct that path in its text"
-            elif (path := self._in_source(mention, skill)) and not self._arrives(mention, path):
-                yield self._missing_file(mention, path)
+            if self._siblings.holding(target) and mention.startswith("skills/"):
+                self._reach(SKILL_FILE, "", mention, target)
+            elif mention.startswith(_SHARED_FOLDERS):
+                self._share(mention, target, start=folder, under="")
+            return
 
-    def _in_source(self, mention: str, skill: Item) -> str | None:
-        if mention.startswith("../"):
-            mention = posixpath.normpath(posixpath.join(skill.path, mention))
-        elif not mention.startswith(_SHARED_FOLDERS):
-            return None
-        return mention if mention in self._tree.leaves else None
+    def _reach(self, file: str, base: str, mention: str, target: str) -> None:
+        sibling = self._siblings.holding(target)
+        if sibling and sibling.name != self._name:
+            self.skills.add(sibling.name)
+            inside = target.removeprefix(sibling.top).lstrip("/")
+            place = posixpath.join("..", self._siblings.installed_name(sibling.name), inside)
+        elif sibling or is_inside(target, self._top):
+            place = target.removeprefix(sibling.top if sibling else self._top).lstrip("/")
+        elif self._share(mention, target, start="", under=SHARED):
+            place = f"{SHARED}/{target}"
+        else:
+            return
+        new = posixpath.relpath(joined("/skill", place), joined("/skill", base))
+        if new == posixpath.normpath(mention):
+            return
+        if not (file.endswith(".md") or new.startswith(".")):
+            new = f"./{new}"  # An import without this would name a package.
+        self.links.setdefault(file, {})[mention] = f"{new}/" if mention.endswith("/") else new
 
-    def _arrives(self, mention: str, path: str) -> bool:
-        """Installed skills stand side by side, so only `../NAME/` reaches another."""
-        name = mention.removeprefix("../").partition("/")[0]
-        return name in self._present and path.startswith(f"{self._present[name]}/")
+    def _share(self, mention: str, target: str, *, start: str, under: str) -> bool:
+        """Bring `target` below `under`, laid out as it is below `start`."""
+        if fault := self._tree.fault_at(target):
+            self.unmet[mention] = fault.message
+            return False
+        paths = self._tree.paths_at(target)
+        if _NEVER_SHARED.search(target) or len(paths) > limits.SHARED_FILES:
+            is_many = len(paths) > 1
+            self.unmet[mention] = "that is too many files" if is_many else "a host would load it"
+            return False
+        around = self._around(target)
+        if len(around) > limits.SHARED_FILES:
+            self.unmet[mention] = "it came without the many files that it leads to"
+            around = []
+        for path in [*paths, *around]:
+            name = posixpath.join(under, path.removeprefix(start).lstrip("/"))
+            is_free = name not in self._files and is_inside(path, start)
+            if is_free and self._can_share(path):
+                self.shared[name] = path
+        return True
 
-    def _missing_file(self, mention: str, path: str) -> tuple[str, str, str]:
-        for name, top in self._absent.items():
-            if mention.startswith(f"../{name}/") and path.startswith(f"{top}/"):
-                return _missing_skill(mention, name)
-        problem = f"reads `{mention}`, which lies outside its folder and will not be there"
-        return mention, problem, "copy that file from the source, and correct the path"
+    def _can_share(self, path: str) -> bool:
+        is_file = self._tree.leaves[path].link is None
+        return is_file and not (_NEVER_SHARED.search(path) or self._tree.fault_at(path))
 
-
-def lfs_pointers(key: str, files: Bundle, slot: Folder) -> Iterator[Diagnostic]:
-    for name, file in files.items():
-        if file.data.startswith(_LFS_POINTER):
-            problem = f"this file of `{key}` is only a Git LFS pointer, without its content"
-            help = "clone the source with Git LFS, and add that folder"
-            yield Diagnostic("need_unmet", "warning", problem, slot.locate(name), help=help)
-
-
-def _missing_skill(mention: str, name: str) -> tuple[str, str, str]:
-    return mention, f"needs the skill `{name}`, which is not installed", f"add --skill {name}"
-
-
-def _declared(fields: Map) -> Iterator[str]:
-    for holder in (fields, fields.section("metadata")):
-        for key in _DECLARING_KEYS:
-            yield from (name for name, _ in holder.listed(key) if isinstance(name, str))
-
-
-def _fixed_place(mention: str, skill: Item) -> str | None:
-    """`.host/skills/NAME`, if the mention is of one of the skill's own files there."""
-    found = re.fullmatch(
-        rf"(?P<place>\.(?!agents/)\w+/skills/{re.escape(skill.key)})/(?P<name>.+)", mention
-    )
-    return found["place"] if found and found["name"] in skill.files else None
-
-
-def _variables(text: str) -> Iterator[tuple[str, str, str]]:
-    for variable in re.findall(_PLUGIN_VARIABLE, text):
-        problem = f"uses `{variable}`, which has a value only inside its plugin"
-        yield variable, problem, "install the plugin with the host's own command"
+    def _around(self, target: str) -> list[str]:
+        """What a shared script may import or read, and what a shared page links to."""
+        folder = posixpath.dirname(target)
+        if target.endswith(_SCRIPT_ENDINGS):
+            above, name = posixpath.split(folder)
+            if name in _SCRIPT_FOLDERS and not is_inside(self._top, above):
+                folder = above
+            return [] if is_inside(self._top, folder) else self._tree.paths_at(folder)
+        pages = [target] if target in self._tree.leaves else []
+        for page in pages:
+            if page.endswith(".md") and self._can_share(page) and folder:
+                (file,) = self._tree.bundles([page])[0].values()
+                for link in references.links_in(file.data.decode(errors="replace")):
+                    path = joined(posixpath.dirname(page), link)
+                    if path in self._tree.leaves and is_inside(path, folder) and path not in pages:
+                        pages.append(path)
+            if len(pages) > limits.SHARED_FILES:
+                break
+        return pages

@@ -5,8 +5,9 @@ from collections.abc import Collection, Mapping
 from functools import cached_property
 
 from skillyard.errors import Diagnostic
+from skillyard.features.share.folders import FolderListing
 from skillyard.features.share.slots import Folder
-from skillyard.features.share.trees import FolderListing, Tree
+from skillyard.features.share.trees import Tree
 from skillyard.formats.bundle import Bundle
 from skillyard.records.skills import SKILL_FILE
 from skillyard.system.bundles import restrict

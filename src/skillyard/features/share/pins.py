@@ -1,6 +1,6 @@
 """Gets the very files that a lock's entries pin: from this machine, or else from their sources."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 
 from skillyard.core.lock_keys import kind_of
@@ -8,6 +8,8 @@ from skillyard.core.lockfile import Entry, locate
 from skillyard.core.trust.sources import OwnSources
 from skillyard.errors import SkillyardError
 from skillyard.features.share.archive import Archive
+from skillyard.features.share.building import Builder
+from skillyard.features.share.discovery import Source
 from skillyard.features.share.fetching import Fetcher, Opened, Version
 from skillyard.features.share.installed import Installed
 from skillyard.features.share.slots import as_section
@@ -41,9 +43,13 @@ class Pins:
             origin = Origin(entry.type, locate(entry, self._workspace.environment, lock), ref)
             groups.setdefault(origin, {})[key] = entry
         for origin, group in groups.items():
-            if not (self._globally or all(map(self.own_sources.covers, group.values()))):
-                self._workspace.trust.require(f"{lock} names a source to fetch")
+            self.require_leave(group.values())
             yield self._fetcher.open(origin), group
+
+    def require_leave(self, entries: Iterable[Entry]) -> None:
+        """A source that only the project names is reached only if the project is trusted."""
+        if not (self._globally or all(map(self.own_sources.covers, entries))):
+            self._workspace.trust.require(f"{self._installed.lock} names a source to fetch")
 
     def exact(self, entries: Mapping[str, Entry]) -> dict[str, Bundle]:
         found = {key: files for key, e in entries.items() if (files := self._at_hand(key, e))}
@@ -53,14 +59,35 @@ class Pins:
     def _fetched(self, entries: Mapping[str, Entry]) -> dict[str, Bundle]:
         found = {}
         for opened, group in self.sources(entries, as_locked=True):
-            versions = self._fetcher.again(opened, group)
+            versions = self._as_locked(opened, group)
             for key, entry in group.items():
                 found[key] = as_installed(key, versions[key]).files if key in versions else {}
+                if entry.patch and hashes(found[key]) == entry.unpatched:
+                    self.archive.keep(entry.as_published, _with_run_bits(found[key], entry))
+                    found[key] = self._installed.patches.applied(key, entry, found[key])
                 if hashes(found[key]) != entry.files:
+                    self._require_fetched(key)
                     message = f"`{key}` at {entry.source} is not what {self._installed.lock} pins"
                     help = "the source or the lock was changed; `skillyard update` shows the source"
                     raise SkillyardError(message, code="lock_mismatch", help=help)
         return {key: _with_run_bits(files, entries[key]) for key, files in found.items()}
+
+    def _as_locked(self, opened: Opened, entries: Mapping[str, Entry]) -> dict[str, Version]:
+        pinned = (entry.as_published.files.values() for entry in entries.values())
+        self._fetcher.pinned_hashes = {hash for hashes in pinned for hash in hashes}
+        try:
+            if opened.tree is None:
+                return self._fetcher.listed_again(opened, entries)
+            builder = Builder(Source(opened.tree, "", ""), self._installed.shelves)
+            items = (item for item in builder.as_locked(entries) if item.files)
+            return {item.key: self._fetcher.pin(opened, item) for item in items}
+        finally:
+            self._fetcher.pinned_hashes = set()
+
+    def _require_fetched(self, key: str) -> None:
+        for name, error in self._fetcher.lacking.get(key, {}).items():
+            message = f"`{key}` needs `{name or '.'}`: {error.message}"
+            raise SkillyardError(message, code="need_unmet", help=error.help)
 
     def base(self, key: str, entry: Entry) -> Bundle:
         """The installed version as it came. Without it, only unedited files can be replaced."""
@@ -101,7 +128,7 @@ class Pins:
 
 
 def as_installed(key: str, version: Version) -> Version:
-    if kind_of(key) != "instruction":
+    if kind_of(key) != "instruction" or version.entry.patch:
         return version
     files = as_section(version.files)
     return Version(version.entry._replace(files=hashes(files), executable=()), files)

@@ -40,7 +40,8 @@ class Placement(NamedTuple):
     @property
     def versions(self) -> list[Entry]:
         earlier = [step.before for step in self.steps]
-        return [self.now, *earlier] if self.now else earlier
+        versions = [self.now, *earlier] if self.now else earlier
+        return [*versions, *(entry.as_published for entry in versions if entry.patch)]
 
 
 class Record(NamedTuple):

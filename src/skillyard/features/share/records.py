@@ -1,9 +1,10 @@
 """What the sharing features give back, and the options that they have in common."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, NamedTuple
 
 from skillyard.errors import Diagnostic
+from skillyard.records.items import Kind
 from skillyard.records.progress import Progress, no_progress
 
 if TYPE_CHECKING:
@@ -23,6 +24,25 @@ class Step(NamedTuple):
     owner: str | None = None
     diff: str = ""
     audit: "Audited | None" = None
+    # The item that it came with, if it was not asked for itself.
+    needed_by: str | None = None
+    # The files that it needs from outside its folder in the source, by their paths there.
+    shared: tuple[str, ...] = ()
+
+
+class Choice(NamedTuple):
+    """An item to pick. `tokens` is what it adds to every request, and None if only running tells.
+
+    `loaded_tokens` is the size of its main file, and `needs` are the items that come with it.
+    """
+
+    name: str
+    kind: Kind
+    description: str
+    tokens: int | None
+    loaded_tokens: int
+    audit: "Audited"
+    needs: tuple[str, ...]
 
 
 class Left(NamedTuple):
@@ -47,6 +67,8 @@ class Shared(NamedTuple):
 
 # Is shown the steps, and says whether to go on.
 Review = Callable[[list[Step]], bool]
+# Is shown what a source offers, and gives the names to take.
+Choose = Callable[[list[Choice]], Collection[str]]
 
 
 class Options(NamedTuple):

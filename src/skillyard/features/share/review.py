@@ -1,9 +1,12 @@
 """What stands between a plan and the disk: the diff, the audit and the user's agreement."""
 
+import json
+import shlex
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from skillyard.core.changes.change import Change
+from skillyard.core.lock_keys import VALUE, kind_of
 from skillyard.errors import Diagnostic, SkillyardError
 from skillyard.features.share.records import Options, Step
 from skillyard.features.share.slots import Folder
@@ -44,12 +47,31 @@ def audited(
 
     def audit(files: Bundle) -> "Audited":
         by_path = {slot.locate(name): file.data for name, file in files.items()}
-        return audit_files(key, slot.path, by_path, is_wanted)
+        result = audit_files(key, slot.path, by_path, is_wanted)
+        if kind_of(key) != "mcp" or not files:
+            return result
+        # What a server runs is read as the one line of a script.
+        script = {f"{slot.path}.sh": _command(files).encode()}
+        run = audit_files(key, slot.path, script, is_wanted)
+        findings = [
+            found._replace(path=slot.path, line=None) for found in (*result.findings, *run.findings)
+        ]
+        inventory = {kind: values for kind, values in run.inventory.items() if kind != "scripts"}
+        return result._replace(
+            findings=tuple(dict.fromkeys(findings)), inventory=result.inventory | inventory
+        )
 
     known = {found._replace(line=None) for found in audit(old).findings}
     result = audit(new)
     fresh = (found for found in result.findings if found._replace(line=None) not in known)
     return result._replace(findings=tuple(fresh))
+
+
+def _command(files: Bundle) -> str:
+    server = json.loads(files[VALUE].data)
+    parts = [server.get("command"), server.get("args")] if isinstance(server, dict) else []
+    words = (word for part in parts for word in (part if isinstance(part, list) else [part]))
+    return shlex.join(word for word in words if isinstance(word, str))
 
 
 def require_no_errors(findings: Sequence[Diagnostic], options: Options) -> None:

@@ -11,7 +11,8 @@ from skillyard.errors import Diagnostic
 from skillyard.features.effects import HostEffect, effect_of, note_once, why_missing
 from skillyard.features.share.installation import Installation
 from skillyard.features.share.mirror import Mirror
-from skillyard.features.switch.guards import can_guard, guard
+from skillyard.features.switch.guards import can_guard, guard, listed
+from skillyard.features.writing import as_seen_by
 from skillyard.hosts import get_host
 from skillyard.hosts.folders import copy_folders
 from skillyard.records.skills import SKILL_FILE
@@ -50,27 +51,34 @@ class Serving:
             mirror.restrict()
 
     def guard(self, keys: Iterable[str]) -> None:
-        """Refuses if no host can hold them back, unless the user has accepted the risk."""
+        """Refuses if no host can hold them back.
+
+        Once the risk is accepted, a host that can ask still does, and none switches them off.
+        """
         work = self._work
         options = work.options
         names = sorted(_skill_names(keys))
         if not names:
             return
-        able = [h for h in self.hosts if can_guard(h, work.workspace, globally=options.globally)]
-        is_required = options.ask or not options.accept_risk
+        environment = work.workspace.environment
+        hosts = self.hosts
+        if options.accept_risk and not options.ask:
+            hosts = [host for host in hosts if "ask" in host.editor(environment).effects]
+        able = [h for h in hosts if can_guard(h, work.workspace, globally=options.globally)]
         served: set[str] = set()
-        for host in able or (self.hosts if is_required else ()):
+        for host in able or hosts:
             # Hosts that share a config need one rule between them.
             if host.id not in served:
-                workspace = work.workspace
-                workspace = workspace if host == workspace.host else workspace.as_host(host.id)
                 paths = [self._skill_file(host, name) for name in names]
-                guard(workspace, work.ledger, paths, globally=options.globally)
-                served.update(host.editor(workspace.environment).other_readers)
-        for host in self.hosts:
+                guard(
+                    as_seen_by(work.workspace, host), work.ledger, paths, globally=options.globally
+                )
+                served.update(host.editor(environment).other_readers)
+        for host in hosts:
             if host not in able:
-                listed = ", ".join(f"`{name}`" for name in names)
-                problem = f"{host.title} takes no rule from a project, so it may load {listed}"
+                problem = (
+                    f"{host.title} takes no rule from a project, so it may load {listed(names)}"
+                )
                 help = f"`skillyard disable NAME --host {host.id}` switches one off for you"
                 work.change.notes.append(Diagnostic("not_guarded", "warning", problem, help=help))
 

@@ -1,12 +1,14 @@
 """What a user may type as a source, in the forms of the `skills` CLI."""
 
 import os
+import posixpath
 import re
 from collections.abc import Collection
 from typing import NamedTuple
 
 from skillyard.core.lockfile import SourceType
 from skillyard.errors import UsageError
+from skillyard.formats.bundle import refusal
 from skillyard.formats.urls import is_url, without_credentials, without_secrets
 from skillyard.records.skills import SKILL_FILE
 from skillyard.system.environment import Environment
@@ -44,6 +46,10 @@ _GIT = re.compile("|".join(_GIT_FORMS))
 _UNENCODED_PASSWORD = re.compile(r"\w+://[^/:@]*:(?!\d+[/#?])[^@]*[/#?].*@")
 # team/agents/review.md
 _ONE_PART = r"(?:^|/)(?P<kind>agent|command)s?/(?P<name>[^/]+\.md)$"
+# https://host/team/repo, git@host:team/repo
+_SERVER_AND_PATH = r"(?P<server>\w+://[^/]*|[^/@]+@[^/:]+:)(?P<path>.*)"
+# What a user may leave out: `.git`, a last slash, or the place of a site's index.
+_ENDING = r"(?:\.git|(?:/\.well-known/[\w-]+)?/index\.json)?/*$"
 _CONTROL_CHARACTER = re.compile(r"[\0-\x1f]")
 
 
@@ -94,6 +100,45 @@ def _located(source: str, ref: str | None, environment: Environment) -> Origin:
     if shorthand := _SHORTHAND.fullmatch(source):
         return _hosted(shorthand, ref)
     raise _unknown(source)
+
+
+def identity(location: str) -> str:
+    """What the ways to write one source have in common, such as its HTTPS and SSH forms."""
+    location = without_credentials(location).removeprefix("file://")
+    if os.path.isabs(location):
+        return os.path.realpath(location)
+    found = re.fullmatch(_SERVER_AND_PATH, location)
+    if found is None:
+        return location
+    server = re.split("://|@", found["server"])[-1].removesuffix(":")
+    address = f"{server}/{found['path'].lstrip('/')}"
+    return re.sub(_ENDING, "", address).lower()
+
+
+def is_local(url: str) -> bool:
+    return url.startswith("file:") or os.path.isabs(url)
+
+
+def named_by(outer: Origin, url: str, ref: str | None) -> Origin:
+    """The repository that a source names, as a submodule or as a plugin of its marketplace."""
+    if url.startswith(("./", "../")):
+        return Origin("git", _beside(outer.location, url), ref)
+    if is_local(url) and not is_local(outer.location):
+        raise refusal("a source from elsewhere may not name a repository on this machine")
+    if shorthand := _SHORTHAND.fullmatch(url):
+        return _hosted(shorthand, ref)
+    if not (is_local(url) or is_url(url) or _GIT.fullmatch(url)):
+        raise refusal(f"`{without_secrets(url)}` is not a git URL")
+    return Origin("git", url, ref)
+
+
+def _beside(url: str, relative: str) -> str:
+    """As git reads a relative URL. It stays on the same server."""
+    found = re.fullmatch(_SERVER_AND_PATH, url)
+    if found is None:
+        return os.path.normpath(os.path.join(url, relative))
+    path = posixpath.normpath(f"/{found['path'].lstrip('/')}/{relative}")
+    return found["server"] + (path if found["path"].startswith("/") else path.lstrip("/"))
 
 
 def with_known_ref(origin: Origin, refs: Collection[str]) -> Origin:

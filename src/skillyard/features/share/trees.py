@@ -1,22 +1,16 @@
 """The files of a source, listed first and read only when they are chosen."""
 
-import os
 import posixpath
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from skillyard import limits
-from skillyard.errors import FileError, SkillyardError
-from skillyard.formats.bundle import Bundle, File, refusal, require_safe, require_size
-from skillyard.system.bundles import mask_of_folders, read_file
-from skillyard.system.paths import is_within
-from skillyard.system.privacy import private_name
-from skillyard.system.walk import CLUTTER, Walk
+from skillyard.core.config.document import parse_plain
+from skillyard.errors import SkillyardError
+from skillyard.formats.bundle import Bundle, refusal, require_safe, require_size
+from skillyard.formats.tree import Map
 
-# No part of any skill, and not worth a mention.
-_LITTER = CLUTTER | {".DS_Store", "Thumbs.db"}
 _MOST_HOPS = 8
 
 
@@ -37,31 +31,50 @@ class Tree:
     """
 
     def __init__(self, leaves: Mapping[str, Leaf], read: Callable[[Sequence[str]], Bundle]) -> None:
-        self.leaves = leaves
-        self.read = read
+        self.leaves = dict(leaves)
         self.paths = sorted(leaves)
-        # The paths of other repositories, whose files are not here.
-        self.submodules: Sequence[str] = ()
+        # Other repositories, each of which is fetched when something in it is first taken.
+        self.submodules: dict[str, Callable[[], Tree]] = {}
+        # Why each submodule that was asked for could not be had.
+        self.unfetched: dict[str, SkillyardError] = {}
+        # From a Git LFS pointer to its content.
+        self.large_file: Callable[[bytes], bytes] = _no_large_files
         self.on_escape: Callable[[str], None] = _refuse_link
         self.on_take: Callable[[str], None] = lambda path: None
+        self._read = read
+        # For each file of a submodule, that tree and the path in it.
+        self._entered: dict[str, tuple[Tree, str]] = {}
+        self._entered_paths: list[str] = []
+        self._layouts: dict[str, dict[str, str]] = {}
 
     @classmethod
     def of(cls, files: Bundle) -> "Tree":
         leaves = {name: Leaf(len(file.data)) for name, file in files.items()}
         return cls(leaves, lambda paths: {path: files[path] for path in paths})
 
+    def exists(self, path: str) -> bool:
+        return bool(self.paths_at(path))
+
+    def json(self, path: str) -> Map:
+        """Empty if there is no such file. Raises FileError if it is broken."""
+        if path not in self.leaves:
+            return Map()
+        texts = [file.data.decode(errors="replace") for file in self.bundles([path])[0].values()]
+        value = parse_plain(texts[0], path) if texts else None
+        return value if isinstance(value, Map) else Map()
+
     def bundles(self, tops: Sequence[str]) -> list[Bundle]:
         """What lies at each file or folder. A link within the source becomes a real copy."""
-        layouts = [self._layout(top) for top in tops]
+        layouts = [self.layout(top) for top in tops]
         wanted = sorted({path for layout in layouts for path in layout.values()})
         require_total(sum(self.leaves[path].size for path in wanted))
-        files = self.read(wanted)
+        files = self._files(wanted)
         return [{name: files[path] for name, path in layout.items()} for layout in layouts]
 
     def fault_at(self, top: str) -> SkillyardError | None:
         """Why this file or folder cannot be bundled."""
         try:
-            self._layout(top)
+            self.layout(top)
         except SkillyardError as error:
             return error
         return None
@@ -72,8 +85,45 @@ class Tree:
         found = dict(zip(sound, self.bundles(sound), strict=True))
         return [found.get(top, {}) for top in tops]
 
-    def _layout(self, top: str) -> dict[str, str]:
+    def content_of(self, path: str, pointer: bytes) -> bytes:
+        """What the Git LFS pointer at this path stands for."""
+        owner, _ = self._entered.get(path, (self, path))
+        return owner.large_file(pointer)
+
+    def enter(self, top: str) -> None:
+        """Fetch the submodules that hold `top`, and those inside it."""
+        while path := next((path for path in self.submodules if _overlap(path, top)), None):
+            try:
+                if len(self._entered_paths) >= limits.SUBMODULES:
+                    raise SkillyardError(f"only {limits.SUBMODULES} submodules are fetched")
+                self._entered_paths.append(path)
+                self._graft(path, self.submodules[path]())
+            except SkillyardError as error:
+                self.unfetched[path] = error
+            del self.submodules[path]
+
+    def _graft(self, path: str, inner: "Tree") -> None:
+        for inside, leaf in inner.leaves.items():
+            self.leaves[f"{path}/{inside}"] = leaf
+            self._entered[f"{path}/{inside}"] = (inner, inside)
+        self.submodules |= {f"{path}/{name}": open for name, open in inner.submodules.items()}
+        self.paths = sorted(self.leaves)
+
+    def _files(self, paths: Sequence[str]) -> Bundle:
+        by_owner: dict[Tree, dict[str, str]] = {}
+        for path in paths:
+            owner, inside = self._entered.get(path, (self, path))
+            by_owner.setdefault(owner, {})[inside] = path
+        return {
+            outer[inside]: file
+            for owner, outer in by_owner.items()
+            for inside, file in owner._read(list(outer)).items()
+        }
+
+    def layout(self, top: str) -> dict[str, str]:
         """For each name in the bundle, the path of the file that has its content."""
+        if top in self._layouts:
+            return self._layouts[top]
         layout = {}
         size = 0
         for name, path in self._files_at(top, prefix="", hops=0):
@@ -81,12 +131,14 @@ class Tree:
             size += self.leaves[path].size
             require_size(f"`{top or '.'}`", len(layout), size)
         require_safe(layout)
+        self._layouts[top] = layout
         return layout
 
     def _files_at(self, top: str, prefix: str, hops: int) -> Iterator[tuple[str, str]]:
         """Each file's name and path, following links. The names start with `prefix`."""
         self.on_take(top)
-        for path in self._paths_at(top):
+        self.enter(top)
+        for path in self.paths_at(top):
             inside = path.removeprefix(top).lstrip("/")
             name = posixpath.join(prefix, inside).rstrip("/")
             link = self.leaves[path].link
@@ -101,7 +153,7 @@ class Tree:
             else:
                 yield from self._files_at(target, name, hops + 1)
 
-    def _paths_at(self, top: str) -> list[str]:
+    def paths_at(self, top: str) -> list[str]:
         if not top:
             return self.paths
         if top in self.leaves:
@@ -110,6 +162,20 @@ class Tree:
         start = bisect_left(self.paths, f"{top}/")
         end = bisect_left(self.paths, f"{top}0")
         return self.paths[start:end]
+
+
+def is_inside(path: str, top: str) -> bool:
+    """Whether `path` is `top` or lies below it. The top of a source has the empty path."""
+    return not top or path == top or path.startswith(f"{top}/")
+
+
+def _overlap(path: str, other: str) -> bool:
+    return is_inside(path, other) or is_inside(other, path)
+
+
+def _no_large_files(pointer: bytes) -> bytes:
+    help = "run `git lfs pull` there, or add the repository by its URL"
+    raise SkillyardError("the source has only the pointer", help=help)
 
 
 def _is_outside(target: str) -> bool:
@@ -125,73 +191,3 @@ def require_total(size: int) -> None:
 
 def _refuse_link(path: str) -> None:
     raise refusal(f"`{path}` is a link that leads outside the source")
-
-
-class FolderListing:
-    """What lies in a folder on the disk, apart from litter and the paths in `skipped`."""
-
-    def __init__(self, folder: str, skipped: Collection[str] = ()) -> None:
-        self.root = os.path.realpath(folder)
-        self._skipped = skipped
-        self._leaves: dict[str, Leaf] = {}
-        self._problems: list[FileError] = []
-        self._walk()
-
-    @property
-    def paths(self) -> list[str]:
-        """Each file and link, and each folder that was not entered."""
-        unread = [problem.place.path for problem in self._problems]
-        return [*self._leaves, *(path for path in unread if path and path != self.root)]
-
-    def name_of(self, path: str) -> str:
-        return path.removeprefix(self.root + os.sep).replace(os.sep, "/")
-
-    def tree(self, private: Collection[str]) -> Tree:
-        """Raises if a folder that is not private could not be listed."""
-        for problem in self._problems:
-            if problem.place.path not in private:
-                raise problem
-        leaves = {
-            self.name_of(path): leaf for path, leaf in self._leaves.items() if path not in private
-        }
-        return Tree(leaves, partial(_read, self.root))
-
-    def _walk(self) -> None:
-        walk = Walk(self.root, follow_links=False)
-        for folder, _, names, subfolders in walk:
-            subfolders[:] = [entry for entry in subfolders if self._is_wanted(entry.path)]
-            for name in names:
-                path = os.path.join(folder, name)
-                if self._is_wanted(path):
-                    self._leaves[path] = Leaf(os.lstat(path).st_size)
-        for link in filter(self._is_wanted, walk.links):
-            self._leaves[link] = self._link(link)
-        self._problems = walk.problems
-
-    def _is_wanted(self, path: str) -> bool:
-        return os.path.basename(path) not in _LITTER and path not in self._skipped
-
-    def _link(self, path: str) -> Leaf:
-        target = os.path.realpath(path)
-        if not is_within(target, self.root):
-            return LINK_TO_OUTSIDE
-        return Leaf(0, os.path.relpath(target, os.path.dirname(path)).replace(os.sep, "/"))
-
-
-def _read(root: str, names: Sequence[str]) -> Bundle:
-    files = {}
-    for name in names:
-        path = os.path.join(root, *name.split("/"))
-        file = read_file(path) or File(b"")
-        files[name] = file._replace(mask=file.mask & mask_of_folders(path, root))
-    return files
-
-
-def folder_tree(root: str) -> Tree:
-    """A folder's files, apart from those whose name is private. For comparing, not for copying."""
-    listing = FolderListing(root)
-    private = set()
-    for path in listing.paths:
-        if any(map(private_name, listing.name_of(path).split("/"))):
-            private.add(path)
-    return listing.tree(private)

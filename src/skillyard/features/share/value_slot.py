@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any
-from urllib.parse import quote, unquote
+from urllib.parse import quote
 
 from skillyard.core.changes.change import Change
 from skillyard.core.config.document import Lines
@@ -18,19 +18,13 @@ from skillyard.formats.bundle import Bundle, File
 from skillyard.formats.jsonc import JsonError, Member, Node
 from skillyard.records.shelves import Route, ValueShelf
 
-# What one step of a lock's key cannot hold, since it must be safe as a file's name.
-_UNSAFE = r"[%/\\:\0-\x1f\x7f]|[. ]\Z|\A\."
 # A rule such as `"bash": "ask"`, once it has had to make room for patterns.
 _WIDENED = r'\{ "\*": ("\w+") \}'
 
 
-def value_name(route: Route) -> str:
-    """A value's name in the lock, as in `bash/rm -rf %2F` for a rule on `rm -rf /`."""
-    return "/".join(re.sub(_UNSAFE, lambda found: f"%{ord(found[0]):02X}", key) for key in route)
-
-
-def route_of(name: str) -> Route:
-    return tuple(map(unquote, name.split("/")))
+def route_of(shelf: ValueShelf, name: str) -> Route:
+    """Where a value lies on its shelf. A rule's name, as in `bash/rm -rf /`, has two steps."""
+    return tuple(name.split("/", 1)) if shelf.effect_of else (name,)
 
 
 def as_files(value: Any) -> Bundle:
@@ -43,7 +37,7 @@ class Value(Folder):
 
     def __init__(self, change: Change, shelf: ValueShelf, name: str) -> None:
         self._shelf = shelf
-        self._route = (*shelf.route, *route_of(name))
+        self._route = (*shelf.route, *route_of(shelf, name))
         existing = [path for path in shelf.paths if change.read(path)] or [shelf.paths[-1]]
         holding = [path for path in existing if self._member(_parsed(change, path))]
         super().__init__(change, (holding or existing)[-1], VALUE)
@@ -71,7 +65,7 @@ class Value(Folder):
         return None if text == self._shelf.blank else text
 
     def keep_in_trash(self, key: str, files: Bundle, what: str) -> None:
-        super().keep_in_trash(quote(key), files, what)
+        super().keep_in_trash(quote(key, safe=""), files, what)
 
     def _member(self, root: Node | None) -> Member | None:
         *way, last = self._route

@@ -27,6 +27,8 @@ class ClaudePlugins:
         found = [_listed(entry, folder, root) for entry in entries if "name" in entry]
         own = source.json(posixpath.join(folder, _MANIFEST))
         if "name" in own and not any(p.folder == folder and not p.url for p in found):
+            # A marketplace may list its own repository by that one's URL.
+            found = [plugin for plugin in found if plugin.name != own["name"]]
             found.append(Published(str(own["name"]), folder))
         return found
 

@@ -24,6 +24,7 @@ def shelves(environment: Environment, *, globally: bool) -> Shelves:
     # The host takes a folder with a manifest for a plugin, if it stands among the skills.
     skills = FileShelf(os.path.join(folder, "skills"))
     return Shelves(
+        host="claude-code",
         home=_HOME,
         files={
             "skills": skills,
@@ -39,6 +40,7 @@ def shelves(environment: Environment, *, globally: bool) -> Shelves:
         },
         claims=_claims,
         other_settings=dict.fromkeys(_OTHER_SETTINGS, _SETTINGS),
+        instructions=os.path.join(folder if globally else environment.project, "CLAUDE.md"),
         plugins=ClaudePlugins(),
     )
 

@@ -12,11 +12,16 @@ from skillyard.records.editing import Draft, Switch, SwitchRequest
 from skillyard.records.items import Item
 from skillyard.records.offers import Cause
 from skillyard.records.rules import Effect
+from skillyard.records.shelves import Shelves
 from skillyard.system.environment import Environment
 
 
 class CodexEditor(OnOffEditor):
     hook_help = '`enabled = false` under its `[hooks.state."KEY"]` in config.toml turns it off'
+
+    def shelves(self, *, globally: bool) -> Shelves:
+        own = os.path.join(os.path.dirname(user_config(self.environment)), "AGENTS.md")
+        return Shelves("codex", ".codex", instructions=own if globally else None)
 
     def config_files(self, *, project: bool) -> list[str]:
         if project:

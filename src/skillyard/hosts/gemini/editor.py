@@ -16,6 +16,7 @@ from skillyard.hosts.gemini.layout import (
 from skillyard.hosts.shared.json_editor import JsonConnector, JsonEditor
 from skillyard.records.editing import Switch, SwitchRequest
 from skillyard.records.items import Kind
+from skillyard.records.shelves import FileShelf, Shelves
 from skillyard.system.environment import Environment
 
 
@@ -28,6 +29,13 @@ class GeminiEditor(JsonEditor):
             return super().folder(kind, globally=globally)
         [settings] = self.config_files(project=not globally)
         return os.path.join(os.path.dirname(settings), "commands")
+
+    def shelves(self, *, globally: bool) -> Shelves:
+        [settings] = self.config_files(project=not globally)
+        folder = os.path.dirname(settings)
+        commands = FileShelf(os.path.join(folder, "commands"), r"commands/(?P<name>.+\.toml)")
+        instructions = os.path.join(folder if globally else self.environment.project, "GEMINI.md")
+        return Shelves("gemini", ".gemini", {"commands": commands}, instructions=instructions)
 
     def config_files(self, *, project: bool) -> list[str]:
         return [project_settings(self.environment) if project else user_settings(self.environment)]

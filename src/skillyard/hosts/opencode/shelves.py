@@ -24,6 +24,7 @@ def shelves(folder: str, configs: Sequence[str], blank: str) -> Shelves:
         return FileShelf(os.path.join(folder, f"{name}s"), f"{name}s?/(?P<name>{form})")
 
     return Shelves(
+        host=None,
         home=".opencode",
         files={
             "commands": shelf("command", r".+\.md"),

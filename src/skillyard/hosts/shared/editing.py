@@ -7,7 +7,6 @@ from skillyard.records.editing import Connection, Draft
 from skillyard.records.items import NOUNS, Item, Kind
 from skillyard.records.offers import Cause
 from skillyard.records.rules import Effect
-from skillyard.records.shelves import Shelves
 from skillyard.records.skills import SkillFile
 from skillyard.system.environment import Environment
 from skillyard.system.extras import require_extra
@@ -39,9 +38,6 @@ class OnOffEditor(ABC):
 
     def folder(self, kind: Kind, *, globally: bool) -> str | None:
         return self.environment.skills_folder(globally) if kind == "skill" else None
-
-    def shelves(self, *, globally: bool) -> Shelves | None:
-        return None
 
     @abstractmethod
     def config_files(self, *, project: bool) -> list[str]: ...

@@ -1,0 +1,46 @@
+"""What a source offers, described for someone who picks among it."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from skillyard.core.lock_keys import Key, kind_of
+from skillyard.features.share.discovery import fields_in
+from skillyard.features.share.installation import Installation
+from skillyard.features.share.offer import Offer
+from skillyard.features.share.records import Choice
+from skillyard.formats.bundle import File
+from skillyard.formats.secrets import masked
+from skillyard.records.tokens import estimate_tokens
+
+if TYPE_CHECKING:
+    from skillyard.features.audit.auditing import Audited
+
+
+def choice_of(
+    work: Installation, offer: Offer, key: str, audits: "Mapping[str, Audited]"
+) -> Choice:
+    slot = work.installed.slot(key)
+    parts = Key.of(key)
+    kind = kind_of(key)
+    main = offer.versions[key].files.get(slot.main, File(b""))
+    text = main.data.decode(errors="replace")
+    description = masked(text) if parts.is_value else str(fields_in(main).get("description", ""))
+    entry: str | None = ""
+    if kind == "skill":
+        catalog = work.workspace.view.unchecked_setup.catalog
+        entry = catalog.entry(parts.name, parts.name, description, slot.locate(slot.main))
+    elif kind == "agent":
+        entry = f"- {parts.name}: {description}"
+    elif kind == "instruction":
+        entry = text
+    elif kind in ("mcp", "plugin"):
+        entry = None
+    return Choice(
+        name=key,
+        kind=kind,
+        description=" ".join(description.split()),
+        tokens=None if entry is None else estimate_tokens(entry),
+        loaded_tokens=estimate_tokens(text),
+        audit=audits[key],
+        needs=tuple(other for other in offer.with_needs([key]) if other != key),
+    )

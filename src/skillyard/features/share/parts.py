@@ -1,0 +1,122 @@
+"""Finds the parts of a set-up in a source: all that is no skill and no published plugin."""
+
+import json
+import posixpath
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from skillyard.core.lock_keys import INSTRUCTIONS, Key
+from skillyard.errors import FileError
+from skillyard.features.share.discovery import Source, fields_in, parents
+from skillyard.features.share.records import Left
+from skillyard.features.share.value_slot import route_of
+from skillyard.formats.tree import Map, to_plain
+from skillyard.records.shelves import Route, Shelves, ValueShelf
+
+_INSTRUCTION_NAMES = (INSTRUCTIONS, "CLAUDE.md")
+
+
+class Part(NamedTuple):
+    """`value` is that of a setting, as JSON."""
+
+    key: Key
+    path: str
+    value: str = ""
+
+
+class Parts:
+    """`unread` are the source's settings that are broken, or cannot be installed one by one."""
+
+    def __init__(self, source: Source, shelves: Mapping[str | None, Shelves]) -> None:
+        self._source = source
+        self._shelves = shelves
+        self.unread: list[Left] = []
+        self._settings: dict[str, Map] = {}
+        found = [*self._files(), *self._values(), *self._instructions()]
+        self.all = list({part.key: part for part in found}.values())
+        for own in shelves.values():
+            self._name_other_settings(own)
+
+    def hosts_for(self, path: str, hosts: list[str | None]) -> list[str | None]:
+        """Of the hosts that have a shelf for it, those whose format a file may be in."""
+        (files,) = self._source.tree.sound_bundles([path])
+        fields = [fields_in(file) for file in files.values() if path.endswith(".md")]
+        claiming = [host for host in hosts if any(map(self._shelves[host].claims, fields))]
+        # A host would pass over another's restrictions, so a file with any is for one host alone.
+        return claiming[:1] or hosts
+
+    def _files(self) -> Iterator[Part]:
+        skills = {build.top for build in self._source.builds}
+        for inside, path in self._source.paths.items():
+            if posixpath.basename(path).lower() == "readme.md":
+                continue
+            keys = list(self._keys_for(inside))
+            if keys and skills.isdisjoint(parents(path)):
+                hosts = self.hosts_for(path, [key.host for key in keys])
+                yield from (Part(key, path) for key in keys if key.host in hosts)
+
+    def _keys_for(self, inside: str) -> Iterator[Key]:
+        for host, shelves in self._shelves.items():
+            name = inside.removeprefix(f"{shelves.home}/")
+            # In a published plugin, those at the top are that plugin's.
+            if name == inside and self._source.is_plugin:
+                continue
+            for sort, shelf in shelves.files.items():
+                if found := re.fullmatch(shelf.form, name):
+                    yield Key(host, sort, found["name"])
+
+    def _values(self) -> Iterator[Part]:
+        for host, shelves in self._shelves.items():
+            for sort, shelf in shelves.values.items():
+                for path in self._paths(shelves, shelf.sources):
+                    section: Any = self._read(path)
+                    for key in shelf.route:
+                        section = section.section(key)
+                    for route, value in _entries(shelf, to_plain(section)):
+                        name = "/".join(route)
+                        if all(route) and route_of(shelf, name) == route:
+                            yield Part(Key(host, sort, name), path, json.dumps(value))
+
+    def _instructions(self) -> Iterator[Part]:
+        paths = (self._source.paths.get(name) for name in _INSTRUCTION_NAMES)
+        is_one_skill = any(build.top == self._source.folder for build in self._source.builds)
+        if not is_one_skill and (path := next(filter(None, paths), None)):
+            yield Part(Key(None, "instructions", self._source.name), path)
+
+    def _name_other_settings(self, shelves: Shelves) -> None:
+        for key, names in shelves.other_settings.items():
+            for path in self._paths(shelves, names):
+                if self._read(path).get(key):
+                    reason = "Skillyard does not install this setting"
+                    self.unread.append(Left(key, path, reason, f"copy it from the source's {path}"))
+
+    def _paths(self, shelves: Shelves, names: Sequence[str]) -> list[str]:
+        insides = [name.format(home=shelves.home) for name in names]
+        if self._source.is_plugin:
+            insides = [inside for inside in insides if "/" in inside]
+        return [self._source.paths[inside] for inside in insides if inside in self._source.paths]
+
+    def _read(self, path: str) -> Map:
+        if path not in self._settings:
+            self._settings[path] = Map()
+            try:
+                self._settings[path] = self._source.tree.json(path)
+            except FileError as error:
+                reason = f"line {error.place.line} cannot be read: {error.message}"
+                self.unread.append(Left(path, path, reason, "ask its author to mend that"))
+        return self._settings[path]
+
+
+def _entries(shelf: ValueShelf, section: Mapping[str, Any]) -> Iterator[tuple[Route, Any]]:
+    for key, value in section.items():
+        if shelf.effect_of is None:
+            if key not in shelf.supplied:
+                yield (key,), value
+            continue
+        rules: list[tuple[Route, Any]] = [((key,), value)]
+        if isinstance(value, dict):
+            rules = [((key, pattern), effect) for pattern, effect in value.items()]
+        elif isinstance(value, list):
+            rules = [((key, member), member) for member in value if isinstance(member, str)]
+        yield from (rule for rule in rules if shelf.effect_of(*rule))
