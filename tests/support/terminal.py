@@ -4,8 +4,11 @@ import os
 import subprocess
 
 
-def at_terminal(site, *arguments, typed=""):
-    """The exit status, and all that the terminal showed."""
+def at_terminal(site, *arguments, typed="", answers=()):
+    """The exit status, and all that the terminal showed.
+
+    Each of `answers` is a text to wait for, and the keys to type then.
+    """
     import pty
 
     ours, theirs = pty.openpty()
@@ -14,9 +17,14 @@ def at_terminal(site, *arguments, typed=""):
     os.close(theirs)
     os.write(ours, typed.encode())
     shown = b""
+    waiting = list(answers)
+    answered = 0
     try:
         while chunk := os.read(ours, 65536):
             shown += chunk
+            if waiting and waiting[0][0].encode() in shown[answered:]:
+                os.write(ours, waiting.pop(0)[1].encode())
+                answered = len(shown)
     except OSError:
         pass  # Linux reports the end of a terminal as an error.
     os.close(ours)
