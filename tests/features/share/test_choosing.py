@@ -3,9 +3,9 @@
 import pytest
 
 from skillyard import update
-from tests.features.share.conftest import refused
+from tests.features.share.conftest import clone, commit, refused
 from tests.features.share.test_add import TEAM, locked
-from tests.support.site import skill_text
+from tests.support.site import codes, skill_text
 
 
 def left(answer):
@@ -40,7 +40,7 @@ def test_a_plugin_whose_only_skills_are_in_a_hosts_folder_gives_them(site):
 
 
 def test_parts_that_the_host_would_not_read_are_not_written(site, upstream):
-    site.host = "claude-code"
+    site.host = "codex"
     upstream.commit({"agents/x.md": "---\nname: x\ndescription: X\ntools: Read, Grep\n---\nHi\n"})
     assert left(site.json("add", upstream.url, "--yes")) == {"agents/x.md"}
     assert not site.path(".opencode").exists()
@@ -65,17 +65,85 @@ def test_one_agent_is_added_by_its_path(site, upstream):
 
 
 def test_a_skill_at_the_top_does_not_hide_the_others(site, upstream):
-    upstream.commit({"SKILL.md": skill_text("top")})
-    assert left(site.json("add", upstream.url, "--dry-run")) == {"a", "b"}
-    site.json("add", upstream.url, "--skill", "b", "--yes")
-    assert list(site.skills()) == ["b"]
+    upstream.commit(
+        {
+            "SKILL.md": skill_text("top", body="Read skills/a/SKILL.md, then run bin/x.sh"),
+            "bin/x.sh": "echo hi",
+            "AGENTS.md": "For contributors.",
+            ".claude-plugin/plugin.json": {"name": "top"},
+            "test/fixtures/x/SKILL.md": skill_text("fixture"),
+        }
+    )
+    assert codes(site.json("add", upstream.url, "--yes")) == []
+    assert {id: skill["rivals"] for id, skill in site.skills().items()} == {
+        "a": [],
+        "b": [],
+        "top": [],
+    }
+    assert list(locked(site)["top"]["files"]) == ["SKILL.md", "bin/x.sh", "skills/a/run.sh"]
+    assert "Read ../a/SKILL.md," in site.path(".agents/skills/top/SKILL.md").read_text()
 
 
-def test_a_submodule_is_named(site, upstream):
-    entry = f"160000,{upstream.first},skills/vendor"
-    site.git("update-index", "--add", "--cacheinfo", entry, cwd=upstream.path)
-    site.git("commit", "-qm", "vendor", cwd=upstream.path)
-    assert "skills/vendor: it is a git submodule" in site.run("add", upstream.url, "-y").stdout
+def test_a_host_with_its_own_folder_gets_the_build_for_that(site, upstream):
+    site.host = "claude-code"
+    builds = [".agents/skills", ".claude/skills", ".cursor/skills"]
+    upstream.commit({f"{f}/c/SKILL.md": skill_text("c", body=f"For {f}.") for f in builds})
+    site.json("add", upstream.url, "--skill", "c", "--yes")
+    for folder in builds[:2]:
+        assert f"For {folder}." in site.path(f"{folder}/c/SKILL.md").read_text()
+    assert site.json("sync", "--check")["ok"]
+    site.json("remove", "c")
+    assert (locked(site), site.skills()) == ({}, {})
+    site.json("rollback", "c")
+    assert list(locked(site)) == ["c", "claude-code/skills/c"]
+
+
+def test_what_a_manifest_does_not_list_stays_behind(site, upstream):
+    files = {f"skills/{top}/SKILL.md": skill_text(top[-1]) for top in ("good/c", "deprecated/d")}
+    manifest = {"name": "kit", "skills": ["./skills/good/c"]}
+    upstream.commit({**files, ".claude-plugin/plugin.json": manifest})
+    assert left(site.json("add", upstream.url, "--yes")) == {"d"}
+    assert list(locked(site)) == ["a", "b", "c"]
+
+
+def test_a_marketplaces_plugins_give_their_skills_and_are_named(site):
+    entries = [{"name": name, "source": f"./plugins/{name}"} for name in ("one", "two")]
+    site.write("/shop/.claude-plugin/marketplace.json", {"name": "shop", "plugins": entries})
+    site.skill("a", "/shop/plugins/one/skills")
+    site.skill("b", "/shop/plugins/two/skills")
+    site.write("/shop/plugins/two/commands/go.md", "Go.")
+    assert left(site.json("add", "../shop", "--yes")) == {"two"}
+    assert list(locked(site)) == ["a", "b"]
+
+
+def test_skills_in_dot_folders_below_the_skills_folder_are_published(site):
+    site.skill("a", "/kit/skills/.curated")
+    site.write("/kit/src/x.py")
+    site.json("add", "../kit", "--yes")
+    assert list(locked(site)) == ["a"]
+
+
+def test_another_name_lasts_through_update_and_install(site, upstream):
+    site.json("add", f"{upstream.url}@a", "--as", "123", "--yes")
+    upstream.revise("one", "newer")
+    assert left(site.json("update", "--yes")) == set()
+    site.write(".gitignore", ".agents/\n")
+    commit(site)
+    colleague = clone(site)
+    colleague.json("install")
+    assert list(colleague.skills()) == ["123"]
+    assert "newer" in colleague.path(".agents/skills/123/SKILL.md").read_text()
+
+
+def test_a_command_can_have_another_name(site, upstream):
+    upstream.commit(TEAM)
+    site.json("add", upstream.url, "--pick", "commands/ship.md", "--as", "send", "--yes")
+    assert site.path(".opencode/commands/send.md").read_text() == TEAM[".opencode/commands/ship.md"]
+
+
+@pytest.mark.parametrize("options", [["--as", "x"], ["--skill", "a", "--as", "../x"]])
+def test_another_name_is_for_one_item_and_must_be_a_name(site, upstream, options):
+    assert refused(site, "add", upstream.url, *options, "--yes") in ("usage", "name_form")
 
 
 @pytest.mark.parametrize("note", [{}, {"skills/a/README.md": "This has moved."}])
