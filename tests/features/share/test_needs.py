@@ -112,6 +112,14 @@ def test_every_path_that_held_in_the_source_holds_once_installed(site, upstream)
     colleague_gets_the_same(site)
 
 
+def test_a_build_that_kept_its_originals_paths_gets_those_files(site, upstream):
+    body = "Read ../../docs/guide.md"
+    add_c(
+        site, upstream, files={".agents/skills/c/SKILL.md": skill_text("c", body=body)}, body=body
+    )
+    assert locked(site)["c"]["shared"] == {"_shared/docs/guide.md": "docs/guide.md"}
+
+
 def test_a_shared_file_is_updated_too(site, upstream):
     add_c(site, upstream, body="Read ../../references/list.md")
     upstream.commit({"references/list.md": "Newer."})

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Mapping, Sequence
+from itertools import product
 
 from skillyard import limits
 from skillyard.features.share import references
@@ -15,7 +16,7 @@ from skillyard.records.skills import SKILL_FILE
 # Inside a skill, the files that its source keeps elsewhere.
 SHARED = "_shared"
 # A path that starts so is the source's own. `docs/` or `src/` is more often the user's.
-_SHARED_FOLDERS = ("assets/", "references/", "resources/", "shared/", "_shared/")
+_SHARED_FOLDERS = r"(?:assets|references|resources|scripts|_?shared|templates)/"
 # A host would load these by itself, wherever they are.
 _NEVER_SHARED = re.compile(r"(?:^|/)(?:SKILL|AGENTS|CLAUDE|GEMINI)\.md$")
 _SCRIPT_ENDINGS = (".js", ".mjs", ".cjs", ".ts", ".py", ".sh")
@@ -30,6 +31,9 @@ class Siblings:
         self.source = source
         self._names = names
         self._by_top = {build.top: build for build in builds if not build.is_inner}
+        self._tops: dict[str, list[str]] = {}
+        for top, build in self._by_top.items():
+            self._tops.setdefault(build.name, []).append(top)
         by_folder = {posixpath.basename(top): build.name for top, build in self._by_top.items()}
         self._by_name = by_folder | {build.name: build.name for build in self._by_top.values()}
 
@@ -40,6 +44,9 @@ class Siblings:
             if top in self._by_top and (not is_whole or path == posixpath.join(top, SKILL_FILE)):
                 return self._by_top[top]
         return None
+
+    def tops_of(self, name: str) -> list[str]:
+        return self._tops.get(name, [])
 
     def called(self, word: str) -> str | None:
         return self._by_name.get(word)
@@ -85,9 +92,11 @@ class Needs:
         bases = dict.fromkeys([posixpath.dirname(file), *([""] if is_prose else [])])
         if any(joined(base, mention) in self._files for base in bases):
             return
-        for base in bases:
-            target = joined(posixpath.join(self._top, base), mention)
-            if self._tree.exists(target) and not is_inside(self._top, target):
+        # A build for one host often keeps the paths of the original, which lies at another depth.
+        tops = [self._top, *self._siblings.tops_of(self._name)]
+        for top, base in product(tops if mention.startswith("../") else tops[:1], bases):
+            target = joined(posixpath.join(top, base), mention)
+            if self._tree.exists(target) and not is_inside(top, target):
                 self._reach(file, base, mention, target)
                 return
         if file == SKILL_FILE and not mention.startswith("."):
@@ -101,7 +110,7 @@ class Needs:
                 continue
             if self._siblings.holding(target) and mention.startswith("skills/"):
                 self._reach(SKILL_FILE, "", mention, target)
-            elif mention.startswith(_SHARED_FOLDERS):
+            elif re.match(_SHARED_FOLDERS, mention):
                 self._share(mention, target, start=folder, under="")
             return
 

@@ -62,16 +62,15 @@ def _not_brought(work: Installation, job: Unaudited) -> Iterator[_Unmet]:
 def _paths(work: Installation, text: str, files: Files) -> Iterator[_Unmet]:
     """Those that spell out where a skill is installed, and lead nowhere here."""
     environment = work.workspace.environment
+    named = set()
     for found in references.host_paths_in(text):
-        top = environment.top(globally=bool(found["home"]))
-        path = os.path.normpath(os.path.join(top, found["place"] + found["rest"]))
-        if found["name"] in work.installed.entries and not files.exists(path):
-            place = f"{'~/' if found['home'] else ''}{found['place']}"
-            yield (
-                found[0],
-                f"names files in `{place}` that are not there",
-                _way_to(work, found, files),
-            )
+        place = f"{'~/' if found['home'] else ''}{found['place']}"
+        if place in named or found["name"] not in work.installed.entries:
+            continue
+        if not files.exists(environment.resolve(place + found["rest"], environment.project)):
+            named.add(place)
+            problem = f"names files in `{place}` that are not there"
+            yield found[0], problem, _way_to(work, found, files)
 
 
 def _way_to(work: Installation, found: re.Match[str], files: Files) -> str:
