@@ -114,6 +114,23 @@ def add_behind_a_guard(site):
 
 
 @writer
+def add_a_set_up(site):
+    upstream = _upstream(site)
+    rule = {"permission": {"bash": {"sudo *": "deny"}}}
+    upstream.commit(
+        {"opencode.json": rule, ".claude/settings.json": {"permissions": {"deny": ["X"]}}}
+    )
+    return ["add", upstream.url, "--yes"]
+
+
+@writer
+def patch(site):
+    _added(site)
+    _edit_installed(site)
+    return ["patch", "a"]
+
+
+@writer
 def update(site):
     _added(site).revise("one", "upstream's line")
     _edit_installed(site)
