@@ -8,6 +8,16 @@ from skillyard.hosts import CHECKED_HOSTS, LOCK_HOST, get_host
 from skillyard.records.shelves import Shelves
 from skillyard.system.environment import Environment
 
+# The instruction files that a host loads by their name alone, the most widely read first.
+INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
+# A host sets these to a plugin's folder, for that plugin alone.
+PLUGIN_VARIABLES = (
+    "CLAUDE_PLUGIN_ROOT",
+    "CODEX_PLUGIN_ROOT",
+    "CURSOR_PLUGIN_ROOT",
+    "extensionPath",
+)
+
 
 class Copies(NamedTuple):
     """The skills folder of a host that does not read the shared one. It is filled with copies."""

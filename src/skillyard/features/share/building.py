@@ -18,11 +18,10 @@ from skillyard.features.share.value_slot import as_files, route_of
 from skillyard.formats.bundle import Bundle, require_safe, require_size
 from skillyard.formats.tree import Map, to_plain
 from skillyard.formats.yaml_scalars import typed
+from skillyard.hosts.folders import INSTRUCTION_FILES
 from skillyard.records.shelves import PluginForm, Published, Shelves
 from skillyard.records.skills import SKILL_FILE
 
-# At a repository's top these are for its contributors, and a host that met them would obey them.
-_GUIDES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 _NAME_LINE = rb"(?ms)\A(?P<before>(?:\xef\xbb\xbf)?---(?:(?!^---).)*?^name:)[^\r\n]*"
 
 
@@ -124,7 +123,7 @@ class Builder:
         unlisted -= {
             top for top in unlisted if any(is_inside(top, other) for other in loaded if other)
         }
-        left_out = {*_GUIDES, *(posixpath.join(top, SKILL_FILE) for top in stray)}
+        left_out = {*INSTRUCTION_FILES, *(posixpath.join(top, SKILL_FILE) for top in stray)}
         return {
             name: file
             for name, file in files.items()
@@ -174,7 +173,8 @@ def _without_others(files: Bundle, *, is_repository: bool) -> Bundle:
             return True
         if not is_repository or name == SKILL_FILE:
             return False
-        if name in _GUIDES:
+        if name in INSTRUCTION_FILES:
+            # It is for the repository's contributors, and a host that met it would obey it.
             return not any(posixpath.normpath(link) == name for link in references.links_in(text))
         is_sample = name.startswith(("examples/", "template")) and name in text
         return _is_skill_file(name) and not is_sample

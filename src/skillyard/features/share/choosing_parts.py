@@ -139,7 +139,8 @@ class PartChooser:
         help = "if you want it, add it with --pick NAME"
         if shelf.effect_of(route, json.loads(part.value)) == "allow":
             return "this rule allows something, and only rules that tighten are taken", help
-        action, pattern, *_ = (*route, "*")
+        action = route[0]
+        pattern = route[1] if len(route) > 1 else "*"
         if not shelf.has_lists and (rule := trials.loosening(texts, action, pattern)):
             return f"this rule would soften {rule}", help
         return None

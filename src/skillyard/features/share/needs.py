@@ -11,6 +11,7 @@ from skillyard.features.share.discovery import Found, Source, fields_of, parents
 from skillyard.features.share.references import joined
 from skillyard.features.share.trees import is_inside
 from skillyard.formats.bundle import Bundle
+from skillyard.hosts.folders import INSTRUCTION_FILES
 from skillyard.records.skills import SKILL_FILE
 
 # Inside a skill, the files that its source keeps elsewhere.
@@ -18,7 +19,7 @@ SHARED = "_shared"
 # A path that starts so is the source's own. `docs/` or `src/` is more often the user's.
 _SHARED_FOLDERS = r"(?:assets|references|resources|scripts|_?shared|templates)/"
 # A host would load these by itself, wherever they are.
-_NEVER_SHARED = re.compile(r"(?:^|/)(?:SKILL|AGENTS|CLAUDE|GEMINI)\.md$")
+_NEVER_SHARED = {SKILL_FILE, *INSTRUCTION_FILES}
 _SCRIPT_ENDINGS = (".js", ".mjs", ".cjs", ".ts", ".py", ".sh")
 _SCRIPT_FOLDERS = ("bin", "lib", "scripts")
 _FRONTMATTER = r"(?s)\A\ufeff?---.*?\n---"
@@ -104,15 +105,16 @@ class Needs:
 
     def _follow_from_above(self, mention: str) -> None:
         """A path as seen from the top of the repository, or of a plugin in it."""
-        for folder in parents(self._top):
-            target = joined(folder, mention)
-            if target not in self._tree.leaves:
-                continue
-            if self._siblings.holding(target) and mention.startswith("skills/"):
-                self._reach(SKILL_FILE, "", mention, target)
-            elif re.match(_SHARED_FOLDERS, mention):
-                self._share(mention, target, start=folder, under="")
+        folder = next(
+            (f for f in parents(self._top) if joined(f, mention) in self._tree.leaves), None
+        )
+        if folder is None:
             return
+        target = joined(folder, mention)
+        if self._siblings.holding(target) and mention.startswith("skills/"):
+            self._reach(SKILL_FILE, "", mention, target)
+        elif re.match(_SHARED_FOLDERS, mention):
+            self._share(mention, target, start=folder, under="")
 
     def _reach(self, file: str, base: str, mention: str, target: str) -> None:
         sibling = self._siblings.holding(target)
@@ -139,7 +141,7 @@ class Needs:
             self.unmet[mention] = fault.message
             return False
         paths = self._tree.paths_at(target)
-        if _NEVER_SHARED.search(target) or len(paths) > limits.SHARED_FILES:
+        if posixpath.basename(target) in _NEVER_SHARED or len(paths) > limits.SHARED_FILES:
             is_many = len(paths) > 1
             self.unmet[mention] = "that is too many files" if is_many else "a host would load it"
             return False
@@ -156,7 +158,9 @@ class Needs:
 
     def _can_share(self, path: str) -> bool:
         is_file = self._tree.leaves[path].link is None
-        return is_file and not (_NEVER_SHARED.search(path) or self._tree.fault_at(path))
+        return is_file and not (
+            posixpath.basename(path) in _NEVER_SHARED or self._tree.fault_at(path)
+        )
 
     def _around(self, target: str) -> list[str]:
         """What a shared script may import or read, and what a shared page links to."""

@@ -6,15 +6,14 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from skillyard.core.lock_keys import INSTRUCTIONS, Key
+from skillyard.core.lock_keys import Key
 from skillyard.errors import FileError
 from skillyard.features.share.discovery import Source, fields_in, parents
 from skillyard.features.share.records import Left
 from skillyard.features.share.value_slot import route_of
 from skillyard.formats.tree import Map, to_plain
+from skillyard.hosts.folders import INSTRUCTION_FILES
 from skillyard.records.shelves import Route, Shelves, ValueShelf
-
-_INSTRUCTION_NAMES = (INSTRUCTIONS, "CLAUDE.md")
 
 
 class Part(NamedTuple):
@@ -79,7 +78,7 @@ class Parts:
                             yield Part(Key(host, sort, name), path, json.dumps(value))
 
     def _instructions(self) -> Iterator[Part]:
-        paths = (self._source.paths.get(name) for name in _INSTRUCTION_NAMES)
+        paths = (self._source.paths.get(name) for name in INSTRUCTION_FILES)
         is_one_skill = any(build.top == self._source.folder for build in self._source.builds)
         if not is_one_skill and (path := next(filter(None, paths), None)):
             yield Part(Key(None, "instructions", self._source.name), path)

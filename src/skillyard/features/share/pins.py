@@ -85,7 +85,8 @@ class Pins:
             self._fetcher.pinned_hashes = set()
 
     def _require_fetched(self, key: str) -> None:
-        for name, error in self._fetcher.lacking.get(key, {}).items():
+        if lacking := self._fetcher.lacking.get(key):
+            name, error = next(iter(lacking.items()))
             message = f"`{key}` needs `{name or '.'}`: {error.message}"
             raise SkillyardError(message, code="need_unmet", help=error.help)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from skillyard.formats.bundle import Bundle
 from skillyard.formats.tree import Map
+from skillyard.hosts.folders import PLUGIN_VARIABLES
 
 # A path may follow a variable for the skill's folder, as in `${SKILL_DIR}/../shared/x.py`.
 _START = r"(?:(?<![\w/.:$~-])|(?<=[}>]/)|(?<=DIR/))"
@@ -16,7 +17,7 @@ _HOST_PATH = (
     r"(?<![\w/.])(?P<home>~/|\$\{?HOME\}?/)?"
     r"(?P<place>\.\w+/skills/(?P<name>[\w.-]*\w))(?P<rest>/[\w./-]*\w)"
 )
-_PLUGIN_VARIABLE = r"\$\{?(?:(?:CLAUDE|CODEX|CURSOR)_PLUGIN_ROOT|extensionPath)\b\}?"
+_PLUGIN_VARIABLE = rf"\$\{{?(?:{'|'.join(PLUGIN_VARIABLES)})\b\}}?"
 _NAMINGS = (
     r"(?<=[\s`*\"(])/(?:[\w-]+:)?([\w-]+)(?![\w/-]|\.\w)",  # /review, /kit:review
     r"(?<![\w/:-])[\w-]+:([a-z][\w-]*)",  # kit:review
