@@ -12,7 +12,10 @@ from skillyard.hosts import HOSTS
 
 SOURCE = Path(skillyard.__file__).parent
 # The first word of an id is also in the host's title, folder and variables.
-HOST_NAME = re.compile("|".join({id.partition("-")[0] for id in HOSTS}), re.IGNORECASE)
+NAMES = {id.partition("-")[0] for id in HOSTS}
+# A short name is part of many words, such as `pin`. Unlike `\b`, this still finds `PI_OFFLINE`.
+PATTERNS = (name if len(name) > 3 else f"(?<![a-z]){name}(?![a-z])" for name in NAMES)
+HOST_NAME = re.compile("|".join(PATTERNS), re.IGNORECASE)
 # Files that may name hosts anywhere, with the reason.
 DATA_FILES = {
     "features/audit/agent_patterns.py": "what an attack on any agent touches, mirrored or not",

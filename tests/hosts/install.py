@@ -1,5 +1,6 @@
 """Installs the pinned hosts from npm into `.hosts/`: `python -m tests.hosts.install`."""
 
+import os
 import platform
 import shutil
 import subprocess
@@ -18,11 +19,36 @@ PINNED = {
     ),
     "codex": ("@openai/codex@0.177.4", ".bin/codex"),
     "gemini": ("@google/gemini-cli@0.72.0", ".bin/gemini"),
+    "pi": ("@earendil-works/pi-coding-agent@1.11.0", ".bin/pi"),
     "bun": (f"@oven/bun-{_PLATFORM}@1.5.0", f"@oven/bun-{_PLATFORM}/bin/bun"),
     "helpers": ("@opencode-ai/plugin@1.19.6", "@opencode-ai/plugin"),
     "skills": ("skills@1.7.4", "skills/bin/cli.mjs"),
     "js-yaml": ("js-yaml@3.14.1", "js-yaml"),
 }
+# Some hosts need a newer Node than distributions ship. It then comes from conda-forge.
+NEW_NODE = (22, 19)
+OWN_NODE = FOLDER / "node-22"
+
+
+def new_node_folder():
+    """The folder of a Node that is new enough for every host. None if there is none yet."""
+    for folder in (OWN_NODE / "bin", OWN_NODE):  # On Windows, conda has no `bin`.
+        if shutil.which("node", path=folder):
+            return str(folder)
+    node = shutil.which("node")
+    version = subprocess.check_output([node, "--version"], text=True).strip().removeprefix("v")
+    is_new = tuple(map(int, version.split(".")[:2])) >= NEW_NODE
+    return os.path.dirname(node) if is_new else None
+
+
+def install_node():
+    major, minor = NEW_NODE
+    micromamba = shutil.which("micromamba")
+    if not micromamba:
+        sys.exit(f"The real hosts need Node {major}.{minor} or later, or micromamba to fetch it.")
+    options = ["--yes", "--quiet", "--override-channels", "--channel", "conda-forge"]
+    package = f"nodejs>={major}.{minor},<{major + 1}"
+    subprocess.run([micromamba, "create", "--prefix", OWN_NODE, *options, package], check=True)
 
 
 def installed(name):
@@ -42,6 +68,9 @@ def install(name):
 if __name__ == "__main__":
     if lacking := [tool for tool in ("node", "npm", "rg") if not shutil.which(tool)]:
         sys.exit(f"The real hosts need Node, npm and ripgrep. Not on PATH: {', '.join(lacking)}")
+    if not new_node_folder():
+        install_node()
+    os.environ["PATH"] = os.pathsep.join([new_node_folder(), os.environ["PATH"]])
     for name in PINNED:
         if not installed(name).exists():
             install(name)

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from skillyard import Workspace
 from tests.hosts.drivers.opencode import TIMEOUT, HostError
-from tests.hosts.install import installed
+from tests.hosts.install import installed, new_node_folder
 
 
 def all_text(value):
@@ -29,6 +29,8 @@ def builtin_ids(host):
 class Headless:
     """`offer` puts the program on the site's PATH, set up for the scripted model."""
 
+    needs_new_node = False
+
     def __init__(self, site, server):
         self.site, self.server = site, server
 
@@ -45,7 +47,8 @@ class Headless:
         self.program.write_text(f'#!/bin/sh\nexec {words} "$@"\n')
         self.program.chmod(0o755)
         tools = [os.path.dirname(shutil.which(tool)) for tool in ("node", "git")]
-        self.site.env["PATH"] = os.pathsep.join([str(folder), self.site.env["PATH"], *tools])
+        first = [str(folder), new_node_folder()] if self.needs_new_node else [str(folder)]
+        self.site.env["PATH"] = os.pathsep.join([*first, self.site.env["PATH"], *tools])
         self.site.env["TMPDIR"] = str(folder)
         return self
 
