@@ -1,6 +1,7 @@
 """The one place where rules become a verdict: the last rule that matches wins."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
 from skillyard.errors import DeniedError
@@ -126,6 +127,30 @@ def describe(rule: Rule | None) -> str:
         return f"the host's built-in rule `{subject}: {rule.effect}`"
     kind = {"policy": "policy", "agent": "agent's rule"}.get(rule.level, "rule")
     return f"the {kind} `{subject}: {rule.effect}` at {rule.path}:{rule.line}"
+
+
+def softened(before: Sequence[Rule], after: Sequence[Rule]) -> Rule | None:
+    """A rule that someone wrote, and that holds something back less under `after`."""
+    known = {rule.unplaced for rule in before}
+    new = [rule for rule in after if rule.unplaced not in known]
+    for old, rule in product((rule for rule in before if rule.level != "builtin"), new):
+        if STRICTNESS[rule.effect] >= STRICTNESS[old.effect]:
+            continue
+        action = wildcard.common_text(old.action, rule.action)
+        subject = wildcard.common_text(old.pattern, rule.pattern)
+        if action is not None and subject is not None:
+            was = Ruleset(before, action).decide(subject)
+            now = Ruleset(after, action).decide(subject)
+            if was.is_explicit and STRICTNESS[now.effect] < STRICTNESS[was.effect]:
+                return was.rule
+    return None
+
+
+def overruling(rules: Sequence[Rule], rule: Rule) -> Rule | None:
+    """A milder rule that decides in this one's place, even for what only this one is about."""
+    action = wildcard.common_text(rule.action, "*") or ""
+    decision = Ruleset(rules, action).decide(wildcard.common_text(rule.pattern, "*") or "")
+    return decision.rule if STRICTNESS[decision.effect] < STRICTNESS[rule.effect] else None
 
 
 def enforce(effect: Effect, request: "Request", approve: "Approve | None") -> None:

@@ -1,8 +1,10 @@
 """Permission patterns: `*` is any run of characters, `?` is one, and the rest is literal."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
+
+_UNUSUAL = "\1"
 
 
 class Verbatim(str):
@@ -29,6 +31,32 @@ def matches(pattern: str, text: str) -> bool:
     if is_literal(pattern):
         return False
     return bool(matcher(pattern)(text))
+
+
+def common_text(one: str, other: str) -> str | None:
+    """A text that both patterns match. Where both leave it open, it is like no real one."""
+    # For each pair of positions that can be reached, the text that leads there.
+    reached = {(0, 0): ""}
+    waiting = [(0, 0)]
+    for at, other_at in waiting:
+        text = reached[at, other_at]
+        for position, added in _steps(one[at : at + 1], other[other_at : other_at + 1]):
+            following = (at + position[0], other_at + position[1])
+            if following not in reached:
+                reached[following] = text + added
+                waiting.append(following)
+    return reached.get((len(one), len(other)))
+
+
+def _steps(one: str, other: str) -> Iterator[tuple[tuple[int, int], str]]:
+    """How far each of two patterns can go on from these characters, and what both then match."""
+    if one == "*":
+        yield (1, 0), _UNUSUAL if other == "*" else ""
+    if other == "*":
+        yield (0, 1), _UNUSUAL if one == "*" else ""
+    literals = {one, other} - {"*", "?"}
+    if one and other and len(literals) < 2:
+        yield (int(one != "*"), int(other != "*")), next(iter(literals), _UNUSUAL)
 
 
 @lru_cache(maxsize=1024)
