@@ -10,6 +10,7 @@ from skillyard.system.paths import ancestors
 from skillyard.system.walk import CLUTTER, Walk
 
 _MOVE_UP = "move its folder up into the skills folder"
+_OTHER_KINDS = {"agents", "commands"}
 _HEAD_CHARS = 4096
 
 
@@ -123,6 +124,8 @@ class SkillSearch:
         severity: Severity
         if name.lower().startswith("skill.md"):
             severity = "error"
+        elif depth > 1 and not _OTHER_KINDS.isdisjoint(folder.split(os.sep)[1 - depth :]):
+            return  # A plugin's commands and subagents open like skills too.
         elif name.lower().endswith(".md") and self._opens_like_a_skill(path):
             severity = "warning"
         else:
