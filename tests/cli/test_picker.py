@@ -33,11 +33,18 @@ def test_what_is_picked_comes_with_what_it_needs(site, source):
     assert "comes with b" in shown
 
 
-@pytest.mark.parametrize("keys", ["aa\r", "\x03"])
+@pytest.mark.parametrize("keys", ["aa\r", "\x03", "q"])
 def test_leaving_it_changes_nothing(site, source, keys):
     status, shown = at_terminal(site, "add", source, answers=[("risky", keys)])
     assert status != 0 and "Traceback" not in shown and "unexpectedly" not in shown
     assert not site.path(".agents").exists()
+
+
+def test_details_show_below_a_list_that_fills_the_screen(site, source):
+    for number in range(60):
+        site.skill(f"more-{number}", "/kit")
+    _, shown = at_terminal(site, "add", source, answers=[("more-1", "?"), ("once loaded", "q")])
+    assert "nothing was picked" in shown
 
 
 def test_a_named_skill_needs_no_list(site, source):

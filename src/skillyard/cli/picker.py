@@ -1,19 +1,24 @@
 """The list in which the user picks among what a source offers."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from textwrap import wrap
+from typing import Any
 
 import questionary
+from prompt_toolkit import Application
+from prompt_toolkit.filters import Condition
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
+from prompt_toolkit.layout import ConditionalContainer, FormattedTextControl, HSplit, Window
 from prompt_toolkit.output import create_output
+from questionary.prompts.common import InquirerControl
 
 from skillyard.cli.console import Console
 from skillyard.cli.reply import first_few, plural
 from skillyard.cli.widths import cut_to, padded, widest
 from skillyard.features.share.records import Choice
 
-_KEYS = "\n  space: on/off, a: all/none, ?: details, enter: go on"
+_KEYS = "\n  space: on/off, a: all/none, ?: details, enter: go on, q: leave"
 # The pointer and the box before each row, and a margin after it.
 _MARGIN = 7
 _WIDEST_NAME = 32
@@ -33,16 +38,37 @@ def pick(choices: Sequence[Choice], console: Console) -> list[str]:
     question = questionary.checkbox(
         message, rows, instruction=_KEYS, output=output, erase_when_done=True
     )
-    bindings = question.application.key_bindings
-    assert isinstance(bindings, KeyBindings)
-
-    @bindings.add("?", eager=True)
-    def toggle_details(event: KeyPressEvent) -> None:
-        for choice, row in zip(choices, rows, strict=True):
-            row.description = None if row.description else _details(choice, console, width)
-
+    _add_details(question.application, choices, lambda choice: _details(choice, console, width))
     picked: list[str] = question.unsafe_ask()
     return picked
+
+
+def _add_details(
+    application: Application[Any], choices: Sequence[Choice], describe: Callable[[Choice], str]
+) -> None:
+    """Below the list, in a window of their own, so that a long list cannot push them out."""
+    layout = application.layout
+    rows = next(each for each in layout.find_all_controls() if isinstance(each, InquirerControl))
+    is_shown = False
+
+    def toggle(event: KeyPressEvent) -> None:
+        nonlocal is_shown
+        is_shown = not is_shown
+
+    def text() -> str:
+        return describe(choices[rows.pointed_at])
+
+    def height() -> int:
+        return text().count("\n") + 1
+
+    window = Window(FormattedTextControl(text), height=height)
+    assert isinstance(layout.container, HSplit)
+    layout.container.children.append(ConditionalContainer(window, Condition(lambda: is_shown)))
+    bindings = application.key_bindings
+    assert isinstance(bindings, KeyBindings)
+    bindings.add("?", eager=True)(toggle)
+    for key in ("q", "escape"):
+        bindings.add(key)(lambda event: event.app.exit(result=[]))
 
 
 def _titles(choices: Sequence[Choice], console: Console, width: int) -> Iterator[str]:
@@ -82,4 +108,4 @@ def _details(choice: Choice, console: Console, width: int) -> str:
     lines += (line for fact in facts for line in wrap(console.short(fact), width, max_lines=2))
     if len(lines) > _DETAIL_LINES:
         lines[_DETAIL_LINES - 1 :] = ["... --dry-run shows all of it"]
-    return "\n  ".join([size, *lines])
+    return "".join(f"\n  {line}" for line in [size, *lines])
