@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from skillyard.core.config.reader import Amend
-from skillyard.core.provenance import with_sources
+from skillyard.core.provenance import inspected, with_sources
 from skillyard.core.view import View
 from skillyard.errors import ConfigError, Diagnostic
 from skillyard.hosts import get_host
@@ -88,7 +88,7 @@ class Workspace:
         from skillyard.core.lookup import kinds_named
 
         found = inspect(self.view, self.agent, id, kinds_named([kind]) if kind else ())
-        return found._replace(items=tuple(with_sources(found.items, self.view)))
+        return inspected(found, self.view)
 
     def instructions(self) -> list[Instruction]:
         """The instruction files, in the order that the host sends them."""

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from skillyard.cli.console import Console, Line, Styled
-from skillyard.cli.reply import column_titles, on_one_line, pin_facts, pinned_from, styled_effect
+from skillyard.cli.reply import column_titles, on_one_line, pinned_from, styled_effect
 from skillyard.errors import Place
 from skillyard.features.origins import Origin, cost_phrase
 from skillyard.records.inspection import Inspection, ShownRun
 from skillyard.records.items import NOUNS, ItemInfo
+from skillyard.records.skills import Skill
 
 _COLUMNS = column_titles("KIND", "ID", "STATE", "SCOPE", "TOKENS", "NOTE")
 
@@ -34,6 +35,18 @@ def inspection_lines(inspection: Inspection, console: Console) -> Iterator[Line]
         yield from item_table([part._replace(plugin=None) for part in inspection.parts], console)
 
 
+def pin_facts(row: Skill | ItemInfo, inspection: Inspection) -> Iterator[tuple[str, str]]:
+    if not (row.source and row.pin):
+        return
+    yield "Source", f"{row.source}, with a patch" if inspection.patched else row.source
+    yield (
+        "Pinned at",
+        row.pin if inspection.ref in (None, row.pin) else f"{row.pin} ({inspection.ref})",
+    )
+    if row.owner:
+        yield "Owner", row.owner
+
+
 def _is_of(run: ShownRun, item: ItemInfo) -> bool:
     return f"{run.place}:".startswith(f"{Place(item.location, item.line)}:")
 
@@ -44,7 +57,7 @@ def _facts(item: ItemInfo, inspection: Inspection) -> Iterator[tuple[str, str | 
         yield "Description", on_one_line(inspection.description or "")
     yield "File", f"{Place(item.location, item.line)} ({item.scope})"
     yield "Plugin", item.plugin if item.kind != "plugin" else None
-    yield from pin_facts(item)
+    yield from pin_facts(item, inspection)
     yield "Marketplace", item.marketplace
     yield "Version", item.version
     yield "Enabled by", item.enabled_by if item.effect != "deny" else None

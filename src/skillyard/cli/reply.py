@@ -121,12 +121,6 @@ def pinned_from(row: Skill | ItemInfo) -> str | None:
     return f"{pinned}, owner {row.owner}" if row.owner else pinned
 
 
-def pin_facts(row: Skill | ItemInfo) -> Iterator[tuple[str, str]]:
-    for label, fact in [("Source", row.source), ("Pinned at", row.pin), ("Owner", row.owner)]:
-        if fact:
-            yield label, fact
-
-
 def short_pin(resolved: str) -> str:
     return resolved.removeprefix("sha256:")[:8]
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from skillyard.core.view import View
 from skillyard.errors import FileError
@@ -13,9 +13,12 @@ from skillyard.system.environment import SYNC_RECORD_NAME
 from skillyard.system.paths import ancestors, is_within
 from skillyard.system.stamps import Stamps
 
+if TYPE_CHECKING:
+    from skillyard.records.inspection import Inspection
+
 Row = TypeVar("Row", Skill, ItemInfo)
-# An entry's source, its pin and its owner. It is cached, so it is of plain values.
-_Pin = tuple[str, str, str | None]
+# An entry's source, pin, owner, ref and whether it has a patch. It is cached, so it is plain.
+_Pin = tuple[str, str, str | None, str | None, bool]
 
 
 def with_sources(rows: Iterable[Row], view: View) -> list[Row]:
@@ -27,10 +30,21 @@ def with_sources(rows: Iterable[Row], view: View) -> list[Row]:
     return found
 
 
+def inspected(found: "Inspection", view: View) -> "Inspection":
+    """With all that the locks say of it."""
+    found = found._replace(items=tuple(with_sources(found.items, view)))
+    for globally in (True, False):
+        lock = _Lock(view, _pins(view, globally=globally), globally=globally)
+        if found.items and (pin := lock.pin_of(found.items[0])):
+            *_, ref, is_patched = pin
+            found = found._replace(ref=ref, patched=is_patched)
+    return found
+
+
 def _with_pin(row: Row, pin: _Pin | None) -> Row:
     if pin is None:
         return row
-    source, resolved, owner = pin
+    source, resolved, owner, _, _ = pin
     return row._replace(source=source, pin=resolved, owner=owner)
 
 
@@ -98,7 +112,9 @@ def _pins(view: View, *, globally: bool) -> dict[str, _Pin]:
             entries = read_lock(lock)
         except FileError:
             return {}  # The sharing commands say what is wrong with it.
-        return {key: (entry.source, entry.resolved, entry.owner) for key, entry in entries.items()}
+        return {
+            key: (e.source, e.resolved, e.owner, e.ref, bool(e.patch)) for key, e in entries.items()
+        }
 
     return environment.cache.remembered(f"pins {lock}", compute)
 

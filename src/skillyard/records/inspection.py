@@ -41,6 +41,7 @@ class Inspection(NamedTuple):
     `diagnostics` says why a file that answers to this id is not loaded.
     `items` has several where an id is shared, as by the hooks of one event.
     `runs` names what they run or reach, and `parts` are what a plugin brings.
+    `ref` is the tag or branch that it was installed from, and `patched` whether it has a patch.
     """
 
     id: str
@@ -59,3 +60,5 @@ class Inspection(NamedTuple):
     items: tuple[ItemInfo, ...] = ()
     runs: tuple[ShownRun, ...] = ()
     parts: tuple[ItemInfo, ...] = ()
+    ref: str | None = None
+    patched: bool = False

@@ -13,7 +13,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from skillyard.cli.console import Console, Line, Styled
-from skillyard.cli.item_table import inspection_lines
+from skillyard.cli.item_table import inspection_lines, pin_facts
 from skillyard.cli.options import (
     add_kind,
     add_plugins_option,
@@ -27,7 +27,6 @@ from skillyard.cli.reply import (
     column_titles,
     diagnostic_lines,
     on_one_line,
-    pin_facts,
     styled_effect,
 )
 from skillyard.core.permissions import STRICTNESS, describe
@@ -88,7 +87,7 @@ def _facts(inspection: Inspection, skill: Skill) -> Iterator[tuple[str, str]]:
     yield "File", f"{skill.location} ({skill.scope})"
     if skill.plugin:
         yield "Plugin", skill.plugin
-    yield from pin_facts(skill)
+    yield from pin_facts(skill, inspection)
     if inspection.named_by:
         yield "Named by", str(inspection.named_by)
     for copy in inspection.copies:
