@@ -20,6 +20,10 @@ def effect_lines(effects: Sequence[HostEffect], *, is_done: bool) -> Iterator[Li
                 reasons.setdefault(f": {item.note}" if item.note else "", []).append(item.id)
         for reason, ids in reasons.items():
             yield Styled(f"  off: {first_few(ids, _NAMES_SHOWN)}{reason}", "yellow")
+        if manual := [
+            item.id for item in effect.gained if item.kind == "skill" and not item.listed
+        ]:
+            yield f"  only for you to call: {first_few(manual, _NAMES_SHOWN)}"
         if effect.cut:
             ids = [item.id for item in effect.cut]
             words = f"  over the catalog's budget, and now cut: {first_few(ids, _NAMES_SHOWN)}"

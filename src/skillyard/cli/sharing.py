@@ -10,12 +10,13 @@ from skillyard.cli.effects import effect_lines
 from skillyard.cli.findings import CAVEAT, audited_lines
 from skillyard.cli.options import add_global, add_write_options, open_workspace
 from skillyard.cli.reply import DRY_RUN_NOTE, Reply, first_few, help_lines, plural, short_pin
-from skillyard.core.lock_keys import Key
+from skillyard.core.lock_keys import Key, kind_of
 from skillyard.errors import SkillyardError
 from skillyard.features.share.records import Left, Options, Shared, Step
 
 _FEW = 5
 _NAMES_SHOWN = 12
+_QUIET = ("unchanged", "repinned")
 _STYLES = {"conflict": "red", "drifted": "red", "unchanged": "dim", "pinned": "dim"}
 
 
@@ -83,15 +84,14 @@ class Sharing:
         for step in steps:
             yield from console.diff(step.diff)
             # Among many, what each one touches would bury the findings. A dry run shows it all.
-            if step.audit and (
-                len(steps) <= _FEW or (self._arguments.dry_run and step.audit.inventory)
-            ):
+            is_detailed = self._arguments.dry_run or kind_of(step.name) in ("mcp", "plugin")
+            if step.audit and (len(steps) <= _FEW or (is_detailed and step.audit.inventory)):
                 yield from audited_lines(step.audit, console)
             elif step.audit and step.audit.findings:
                 yield from audited_lines(step.audit._replace(inventory={}), console)
         if any(step.audit for step in steps):
             yield Styled(CAVEAT, "dim")
-        if rows := [_row(step, is_done=is_done) for step in steps if step.action != "unchanged"]:
+        if rows := [_row(step, is_done=is_done) for step in steps if step.action not in _QUIET]:
             yield from console.table(rows, fit=True)
 
 

@@ -17,7 +17,7 @@ KINDS: dict[str, Kind] = {
     "agents": "agent",
     "plugins": "plugin",
     "tools": "plugin",
-    # What a plugin or a tool imports.
+    # What another part imports or reads.
     "files": "setting",
     "mcp": "mcp",
     "rules": "setting",

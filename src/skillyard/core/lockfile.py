@@ -34,6 +34,7 @@ ENTRY = map_of(
     declared=OBJECT,
     patch=_HASH,
     unpatched=map_of(_HASH),
+    was_executable=TEXTS,
 )
 _FORMAT = Format("items", 2, ENTRY)
 # The hashes of each skill's files, as they were last copied for a host.
@@ -68,14 +69,16 @@ class Entry(NamedTuple):
     plugin: str | None = None
     # What a plugin's marketplace says of its parts.
     declared: Mapping[str, Json] = {}
-    # The hash of its patch, and those of its files before that is applied.
+    # The hash of its patch, and its files' hashes and run bits before that is applied.
     patch: str | None = None
     unpatched: Mapping[str, str] = {}
+    was_executable: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, fields: Mapping[str, Any]) -> "Entry":
         known = {name: fields[name] for name in cls._fields if name in fields}
-        return cls(**{**known, "executable": tuple(fields.get("executable", ()))})
+        lists = {name: tuple(fields.get(name, ())) for name in ("executable", "was_executable")}
+        return cls(**{**known, **lists})
 
     @property
     def fields(self) -> dict[str, Any]:
@@ -91,8 +94,13 @@ class Entry(NamedTuple):
         """The same version, without its patch."""
         if not self.patch:
             return self
-        executable = tuple(name for name in self.executable if name in self.unpatched)
-        return self._replace(files=self.unpatched, executable=executable, patch=None, unpatched={})
+        return self._replace(
+            files=self.unpatched,
+            executable=self.was_executable,
+            patch=None,
+            unpatched={},
+            was_executable=(),
+        )
 
     def has_same_files(self, other: "Entry") -> bool:
         return self.files == other.files and self.executable == other.executable

@@ -58,7 +58,11 @@ def effect_of(impact: Impact, notes: list[Diagnostic]) -> HostEffect | None:
         host=host.id,
         title=host.title,
         gained=tuple(row for row in new if not _is_off(row, after)),
-        lost=tuple(row for key, row in before.rows.items() if key not in after.rows),
+        lost=tuple(
+            row
+            for key, row in before.rows.items()
+            if key not in after.rows and not _is_off(row, before)
+        ),
         off=tuple(row for row in new if _is_off(row, after)),
         cut=tuple(row for row in after.census.rows if row.id in newly_cut and row.note),
         tokens=tokens,

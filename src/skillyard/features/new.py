@@ -19,8 +19,7 @@ from skillyard.features.switch.guards import guard
 from skillyard.features.switch.ledger import Ledger
 from skillyard.features.writing import as_seen_by, changing, hosts_to_protect
 from skillyard.formats.differences import diff
-from skillyard.formats.skill_names import NAME, tidy_name
-from skillyard.formats.yaml_scalars import typed
+from skillyard.formats.skill_names import NAME, as_yaml, tidy_name
 from skillyard.hosts.folders import copy_folders
 from skillyard.records.skills import SKILL_FILE
 from skillyard.workspace import Workspace
@@ -213,8 +212,7 @@ def _is_offered(name: str, view: View) -> bool:
 def _skill_text(name: str, description: str) -> str:
     words = name.replace("-", " ")
     return _SKILL.format(
-        # Quoted where YAML would take it for a number, a date or a keyword.
-        name=name if typed(name) == name else f'"{name}"',
+        name=as_yaml(name),
         words=words,
         title=words.capitalize(),
         description=json.dumps(description, ensure_ascii=False),

@@ -1,6 +1,7 @@
 """A set of files held in memory: safe names, portable hashes, and archives."""
 
 import io
+import posixpath
 import re
 import stat
 import unicodedata
@@ -80,6 +81,12 @@ def version_of(files: Mapping[str, File]) -> str:
 
 def short_version(files: Mapping[str, File]) -> str:
     return version_of(files).removeprefix("sha256:")[:16]
+
+
+def joined(folder: str, path: str) -> str:
+    """A path in a source, whose top has the empty path."""
+    result = posixpath.normpath(posixpath.join(folder, path))
+    return "" if result == "." else result
 
 
 def refusal(message: str) -> SkillyardError:

@@ -67,7 +67,11 @@ def prepend(text: str, container: Node, snippet: str) -> str:
     """Add a first member, on a line of its own if the one that was first has one."""
     if not container.members:
         return append(text, container, snippet)
-    start = container.members[0].start
+    return insert_before(text, container.members[0], snippet)
+
+
+def insert_before(text: str, member: Member, snippet: str) -> str:
+    start = member.start
     gap = text[_previous_line_end(text, start) : start] if _starts_line(text, start) else " "
     return _insert(text, start, f"{snippet},{gap}")
 

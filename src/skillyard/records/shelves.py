@@ -27,7 +27,7 @@ class ValueShelf(NamedTuple):
     # The files that hold them in a source. `{home}` stands for the host's folder there.
     sources: Sequence[str]
     # The text that a new file starts from.
-    blank: str = "{}\n"
+    blank: str = "{\n}\n"
     # The entries that the host supplies itself.
     supplied: Collection[str] = ()
     # For rules: the effect of the value at a route, or None if that is no rule.
@@ -90,3 +90,9 @@ class Shelves(NamedTuple):
     # The instruction file that it reads, where that is not the one that others read.
     instructions: str | None = None
     plugins: PluginForm | None = None
+
+    @property
+    def homes(self) -> list[str]:
+        """The host's folder in a source. A repository of dotfiles often leaves out its dot."""
+        plain = self.home.removeprefix(".")
+        return [self.home, plain, f".config/{plain}"]

@@ -7,7 +7,7 @@ from skillyard import add
 from skillyard.features.share.sources import Origin, parse_source
 from skillyard.formats.urls import without_credentials
 from tests.features.share.conftest import refused
-from tests.support.site import codes, skill_text
+from tests.support.site import codes
 
 HUB = "https://github.com/o/r.git"
 TEAM = {
@@ -157,15 +157,12 @@ def test_a_collections_own_instructions_stay_behind(site, upstream):
     "files",
     [
         {"skills/a/Run.sh": "x"},
-        {"skills/c/SKILL.md": skill_text("A")},
-        {"skills/c/SKILL.md": skill_text("../out")},
         {"skills/a/b\\..\\x": "x"},
     ],
 )
 def test_unsafe_names_are_refused(site, upstream, files):
     upstream.commit(files)
-    named = ["--skill", "a"] if "skills/c/SKILL.md" not in files else []
-    assert refused(site, "add", upstream.url, *named, "--yes") == "unsafe_source"
+    assert refused(site, "add", upstream.url, "--skill", "a", "--yes") == "unsafe_source"
 
 
 @pytest.mark.parametrize("is_git", [True, False])

@@ -74,7 +74,8 @@ def test_a_skill_at_the_top_does_not_hide_the_others(site, upstream):
             "test/fixtures/x/SKILL.md": skill_text("fixture"),
         }
     )
-    assert codes(site.json("add", upstream.url, "--yes")) == []
+    answer = site.json("add", upstream.url, "--yes")
+    assert (codes(answer), left(answer)) == ([], {"AGENTS.md"})
     assert {id: skill["rivals"] for id, skill in site.skills().items()} == {
         "a": [],
         "b": [],
@@ -172,3 +173,37 @@ def test_update_goes_on_in_a_source_too_large_to_search(site, upstream, added, m
         ["not_evaluated"],
         True,
     )
+
+
+def test_a_skills_own_agents_md_comes_with_it(site, upstream):
+    upstream.commit({"skills/a/AGENTS.md": "Rules."})
+    site.json("add", "../upstream/skills/a", "--yes")
+    assert "AGENTS.md" in locked(site)["a"]["files"]
+
+
+@pytest.mark.parametrize("name", ["CI/CD helper", "A", "../out"])
+def test_a_skill_with_an_unsafe_name_stays_behind_alone(site, upstream, name):
+    upstream.commit({"skills/c/SKILL.md": skill_text(name)})
+    answer = site.json("add", upstream.url, "--yes")
+    [found] = answer["left"]
+    assert (list(locked(site)), codes(answer)) == (["a", "b"], ["unsafe_source"])
+    assert site.json("add", upstream.url, "--skill", found["name"], "--as", "c", "--yes")["ok"]
+
+
+def test_a_hosts_own_build_replaces_our_copy_but_never_a_linked_original(site, upstream):
+    builds = [".agents/skills", ".claude/skills"]
+    upstream.commit({f"{f}/c/SKILL.md": skill_text("c", body=f"For {f}.") for f in builds})
+    site.json("add", f"{upstream.url}@c", "--yes")
+    site.json("sync")
+    assert site.json("add", f"{upstream.url}@c", "--yes", "--host", "claude-code")["ok"]
+    assert "For .claude" in site.path(".claude/skills/c/SKILL.md").read_text()
+    site.link("~/.claude/skills", "../.agents/skills")
+    assert site.json("add", f"{upstream.url}@c", "-gy", "--host", "claude-code")["ok"]
+    assert "For .agents" in site.path("~/.agents/skills/c/SKILL.md").read_text()
+
+
+def test_a_skill_that_moved_is_still_from_the_users_own_source(site, upstream, added):
+    site.git("mv", "skills/a", "a", cwd=upstream.path)
+    upstream.commit({})
+    site.json("update", "--yes")
+    assert site.json("update", "--dry-run")["ok"]

@@ -134,10 +134,14 @@ def test_a_shared_file_is_updated_too(site, upstream):
         ("Run ~/.agents/skills/c/find.py", "names files in `~/.agents/skills/c`"),
         ("Run ${CLAUDE_PLUGIN_ROOT}/x.sh", "uses `${CLAUDE_PLUGIN_ROOT}`"),
         ("Read ../../AGENTS.md", "a host would load it"),
+        ("Run .opencode/skill/c/find.py", "names files in `.opencode/skill/c`"),
+        ("Edit .claude/hooks/x.ts", "which its source has"),
     ],
 )
 def test_what_holds_only_in_the_source_is_named(site, upstream, body, words):
-    assert words in unmet(add_c(site, upstream, files={"AGENTS.md": "x"}, body=body))
+    assert words in unmet(
+        add_c(site, upstream, files={"AGENTS.md": "x", ".claude/hooks/x.ts": ""}, body=body)
+    )
 
 
 def test_a_path_that_the_hosts_copy_fills_is_no_need(site, upstream):
@@ -188,6 +192,12 @@ def test_a_submodule_that_cannot_be_had_is_named(site, upstream, path, is_git):
     with_submodule(site, upstream, path, {"x": ""}, url="../gone")
     done = site.run("add", upstream.url if is_git else upstream.path, "--yes")
     assert done.returncode == 0 and "it is a git submodule" in done.stdout + done.stderr
+
+
+def test_a_skill_that_reads_a_submodule_which_cannot_be_had_says_so(site, upstream):
+    upstream.commit({"skills/c/SKILL.md": skill_text("c", body="Read ../../lib/x.md")})
+    with_submodule(site, upstream, "lib", {"x.md": ""}, url="../gone")
+    assert "git submodule" in unmet(site.json("add", f"{upstream.url}@c", "--yes"))
 
 
 def test_a_remote_source_cannot_name_a_repository_on_this_machine(site, upstream):

@@ -146,3 +146,32 @@ BUNDLES = st.dictionaries(
 def test_any_diff_applies_to_give_the_same_files(old, new):
     with text_tools(Environment.capture()) as tools:
         assert old == new or tools.applied(old, tools.diff(old, new)) == new
+
+
+def test_a_resolution_does_not_stand_for_a_later_edit(site, upstream, patched):
+    upstream.revise("one", "theirs")
+    [found] = site.json("update", "--yes")["diagnostics"]
+    site.write(found["path"], patched.read_text().replace("mine", "both"))
+    edit(patched, "four", "later")
+    site.json("patch", "a")
+    assert not site.json("update", "--yes")["ok"]
+    assert "later" in patched.read_text()
+
+
+def test_a_run_bit_and_a_new_files_line_ends_last(site, upstream, added):
+    added.with_name("run.sh").chmod(0o644)
+    assert actions(site.json("patch", "a")) == {"a": "patched"}
+    site.write(".agents/skills/a/go [1].bat", "a\r\nb\r\n")
+    site.json("patch", "a")
+    upstream.revise("one", "newer")
+    site.json("update", "--yes")
+    assert "executable" not in locked(site)["a"]
+    colleague = fresh_clone(site, "-c", "core.autocrlf=true")
+    colleague.json("install")
+    assert colleague.path(".agents/skills/a/go [1].bat").read_bytes() == b"a\r\nb\r\n"
+
+
+def test_install_names_a_patch_that_is_gone(site, patched):
+    assert site.json("inspect", "a")["patched"]
+    site.path(PATCH).unlink()
+    assert refused(site, "install") == "patch_mismatch"

@@ -124,3 +124,49 @@ def test_an_entry_in_another_repository_is_pinned_there(claude, upstream):
 def test_one_that_cannot_be_had_changes_nothing(claude, upstream, files, code):
     upstream.commit(KIT | files)
     assert refused(claude, "add", upstream.url, "--plugin", "kit", "--yes") == code
+
+
+def test_a_colleague_gets_the_manifest_that_was_made_from_an_entry(claude, upstream):
+    servers = {"c": {"command": "clangd", "args": [], "extensionToLanguage": {".c": "c"}}}
+    upstream.commit({MARKET: market({"name": "kit", "source": "./", "lspServers": servers})})
+    claude.json("add", upstream.url, "--plugin", "kit", "--yes")
+    claude.write(".gitignore", ".claude/\n")
+    commit(claude)
+    assert clone(claude).json("install")["ok"]
+
+
+def test_its_name_means_all_of_it_even_if_a_skill_has_that_name(claude, upstream):
+    upstream.commit(KIT | {"skills/kit/SKILL.md": skill_text("kit")})
+    claude.json("add", upstream.url, "--skill", "kit", "--yes")
+    answer = claude.json("add", upstream.url, "--plugin", "kit", "--yes", "--host", "opencode-v1")
+    assert (codes(answer), "kit:kit" in ids(claude)) == ([], True)
+    before = claude.contents("/repo")
+    upstream.revise("one", "newer")
+    claude.json("update", "--yes")
+    claude.json("rollback", "kit")
+    assert claude.contents("/repo") == before
+    claude.json("remove", "kit")
+    assert locked(claude) == {}
+
+
+def test_two_plugins_skills_of_one_name_do_not_replace_each_other(site, upstream):
+    files = {f"{p}/skills/c/SKILL.md": skill_text("c", description=p) for p in ("one", "two")}
+    entries = ({"name": name, "source": f"./{name}"} for name in ("one", "two"))
+    upstream.commit(files | {MARKET: market(*entries)})
+    assert "two/skills/c" in [each["name"] for each in site.json("add", upstream.url, "-y")["left"]]
+    assert refused(site, "add", upstream.url, "--plugin", "two", "--yes") == "name_taken"
+
+
+@pytest.mark.parametrize("manifest", ["[]", "{broken", {"name": "kit", "commands": 5}])
+def test_an_update_keeps_a_plugin_whose_manifest_has_broken(claude, upstream, manifest):
+    upstream.commit(KIT | {MARKET: market({"name": "kit", "source": "./", "skills": "./skills/a"})})
+    claude.json("add", upstream.url, "--plugin", "kit", "--yes")
+    upstream.commit({".claude-plugin/plugin.json": manifest})
+    assert refused(claude, "update", "--yes") == "findings"
+
+
+def test_patching_one_of_its_skills_says_that_its_host_has_another_copy(claude, upstream):
+    upstream.commit(KIT)
+    claude.json("add", upstream.url, "--plugin", "kit", "--yes", "--host", "codex")
+    claude.skill("a", body="Mine.")
+    assert "not_patched" in codes(claude.json("patch", "a"))

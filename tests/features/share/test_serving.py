@@ -3,7 +3,7 @@
 import pytest
 
 from skillyard import add
-from tests.features.share.conftest import clone, commit, refused
+from tests.features.share.conftest import announced, clone, commit, refused
 from tests.support.site import codes, skill_text
 
 COPY = ".claude/skills/a/SKILL.md"
@@ -159,3 +159,11 @@ def test_new_serves_every_host_in_use(site):
     assert refused(site, "new", "a", "--host", "claude-code") == "name_taken"
     answer = site.json("new", "go", "--command", "--host", "codex", "--host", "claude-code")
     assert gains(answer) == {"claude-code": ["go"], "codex": [], "opencode-v1": ["go"]}
+
+
+def test_remove_keeps_only_an_edited_copy_in_the_trash(site, upstream):
+    site.host = "claude-code"
+    site.json("add", upstream.url, "--yes")
+    site.write(COPY, "Mine.")
+    answer = site.json("remove", upstream.url)
+    assert (answer["ok"], announced(answer), site.skills()) == (True, "Mine.", {})

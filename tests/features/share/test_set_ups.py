@@ -201,9 +201,137 @@ def test_a_claude_code_set_up(site, upstream):
     assert {path.name for path in site.contents("/repo")} == {"CLAUDE.md", "skillyard.lock"}
 
 
-@pytest.mark.parametrize("key", ["files/opencode.json", "files/agents/x.md", "nobody/agents/x.md"])
+@pytest.mark.parametrize(
+    "key",
+    ["files/opencode.json", "files/agents/x.md", "nobody/agents/x.md", "codex/mcp/value.json"],
+)
 def test_a_lock_cannot_name_a_place_that_is_not_for_its_items(site, upstream, added, key):
     entry = locked(site)["a"]
     entry |= {"files": {key.rpartition("/")[2]: entry["files"]["SKILL.md"]}}
     site.write("skillyard.lock", {"version": 2, "items": {key: entry}})
-    assert refused(site, "install") == "stored_damaged"
+    assert refused(site, "install") == refused(site, "update") == "stored_damaged"
+
+
+def rules(site, upstream, own, theirs, where="opencode.json"):
+    site.write(where, {"permission": own})
+    upstream.commit({"opencode.json": {"permission": theirs}})
+    return left(site.json("add", upstream.url, "--yes"))
+
+
+def effect(site, command, agent="build"):
+    return site.workspace().view.gate(agent, "bash").decide(command).effect
+
+
+@pytest.mark.parametrize("where", ["opencode.json", "~/.config/opencode/opencode.json"])
+def test_rules_that_only_overlap_never_soften_the_users(site, upstream, where):
+    rules(
+        site, upstream, {"bash": {"docker rm *": "deny"}}, {"bash": {"docker * -f": "ask"}}, where
+    )
+    assert effect(site, "docker rm x -f") == "deny"
+
+
+def test_each_rule_stands_where_it_has_its_effect(site, upstream):
+    own = {"bash": {"*": "allow", "git push --force": "deny"}}
+    theirs = {"bash": {"git *": "ask", "rm *": "ask", "* --no-preserve-root": "deny"}}
+    assert rules(site, upstream, own, theirs) == {}
+    commands = ["git status", "git push --force", "rm x", "rm / --no-preserve-root", "ls"]
+    assert [effect(site, command) for command in commands] == [
+        "ask",
+        "deny",
+        "ask",
+        "deny",
+        "allow",
+    ]
+
+
+def test_a_rule_that_would_have_no_effect_stays_behind(site, upstream):
+    found = rules(
+        site, upstream, {"bash": {"ls": "allow"}, "*": "allow"}, {"bash": {"rm *": "deny"}}
+    )
+    assert "overruled" in found["rules/bash/rm *"]
+
+
+@pytest.mark.parametrize(("own", "theirs"), [("ask", {"*": "deny"}), ({"*": "ask"}, "deny")])
+def test_one_rule_in_two_spellings_is_one(site, upstream, own, theirs):
+    assert "another entry" in rules(site, upstream, own, theirs)["rules/*"]
+    assert config(site)["permission"] == own
+
+
+def test_the_rules_of_two_sources_come_and_go_apart(site):
+    site.write("/one/opencode.json", {"permission": {"bash": "ask", "webfetch": "deny"}})
+    site.write(
+        "/two/opencode.json", {"permission": {"bash": {"sudo *": "deny"}, "webfetch": "deny"}}
+    )
+    site.json("add", "../one", "--yes")
+    assert site.json("add", "../two", "--yes")["ok"]
+    assert site.json("install", "--check")["ok"]
+    site.json("remove", "../one")
+    assert config(site)["permission"] == {"bash": {"sudo *": "deny"}}
+
+
+def test_an_agent_that_would_soften_the_users_rule_waits_to_be_picked(site, upstream):
+    site.write("opencode.json", {"permission": {"bash": "deny"}})
+    upstream.commit({".opencode/agents/build.md": "---\npermission:\n  bash: allow\n---\nHi\n"})
+    assert "would soften" in left(site.json("add", upstream.url, "--yes"))["agents/build.md"]
+    assert effect(site, "ls") == "deny"
+    site.json("add", upstream.url, "--pick", "agents/build.md", "--yes")
+    upstream.revise("one", "newer")
+    assert (left(site.json("update", "--yes")), effect(site, "ls")) == ({}, "allow")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {".opencode/plugin/guard.ts": f'import "./gone"\n{GUARD}'},
+        {".opencode/plugin/guard.ts": f'import "../lib/unused"\n{GUARD}'},
+        {".opencode/agents/x.md": CLAUDE_AGENT},
+        {
+            "opencode.json": CONFIG | {"mcp": {"docs": {"type": "local", "command": ["s.sh"]}}},
+            "s.sh": "",
+        },
+    ],
+)
+def test_an_update_keeps_a_part_whose_new_version_would_be_dead(site, upstream, files):
+    upstream.commit(TEAM | {".opencode/agents/x.md": OPENCODE_AGENT})
+    site.json("add", upstream.url, "--yes")
+    site.write(".opencode/lib/unused.ts", "// Mine.")
+    before = site.contents(".opencode"), config(site)
+    upstream.commit(files)
+    upstream.revise("one", "newer")
+    assert codes(site.json("update", "--yes")) == ["would_not_load"]
+    assert (site.contents(".opencode"), config(site)) == before
+    assert "newer" in site.path(".agents/skills/a/SKILL.md").read_text()
+
+
+def test_a_file_that_a_plugin_imports_is_not_removed_alone(site, upstream):
+    upstream.commit(TEAM)
+    site.json("add", upstream.url, "--yes")
+    assert refused(site, "remove", "files/lib/policy.ts") == "side_effect"
+
+
+@pytest.mark.parametrize("home", [".opencode", "opencode", ".config/opencode"])
+def test_a_command_comes_with_the_files_that_it_names(site, upstream, home):
+    files = {"command/go.md": "Read @.opencode/context/a.md", "context/a.md": ".opencode/context/b"}
+    files |= {"context/b/c.md": "", "context/unused.md": ""}
+    upstream.commit({f"{home}/{name}": text for name, text in files.items()})
+    site.json("add", upstream.url, "--yes")
+    assert [key for key in locked(site) if "/" in key] == [
+        "commands/go.md",
+        "files/context/a.md",
+        "files/context/b/c.md",
+    ]
+
+
+@pytest.mark.parametrize("entry", ["5", "null", '{"command": "\\ud800"}'])
+def test_a_malformed_server_stays_behind(site, upstream, entry):
+    site.host = "claude-code"
+    upstream.commit({".mcp.json": f'{{"mcpServers": {{"s": {entry}}}}}'})
+    assert list(left(site.json("add", upstream.url, "--yes"))) == ["mcp/s"]
+
+
+def test_the_review_shows_what_each_server_runs(site, upstream):
+    site.host = "claude-code"
+    servers = {f"s{n}": {"command": "npx", "args": ["-y", f"server-{n}"]} for n in range(6)}
+    upstream.commit({".mcp.json": {"mcpServers": servers}})
+    assert "npx -y server-5" in site.run("add", upstream.url, "--yes").stdout
+    assert site.path(".mcp.json").read_text().count("\n") > len(servers)

@@ -200,14 +200,6 @@ def test_it_leaves_with_the_skill_and_its_copy(either, source):
     assert not either.path("opencode.json").exists()
 
 
-def test_it_stays_for_as_long_as_the_host_loads_an_edited_copy(either, source):
-    add_guarded(either, source)
-    either.run("sync")
-    either.skill("review", ".claude/skills", body="Mine.")
-    either.run("remove", "review", "--yes")
-    assert effects(either)["review"] == "ask"
-
-
 @pytest.mark.parametrize("effect", ["allow", "ask", "deny"])
 def test_a_global_guard_does_not_depend_on_the_project_that_it_is_added_in(either, source, effect):
     either.write("opencode.json", {"permission": {"skill": {"review": effect}}})

@@ -58,7 +58,14 @@ def add(
     )
     origin = parse_source(source, workspace.environment)
     named = {*_as_list(skills), *filter(None, [origin.skill])}
-    wishes = Wishes(named, _as_list(pick), _as_list(plugins), skills_only, name, with_needs)
+    wishes = Wishes(
+        named,
+        _as_list(pick),
+        _as_list(plugins),
+        skills_only,
+        name and name.removesuffix(".md"),
+        with_needs,
+    )
     _require_consistent(wishes)
 
     def add_all(work: Installation) -> Shared:
@@ -90,7 +97,7 @@ def _as_list(names: Sequence[str]) -> list[str]:
 def _require_consistent(wishes: Wishes) -> None:
     if wishes.skills_only and (wishes.parts or wishes.plugins):
         raise UsageError("--skills-only contradicts --pick and --plugin")
-    if wishes.name is not None and not re.fullmatch(NAME, wishes.name.removesuffix(".md")):
+    if wishes.name is not None and not re.fullmatch(NAME, wishes.name):
         message = f"`{wishes.name}` is not 1 to 64 lower-case letters, digits and single hyphens"
         raise UsageError(message, code="name_form", help=f"try `{tidy_name(wishes.name)}`")
 
@@ -100,8 +107,9 @@ def _nothing_to_add(source: str, work: Installation) -> NotFoundError:
         Diagnostic("left_behind", "warning", f"`{name}` stays behind: {reason}", help=help)
         for name, _, reason, help in work.left
     ]
-    what = "no skill, and nothing else that can be taken unasked" if left else "no skill"
-    message = f"{without_secrets(source)} holds {what}"
+    message = f"{without_secrets(source)} holds no skill"
+    if left:
+        message = f"nothing was taken from {without_secrets(source)}"
     return NotFoundError(message, code="source_empty", diagnostics=[*work.change.notes, *left])
 
 

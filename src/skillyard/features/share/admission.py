@@ -12,10 +12,8 @@ from skillyard.features.share.loading import LoadCheck
 from skillyard.features.share.offer import Offer
 from skillyard.features.share.records import Choose, Left
 from skillyard.features.share.review import require_no_errors
-from skillyard.features.share.trying import trials_for
 from skillyard.features.switch.guards import can_guard
 from skillyard.records.skills import SKILL_FILE
-from skillyard.system.paths import is_within
 
 
 class Admission:
@@ -23,9 +21,11 @@ class Admission:
         self._work = work
         self._offer = offer
         self._asked = list(offer.asked)
+        keys = [*offer.versions, *work.installed.entries]
+        self._plugins = [key for key in keys if Key.of(key).is_plugin]
         self._load_check = LoadCheck(work.hosts, work.workspace.environment)
-        keys = offer.with_needs(offer.asked)
-        fresh = [key for key in keys if not is_installed(work, key, offer.versions[key].entry)]
+        wanted = offer.with_needs(offer.asked)
+        fresh = [key for key in wanted if not is_installed(work, key, offer.versions[key].entry)]
         self._audits = work.audit([self._job(key) for key in fresh])
 
     def narrow(self, choose: Choose) -> None:
@@ -70,8 +70,6 @@ class Admission:
             return None
         try:
             self._require_free_name(key)
-            if Key.of(key).is_plugin:
-                self._require_plugin_loads(key)
             if Key.of(key).sort == "skills":
                 self._require_loadable(key)
                 # The other parts of a set-up belong together, so an error in one stops them all.
@@ -93,15 +91,31 @@ class Admission:
         if old is None and self._is_taken(key, new.files):
             problem = "Skillyard did not install this, so it is never replaced"
             raise FileError("name_taken", problem, place, f"move it away{rename}")
-        if old and old.origin != new.origin:
-            problem = f"`{key}` is installed from {old.source}"
+        if other := self._in_same_folder(key):
+            problem = f"`{other}` has this folder too, through a link"
+            raise FileError("name_taken", problem, place, "make that link a folder of its own")
+        if old and (old.origin != new.origin or key in self._offer.displacing):
+            inside = f"`{old.path}` in " if old.origin == new.origin else ""
+            problem = f"`{key}` is installed from {inside}{old.source}"
             raise FileError("name_taken", problem, place, f"`skillyard remove {key}` first{rename}")
+
+    def _in_same_folder(self, key: str) -> str | None:
+        """A whole plugin, where its host's skills folder is a link to the shared one."""
+        installed = self._work.installed
+        for other in self._plugins if "/" not in key else ():
+            if os.path.realpath(installed.path(other)) == os.path.realpath(installed.path(key)):
+                return other
+        return None
 
     def _is_taken(self, key: str, names: Collection[str]) -> bool:
         """Whether something of the user's stands where an item with these files would go."""
         installed = self._work.installed
         if installed.is_ours(key):
             return False
+        # Our copy of a skill gives way to what the same source has for this very host.
+        shared = installed.entries.get(Key.of(key).name)
+        if shared and installed.copied_hashes(key):
+            return shared.origin != self._offer.versions[key].entry.origin
         slot = installed.slot(key)
         # After `remove`, the folder stays if the user added files to it. They are not in the way.
         if Key.of(key).is_folder and not installed.placements.get(key).steps:
@@ -115,20 +129,6 @@ class Admission:
         if main and is_new and (fault := self._load_check.fault_in_all(path, main)):
             message = f"no host in use would load `{key}`: {fault}"
             raise SkillyardError(message, code="would_not_load", help="ask its author to mend that")
-
-    def _require_plugin_loads(self, key: str) -> None:
-        """Tried with the other plugins on offer, on which it may depend."""
-        texts = {}
-        for other, version in self._offer.versions.items():
-            slot = self._work.installed.slot(other)
-            for name, file in version.files.items() if Key.of(other).is_plugin else ():
-                texts[slot.locate(name)] = file.data.decode(errors="surrogateescape")
-        slot = self._work.installed.slot(key)
-        faults = trials_for(self._work, Key.of(key).host).faults(texts)
-        # A fault in one of its parts costs only that part, and the result says so.
-        for path, reason in faults.items():
-            if is_within(path, slot.path) and not path.endswith(".md"):
-                raise SkillyardError(reason, code="would_not_load")
 
     def _require_guard(self, key: str) -> None:
         work = self._work

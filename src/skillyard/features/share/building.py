@@ -1,6 +1,5 @@
 """Makes an item's files from its source, in the form in which they are installed."""
 
-import json
 import posixpath
 import re
 from collections.abc import Mapping, Sequence
@@ -16,10 +15,10 @@ from skillyard.features.share.needs import Needs, Siblings
 from skillyard.features.share.trees import Tree, is_inside
 from skillyard.features.share.value_slot import as_files, route_of
 from skillyard.formats.bundle import Bundle, require_safe, require_size
+from skillyard.formats.skill_names import as_yaml
 from skillyard.formats.tree import Map, to_plain
-from skillyard.formats.yaml_scalars import typed
 from skillyard.hosts.folders import INSTRUCTION_FILES
-from skillyard.records.shelves import PluginForm, Published, Shelves
+from skillyard.records.shelves import PluginForm, Published, Shelves, ValueShelf
 from skillyard.records.skills import SKILL_FILE
 
 _NAME_LINE = rb"(?ms)\A(?P<before>(?:\xef\xbb\xbf)?---(?:(?!^---).)*?^name:)[^\r\n]*"
@@ -40,7 +39,7 @@ class Wanted(NamedTuple):
 
 
 class Builder:
-    """`names` has what each of the source's skills is called here, if that differs."""
+    """`names` has, by its folder, what each skill is called here, if that differs."""
 
     def __init__(
         self, source: Source, shelves: Mapping[str | None, Shelves], names: Mapping[str, str] = {}
@@ -75,7 +74,11 @@ class Builder:
         files = self._shaped(wanted, bundle)
         recipe = {"name": wanted.name, "plugin": wanted.plugin, "declared": wanted.declared}
         if key.sort == "skills" and SKILL_FILE in files:
-            files = _without_others(files, is_repository=self._is_repository(wanted.path))
+            files = _without_others(
+                files,
+                is_top=wanted.path == self.source.folder,
+                has_guides=self._is_repository(wanted.path),
+            )
             needs = Needs(self._siblings, wanted.name or key.name, wanted.path, files)
             self.needs[wanted.key] = needs
             files = self._with_needs(files, needs.shared, needs.links)
@@ -90,9 +93,7 @@ class Builder:
             return files
         if key.is_value:
             shelf = self._shelves[key.host].values[key.sort]
-            return _value_at(
-                self._tree.json(wanted.path), (*shelf.route, *route_of(shelf, key.name))
-            )
+            return _value_at(self._tree.json(wanted.path), shelf, key.name)
         if key.main_file is None:
             return self._plugin_form(key).standalone(_published(wanted), files)
         return renamed(wanted.key, files) if wanted.name else files
@@ -131,7 +132,7 @@ class Builder:
         }
 
     def _is_repository(self, top: str) -> bool:
-        return top == self.source.folder
+        return not top and self.source.purpose is not None
 
     def _plugin_form(self, key: Key) -> PluginForm:
         form = self._shelves[key.host].plugins
@@ -164,16 +165,16 @@ def _published(wanted: Wanted) -> Published:
     return Published(Key.of(wanted.key).name, wanted.path, wanted.declared)
 
 
-def _without_others(files: Bundle, *, is_repository: bool) -> Bundle:
+def _without_others(files: Bundle, *, is_top: bool, has_guides: bool) -> Bundle:
     """A manifest would turn a skill into a plugin, and a repository holds more than its skill."""
     text = files[SKILL_FILE].data.decode(errors="replace")
 
     def is_foreign(name: str) -> bool:
         if PLUGIN_MANIFEST.match(name):
             return True
-        if not is_repository or name == SKILL_FILE:
+        if not is_top or name == SKILL_FILE:
             return False
-        if name in INSTRUCTION_FILES:
+        if name in INSTRUCTION_FILES and has_guides:
             # It is for the repository's contributors, and a host that met it would obey it.
             return not any(posixpath.normpath(link) == name for link in references.links_in(text))
         is_sample = name.startswith(("examples/", "template")) and name in text
@@ -193,17 +194,20 @@ def renamed(key: str, files: Bundle) -> Bundle:
     if not (main and parts.main_file):
         return files
     name = posixpath.basename(parts.name).removesuffix(".md")
-    # Quoted where YAML would take it for a number, a date or a keyword.
-    value = name if typed(name) == name else json.dumps(name)
+    value = as_yaml(name)
     data = re.sub(_NAME_LINE, lambda found: found["before"] + f" {value}".encode(), main.data)
     others = files if parts.is_folder else {}
     return {**others, parts.main_file: main._replace(data=data)}
 
 
-def _value_at(settings: Map, route: Sequence[str]) -> Bundle:
+def _value_at(settings: Map, shelf: ValueShelf, name: str) -> Bundle:
     value: Any = settings
-    for key in route:
-        if not (isinstance(value, dict | list) and key in value):
+    for key in (*shelf.route, *route_of(shelf, name)):
+        is_rule_for_all = key == "*" and isinstance(value, str)
+        if not (is_rule_for_all or (isinstance(value, dict | list) and key in value)):
             return {}
-        value = value[key] if isinstance(value, dict) else key
+        if not is_rule_for_all:
+            value = value[key] if isinstance(value, dict) else key
+    if shelf.effect_of and isinstance(value, dict):
+        return as_files(to_plain(value["*"])) if "*" in value else {}
     return as_files(to_plain(value))

@@ -8,6 +8,7 @@ from skillyard.features.share.discovery import fields_in
 from skillyard.features.share.installation import Installation
 from skillyard.features.share.offer import Offer
 from skillyard.features.share.records import Choice
+from skillyard.features.share.review import server_summary
 from skillyard.formats.bundle import File
 from skillyard.formats.secrets import masked
 from skillyard.records.tokens import estimate_tokens
@@ -25,6 +26,8 @@ def choice_of(
     main = offer.versions[key].files.get(slot.main, File(b""))
     text = main.data.decode(errors="replace")
     description = masked(text) if parts.is_value else str(fields_in(main).get("description", ""))
+    if kind == "mcp":
+        description = server_summary(offer.versions[key].files)
     entry: str | None = ""
     if kind == "skill":
         catalog = work.workspace.view.unchecked_setup.catalog

@@ -5,8 +5,15 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from skillyard.core.lock_keys import key_of
-from skillyard.errors import Diagnostic, FileError, NotFoundError, UsageError, did_you_mean
+from skillyard.core.lock_keys import Key, key_of
+from skillyard.errors import (
+    Diagnostic,
+    FileError,
+    NotFoundError,
+    SkillyardError,
+    UsageError,
+    did_you_mean,
+)
 from skillyard.features.share.building import Wanted, plugin_skills
 from skillyard.features.share.choosing_skills import SkillChooser
 from skillyard.features.share.sources import named_by
@@ -16,6 +23,7 @@ from skillyard.records.shelves import PluginForm, Published
 
 # What a plugin brings besides its skills.
 _PLUGIN_PART = r"(?:commands|agents)/.+\.(?:md|toml)|hooks/hooks\.json|\.mcp\.json|\.lsp\.json"
+_NAMES_SHOWN = 10
 _ONLY_WHOLE = "it works only as part of the whole plugin"
 
 
@@ -30,6 +38,8 @@ class PluginChooser:
         self._taking = taking
         self._tree = taking.tree
         self._source = taking.source
+        # Those of one source are tried together, since one may depend on another.
+        self._whole: dict[Taking, list[Wanted]] = {}
 
     def take_named(self, names: Collection[str]) -> None:
         for typed in sorted(names):
@@ -37,10 +47,16 @@ class PluginChooser:
             # Its host calls it `NAME@MARKETPLACE`.
             name = typed if typed in plugins else typed.partition("@")[0]
             if name not in plugins:
-                choices = f"it has {', '.join(plugins)}" if 0 < len(plugins) < 10 else None
+                choices = f"it has {', '.join(list(plugins)[:_NAMES_SHOWN])}" if plugins else None
+                if len(plugins) > _NAMES_SHOWN:
+                    choices = f"{choices} and {len(plugins) - _NAMES_SHOWN} more"
                 help = did_you_mean(name, plugins) or choices
                 raise NotFoundError(f"the source has no plugin `{name}`", help=help)
             self._take(plugins[name])
+        for taking, wanted in self._whole.items():
+            for key, obstacle in taking.take_sound(wanted, is_picked=True).items():
+                message = f"`{Key.of(key).name}` cannot be added: {obstacle.reason}"
+                raise SkillyardError(message, code="would_not_load", help=obstacle.help)
 
     def published_skills(self) -> set[str] | None:
         """The folders of the skills that its plugins load, if any of them names its skills."""
@@ -90,7 +106,8 @@ class PluginChooser:
         if taking.readers(plugin.host):
             if taking.work.options.ask:
                 raise UsageError("--ask cannot hold back the skills of a whole plugin")
-            taking.take([Wanted(key, published.folder, declared=published.declared)])
+            wanted = Wanted(key, published.folder, declared=published.declared)
+            self._whole.setdefault(taking, []).append(wanted)
             taking.offer.needs[key] = skills
         else:
             taking.offer.asked += skills
@@ -119,7 +136,7 @@ class PluginChooser:
             return []
         builds = [build for build in taking.source.builds if build.top in tops]
         SkillChooser(taking).take(builds, plugin=name)
-        return [taking.names.get(build.name, build.name) for build in builds]
+        return [taking.names.get(build.top, build.name) for build in builds]
 
     def _parts(self, folder: str) -> dict[str, str]:
         paths = {

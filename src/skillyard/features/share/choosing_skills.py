@@ -3,14 +3,16 @@
 import os
 import posixpath
 from collections.abc import Collection, Sequence
+from functools import cached_property
 
 from skillyard.core.lock_keys import key_of
-from skillyard.errors import Diagnostic
+from skillyard.errors import Diagnostic, SkillyardError
 from skillyard.features.share.building import Wanted
 from skillyard.features.share.discovery import Found, parents, require_offered
 from skillyard.features.share.taking import Taking
 from skillyard.features.share.trees import is_inside
 from skillyard.formats.bundle import hashes, require_names
+from skillyard.hosts.folders import INSTRUCTION_FILES
 
 _PICK = "add it with --skill NAME"
 
@@ -26,59 +28,116 @@ class SkillChooser:
         if names:
             require_offered(names, self._source.skills)
             self.take([self._source.skills[name] for name in sorted(names)])
+            self._name_namesakes(names)
 
     def take_usual(self, published: Collection[str] | None) -> None:
         """`published` are the folders of those that its manifests list, if they list any."""
         offered = [s for s in self._source.skills.values() if not (s.is_inner or s.is_internal)]
-        faults = {skill.name: self._tree.fault_at(skill.top) for skill in offered}
-        if faults and all(faults.values()):
-            raise next(filter(None, faults.values()))
-        open_names = {b.name for b in self._source.builds if not self._source.is_hidden(b.top)}
-        listed = {b.name for b in self._source.builds if published and b.top in published}
-        reasons = {}
-        for name, top, *_ in offered:
-            if fault := faults[name]:
-                self._taking.leave(name, top, fault.message, "ask its author to mend that")
-                problem = f"`{name}` is not installed: {fault.message}"
-                self._taking.work.change.notes.append(Diagnostic(fault.code, "warning", problem))
-            elif (
-                self._source.purpose
-                and open_names
-                and name not in open_names
-                and name not in listed
-            ):
-                reasons[name] = (
-                    f"the source is {self._source.purpose}, and this may be for its own use"
-                )
-            elif listed and name not in listed:
-                reasons[name] = "the source's own list of its skills leaves it out"
-        self.take(
-            [skill for skill in offered if not faults[skill.name] and skill.name not in reasons]
-        )
-        for name, reason in reasons.items():
-            if name not in self._offer.versions:
-                self._taking.leave(name, self._source.skills[name].top, reason, _PICK)
+        sound = self._sound(offered)
+        reasons = {skill: self._why_unpublished(skill, published or ()) for skill in sound}
+        self.take([skill for skill in sound if not reasons[skill]])
+        for skill, reason in reasons.items():
+            if reason and self._key(skill) not in self._offer.versions:
+                self._taking.leave(skill.name, skill.top, reason, _PICK)
+        self._name_namesakes({skill.name for skill in sound if not reasons[skill]})
         self._name_submodules()
 
     def take(self, skills: Sequence[Found], plugin: str | None = None) -> None:
-        require_names([skill.name for skill in skills])
         if skills and (new_name := self._taking.new_name(len(skills))):
-            self._taking.names[skills[0].name] = new_name
+            self._taking.names[skills[0].top] = new_name
+        require_names(list(map(self._key, skills)))
         is_asked = plugin is None
         while skills:
             self._taking.take([self._wanted(skill, plugin) for skill in skills], is_asked=is_asked)
             needed = [other for skill in skills for other in self._needed_by(skill)]
+            self._name_guides(skills)
             if plugin is None:
                 self._take_own_builds(skills)
-            skills = [s for s in dict.fromkeys(needed) if self._key(s) not in self._offer.versions]
+            skills = list(
+                {
+                    self._key(s): s for s in needed if self._key(s) not in self._offer.versions
+                }.values()
+            )
             is_asked = False
+
+    def _sound(self, skills: Sequence[Found]) -> list[Found]:
+        """Those that can be copied. Each other one is named. Raises if that is all of them."""
+        sound = []
+        faults = []
+        spellings: dict[str, str] = {}
+        for skill in skills:
+            key = self._key(skill)
+            fault = self._fault(skill, spellings.setdefault(key.casefold(), key))
+            if fault is None:
+                sound.append(skill)
+                continue
+            faults.append(fault)
+            help = (
+                f"{_PICK} --as NAME"
+                if not self._tree.fault_at(skill.top)
+                else "ask its author to mend that"
+            )
+            self._taking.leave(skill.name, skill.top, fault.message, help)
+            problem = f"`{skill.name}` is not installed: {fault.message}"
+            self._taking.work.change.notes.append(
+                Diagnostic(fault.code, "warning", problem, help=help)
+            )
+        if faults and not sound:
+            raise faults[0]
+        return sound
+
+    def _fault(self, skill: Found, *beside: str) -> SkillyardError | None:
+        try:
+            require_names([*beside, self._key(skill)])
+        except SkillyardError as error:
+            return error
+        return self._tree.fault_at(skill.top)
+
+    def _why_unpublished(self, skill: Found, published: Collection[str]) -> str | None:
+        source = self._source
+        tops = self._tops[skill.name]
+        if any(top in published for top in tops):
+            return None
+        if source.purpose and self._has_open_skills and all(map(source.is_hidden, tops)):
+            return f"the source is {source.purpose}, and this may be for its own use"
+        return "the source's own list of its skills leaves it out" if published else None
+
+    @cached_property
+    def _tops(self) -> dict[str, list[str]]:
+        tops: dict[str, list[str]] = {}
+        for build in self._source.builds:
+            tops.setdefault(build.name, []).append(build.top)
+        return tops
+
+    @cached_property
+    def _has_open_skills(self) -> bool:
+        return not all(self._source.is_hidden(build.top) for build in self._source.builds)
+
+    def _name_namesakes(self, names: Collection[str]) -> None:
+        for build in self._source.builds:
+            is_another = build.name in names and not self._source.skills[build.name].is_build_of(
+                build
+            )
+            if is_another and not build.is_inner:
+                help = "add its folder, as in OWNER/REPO/FOLDER, with --as NAME"
+                self._taking.leave(
+                    build.top, build.top, "another skill of the source has its name", help
+                )
+
+    def _name_guides(self, skills: Sequence[Found]) -> None:
+        for skill in skills:
+            version = self._offer.versions.get(self._key(skill))
+            layout = self._tree.layout(skill.top)
+            for name in INSTRUCTION_FILES:
+                if version and name in layout and name not in version.files:
+                    self._taking.leave(name, layout[name], "it is for the source's contributors")
 
     def _wanted(self, skill: Found, plugin: str | None) -> Wanted:
         key = self._key(skill)
         return Wanted(key, skill.top, skill.name if key != skill.name else None, plugin)
 
     def _key(self, skill: Found) -> str:
-        return self._taking.names.get(skill.name, skill.name)
+        return self._taking.names.get(self._source.best_build(skill).top, skill.name)
 
     def _needed_by(self, skill: Found) -> list[Found]:
         """Those that can be brought. A name that is taken here stays with what has it."""
@@ -86,9 +145,8 @@ class SkillChooser:
         if needs is None or not self._taking.wishes.with_needs:
             return []
         installed = self._taking.work.installed
-        others = [self._source.skills[name] for name in sorted(needs.skills)]
-        others = [other for other in others if not self._tree.fault_at(other.top)]
-        require_names([other.name for other in others])
+        others = list(map(self._source.best_build, needs.skills.values()))
+        others = [other for other in others if not self._fault(other)]
         others = [
             other
             for other in others
@@ -115,7 +173,12 @@ class SkillChooser:
         installed = self._taking.work.installed
         shared = self._key(build)
         key = key_of(host, "skills", shared)
-        is_taken = key not in installed.entries and os.path.lexists(installed.path(key))
+        path = installed.path(key)
+        is_free = (
+            installed.is_ours(key) or installed.copied_hashes(key) or not os.path.lexists(path)
+        )
+        # Where one skills folder is a link to the other, there is room for only one build.
+        is_taken = not is_free or os.path.realpath(path) == os.path.realpath(installed.path(shared))
         if is_taken or self._tree.fault_at(build.top) or shared not in self._offer.versions:
             return
         wanted = self._wanted(build, None)._replace(key=key)

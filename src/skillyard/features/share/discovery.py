@@ -45,6 +45,14 @@ class Found(NamedTuple):
     top: str
     is_internal: bool
     is_inner: bool
+    description: str
+
+    def is_build_of(self, other: "Found") -> bool:
+        """Two plugins may each have a skill of one name. Builds are alike, or in dot folders."""
+        is_alike = (
+            is_dotted(self.top) or is_dotted(other.top) or self.description == other.description
+        )
+        return self.name == other.name and is_alike
 
 
 class Source:
@@ -82,7 +90,9 @@ class Source:
             fields = fields_of(main)
             name = _declared_name(fields) or posixpath.basename(top) or self.name
             is_inner = not owners.isdisjoint(parents(top))
-            found.append(Found(name, top, _is_internal(fields), is_inner))
+            found.append(
+                Found(name, top, _is_internal(fields), is_inner, str(fields.get("description")))
+            )
         return found
 
     @cached_property
@@ -92,6 +102,10 @@ class Source:
         for build in sorted(self.builds, key=self._rank):
             best.setdefault(build.name, build)
         return best
+
+    def best_build(self, build: Found) -> Found:
+        best = self.skills[build.name]
+        return best if best.is_build_of(build) else build
 
     def _rank(self, build: Found) -> tuple[bool, bool, bool, bool, int, str]:
         """A repository often mirrors its skills for each host. The plainest is the original."""
@@ -139,7 +153,7 @@ def find_skills(tree: Tree, folder: str, fallback: str, named: Collection[str] =
     require_offered(named, [build.name for build in builds])
     is_one_skill = any(build.top == folder for build in builds)
     tops: dict[str, str] = {}
-    for name, top, is_internal, is_inner in builds:
+    for name, top, is_internal, is_inner, _ in builds:
         is_outer = top == folder or not (is_inner or is_one_skill)
         if name in named if named else is_outer and not is_internal:
             tops.setdefault(name, top)
@@ -152,6 +166,10 @@ def require_offered(named: Collection[str], offered: Collection[str]) -> None:
         if name not in offered:
             help = did_you_mean(name, offered)
             raise NotFoundError(f"the source has no skill `{name}`", help=help)
+
+
+def is_dotted(path: str) -> bool:
+    return "/." in f"/{path}"
 
 
 def parents(path: str) -> list[str]:

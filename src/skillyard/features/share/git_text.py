@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from tempfile import TemporaryDirectory
@@ -23,6 +24,11 @@ class TextTools:
         self._git("init", "--quiet", "--bare", "--template=")
 
     def diff(self, old: Bundle, new: Bundle) -> bytes:
+        # As binary, a carriage return outlasts a checkout that changes the patch's line ends.
+        names = (re.sub(r"[*?[\\]", r"\\\g<0>", name) for name in new if b"\r" in new[name].data)
+        lines = "".join(f"{json.dumps(f'/{name}', ensure_ascii=False)} -diff\n" for name in names)
+        os.makedirs(os.path.join(self._folder, "info"), exist_ok=True)
+        self._write(os.path.join("info", "attributes"), lines.encode())
         options = ("--patch", "--binary", "--no-renames")
         return self._git("diff-tree", *options, self._commit("old", old), self._commit("new", new))
 
@@ -39,16 +45,24 @@ class TextTools:
         """Both sides' changes, with the usual markers around each conflict."""
         sides = {"yours": ours, "before": base, "upstream": theirs}
         for name, data in sides.items():
-            with open(os.path.join(self._folder, name), "wb") as stream:
-                stream.write(data)
+            self._write(name, data)
         return self._git("merge-file", "--stdout", *sides, successes=_MERGE_STATUSES)
+
+    def _write(self, name: str, data: bytes) -> None:
+        with open(os.path.join(self._folder, name), "wb") as stream:
+            stream.write(data)
 
     def _commit(self, branch: str, files: Bundle) -> str:
         ref = f"refs/heads/{branch}"
         stream = [f"commit {ref}\ncommitter - <-> 0 +0000\ndata 0\n".encode()]
         for name, file in files.items():
             path = json.dumps(name, ensure_ascii=False)
-            stream += [f"M 644 inline {path}\ndata {len(file.data)}\n".encode(), file.data, b"\n"]
+            mode = 755 if file.is_executable else 644
+            stream += [
+                f"M {mode} inline {path}\ndata {len(file.data)}\n".encode(),
+                file.data,
+                b"\n",
+            ]
         self._git("fast-import", "--quiet", "--force", given=b"".join(stream))
         return ref
 

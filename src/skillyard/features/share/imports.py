@@ -1,24 +1,27 @@
-"""The files that a plugin or a custom tool imports or reads, and where each must then go."""
+"""The files that a part of a set-up imports or reads, and where each must then go."""
 
 import posixpath
 import re
 from collections.abc import Iterator
 
+from skillyard import limits
 from skillyard.core.lock_keys import Key
 from skillyard.errors import SkillyardError
 from skillyard.features.share.building import Wanted
-from skillyard.features.share.references import joined
+from skillyard.features.share.discovery import Source
 from skillyard.features.share.trees import Tree
+from skillyard.formats.bundle import Bundle, joined
 from skillyard.formats.mentions import javascript_imports
 from skillyard.records.shelves import Shelves
 
 CODE_SORTS = ("plugins", "tools")
+_CODE_FOLDERS = ("plugin/", "plugins/", "tool/", "tools/")
 _CODE_ENDINGS = (".ts", ".js", ".tsx", ".jsx", ".mts", ".mjs", ".cts", ".cjs")
 _RELATIVE_TEXT = r"""["'`](\.\.?/[\w./-]+)["'`]"""  # new URL("../policy.json", import.meta.url)
 # path.join(__dirname, "..", "policy.json"), join(import.meta.dir, "policy.json")
 _JOINED = r"""(?:__dirname|import\.meta\.dir(?:name)?)((?:\s*,\s*["'][\w./-]+["'])+)"""
-_TYPE_IMPORT = r"(?m)^\s*(?:import|export) type\b[^;'\"]*['\"][^'\"\n]*['\"]"
-_COMMENT = r"(?ms)^[ \t]*(?://[^\n]*|/\*.*?\*/)"
+_TYPE_IMPORT = r"(?m)^[ \t]*+(?:import|export) type\b[^;'\"]*['\"][^'\"\n]*['\"]"
+_COMMENT = r"(?ms)^[ \t]*+(?://[^\n]*|/\*.*?\*/)"
 
 
 def imported_by(key: Key, path: str, tree: Tree, shelves: Shelves) -> list[Wanted]:
@@ -40,6 +43,29 @@ def imported_by(key: Key, path: str, tree: Tree, shelves: Shelves) -> list[Wante
                 found[new_place] = target
                 waiting.append((new_place, target))
     return [Wanted(_key(key.host, place), source) for place, source in found.items()]
+
+
+def read_by(files: Bundle, source: Source, shelves: Shelves) -> list[Wanted]:
+    """The files in the host's folder that an agent or a command names, and that those name."""
+    shelf = shelves.files.get("files")
+    if shelf is None:
+        return []
+    found: dict[str, str] = {}
+    texts = [file.data.decode(errors="replace") for file in files.values()]
+    for text in texts:
+        for mention in re.findall(rf"(?<![\w/~]){re.escape(shelves.home)}/([\w./-]*\w)", text):
+            homes = (posixpath.join(source.folder, home) for home in [*shelves.homes, ""])
+            places = (joined(home, mention) for home in homes)
+            top = next(filter(source.tree.exists, places), None)
+            paths = source.tree.paths_at(top) if top and not source.tree.fault_at(top) else []
+            for path in paths if len(paths) <= limits.SHARED_FILES else ():
+                name = posixpath.normpath(mention + path.removeprefix(top or ""))
+                is_loaded = re.fullmatch(shelf.refused, name) or name.startswith(_CODE_FOLDERS)
+                if name not in found and not is_loaded and not name.startswith(".."):
+                    found[name] = path
+                    (bundle,) = source.tree.sound_bundles([path])
+                    texts += (file.data.decode(errors="replace") for file in bundle.values())
+    return [Wanted(str(Key(shelves.host, "files", name)), path) for name, path in found.items()]
 
 
 def _key(host: str | None, place: str) -> str:

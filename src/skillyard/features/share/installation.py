@@ -100,37 +100,44 @@ class Installation:
     def put(self, key: str, version: Version, action: str, *, is_reviewed: bool = False) -> None:
         """Plan to have this version in place. A local edit is merged, or stops this item."""
         old = self.installed.entries.get(key)
-        entry, files = as_installed(key, version)
-        if old and not entry.owner:
-            entry = entry._replace(owner=old.owner)
+        given = as_installed(key, version)
+        if old and not given.entry.owner:
+            given = given._replace(entry=given.entry._replace(owner=old.owner))
         base = self.pins.base(key, old) if old else {}
-        published = Version(entry, files)
-        faults = [] if is_reviewed else self._unfetched(key, base)
-        if old and old.patch and not is_reviewed:
-            files, conflicts = self._with_patch(key, old, files)
-            faults += conflicts
-            entry = entry._replace(files=hashes(files))
-        changes, edited = Merger(self.installed, self.pins, key, base, Version(entry, files)).plan()
+        # A version that was reviewed before is wanted exactly as it was.
+        patched = old if old and old.patch and not is_reviewed else None
+        files, faults = (
+            self._with_patch(key, patched, given.files) if patched else (given.files, [])
+        )
+        if not is_reviewed:
+            faults += self._unfetched(key, base)
+        wanted = Version(given.entry._replace(files=hashes(files)), files)
+        changes, edited = Merger(self.installed, self.pins, key, base, wanted).plan()
         diff = review.bundle_diff(self.installed.slot(key), base, files) if old else ""
         if obstacles := faults or self._obstacles(key, base, changes, edited):
             self.change.notes += obstacles
-            self.report(key, entry, "conflict", diff)
+            self.report(key, wanted.entry, "conflict", diff)
             return
-        if old and old.patch and not is_reviewed:
-            entry = self.installed.patches.record(key, published.entry, published.files, files)
-            self.to_keep.append(Version(entry.as_published, published.files))
-        elif entry != old:
-            entry = self._with_its_own_patch(key, old, Version(entry, files))
-        if old and base:
-            self._keep(key, Version(old, base))
-        is_same_pin = old == entry
-        if old and base == files and not is_same_pin:
-            self.installed.placements.repin(key, old, entry)
-            old = entry
-        self._place(key, old, Version(entry, files), changes)
-        self.report(key, entry, "unchanged" if is_same_pin and not changes else action, diff)
+        if patched:
+            entry = self.installed.patches.record(key, given.entry, given.files, files)
+            self.to_keep.append(given)
+        else:
+            entry = self._with_its_own_patch(key, old, given)
+        self._replace(key, base, Version(entry, files), changes)
+        self.report(key, entry, "unchanged" if old == entry and not changes else action, diff)
         if not is_reviewed:
             self.unaudited.append(Unaudited(key, base, files))
+
+    def _replace(
+        self, key: str, base: Bundle, new: Version, changes: Mapping[str, File | None]
+    ) -> None:
+        old = self.installed.entries.get(key)
+        if old and base:
+            self._keep(key, Version(old, base))
+        if old and base == new.files and old != new.entry:
+            self.installed.placements.repin(key, old, new.entry)
+            old = new.entry
+        self._place(key, old, new, changes)
 
     def _unfetched(self, key: str, base: Bundle) -> list[Diagnostic]:
         """A file that cannot be fetched now must not take the one that is installed away."""

@@ -2,25 +2,25 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 
 from skillyard.core.changes.change import Change
 from skillyard.core.lock_keys import INSTRUCTIONS, Key
-from skillyard.core.lockfile import Entry, locate, lock_bytes, parse_lock
-from skillyard.errors import NotFoundError, SkillyardError, UsageError, did_you_mean
+from skillyard.core.lockfile import SYNC_RECORD, Entry, lock_bytes, parse_lock
+from skillyard.errors import NotFoundError, SkillyardError, did_you_mean
+from skillyard.features.share.naming import keys_of_item, keys_of_source
 from skillyard.features.share.past import Past
 from skillyard.features.share.patches import Patches
 from skillyard.features.share.placements import Placements
 from skillyard.features.share.slots import Folder, Section
-from skillyard.features.share.sources import identity, parse_source
-from skillyard.features.share.trees import is_inside
 from skillyard.features.share.value_slot import Value
-from skillyard.formats.bundle import File, hashes
+from skillyard.formats.bundle import File, hashes, require_safe
 from skillyard.formats.urls import without_secrets
 from skillyard.hosts.folders import instructions_folder, shelves_by_host
 from skillyard.records.shelves import Shelves
+from skillyard.system.environment import SYNC_RECORD_NAME
 from skillyard.workspace import Workspace
 
 
@@ -36,6 +36,8 @@ class Installed:
         self.has_lock = file is not None
         self.locked = parse_lock(file.data, self.lock) if file else {}
         self.entries = dict(self.locked)
+        for key in self.locked:
+            self._require_known(Key.of(key))
         self.past = Past(workspace.environment, globally=globally)
         top = workspace.environment.top(globally)
         self.patches = Patches(change, lambda name: self._inside(os.path.join(top, name)))
@@ -47,43 +49,24 @@ class Installed:
             return dict(self.entries)
         found: dict[str, Entry] = {}
         for name in names:
-            keys = self._of_item(name) or self._of_source(name)
+            keys = self.keys_for(name, self.entries)
             if not keys:
-                known = [*self.entries, *(entry.source for entry in self.entries.values())]
-                help = did_you_mean(name, known) or f"{self.lock} lists what it did"
-                message = f"Skillyard did not install `{without_secrets(name)}`"
-                raise NotFoundError(message, code="not_installed", help=help)
+                raise self._not_installed(name)
             found |= {key: self.entries[key] for key in keys}
         return found
 
-    def _of_item(self, name: str) -> list[str]:
-        """An item for every host that has it. A plugin comes with its skills."""
-        keys = {key: Key.of(key) for key in self.entries}
-        same = [key for key, parts in keys.items() if name in (key, parts.without_host)]
-        plugins = [key for key, parts in keys.items() if parts.is_plugin and parts.name == name]
-        if same and not any(keys[key].is_plugin for key in same):
-            return same + [key for key in plugins if self.entries[same[0]].plugin == name]
-        plugin = Key.of(same[0]).name if same else name
-        skills = [key for key, entry in self.entries.items() if entry.plugin == plugin]
-        return [*same, *plugins, *skills]
+    def keys_for(self, name: str, entries: Mapping[str, Entry]) -> list[str]:
+        return keys_of_item(name, entries) or keys_of_source(
+            name, entries, self._workspace.environment, self.lock
+        )
 
-    def _of_source(self, typed: str) -> list[str]:
-        environment = self._workspace.environment
-        locations = {typed, environment.resolve(typed)}
-        folder = ""
-        with suppress(UsageError):
-            origin = parse_source(typed, environment)
-            locations.add(origin.location)
-            folder = origin.folder
-        wanted = set(map(identity, locations))
-        return [
-            key
-            for key, entry in self.entries.items()
-            if is_inside(entry.path, folder)
-            and not wanted.isdisjoint(
-                map(identity, [entry.source, locate(entry, environment, self.lock)])
-            )
-        ]
+    def _not_installed(self, name: str) -> NotFoundError:
+        known = [*self.entries, *(entry.source for entry in self.entries.values())]
+        help = did_you_mean(name, known) or f"{self.lock} lists what it did"
+        if not self._globally and os.path.exists(self._workspace.environment.lock_path(True)):
+            help = f"{help}; for your own, add --global"
+        message = f"Skillyard did not install `{without_secrets(name)}`"
+        return NotFoundError(message, code="not_installed", help=help)
 
     def slot(self, key: str) -> Folder:
         parts = Key.of(key)
@@ -107,10 +90,21 @@ class Installed:
         folder = instructions_folder(self._workspace.environment, globally=self._globally)
         return os.path.join(folder, INSTRUCTIONS)
 
+    def _require_known(self, key: Key) -> None:
+        if key.host is None and key.sort in ("skills", "instructions"):
+            return
+        shelves = self.shelves.get(key.host)
+        if shelves is None:
+            raise _unknown(str(key))
+        shelf = shelves.files.get(key.sort)
+        is_file = shelf is not None and not re.fullmatch(shelf.refused, key.name)
+        is_section = key.sort == "instructions" and shelves.instructions
+        if not (is_file or is_section or key.sort in shelves.values):
+            raise _unknown(str(key))
+
     def _file_slot(self, key: Key, shelves: Shelves) -> Folder:
         shelf = shelves.files[key.sort]
-        if re.fullmatch(shelf.refused, key.name):
-            raise _unknown(str(key))
+        self._require_known(key)
         path = os.path.join(self._inside(shelf.folder), *key.name.split("/"))
         main = key.main_file or (shelves.plugins.manifest if shelves.plugins else "")
         if key.is_folder:
@@ -138,6 +132,7 @@ class Installed:
         placement = self.placements.get(key)
         current = list(filter(None, [placement.now, self.locked.get(key)]))
         placed = {name: hash for entry in current for name, hash in entry.files.items()}
+        placed = placed or self.copied_hashes(key)
         slot = self.slot(key)
         known = self._unedited(slot, [*current, *placement.versions])
         present = slot.read(placed).keys()
@@ -145,6 +140,18 @@ class Installed:
         if is_unrecorded or present - known.keys():
             known |= self._unedited(slot, self.past.entries(key))
         return placed | known
+
+    def copied_hashes(self, key: str) -> dict[str, str]:
+        """Those of the copy of a shared skill that stands where this item would go."""
+        parts = Key.of(key)
+        if not (parts.host and parts.is_folder):
+            return {}
+        path = os.path.join(os.path.dirname(self.slot(key).path), SYNC_RECORD_NAME)
+        file = self._change.read(path)
+        record: dict[str, dict[str, str]] = SYNC_RECORD.parse(file.data, path) if file else {}
+        copied = record.get(parts.name, {})
+        require_safe(copied)
+        return copied
 
     def is_ours(self, key: str) -> bool:
         """What has left the lock with a pull or a branch switch is still ours."""

@@ -81,6 +81,8 @@ def _reproduce(work: Installation) -> None:
             installed.placements.note(key, None, None)
     for key, files in work.pins.exact(installed.locked).items():
         entry = installed.locked[key]
+        if entry.patch:
+            installed.patches.require(key, entry)
         slot = installed.slot(key)
         is_new_here = installed.placements.get(key).now != entry
         exact = with_new_line_ends(work.pins.as_placed(key), files) if is_new_here else set()

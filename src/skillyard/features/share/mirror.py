@@ -131,7 +131,6 @@ class Mirror:
 
     def _sync(self, name: str, copy: Folder, originals: SkillFolders) -> Step:
         original = self._workspace.require_inside(os.path.join(self._source, name))
-        is_leaving = os.path.realpath(os.path.join(original, SKILL_FILE)) in self._change.leaving
         if self._planned.exists(original) and _are_one(original, copy.path):
             # One is a link to the other, so there is no copy to keep.
             self._record.pop(name, None)
@@ -139,7 +138,7 @@ class Mirror:
         wanted: Bundle = {}
         if self._needs_copy(name):
             wanted = self._original_files(name, originals)
-        elif not (is_leaving or self._is_served_apart(name)):
+        elif not (self._is_leaving(original) or self._is_served_apart(name)):
             self._require_deleted(name, original)
         link = (
             self._folder
@@ -153,6 +152,9 @@ class Mirror:
         if wanted and originals.is_kept_from_git(name):
             wanted = _kept_from_git(wanted)
         return Step(name, self._copy(name, copy, wanted, original), copy.path, tuple(wanted))
+
+    def _is_leaving(self, original: str) -> bool:
+        return os.path.realpath(os.path.join(original, SKILL_FILE)) in self._change.leaving
 
     def _original_files(self, name: str, originals: SkillFolders) -> Bundle:
         """What came from a source is no secret of the user's, even if git ignores it."""
@@ -213,7 +215,14 @@ class Mirror:
         # Line ends that only a checkout changed are no drift.
         exact = () if self._options.is_check else wanted
         changes, edited = reconcile(copy, placed or {}, wanted, exact=exact)
-        if edited:
+        is_leaving = not wanted and self._is_leaving(original)
+        if is_leaving:
+            # As with the original, only what was edited is worth keeping.
+            copy.keep_in_trash(
+                f"copies/{name}", copy.read(edited), f"what you edited in the copy of `{name}`"
+            )
+            changes.update(dict.fromkeys(edited))
+        elif edited:
             problem = _conflict(edited[0], placed, wanted)
             help = f"carry what you want over to {original}, then delete the copy"
             raise FileError("edit_conflict", problem, Place(copy.locate(edited[0])), help)
@@ -228,7 +237,8 @@ class Mirror:
         else:
             self._record.pop(name, None)
             drop_guards(self._ledger, main, globally=self._options.globally)
-            copy.keep_in_trash(name, copy.read(changes), f"the last copy of `{name}`")
+            if not (is_leaving or self._is_served_apart(name)):
+                copy.keep_in_trash(name, copy.read(changes), f"the last copy of `{name}`")
         copy.write(changes)
         self._copied.append((copy, wanted))
         if not changes:

@@ -8,9 +8,8 @@ from itertools import product
 from skillyard import limits
 from skillyard.features.share import references
 from skillyard.features.share.discovery import Found, Source, fields_of, parents
-from skillyard.features.share.references import joined
 from skillyard.features.share.trees import is_inside
-from skillyard.formats.bundle import Bundle
+from skillyard.formats.bundle import Bundle, joined
 from skillyard.hosts.folders import INSTRUCTION_FILES
 from skillyard.records.skills import SKILL_FILE
 
@@ -26,17 +25,16 @@ _FRONTMATTER = r"(?s)\A\ufeff?---.*?\n---"
 
 
 class Siblings:
-    """A source's skills. `names` has what each is called once installed, if that differs."""
+    """A source's skills. `names` has, by its folder, what each is called here, if that differs."""
 
     def __init__(self, source: Source, builds: Sequence[Found], names: Mapping[str, str]) -> None:
         self.source = source
         self._names = names
         self._by_top = {build.top: build for build in builds if not build.is_inner}
-        self._tops: dict[str, list[str]] = {}
+        self._by_word: dict[str, list[Found]] = {}
         for top, build in self._by_top.items():
-            self._tops.setdefault(build.name, []).append(top)
-        by_folder = {posixpath.basename(top): build.name for top, build in self._by_top.items()}
-        self._by_name = by_folder | {build.name: build.name for build in self._by_top.values()}
+            for word in {build.name, posixpath.basename(top)}:
+                self._by_word.setdefault(word, []).append(build)
 
     def holding(self, path: str) -> Found | None:
         """The skill in whose folder a path lies. One at the very top has only its own file."""
@@ -47,26 +45,33 @@ class Siblings:
         return None
 
     def tops_of(self, name: str) -> list[str]:
-        return self._tops.get(name, [])
+        return [build.top for build in self._by_word.get(name, ()) if build.name == name]
 
-    def called(self, word: str) -> str | None:
-        return self._by_name.get(word)
+    def called(self, word: str, caller: str) -> Found | None:
+        """Of several with that name, the one nearest to the folder `caller`."""
 
-    def installed_name(self, name: str) -> str:
-        return self._names.get(name, name)
+        def nearness(build: Found) -> tuple[bool, int]:
+            return build.name == word, len(posixpath.commonpath([build.top, caller]))
+
+        return max(self._by_word.get(word, ()), key=nearness, default=None)
+
+    def installed_name(self, build: Found) -> str:
+        return self._names.get(self.source.best_build(build).top, build.name)
 
 
 class Needs:
     """`skills` are by their names in the source. `shared` and `links` are as in a lock's entry.
 
-    `unmet` has each path that could not be brought, with the reason.
+    `unmet` has each path that could not be brought, with the reason. `in_project` are those in a
+    dot folder of the source, which must then be in the user's project too.
     """
 
     def __init__(self, siblings: Siblings, name: str, top: str, files: Bundle) -> None:
-        self.skills: set[str] = set()
+        self.skills: dict[str, Found] = {}
         self.shared: dict[str, str] = {}
         self.links: dict[str, dict[str, str]] = {}
         self.unmet: dict[str, str] = {}
+        self.in_project: list[str] = []
         self._siblings = siblings
         self._tree = siblings.source.tree
         self._name = name
@@ -77,7 +82,7 @@ class Needs:
                 for mention in references.paths_in(text):
                     self._follow(file, mention)
         self._add_named()
-        self.skills.discard(name)
+        self.skills.pop(name, None)
 
     def _add_named(self) -> None:
         text = self._files[SKILL_FILE].data.decode(errors="replace")
@@ -85,7 +90,15 @@ class Needs:
         called = references.called_in(re.sub(_FRONTMATTER, "", text))
         declared = references.declared_in(fields_of(self._files))
         by_path = (found["name"] for found in references.host_paths_in(text))
-        self.skills.update(filter(None, map(self._siblings.called, [*declared, *called, *by_path])))
+        for word in dict.fromkeys([*declared, *called, *by_path]):
+            if build := self._siblings.called(word, self._top):
+                self.skills.setdefault(build.name, build)
+        for mention in references.paths_in(text):
+            # A path from the top of the source's own project, into a host's folder there.
+            if re.match(r"\.\w", mention) and self._tree.exists(
+                joined(self._siblings.source.folder, mention)
+            ):
+                self.in_project.append(mention)
 
     def _follow(self, file: str, mention: str) -> None:
         # Prose in a subfolder often gives a path as seen from the skill's top.
@@ -97,11 +110,21 @@ class Needs:
         tops = [self._top, *self._siblings.tops_of(self._name)]
         for top, base in product(tops if mention.startswith("../") else tops[:1], bases):
             target = joined(posixpath.join(top, base), mention)
+            if self._is_unfetched(target):
+                self.unmet[mention] = "that is in a git submodule which could not be fetched"
+                return
             if self._tree.exists(target) and not is_inside(top, target):
                 self._reach(file, base, mention, target)
                 return
         if file == SKILL_FILE and not mention.startswith("."):
             self._follow_from_above(mention)
+
+    def _is_unfetched(self, target: str) -> bool:
+        if is_inside(target, self._top):
+            return False  # One in its own folder is named with its files.
+        if any(is_inside(target, path) for path in self._tree.submodules):
+            self._tree.enter(target)
+        return any(is_inside(target, path) for path in self._tree.unfetched)
 
     def _follow_from_above(self, mention: str) -> None:
         """A path as seen from the top of the repository, or of a plugin in it."""
@@ -119,9 +142,9 @@ class Needs:
     def _reach(self, file: str, base: str, mention: str, target: str) -> None:
         sibling = self._siblings.holding(target)
         if sibling and sibling.name != self._name:
-            self.skills.add(sibling.name)
+            self.skills[sibling.name] = sibling
             inside = target.removeprefix(sibling.top).lstrip("/")
-            place = posixpath.join("..", self._siblings.installed_name(sibling.name), inside)
+            place = posixpath.join("..", self._siblings.installed_name(sibling), inside)
         elif sibling or is_inside(target, self._top):
             place = target.removeprefix(sibling.top if sibling else self._top).lstrip("/")
         elif self._share(mention, target, start="", under=SHARED):

@@ -31,6 +31,8 @@ class Offer:
         self.versions: dict[str, Version] = {}
         self.asked: list[str] = []
         self.needs: dict[str, list[str]] = {}
+        # The keys that another skill of the same source has in the lock.
+        self.displacing: set[str] = set()
 
     def with_needs(
         self, keys: Iterable[str], refused: Collection[str] = ()

@@ -1,6 +1,5 @@
 """Finds the parts of a set-up in a source: all that is no skill and no published plugin."""
 
-import json
 import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,11 +16,8 @@ from skillyard.records.shelves import Route, Shelves, ValueShelf
 
 
 class Part(NamedTuple):
-    """`value` is that of a setting, as JSON."""
-
     key: Key
     path: str
-    value: str = ""
 
 
 class Parts:
@@ -57,7 +53,8 @@ class Parts:
 
     def _keys_for(self, inside: str) -> Iterator[Key]:
         for host, shelves in self._shelves.items():
-            name = inside.removeprefix(f"{shelves.home}/")
+            home = next((home for home in shelves.homes if inside.startswith(f"{home}/")), None)
+            name = inside.removeprefix(f"{home}/")
             # In a published plugin, those at the top are that plugin's.
             if name == inside and self._source.is_plugin:
                 continue
@@ -69,13 +66,10 @@ class Parts:
         for host, shelves in self._shelves.items():
             for sort, shelf in shelves.values.items():
                 for path in self._paths(shelves, shelf.sources):
-                    section: Any = self._read(path)
-                    for key in shelf.route:
-                        section = section.section(key)
-                    for route, value in _entries(shelf, to_plain(section)):
+                    for route in _entries(shelf, self._read(path)):
                         name = "/".join(route)
                         if all(route) and route_of(shelf, name) == route:
-                            yield Part(Key(host, sort, name), path, json.dumps(value))
+                            yield Part(Key(host, sort, name), path)
 
     def _instructions(self) -> Iterator[Part]:
         paths = (self._source.paths.get(name) for name in INSTRUCTION_FILES)
@@ -91,7 +85,7 @@ class Parts:
                     self.unread.append(Left(key, path, reason, f"copy it from the source's {path}"))
 
     def _paths(self, shelves: Shelves, names: Sequence[str]) -> list[str]:
-        insides = [name.format(home=shelves.home) for name in names]
+        insides = list(dict.fromkeys(n.format(home=home) for n in names for home in shelves.homes))
         if self._source.is_plugin:
             insides = [inside for inside in insides if "/" in inside]
         return [self._source.paths[inside] for inside in insides if inside in self._source.paths]
@@ -107,15 +101,20 @@ class Parts:
         return self._settings[path]
 
 
-def _entries(shelf: ValueShelf, section: Mapping[str, Any]) -> Iterator[tuple[Route, Any]]:
-    for key, value in section.items():
+def _entries(shelf: ValueShelf, settings: Map) -> Iterator[Route]:
+    section: Any = to_plain(settings)
+    for key in shelf.route:
+        section = section.get(key) if isinstance(section, dict) else None
+    if shelf.effect_of and isinstance(section, str):
+        section = {"*": section}
+    for key, value in section.items() if isinstance(section, dict) else ():
         if shelf.effect_of is None:
             if key not in shelf.supplied:
-                yield (key,), value
+                yield (key,)
             continue
         rules: list[tuple[Route, Any]] = [((key,), value)]
         if isinstance(value, dict):
             rules = [((key, pattern), effect) for pattern, effect in value.items()]
         elif isinstance(value, list):
             rules = [((key, member), member) for member in value if isinstance(member, str)]
-        yield from (rule for rule in rules if shelf.effect_of(*rule))
+        yield from (route for route, effect in rules if shelf.effect_of(route, effect))

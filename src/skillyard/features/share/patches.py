@@ -13,7 +13,7 @@ from skillyard.errors import Diagnostic, FileError, Place
 from skillyard.features.share.git_text import text_tools
 from skillyard.features.share.slots import Folder
 from skillyard.features.share.three_way import merged_file
-from skillyard.formats.bundle import Bundle, File, hashes, require_safe
+from skillyard.formats.bundle import Bundle, File, hashes, require_safe, short_version
 
 _FOLDER = os.path.join(".agents", "patches")
 _MARKER = rb"(?m)^(?:<{7}|>{7}) "
@@ -42,27 +42,34 @@ class Patches:
         return patch is not None and patch.hash == entry.patch
 
     def applied(self, key: str, entry: Entry, published: Bundle) -> Bundle:
-        patch = self._read(_name(key))
-        if patch is None or patch.hash != entry.patch:
-            problem = f"the patch of `{key}` is missing, or is not the one that the lock pins"
-            help = "restore it from version control"
-            raise FileError("patch_mismatch", problem, Place(self.path(key)), help)
+        patch = self.require(key, entry)
         with text_tools(self._change.environment) as tools:
             patched = tools.applied(_with_lf(published), _lf(patch).data)
         require_safe(patched)
         return {name: _styled(file, published.get(name)) for name, file in patched.items()}
 
+    def require(self, key: str, entry: Entry) -> File:
+        patch = self._read(_name(key))
+        if patch is None or patch.hash != entry.patch:
+            problem = f"the patch of `{key}` is missing, or is not the one that the lock pins"
+            help = "restore it from version control"
+            raise FileError("patch_mismatch", problem, Place(self.path(key)), help)
+        return patch
+
     def record(self, key: str, entry: Entry, published: Bundle, patched: Bundle) -> Entry:
         """Plan the patch from one to the other. Gives the entry that pins the result."""
-        executable = tuple(sorted(name for name, file in patched.items() if file.is_executable))
-        result = entry.as_published._replace(files=hashes(patched), executable=executable)
-        if result.files == hashes(published):
+        result = entry.as_published._replace(files=hashes(patched), executable=_runnable(patched))
+        if (result.files, result.executable) == (hashes(published), _runnable(published)):
             self._slot.write(dict.fromkeys(self._slot.read([_name(key)])))
             return result
+        # A new file keeps its line ends. Any other takes those of its original again.
+        edited = _with_lf({name: patched[name] for name in published.keys() & patched.keys()})
         with text_tools(self._change.environment) as tools:
-            patch = File(tools.diff(_with_lf(published), _with_lf(patched)))
+            patch = File(tools.diff(_with_lf(published), patched | edited))
         self._slot.write({_name(key): patch})
-        return result._replace(patch=patch.hash, unpatched=hashes(published))
+        return result._replace(
+            patch=patch.hash, unpatched=hashes(published), was_executable=_runnable(published)
+        )
 
     def discard(self, key: str) -> None:
         patch = self._slot.read([_name(key)])
@@ -80,8 +87,10 @@ class Patches:
             if _hash(theirs) == _hash(base) and _hash(ours) != _hash(base):
                 result = ours
             elif _hash(ours) not in (_hash(base), _hash(theirs)):
-                # Named for upstream's text, so that a resolution never stands for a later one.
-                mark = (theirs or _NOTHING).hash.removeprefix("sha256:")[:8]
+                # Named for both sides, so that a resolution never stands for a later edit.
+                mark = short_version(
+                    {"ours": _lf(ours or _NOTHING), "theirs": _lf(theirs or _NOTHING)}
+                )[:8]
                 resolution = f"{_stem(key)}/{name}.{mark}.conflict"
                 try:
                     result = self._merged(key, resolution, base, ours, theirs)
@@ -90,7 +99,8 @@ class Patches:
                     conflicts.append(error.diagnostic())
             files.pop(name, None)
             if result:
-                is_executable = any(side and side.is_executable for side in (ours, theirs))
+                is_ours = not theirs or (ours and base and ours.is_executable != base.is_executable)
+                is_executable = ((ours if is_ours else theirs) or result).is_executable
                 files[name] = result._replace(is_executable=is_executable)
         if not conflicts:
             self._slot.write(dict.fromkeys(self._slot.read(resolutions)))
@@ -133,6 +143,10 @@ def _name(key: str) -> str:
 
 def _stem(key: str) -> str:
     return quote(key, safe="") if Key.of(key).is_value else key
+
+
+def _runnable(files: Bundle) -> tuple[str, ...]:
+    return tuple(sorted(name for name, file in files.items() if file.is_executable))
 
 
 def _hash(file: File | None) -> str | None:

@@ -6,10 +6,11 @@ from functools import partial
 
 from skillyard.core.lock_keys import Key
 from skillyard.core.lockfile import Entry
-from skillyard.errors import SkillyardError
+from skillyard.errors import Diagnostic, SkillyardError
 from skillyard.features.share.fetching import Version
 from skillyard.features.share.finishing import finish
 from skillyard.features.share.installation import Installation, with_installation
+from skillyard.features.share.naming import keys_of_item
 from skillyard.features.share.originals import public_tree
 from skillyard.features.share.records import Options, Shared
 from skillyard.features.share.review import bundle_diff
@@ -48,6 +49,12 @@ def _patch(work: Installation, key: str, entry: Entry) -> None:
     work.to_keep.append(Version(new.as_published, published))
     diff = bundle_diff(slot, published, edited)
     work.report(key, new, "patched" if new.patch else "unpatched", diff)
+    for other in keys_of_item(entry.plugin, work.installed.entries) if entry.plugin else ():
+        if Key.of(other).is_plugin and not work.installed.entries[other].patch:
+            problem = f"the plugin's own host loads `{key}` from here, without this edit"
+            help = f"make it here too, and run `skillyard patch {other}`"
+            path = work.installed.path(other)
+            work.change.notes.append(Diagnostic("not_patched", "warning", problem, path, help=help))
 
 
 def _as_it_is(work: Installation, key: str, entry: Entry) -> Bundle:

@@ -63,7 +63,9 @@ class Pins:
             for key, entry in group.items():
                 found[key] = as_installed(key, versions[key]).files if key in versions else {}
                 if entry.patch and hashes(found[key]) == entry.unpatched:
-                    self.archive.keep(entry.as_published, _with_run_bits(found[key], entry))
+                    self.archive.keep(
+                        entry.as_published, _with_run_bits(found[key], entry.as_published)
+                    )
                     found[key] = self._installed.patches.applied(key, entry, found[key])
                 if hashes(found[key]) != entry.files:
                     self._require_fetched(key)

@@ -1,6 +1,5 @@
 """What a skill's text points to: paths, and other skills by name. It reads text alone."""
 
-import posixpath
 import re
 from collections.abc import Iterator, Mapping
 
@@ -9,13 +8,13 @@ from skillyard.formats.tree import Map
 from skillyard.hosts.folders import PLUGIN_VARIABLES
 
 # A path may follow a variable for the skill's folder, as in `${SKILL_DIR}/../shared/x.py`.
-_START = r"(?:(?<![\w/.:$~-])|(?<=[}>]/)|(?<=DIR/))"
+_START = r"(?:(?<![\w/.:$~@-])|(?<=\W@)|(?<=[}>]/)|(?<=DIR/))"
 _PATH = re.compile(rf"{_START}(?:[\w.@-]+/)+(?:[\w.@-]*\w)?")  # references/done.md, ../shared/
 _LINK = r"\]\(<?([^)\s#>:]+)"  # [the list](list.md#top)
 # .host/skills/review/run.py, and the same below ~ or $HOME
 _HOST_PATH = (
     r"(?<![\w/.])(?P<home>~/|\$\{?HOME\}?/)?"
-    r"(?P<place>\.\w+/skills/(?P<name>[\w.-]*\w))(?P<rest>/[\w./-]*\w)"
+    r"(?P<place>\.\w+/skills?/(?P<name>[\w.-]*\w))(?P<rest>/[\w./-]*\w)"
 )
 _PLUGIN_VARIABLE = rf"\$\{{?(?:{'|'.join(PLUGIN_VARIABLES)})\b\}}?"
 _NAMINGS = (
@@ -60,7 +59,7 @@ def links_in(text: str) -> list[str]:
 
 
 def host_paths_in(text: str) -> Iterator[re.Match[str]]:
-    return re.finditer(_HOST_PATH, text) if "/skills/" in text else iter(())
+    return re.finditer(_HOST_PATH, text) if "/skill" in text else iter(())
 
 
 def plugin_variables_in(text: str) -> list[str]:
@@ -89,13 +88,9 @@ def declared_in(fields: Map) -> Iterator[str]:
 
 def relinked(data: bytes, links: Mapping[str, str]) -> bytes:
     """The text with each of these paths replaced, where it stands whole."""
+    if not links:
+        return data
     text = data.decode(errors="surrogateescape")
     longest_first = "|".join(map(re.escape, sorted(links, key=len, reverse=True)))
     pattern = rf"{_START}(?:{longest_first})(?![\w/@-]|\.\w)"
     return re.sub(pattern, lambda found: links[found[0]], text).encode(errors="surrogateescape")
-
-
-def joined(folder: str, path: str) -> str:
-    """The top of a source has the empty path."""
-    result = posixpath.normpath(posixpath.join(folder, path))
-    return "" if result == "." else result

@@ -1,14 +1,18 @@
 """`rollback` and `remove`: moving an installed item back, or out."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 
 from skillyard.core.lock_keys import Key
-from skillyard.errors import NotFoundError
+from skillyard.errors import NotFoundError, SkillyardError
 from skillyard.features.share.fetching import Version
 from skillyard.features.share.finishing import finish
+from skillyard.features.share.imports import CODE_SORTS, imported_by
 from skillyard.features.share.installation import Installation, with_installation
 from skillyard.features.share.records import Options, Review, Shared
+from skillyard.features.share.trees import Tree
+from skillyard.formats.bundle import Bundle
 from skillyard.records.progress import Progress, no_progress
 from skillyard.workspace import Workspace
 
@@ -49,10 +53,17 @@ def remove(
 
 def _roll_back(name: str, work: Installation) -> Shared:
     installed = work.installed
-    # A skill goes back together with the build of it that one host has for itself.
-    keys = [key for key in installed.placements.items if name in (key, Key.of(key).without_host)]
-    for key in keys:
-        step = installed.placements.earlier(key, installed.entries.get(key))
+    known = {key: p.versions[0] for key, p in installed.placements.items.items() if p.versions}
+    keys = installed.keys_for(name, known | installed.entries)
+    steps = {key: installed.placements.earlier(key, installed.entries.get(key)) for key in keys}
+    # An item that the last update did not touch still has the pin that the others left.
+    pins = {key: entry.resolved for key, entry in installed.entries.items()}
+    left_behind = {
+        s.before.resolved for key, s in steps.items() if s and s.before.resolved != pins.get(key)
+    }
+    for key, step in steps.items():
+        if pins.get(key) in left_behind:
+            continue
         files = work.pins.archive.files(step.before) if step else None
         if step and files:
             work.put(key, Version(step.before, files), "restored", is_reviewed=True)
@@ -67,6 +78,35 @@ def _roll_back(name: str, work: Installation) -> Shared:
 
 
 def _remove(names: Sequence[str], work: Installation) -> Shared:
+    was_whole = _code_that_is_whole(work)
     for key, entry in work.installed.named(names).items():
         work.take_out(key, entry)
+    _require_imports(work, was_whole)
     return finish(work)
+
+
+def _require_imports(work: Installation, was_whole: set[str]) -> None:
+    dead = was_whole.intersection(work.installed.entries) - _code_that_is_whole(work)
+    if dead:
+        message = f"`{min(dead)}` imports what would be removed, so nothing was changed"
+        raise SkillyardError(message, code="side_effect", help="remove that too")
+
+
+def _code_that_is_whole(work: Installation) -> set[str]:
+    """The installed plugins and tools whose imports are all among the installed files."""
+    installed = work.installed
+    keys = [Key.of(key) for key in installed.entries]
+    places = {key: str(key).removeprefix("files/") for key in keys if key.host is None}
+    places = {key: place for key, place in places.items() if key.sort in (*CODE_SORTS, "files")}
+    files: Bundle = {}
+    for key, place in places.items():
+        slot = installed.slot(str(key))
+        files.update((place, file) for file in slot.read([slot.main]).values())
+    tree = Tree.of(files)
+    whole = set()
+    for key, place in places.items():
+        with suppress(SkillyardError):
+            if key.sort in CODE_SORTS and place in files:
+                imported_by(key, place, tree, installed.shelves[None])
+                whole.add(str(key))
+    return whole

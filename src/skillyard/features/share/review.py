@@ -11,8 +11,10 @@ from skillyard.errors import Diagnostic, SkillyardError
 from skillyard.features.share.records import Options, Step
 from skillyard.features.share.slots import Folder
 from skillyard.formats.bundle import Bundle, File
+from skillyard.formats.command_secrets import redacted
 from skillyard.formats.differences import diff
 from skillyard.formats.secrets import masked
+from skillyard.formats.urls import without_secrets
 
 if TYPE_CHECKING:
     from skillyard.features.audit.auditing import Audited
@@ -26,7 +28,8 @@ def bundle_diff(slot: Folder, old: Bundle, new: Bundle) -> str:
         if before == after:
             continue
         text = diff(slot.locate(name), _shown(before), _shown(after))
-        diffs.append(text or f"{slot.locate(name)}: only its line ends change\n")
+        what = "only its line ends change" if before and after else "this empty file comes or goes"
+        diffs.append(text or f"{slot.locate(name)}: {what}\n")
     return masked("".join(diffs))
 
 
@@ -51,12 +54,13 @@ def audited(
         if kind_of(key) != "mcp" or not files:
             return result
         # What a server runs is read as the one line of a script.
-        script = {f"{slot.path}.sh": _command(files).encode()}
+        script = {f"{slot.path}.sh": server_command(files).encode()}
         run = audit_files(key, slot.path, script, is_wanted)
         findings = [
             found._replace(path=slot.path, line=None) for found in (*result.findings, *run.findings)
         ]
         inventory = {kind: values for kind, values in run.inventory.items() if kind != "scripts"}
+        inventory["server"] = [server_summary(files)]
         return result._replace(
             findings=tuple(dict.fromkeys(findings)), inventory=result.inventory | inventory
         )
@@ -67,7 +71,13 @@ def audited(
     return result._replace(findings=tuple(fresh))
 
 
-def _command(files: Bundle) -> str:
+def server_summary(files: Bundle) -> str:
+    """What it runs or reaches, without anything that may be a credential."""
+    url = json.loads(files[VALUE].data).get("url")
+    return redacted(server_command(files)) or without_secrets(str(url))
+
+
+def server_command(files: Bundle) -> str:
     server = json.loads(files[VALUE].data)
     parts = [server.get("command"), server.get("args")] if isinstance(server, dict) else []
     words = (word for part in parts for word in (part if isinstance(part, list) else [part]))

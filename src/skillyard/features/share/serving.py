@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from skillyard.core.changes.preview import Preview
 from skillyard.core.host import Host
@@ -30,7 +31,7 @@ class Serving:
         work = self._work
         options = work.options
         done = [key for key, step in work.steps.items() if step.action != "conflict"]
-        names = _skill_names(done)
+        names = {key.name for key in map(Key.of, done) if key.is_folder}
         for copies in copy_folders(work.workspace.environment, globally=options.globally):
             host = get_host(copies.host)
             if not (names and (host in self.hosts or Mirror.is_kept(copies))):
@@ -90,7 +91,22 @@ class Serving:
             if effect := effect_of(impact, notes):
                 found.append(effect)
                 note_once(notes, self._not_reaching(impact.after))
+        notes[:] = map(self._explained, notes)
         return tuple(found)
+
+    def _explained(self, note: Diagnostic) -> Diagnostic:
+        """A host that reads two skills folders may also meet the build for another host."""
+        if note.code.startswith("collision") and any(
+            home in f"{note.path} {note.message}" for home in self._own_homes
+        ):
+            return note._replace(help="both come from one source, and either works")
+        return note
+
+    @cached_property
+    def _own_homes(self) -> list[str]:
+        installed = self._work.installed
+        keys = [key for key in installed.entries if Key.of(key).host and Key.of(key).is_folder]
+        return [installed.path(key) + os.sep for key in keys]
 
     def _not_reaching(self, view: View) -> Iterator[Diagnostic]:
         work = self._work

@@ -34,7 +34,9 @@ def newer_tags(work: Installation, entries: Mapping[str, Entry]) -> Iterator[Lef
             problem = f"{entry.source} was not asked for newer tags: {error.message}"
             work.change.notes.append(Diagnostic("not_evaluated", "warning", problem))
             continue
-        if newer := releases_after(entry.ref or "", tags):
+        newer = releases_after(entry.ref or "", tags)
+        # An item that a release dropped stays behind the others of its source for good.
+        if newer and (entry.source, newer[-1]) not in pinned:
             listed = ", ".join(newer[-3:]) + (
                 f" and {len(newer) - 3} more" if len(newer) > 3 else ""
             )

@@ -45,6 +45,9 @@ class Tree:
         # For each file of a submodule, that tree and the path in it.
         self._entered: dict[str, tuple[Tree, str]] = {}
         self._entered_paths: list[str] = []
+        # Each read may start git, and items are also built one at a time.
+        self._ready: Bundle = {}
+        self._parsed: dict[str, Map] = {}
         self._layouts: dict[str, dict[str, str]] = {}
 
     @classmethod
@@ -59,6 +62,11 @@ class Tree:
         """Empty if there is no such file. Raises FileError if it is broken."""
         if path not in self.leaves:
             return Map()
+        if path not in self._parsed:
+            self._parsed[path] = self._parse(path)
+        return self._parsed[path]
+
+    def _parse(self, path: str) -> Map:
         texts = [file.data.decode(errors="replace") for file in self.bundles([path])[0].values()]
         value = parse_plain(texts[0], path) if texts else None
         return value if isinstance(value, Map) else Map()
@@ -68,7 +76,8 @@ class Tree:
         layouts = [self.layout(top) for top in tops]
         wanted = sorted({path for layout in layouts for path in layout.values()})
         require_total(sum(self.leaves[path].size for path in wanted))
-        files = self._files(wanted)
+        files = self._ready
+        files.update(self._files([path for path in wanted if path not in files]))
         return [{name: files[path] for name, path in layout.items()} for layout in layouts]
 
     def fault_at(self, top: str) -> SkillyardError | None:

@@ -6,7 +6,7 @@ from skillyard.core.census import Census
 from skillyard.core.changes.change import Change
 from skillyard.core.host import Host
 from skillyard.core.instructions import InstructionNotes, pick_sources
-from skillyard.core.permissions import STRICTNESS, describe
+from skillyard.core.permissions import describe, overruling, softened
 from skillyard.core.view import View
 from skillyard.errors import Diagnostic
 from skillyard.features.share.installation import Installation
@@ -33,22 +33,39 @@ class Trials:
                     )
         return reasons
 
-    def loosening(self, texts: Texts, action: str, pattern: str) -> str | None:
-        """The rule of the user's that a new one for this action and pattern would soften."""
-        for before, after in self._views(texts):
-            if before.reader.fatal or after.reader.fatal:
-                continue
-            agent = before.default_agent
-            for rule in before.agent(agent).rules:
-                # Subjects that both rules match, if any do.
-                subjects = {rule.pattern, pattern, pattern.replace("*", rule.pattern)}
-                for name in {action, rule.action} if rule.path else ():
-                    for subject in subjects:
-                        was = before.gate(agent, name).decide(subject)
-                        now = after.gate(agent, name).decide(subject)
-                        if was.is_explicit and STRICTNESS[now.effect] < STRICTNESS[was.effect]:
-                            return describe(was.rule)
+    def softened_by_config(self, texts: Texts) -> str | None:
+        """A rule of the user's that would hold something back less, for any agent."""
+        for before, after in self._started(texts):
+            for name in sorted(before.agents.keys() & after.agents.keys()):
+                if rule := softened(before.agents[name].rules, after.agents[name].rules):
+                    return describe(rule)
         return None
+
+    def softened_by_agents(self, texts: Texts) -> dict[str, str]:
+        """For each of these agents' files, a rule of the user's that its own rules soften."""
+        found = {}
+        for _, after in self._started(texts):
+            for agent in after.agents.values():
+                for path in {rule.path for rule in agent.rules}.intersection(texts):
+                    others = [rule for rule in agent.rules if rule.path != path]
+                    if path and (rule := softened(others, agent.rules)):
+                        found[path] = describe(rule)
+        return found
+
+    def overruling(self, texts: Texts) -> str | None:
+        """A milder rule that would leave a new one in these files without any effect."""
+        for before, after in self._started(texts):
+            known = {rule.unplaced for rule in before.agent(before.default_agent).rules}
+            rules = after.agent(after.default_agent).rules
+            shared = [rule for rule in rules if rule.level != "agent"]
+            for rule in shared:
+                if rule.unplaced not in known and (milder := overruling(shared, rule)):
+                    return describe(milder)
+        return None
+
+    def _started(self, texts: Texts) -> Iterator[tuple[View, View]]:
+        pairs = self._views(texts)
+        return (pair for pair in pairs if not any(view.reader.fatal for view in pair))
 
     def unreached_by(self, path: str) -> list[Host]:
         """The hosts that would not send an instruction file at this path."""

@@ -27,7 +27,7 @@ def unmet_needs(work: Installation) -> Iterator[Diagnostic]:
             continue
         text = job.new[SKILL_FILE].data.decode(errors="replace")
         causes = [
-            *_not_brought(work, job),
+            *_not_brought(work, job, files),
             *_paths(work, text, files),
             *_variables(work, job, text),
         ]
@@ -40,23 +40,26 @@ def unmet_needs(work: Installation) -> Iterator[Diagnostic]:
             )
 
 
-def _not_brought(work: Installation, job: Unaudited) -> Iterator[_Unmet]:
+def _not_brought(work: Installation, job: Unaudited, files: Files) -> Iterator[_Unmet]:
     needs = work.needs.get(job.key)
     if needs is None:
         return
     entries = work.installed.entries
     source = entries[job.key].source
-    present = (
-        {e.name or key for key, e in entries.items() if e.source == source}
-        if needs.skills
-        else set()
-    )
-    for name in sorted(needs.skills - present):
+    own = (pair for pair in entries.items() if needs.skills and pair[1].source == source)
+    present = {entry.name or key for key, entry in own}
+    for name in sorted(needs.skills.keys() - present):
         problem = f"needs the skill `{name}` of its source, which is not installed"
         is_taken = os.path.lexists(work.installed.path(name))
         yield name, problem, f"add it with --skill {name}{' --as NAME' if is_taken else ''}"
     for mention, reason in needs.unmet.items():
         yield mention, f"reads `{mention}` outside its folder, and {reason}", None
+    environment = work.workspace.environment
+    for mention in needs.in_project:
+        is_skills_own = any(found["name"] in entries for found in references.host_paths_in(mention))
+        if not (is_skills_own or files.exists(environment.resolve(mention, environment.project))):
+            help = "copy it from the source, if the skill needs it"
+            yield mention, f"names `{mention}`, which its source has and this project lacks", help
 
 
 def _paths(work: Installation, text: str, files: Files) -> Iterator[_Unmet]:

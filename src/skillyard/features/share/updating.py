@@ -1,17 +1,15 @@
 """`update`: moves installed items to what their sources have now."""
 
-import json
 import shlex
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from skillyard.core.lock_keys import VALUE, Key
 from skillyard.core.lockfile import Entry
-from skillyard.core.permissions import STRICTNESS
 from skillyard.errors import Diagnostic, SkillyardError, UsageError
 from skillyard.features.share.fetching import Opened, Version
 from skillyard.features.share.finishing import finish
 from skillyard.features.share.installation import Installation, with_installation
+from skillyard.features.share.obstacles import Obstacle
 from skillyard.features.share.pins import as_installed
 from skillyard.features.share.records import Left, Options, Review, Shared
 from skillyard.features.share.tags import newer_tags
@@ -66,17 +64,28 @@ def _update(names: Sequence[str], to: str | None, work: Installation) -> Shared:
         upstream = Upstream(work, opened)
         versions = upstream.versions(doubtful)
         for key, old in olds.items():
-            if key in doubtful:
+            if key in upstream.obstacles:
+                _hold(work, key, old, upstream.obstacles[key])
+            elif key in doubtful:
                 _update_one(work, key, old, versions.get(key))
             else:
                 _keep(work, key, old)
         for key in versions.keys() - work.installed.entries.keys():
             work.put(key, versions[key], "added")
-        if not names:
+        if to or not names:
             work.left += upstream.new_items(olds)
     if not to:
         work.left += newer_tags(work, entries)
-    return finish(work)
+    covered = {entry.source for entry in entries.values()}
+    covered -= {e.source for e in entries.values() if not work.pins.own_sources.covers(e)}
+    result = finish(work)
+    if result.changed and not work.options.globally:
+        # A skill that has moved, or a file that came with one, is of the user's own source still.
+        placed = (
+            work.installed.entries[key] for key in work.steps if key in work.installed.entries
+        )
+        work.pins.own_sources.remember(entry for entry in placed if entry.source in covered)
+    return result
 
 
 def _require_one_repository(entries: Mapping[str, Entry]) -> None:
@@ -103,35 +112,37 @@ def _update_one(work: Installation, key: str, old: Entry, version: Version | Non
     if new is None:
         problem = f"`{key}` is no longer at `{old.path}` in {old.source}, and is kept"
         work.change.notes.append(
-            Diagnostic("source_dropped", "warning", problem, work.installed.lock)
+            Diagnostic(
+                "source_dropped",
+                "warning",
+                problem,
+                work.installed.lock,
+                help=f"`skillyard remove {shlex.quote(key)}` takes it out",
+            )
         )
-        _keep(work, key, old)
-    elif _loosens(work, key, old, new):
-        help = f"if you want that, add it again with --pick {shlex.quote(key)}"
-        work.left.append(Left(key, old.path, "its source has since loosened this rule", help))
         _keep(work, key, old)
     elif new.entry.path != old.path:
         problem = f"`{key}` has moved from `{old.path}` to `{new.entry.path}` in {old.source}"
         work.change.notes.append(Diagnostic("source_moved", "warning", problem))
         work.put(key, new, "updated")
     elif new.entry.ref != old.ref:
-        work.put(key, new, "updated")
+        work.put(key, new, "repinned" if new.entry.has_same_files(published) else "updated")
     elif new.entry.has_same_files(published) and not _has_new_line_ends(work, key, old, new.files):
         _keep(work, key, old)
     else:
         work.put(key, new, "updated")
 
 
-def _loosens(work: Installation, key: str, old: Entry, new: Version) -> bool:
-    if Key.of(key).sort != "rules" or new.entry.files == old.as_published.files:
-        return False
-    base = work.pins.base(key, old)
-    return not base or _strictness(new.files) < _strictness(base)
-
-
-def _strictness(rule: Bundle) -> int:
-    effect = json.loads(rule[VALUE].data)
-    return next((level for name, level in STRICTNESS.items() if name == effect), 0)
+def _hold(work: Installation, key: str, old: Entry, obstacle: Obstacle) -> None:
+    _keep(work, key, old)
+    if obstacle.is_choice:
+        work.left.append(
+            Left(key, old.path, f"in its new version, {obstacle.reason}", obstacle.help)
+        )
+    else:
+        problem = f"`{key}` is left as it is: {obstacle.reason}"
+        work.change.notes.append(Diagnostic("would_not_load", "error", problem, help=obstacle.help))
+        work.report(key, old, "conflict")
 
 
 def _has_new_line_ends(work: Installation, key: str, old: Entry, files: Bundle) -> bool:

@@ -10,12 +10,14 @@ from skillyard.errors import Diagnostic, SkillyardError
 from skillyard.features.share.building import Wanted
 from skillyard.features.share.discovery import Found, Source
 from skillyard.features.share.fetching import Opened, Version
-from skillyard.features.share.imports import CODE_SORTS, imported_by
+from skillyard.features.share.imports import CODE_SORTS
 from skillyard.features.share.installation import Installation
+from skillyard.features.share.obstacles import Obstacle
 from skillyard.features.share.offer import Offer, Wishes
 from skillyard.features.share.parts import Parts
 from skillyard.features.share.records import Left
 from skillyard.features.share.taking import Taking
+from skillyard.formats.bundle import hashes
 from skillyard.records.skills import SKILL_FILE
 
 
@@ -23,19 +25,47 @@ class Upstream:
     def __init__(self, work: Installation, opened: Opened) -> None:
         self._work = work
         self._opened = opened
+        # Why the source's version of each of these items cannot be installed.
+        self.obstacles: dict[str, Obstacle] = {}
 
     def versions(self, entries: Mapping[str, Entry]) -> dict[str, Version]:
-        """Each that the source still has, wherever it now lies, and what their code now needs."""
+        """Each that the source still has, wherever it now lies, and what those now need."""
         if self._opened.tree is None:
             return self._work.fetcher.listed_again(self._opened, entries)
         if not entries:
             return {}
-        wanted = filter(None, map(self._wanted, entries, entries.values()))
-        self._taking.take(list(wanted))
+        taking = self._taking
+        wanted: list[Wanted] = []
         for key, entry in entries.items():
-            if key in self._taking.offer.versions and not Key.of(key).is_folder:
-                self._bring_imports(key, entry)
-        return self._taking.offer.versions
+            try:
+                wanted += filter(None, [self._wanted(key, entry)])
+            except SkillyardError as error:
+                self.obstacles[key] = Obstacle(str(error), error.help)
+        taking.tree.sound_bundles([each.path for each in wanted])  # Reads them all in one go.
+        # What the user once picked must not be held back for as long as it stays the same.
+        same = [each for each in wanted if self._is_same_part(each, entries[each.key])]
+        taking.take(same)
+        others = [each for each in wanted if each.key not in taking.offer.versions]
+        self.obstacles |= taking.take_sound(others)
+        for each in others:
+            if each.key in taking.offer.versions:
+                taking.bring_needs(each.key)
+        versions = taking.offer.versions
+        return {key: versions[key] for key in versions if key in entries or self._is_free(key)}
+
+    def _is_same_part(self, wanted: Wanted, entry: Entry) -> bool:
+        key = Key.of(wanted.key)
+        if key.is_folder or key.sort in CODE_SORTS:
+            return False
+        try:
+            (item,) = self._taking.builder.build([wanted])
+        except SkillyardError:
+            return False
+        return hashes(item.files) == entry.as_published.files
+
+    def _is_free(self, key: str) -> bool:
+        slot = self._work.installed.slot(key)
+        return key not in self._work.installed.entries and not slot.read([slot.main])
 
     def new_items(self, entries: Mapping[str, Entry]) -> Iterator[Left]:
         """For a repository, those since the pin. Any other source does not tell which are new."""
@@ -69,9 +99,8 @@ class Upstream:
         offered = {
             skill.name: skill.top for skill in skills if not (skill.is_internal or skill.is_inner)
         }
-        for key, path, _ in (
-            () if source.purpose else Parts(source, self._work.installed.shelves).all
-        ):
+        parts = [] if source.purpose else Parts(source, self._work.installed.shelves).all
+        for key, path in parts:
             if key.sort not in ("instructions", "packages") and self._taking.readers(key.host):
                 offered[key.without_host] = path
         return offered
@@ -115,28 +144,3 @@ class Upstream:
         # A source that moves a skill often leaves a note in its folder.
         moved = (self._skills or {}).get(entry.name or parts.name)
         return wanted._replace(path=moved.top) if moved else None
-
-    def _bring_imports(self, key: str, entry: Entry) -> None:
-        """Code must not go dead for a file or a package that it has begun to import."""
-        parts = Key.of(key)
-        if parts.sort not in CODE_SORTS:
-            return
-        taking = self._taking
-        installed = self._work.installed
-        try:
-            wanted = imported_by(parts, entry.path, taking.tree, installed.shelves[parts.host])
-        except SkillyardError as error:
-            problem = f"`{key}` may not work: {error.message}"
-            self._work.change.notes.append(Diagnostic("need_unmet", "warning", problem))
-            return
-        new = [each for each in [*wanted, *self._packages] if each.key not in installed.entries]
-        taking.take(
-            [e for e in new if not installed.slot(e.key).read([installed.slot(e.key).main])]
-        )
-
-    @cached_property
-    def _packages(self) -> list[Wanted]:
-        source = self._taking.source
-        parts = Parts(source, self._work.installed.shelves).all
-        own = [part for part in parts if not source.purpose or source.is_hidden(part.path)]
-        return [Wanted(str(part.key), part.path) for part in own if part.key.sort == "packages"]

@@ -19,7 +19,8 @@ from skillyard.formats.jsonc import JsonError, Member, Node
 from skillyard.records.shelves import Route, ValueShelf
 
 # A rule such as `"bash": "ask"`, once it has had to make room for patterns.
-_WIDENED = r'\{ "\*": ("\w+") \}'
+# The odd space tells it from the same rule as a user would write it.
+_WIDENED = r'\{ "\*" : ("\w+") \}'
 
 
 def route_of(shelf: ValueShelf, name: str) -> Route:
@@ -67,9 +68,26 @@ class Value(Folder):
     def keep_in_trash(self, key: str, files: Bundle, what: str) -> None:
         super().keep_in_trash(quote(key, safe=""), files, what)
 
+    def _route_in(self, root: Node) -> Route:
+        """`"bash": "ask"` and `"bash": {"*": "ask"}` are one rule, whichever the file has."""
+        if self._shelf.has_lists or not self._shelf.effect_of:
+            return self._route
+        route = self._route
+        while route[-1] == "*" and len(route) > len(self._shelf.route):
+            above = edits.find(root, route[:-1])
+            if above and above.kind == "{":
+                break
+            if above:
+                return route[:-1]
+            route = route[:-1]
+        node = edits.find(root, self._route)
+        return (*self._route, "*") if node and node.kind == "{" else self._route
+
     def _member(self, root: Node | None) -> Member | None:
-        *way, last = self._route
-        parent = edits.find(root, way) if root else None
+        if root is None:
+            return None
+        *way, last = self._route_in(root)
+        parent = edits.find(root, way)
         if parent is None:
             return None
         if self._shelf.has_lists:
@@ -79,7 +97,7 @@ class Value(Folder):
     def _with(self, text: str, value: Any) -> str:
         if member := self._member(edits.parse(text)):
             return edits.replace(text, member.node, _inline(value))
-        *way, last = self._route
+        *way, last = self._route_in(edits.parse(text))
         for depth in range(1, len(way) + 1):
             is_list = self._shelf.has_lists and depth == len(way)
             text = self._with_container(text, way[:depth], "[]" if is_list else "{}")
@@ -88,8 +106,9 @@ class Value(Folder):
         if self._shelf.has_lists:
             return edits.append(text, parent, _inline(value))
         snippet = f"{_inline(last)}: {_inline(value)}"
-        if self._shelf.effect_of and any(_is_overruled(m, last, value) for m in parent.members):
-            return edits.prepend(text, parent, snippet)
+        rules = parent.members if self._shelf.effect_of else ()
+        if stricter := next((rule for rule in rules if _must_follow(rule, last, value)), None):
+            return edits.insert_before(text, stricter, snippet)
         return edits.append(text, parent, snippet)
 
     def _with_container(self, text: str, way: list[str], empty: str) -> str:
@@ -102,15 +121,16 @@ class Value(Folder):
         if node.kind == empty[0]:
             return text
         if self._shelf.effect_of and empty == "{}" and node.value in STRICTNESS:
-            return edits.replace(text, node, f'{{ "*": {_inline(node.value)} }}')
+            return edits.replace(text, node, f'{{ "*" : {_inline(node.value)} }}')
         problem = f"`{'.'.join(way)}` is not of the form `{empty}`, so nothing can be added to it"
         raise FileError("field_type", problem, Lines(text, self.path).place(node.start))
 
     def _without(self, text: str) -> str:
         root = edits.parse(text)
         member = self._member(root)
-        for depth in reversed(range(len(self._route))):
-            way = self._route[:depth]
+        route = self._route_in(root)
+        for depth in reversed(range(len(route))):
+            way = route[:depth]
             parent = edits.find(root, way)
             if not (parent and member):
                 break
@@ -121,20 +141,20 @@ class Value(Folder):
             rest = text[left.start : left.end]
             if widened := re.fullmatch(_WIDENED, rest):
                 return edits.replace(text, left, widened[1])
-            if "".join(rest.split()) not in ("{}", "[]"):
+            if not way or "".join(rest.split()) not in ("{}", "[]"):
                 break
-            if not way:
-                return edits.replace(text, left, "{}")
             holder = edits.find(root, way[:-1])
             member = holder.member(way[-1]) if holder else None
         return text
 
 
-def _is_overruled(rule: Member, pattern: str, effect: Any) -> bool:
-    """Whether a later rule of this pattern and effect would soften one that is there."""
-    is_covered = bool(rule.key and wildcard.matches(pattern, rule.key.value))
-    own = rule.node.value if isinstance(rule.node.value, str) else "deny"
-    return is_covered and _strictness(own) > _strictness(effect)
+def _must_follow(rule: Member, pattern: str, effect: Any) -> bool:
+    """Whether a new rule would soften this one from behind, and is no exception to it."""
+    own_pattern = str(rule.key.value) if rule.key else ""
+    own_effect = rule.node.value if isinstance(rule.node.value, str) else "deny"
+    if _strictness(own_effect) <= _strictness(effect) or wildcard.matches(own_pattern, pattern):
+        return False
+    return wildcard.common_text(own_pattern, pattern) is not None
 
 
 def _strictness(effect: Any) -> int:

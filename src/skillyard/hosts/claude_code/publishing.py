@@ -5,7 +5,9 @@ import posixpath
 from collections.abc import Mapping
 from typing import Any
 
-from skillyard.formats.bundle import Bundle, File
+from skillyard.core.config.document import parse_plain
+from skillyard.errors import FileError, Place
+from skillyard.formats.bundle import Bundle, File, joined
 from skillyard.formats.tree import Map, to_plain
 from skillyard.hosts.claude_code.layout import MANIFEST_FOLDER
 from skillyard.hosts.claude_code.manifest import COMPONENTS, as_list
@@ -37,7 +39,7 @@ class ClaudePlugins:
         usual = posixpath.join(folder, "skills")
         own = as_list(source.json(posixpath.join(folder, _MANIFEST)).get("skills"))
         names = [*own, *as_list(plugin.declared.get("skills"))]
-        named = [_joined(folder, name) for name in names if isinstance(name, str)]
+        named = [joined(folder, name) for name in names if isinstance(name, str)]
         if not named:
             is_one_skill = source.exists(posixpath.join(folder, SKILL_FILE))
             return [folder if is_one_skill and not source.exists(usual) else usual], False
@@ -50,11 +52,16 @@ class ClaudePlugins:
         files = {name: file for name, file in files.items() if name != _MARKETPLACE}
         if _MANIFEST in files and not plugin.declared:
             return files
-        own = json.loads(files[_MANIFEST].data) if _MANIFEST in files else {"name": plugin.name}
         has_own = _MANIFEST in files
+        own: Any = {"name": plugin.name}
+        if has_own:
+            own = to_plain(parse_plain(files[_MANIFEST].data.decode(errors="replace"), _MANIFEST))
+        if not isinstance(own, dict):
+            raise FileError("field_type", "it is not a JSON object", Place(_MANIFEST, 1))
         for key, value in plugin.declared.items():
             own[key] = _together(key, own, value, files) if has_own else value
-        return {**files, _MANIFEST: File(f"{json.dumps(own, indent=2)}\n".encode())}
+        # Sorted, as the lock keeps `declared`, so that a colleague gets the same bytes.
+        return {**files, _MANIFEST: File(f"{json.dumps(own, indent=2, sort_keys=True)}\n".encode())}
 
 
 def _together(key: str, own: Mapping[str, Any], declared: Any, files: Bundle) -> list[Any]:
@@ -75,18 +82,12 @@ def _listed(entry: Map, folder: str, root: str) -> Published:
     plugin = Published(str(entry["name"]), folder, declared)
     source = entry.get("source")
     if isinstance(source, str):
-        base = folder if source.startswith(".") else _joined(folder, root)
-        return plugin._replace(folder=_joined(base, source))
+        base = folder if source.startswith(".") else joined(folder, root)
+        return plugin._replace(folder=joined(base, source))
     fields = entry.section("source")
     url = fields.get("url") or fields.get("repo")
     if fields.get("source") not in ("github", "url", "git-subdir") or not isinstance(url, str):
         return plugin._replace(fault="its marketplace does not give a git repository for it")
     ref = fields.get("sha") or fields.get("ref")
-    inside = _joined("", str(fields.get("path", "")))
+    inside = joined("", str(fields.get("path", "")))
     return plugin._replace(folder=inside, url=url, ref=str(ref) if ref else None)
-
-
-def _joined(folder: str, name: str) -> str:
-    """The top of a source has the empty path."""
-    path = posixpath.normpath(posixpath.join(folder, name))
-    return "" if path == "." else path

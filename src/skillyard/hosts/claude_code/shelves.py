@@ -11,6 +11,10 @@ from skillyard.system.environment import Environment
 
 _HOME = ".claude"
 _SETTINGS = ("settings.json", "{home}/settings.json")
+_READ_BY_THE_HOST = (
+    r"(?i)[^/]*\.json|(?:.*/)?(?:CLAUDE|AGENTS)[^/]*\.md"
+    r"|(?:agents|agent-memory[^/]*|commands|hooks|output-styles|plugins|projects|rules|skills)/.*"
+)
 _OWN_KEYS = {"allowed-tools", "disallowedTools", "disallowed-tools", "permissionMode", "hooks"}
 _OWN_KEYS |= {"disable-model-invocation", "mcpServers", "maxTurns"}
 _OTHER_SETTINGS = ("enabledPlugins", "env", "hooks", "model", "sandbox", "statusLine")
@@ -29,6 +33,7 @@ def shelves(environment: Environment, *, globally: bool) -> Shelves:
         files={
             "skills": skills,
             "plugins": skills,
+            "files": FileShelf(folder, refused=_READ_BY_THE_HOST),
             "commands": FileShelf(os.path.join(folder, "commands"), r"commands/(?P<name>.+\.md)"),
             "agents": FileShelf(os.path.join(folder, "agents"), r"agents/(?P<name>.+\.md)"),
         },
