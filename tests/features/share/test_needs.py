@@ -63,6 +63,7 @@ def test_a_skill_that_it_needs_comes_with_it(site, upstream, skill):
         {"body": "Do not use `/a` here."},
         {"body": "The `a` skill is an older one."},
         {"body": "Read your docs/guide.md, ./find.py and https://x.test/a."},
+        {"body": "Edit .github/workflows/ci.yml", "files": {".github/workflows/ci.yml": ""}},
         {"body": "Fine.", "files": {"skills/c/README.md": "See ../a/SKILL.md"}},
     ],
 )

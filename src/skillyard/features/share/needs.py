@@ -19,6 +19,8 @@ SHARED = "_shared"
 _SHARED_FOLDERS = r"(?:assets|references|resources|scripts|_?shared|templates)/"
 # A host would load these by itself, wherever they are.
 _NEVER_SHARED = {SKILL_FILE, *INSTRUCTION_FILES}
+# .host/hooks/check.ts. A settings file, or a workflow, is more often meant as the user's own.
+_IN_A_HOSTS_FOLDER = r"\.\w+/(?:context|hooks|lib|scripts|skills?|tools?)/"
 _SCRIPT_ENDINGS = (".js", ".mjs", ".cjs", ".ts", ".py", ".sh")
 _SCRIPT_FOLDERS = ("bin", "lib", "scripts")
 _FRONTMATTER = r"(?s)\A\ufeff?---.*?\n---"
@@ -93,11 +95,9 @@ class Needs:
         for word in dict.fromkeys([*declared, *called, *by_path]):
             if build := self._siblings.called(word, self._top):
                 self.skills.setdefault(build.name, build)
+        top = self._siblings.source.folder
         for mention in references.paths_in(text):
-            # A path from the top of the source's own project, into a host's folder there.
-            if re.match(r"\.\w", mention) and self._tree.exists(
-                joined(self._siblings.source.folder, mention)
-            ):
+            if re.match(_IN_A_HOSTS_FOLDER, mention) and joined(top, mention) in self._tree.leaves:
                 self.in_project.append(mention)
 
     def _follow(self, file: str, mention: str) -> None:
