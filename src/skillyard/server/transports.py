@@ -1,6 +1,7 @@
 """Serves over standard input and output, or over HTTP on loopback with a token."""
 
 import os
+import signal
 import socket
 import sys
 from collections.abc import Callable
@@ -27,11 +28,18 @@ class _InterruptibleInput(anyio.AsyncFile[str]):
 
 def serve_stdio(toolbox: Toolbox) -> None:
     async def serve() -> None:
+        # The event loop takes Ctrl-C as a cancellation. An exception could land anywhere in it.
+        if callable(on_interrupt := signal.getsignal(signal.SIGINT)):
+            signal.signal(signal.SIGTERM, on_interrupt)
         server = SkillServer(toolbox)
         async with stdio_server(stdin=_take_standard_input()) as (reading, writing):
             await server.run(reading, writing, server.create_initialization_options())
 
-    anyio.run(serve)
+    on_terminate = signal.getsignal(signal.SIGTERM)
+    try:
+        anyio.run(serve)
+    finally:
+        signal.signal(signal.SIGTERM, on_terminate)
 
 
 def serve_http(toolbox: Toolbox, port: int, token: str, on_ready: Callable[[str], None]) -> None:
