@@ -46,7 +46,7 @@ def masked(char: str) -> str:
     return chr(_PRIVATE_PLANE + ord(char))
 
 
-def _unmasked(char: str) -> str:
+def unmasked(char: str) -> str:
     return chr(ord(char) - _PRIVATE_PLANE) if ord(char) >= _PRIVATE_PLANE else char
 
 
@@ -118,7 +118,7 @@ class Builder(ABC):
         return anchor.value
 
     def _unmasked_text(self, event: Any) -> str:
-        text = "".join(map(_unmasked, event.value))
+        text = "".join(map(unmasked, event.value))
         forbidden = _NOT_IN_QUOTES if event.style in ("'", '"') else _NOT_UNQUOTED
         if re.search(forbidden, text):
             raise self._invalid("a value holds a control character", event, "delete it")

@@ -8,6 +8,7 @@ from typing import Any
 from yaml import MarkedYAMLError, YAMLError
 
 from skillyard.errors import FileError, LimitError, Place
+from skillyard.formats.yaml_core import CoreBuilder
 from skillyard.formats.yaml_events import AsWrittenBuilder, JsYamlBuilder, masked
 from skillyard.formats.yaml_scalars import Schema
 
@@ -50,7 +51,7 @@ def load(text: str, path: str | None, inserted: tuple[int, ...], schema: Schema)
     try:
         if schema == "as-written":
             return _load_as_written(text, path, inserted)
-        return _load_with_mends(text, path, inserted)
+        return _load_with_mends(text, path, inserted, schema)
     except YAMLError:
         # Every other character that libyaml's reader refuses has been masked.
         problem = "the text holds a NUL byte"
@@ -71,19 +72,21 @@ def _load_as_written(text: str, path: str | None, inserted: tuple[int, ...]) -> 
         raise _explained(error, text, place) from None
 
 
-def _load_with_mends(text: str, path: str | None, inserted: tuple[int, ...]) -> Any:
-    """Each time that libyaml stops at something js-yaml accepts, mend that line and start again."""
+def _load_with_mends(text: str, path: str | None, inserted: tuple[int, ...], schema: Schema) -> Any:
+    """Each time that libyaml stops at what the schema accepts, mend that line and start again."""
+    builder = CoreBuilder if schema == "core" else JsYamlBuilder
+    mend = _mended_for_core if schema == "core" else _mended
     mends = 0
     while True:
         locate = partial(_place, path, inserted)
         try:
-            return JsYamlBuilder(text, locate).document()
+            return builder(text, locate).document()
         except MarkedYAMLError as error:
             lines = text.split("\n")
             line, column = _position(error)
             mended = None
             if mends < _MOST_MENDS and line < len(lines) and not _is_too_deep(error):
-                mended = _mended(lines[line], column, error.context or "")
+                mended = mend(lines[line], column, error.context or "")
             if mended is None:
                 raise _explained(error, text, locate(line, column)) from None
         if "\n" in mended:
@@ -138,6 +141,19 @@ def _mended(line: str, column: int, context: str) -> str | None:
         return f"{before}null{after}"
     if re.fullmatch(_CLOSED_ENTRY, before) and re.match(_ANOTHER_KEY, after):
         return f"{before}\n{indent}{after}"
+    return None
+
+
+def _mended_for_core(line: str, column: int, context: str) -> str | None:
+    """YAML 1.2 allows more tabs than libyaml, and JavaScript allows surrogate pairs."""
+    indent = line[: len(line) - len(line.lstrip(" "))]
+    if line.startswith(f"{indent}\t"):
+        if indent and "block scalar" in context:
+            return _mended_indent(line, indent, context)
+        is_blank = line.lstrip()[:1] in ("", "#")
+        return line.lstrip() if is_blank else None
+    if line[column:].startswith("\t") or re.search(_SURROGATE_PAIR, line):
+        return _mended(line, column, context)
     return None
 
 

@@ -2,6 +2,7 @@
 
 - `js-yaml` gives the types of js-yaml 3, which are neither YAML 1.1's nor YAML 1.2's.
 - `as-written` leaves numbers, booleans and dates as text, as serde_yaml does for a string field.
+- `core` is YAML 1.2 as the `yaml` package for JavaScript reads it. It has no dates.
 """
 
 import re
@@ -10,7 +11,7 @@ from typing import Any, Literal
 
 from skillyard.formats.tree import Opaque
 
-Schema = Literal["js-yaml", "as-written"]
+Schema = Literal["js-yaml", "as-written", "core"]
 
 # Under `as-written`, the value of a key that is given twice. The caller decides if that matters.
 REPEATED = Opaque("given twice", "")
@@ -51,6 +52,11 @@ _FORMS = {
 }
 # It is compiled on first use, because most frontmatter holds no number.
 _NUMBER_OR_DATE = "(?a)" + "|".join(f"(?P<{name}>{form})" for name, form in _FORMS.items())
+_CORE_NUMBER = (
+    r"(?a)(?P<octal>0o[0-7]+)|(?P<hex>0x[0-9a-fA-F]+)"
+    rf"|(?P<decimal>{_SIGN}(?:\.\d+|\d+(?:\.\d*)?)(?:[eE]{_SIGN}\d+)?)"
+    rf"|(?P<special>{_FORMS['special']})"
+)
 _BASES = {"binary": 2, "octal": 8, "hex": 16}
 
 
@@ -78,7 +84,24 @@ def as_written(text: str) -> str | Opaque | None:
     return text or None
 
 
-UNQUOTED_VALUE: dict[Schema, Callable[[str], Any]] = {"js-yaml": typed, "as-written": as_written}
+def core_typed(text: str) -> Any:
+    """The value that the core schema of YAML 1.2 gives an unquoted scalar."""
+    if text in _WORDS:
+        return _WORDS[text]
+    match = text[0] in "0123456789+-." and re.fullmatch(_CORE_NUMBER, text)
+    if not match:
+        return text
+    try:
+        return _number(match.lastgroup or "", text)
+    except (ValueError, OverflowError):
+        return float("nan")
+
+
+UNQUOTED_VALUE: dict[Schema, Callable[[str], Any]] = {
+    "js-yaml": typed,
+    "as-written": as_written,
+    "core": core_typed,
+}
 
 
 def as_key(value: object) -> str:
