@@ -28,6 +28,8 @@ class Permissions(NamedTuple):
     veto: Veto | None = None
     # The shell's name in rules.
     shell_action: str = "bash"
+    # What to tell a user whose new rule would not reach its skill, if the host has its own reasons.
+    reach_help: str | None = None
 
 
 class Ruleset:

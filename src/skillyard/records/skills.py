@@ -41,6 +41,10 @@ class Scan(NamedTuple):
     named: tuple[NamedPath, ...] = ()
     # The folders at the top of the root that the host fills itself. They are not searched.
     reserved: tuple[str, ...] = ()
+    # Whether `x.md` is a skill in a folder below the root that is not itself a skill.
+    flat_files_below: bool = False
+    # The name of the one file in the root that is read, where a config names a single file.
+    only_file: str | None = None
 
 
 class Owner(NamedTuple):

@@ -11,6 +11,11 @@ from skillyard.system.walk import Walk
 
 def glob_files(pattern: str, base: str, files: Files, *, dot: bool) -> list[str]:
     """The files that match `pattern` from `base`, sorted. `dot` lets wildcards match dot names."""
+    return list(filter(files.is_file, glob_paths(pattern, base, files, dot=dot)))
+
+
+def glob_paths(pattern: str, base: str, files: Files, *, dot: bool) -> list[str]:
+    """Like `glob_files`, with the folders that match too."""
     if any(f"{mark}(" in pattern for mark in "@!+*?"):
         help = "write it with `*`, `**` and `{a,b}`"
         raise FileError("not_evaluated", "Skillyard does not match `@(...)` groups", help=help)
@@ -23,7 +28,7 @@ def glob_files(pattern: str, base: str, files: Files, *, dot: bool) -> list[str]
             segments.append("*")
         for segment in segments:
             paths = _step(paths, segment, files, dot)
-        found.update(filter(files.is_file, paths))
+        found.update(filter(files.exists, paths))
     return sorted(found)
 
 

@@ -49,6 +49,8 @@ def _slot(keys: Sequence[str], key: str | None, value: str) -> Slot:
 def _plain(node: Node) -> object:
     if node.kind == "{":
         return {key_of(member): _plain(member.node) for member in node.members}
+    if node.kind == "[":
+        return [_plain(member.node) for member in node.members]
     return node.value
 
 

@@ -12,6 +12,7 @@ from skillyard.system.files import Files
 from skillyard.system.stamps import Stamps
 
 if TYPE_CHECKING:
+    from skillyard.core.skills.search import Sifter
     from skillyard.records.items import Run
 
 
@@ -122,6 +123,21 @@ class SkillPolicy(ABC):
     def read_named(self, root: Root, files: Files, stamps: Stamps) -> dict[str, Header]:
         """The headers at `root.scan.named`, by path and weakest first. It stamps what it reads."""
         return {}
+
+    def sifter(self, root: Root, files: Files, stamps: Stamps) -> "Sifter | None":
+        """For a host that passes over more than a `Scan` can say. It stamps what it reads."""
+        return None
+
+    def admit(self, by_root: list[list[SkillFile]]) -> list[list[SkillFile]]:
+        """The files that count. Roots may overlap, and the first one to reach a file keeps it."""
+        known: set[str] = set()
+        admitted = []
+        for files in by_root:
+            if files and not files[0].root.scan.named:
+                files = [file for file in files if file.location not in known]
+                known.update([file.location for file in files])
+            admitted.append(files)
+        return admitted
 
     def hidden_reason(self, file: SkillFile) -> str | None:
         """Why the config keeps this skill out of the catalog."""

@@ -43,8 +43,7 @@ class Registry:
         self._cache = environment.cache
         self._missing_roots: list[str] = []
         self._links: set[str] = set()
-        self._locations: set[str] = set()
-        by_root = self._scan_all([*policy.roots, *downloads])
+        by_root = policy.admit(self._scan_all([*policy.roots, *downloads]))
         if policy.merges_links:
             by_root = self._without_aliases(by_root)
         self._register(file for files in by_root for file in files)
@@ -174,16 +173,11 @@ class Registry:
         self._problems += map(Diagnostic._make, scanned.problems)
         self._links.update(scanned.links)
         headers = scanned.headers | scanned.amended
-        # Roots may overlap, and then the first one to reach a file keeps it.
-        known = set() if root.scan.named else self._locations
         prefix = root.owner.prefix if root.owner else ""
-        files = [
+        return [
             SkillFile(prefix + id, prefix + name, description, hidden, path, root)
             for path, (id, name, description, hidden) in headers.items()
-            if path not in known
         ]
-        known.update(headers)
-        return files
 
     def _without_aliases(self, by_root: list[list[SkillFile]]) -> list[list[SkillFile]]:
         """Of several paths to one file, the first in the strongest root stays."""

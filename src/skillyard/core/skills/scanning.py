@@ -77,7 +77,7 @@ class Scanner:
         # Stamping the folders adds a tenth to a scan, and a one-off run never gains from it.
         stamps.are_complete = earlier is not None
         walk = Walk(root.path, files, stamps=stamps if earlier else None)
-        search = SkillSearch(walk, root.scan)
+        search = SkillSearch(walk, root.scan, self._policy.sifter(root, files, stamps))
         problems = search.near_misses
         reusable = _faultless(earlier) if earlier else {}
         headers: Headers = {}

@@ -1,6 +1,7 @@
 """Walks one root as a host would, for the files that it takes for skills and the near misses."""
 
 import os
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from skillyard.errors import Diagnostic, FileError, Severity
@@ -12,6 +13,8 @@ from skillyard.system.walk import CLUTTER, Walk
 _MOVE_UP = "move its folder up into the skills folder"
 _OTHER_KINDS = {"agents", "commands"}
 _HEAD_CHARS = 4096
+# Given a folder, it takes out the names and subfolders that a host passes over, and says why.
+Sifter = Callable[[str, list[str], list[Entry]], Iterable[Diagnostic]]
 
 
 class _Barrier(NamedTuple):
@@ -24,7 +27,7 @@ class _Barrier(NamedTuple):
 class SkillSearch:
     """`paths` are the skill files, sorted. `accompanied` are the folders that have companions."""
 
-    def __init__(self, walk: Walk, scan: Scan) -> None:
+    def __init__(self, walk: Walk, scan: Scan, sifter: Sifter | None = None) -> None:
         self.paths: list[str] = []
         self.near_misses: list[Diagnostic] = []
         self.accompanied: list[str] = []
@@ -35,7 +38,12 @@ class SkillSearch:
         # The root itself is the first folder that counts.
         self._folders_entered = 1
         is_limited = scan != Scan()
+        if scan.only_file:
+            self.paths.append(os.path.join(walk.root, scan.only_file))
+            return
         for folder, depth, names, subfolders in walk:
+            if sifter and folder not in self._barriers:
+                self.near_misses += sifter(folder, names, subfolders)
             if depth == 0:
                 subfolders[:] = [entry for entry in subfolders if entry.name not in scan.reserved]
             barrier = self._visit(folder, depth, names)
@@ -52,7 +60,7 @@ class SkillSearch:
             self.paths += [os.path.join(folder, name) for name in taken if name.endswith(".md")]
         elif SKILL_FILE in names:
             return self._visit_skill(folder, depth, barrier)
-        elif depth == 0 and scan.flat_files:
+        elif not barrier and (scan.flat_files_below if depth else scan.flat_files):
             flat = (name for name in names if name.endswith(".md") and not name.startswith("."))
             self.paths += [os.path.join(folder, name) for name in flat]
         elif names and not barrier and not self._is_in_a_skill(folder, depth):

@@ -238,7 +238,7 @@ class Rules:
             trial = {**base, draft.path: draft.with_facts(id, facts)}
             decision = self.decide(id, trial)
             if decision.effect != effect:
-                refusals.append(_overridden(id, decision))
+                refusals.append(_overridden(id, decision, self.view().setup.permissions.reach_help))
                 rule = decision.rule
                 if rule and (rule.level != "shared" or rule.path not in self.paths):
                     break  # Another's rule is meant to win. We do not look for a way round it.
@@ -271,11 +271,11 @@ def _carried_over(facts: Mapping[str, Any]) -> dict[str, Any]:
     return {key: facts[key] for key in ("item", "guard") if key in facts}
 
 
-def _overridden(id: str, decision: Decision) -> SkillyardError:
+def _overridden(id: str, decision: Decision, reach_help: str | None) -> SkillyardError:
     if decision.rule is None or not decision.is_explicit:
         message = f"nothing was written: the host's switch does not reach `{id}`"
         help = "the host may not trust this project's settings, or the skill may be a plugin's"
-        return SkillyardError(message, code="overridden", help=help)
+        return SkillyardError(message, code="overridden", help=reach_help or help)
     rule = describe(decision.rule)
     message = f"nothing was written: `{id}` would stay at {decision.effect}, by {rule}"
     found = Diagnostic("overridden", "error", message, *decision.rule.place)

@@ -17,6 +17,8 @@ def side_effect(before: View, after: View, ids: Iterable[str]) -> str | None:
     if after.reader.fatal:
         return f"it would keep {after.host.title} from starting"
     own = {spelling for id in ids for spelling in (id, id.lower())}
+    # A host's rules may name a skill otherwise, such as by its file.
+    own.update(subject for id in ids for subject in after.subjects_of(id))
     for name in before.agents.keys() & after.agents.keys():
         old = before.agents[name].rules
         new = after.agents[name].rules

@@ -40,6 +40,9 @@ class JsonEditor(OnOffEditor):
 
 
 class JsonConnector(ServerConnector):
+    # What this host's entry needs besides the command.
+    more_settings: Sequence[tuple[str, object]] = ()
+
     def disconnected(self, draft: Draft) -> Draft:
         removals = owned_rules.take(draft, SERVER_NOTE, [_server_slot(None)])
         return next((without for _, without in removals), draft)
@@ -48,7 +51,7 @@ class JsonConnector(ServerConnector):
         return owned_rules.redacted(draft, ())
 
     def _with_server(self, draft: Draft, program: str, arguments: list[str]) -> Draft:
-        slot = _server_slot({"command": program, "args": arguments})
+        slot = _server_slot({"command": program, "args": arguments, **dict(self.more_settings)})
         return owned_rules.put(draft, SERVER_NOTE, slot, _BLANK, may_mark=False)
 
 
