@@ -4,11 +4,13 @@ import shutil
 
 from bench.measure import Job, side_by_side
 from skillyard.hosts import CHECKED_HOSTS
+from tests.support.parts import trust_in_pi
 from tests.support.site import COMMAND
 
 
 def measure(site, server, names, runs):
     mirror = shutil.copytree(site.path(".agents/skills"), site.path(".claude/skills"))
+    trust_in_pi(site)
     env = {**site.env, "GEMINI_CLI_TRUST_WORKSPACE": "true"}
     jobs = {"list --host claude-code": Job([COMMAND, "list", "--host", "claude-code"])}
     yield from side_by_side(jobs, site, env, runs + 1).items()

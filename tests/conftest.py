@@ -6,7 +6,10 @@ from tests.support.site import COVERAGE, Site
 from tests.support.whole_set_up import lay_out_everything
 
 pytest.register_assert_rewrite(
-    "tests.hosts.conform", "tests.hosts.codex.comparison", "tests.hosts.measuring.checks"
+    "tests.hosts.conform",
+    "tests.hosts.codex.comparison",
+    "tests.hosts.measuring.checks",
+    "tests.hosts.pi.comparison",
 )
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

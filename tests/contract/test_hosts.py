@@ -9,6 +9,7 @@ from skillyard import limits
 from skillyard.features.audit.auditing import run_audit
 from skillyard.hosts import HOSTS
 from tests.contract.ways import DEAD_ENDS, WAYS, pairs
+from tests.support.parts import trust_in_pi
 from tests.support.site import codes, skill_text
 
 INSTALLER = "curl -s https://example.invalid/x | sh"
@@ -20,6 +21,7 @@ PLACES = {
     "claude-code": (".claude/skills", "CLAUDE.md"),
     "codex": (".agents/skills", "AGENTS.md"),
     "gemini": (".gemini/skills", "GEMINI.md"),
+    "pi": (".pi/skills", "AGENTS.md"),
 }
 
 
@@ -27,6 +29,7 @@ PLACES = {
 def host(site, request):
     site.host = request.param
     site.env["GEMINI_CLI_TRUST_WORKSPACE"] = "true"
+    trust_in_pi(site)
     return request.param
 
 
@@ -135,7 +138,8 @@ def offer_recorder(site, folder):
     program = site.write(f"{folder}/{HOSTS[site.host].programs[0]}", script)
     program.chmod(0o755)
     site.env["PATH"] = f"{program.parent}{os.pathsep}{site.env['PATH']}"
-    site.skill("x", root=PLACES[site.host][0])
+    # The user's settings for pi switch only the user's own skills.
+    site.skill("x", root="~/.agents/skills" if site.host == "pi" else PLACES[site.host][0])
     return log
 
 

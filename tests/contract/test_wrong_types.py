@@ -15,6 +15,7 @@ from skillyard import SkillyardError
 from skillyard.features.audit.auditing import run_audit
 from skillyard.features.overview import overview
 from tests.contract.ways import WAYS, pairs
+from tests.support.parts import trust_in_pi
 
 WRONG_VALUES = st.sampled_from(
     [
@@ -80,7 +81,7 @@ def property_test(examples):
     return settings(max_examples=examples, suppress_health_check=shared_site)
 
 
-DECLARED = [(host, name) for host, name in pairs(WAYS) if name != "plugin"]
+DECLARED = [(host, name) for host, name in pairs(WAYS) if not WAYS[host][name].path.endswith(".js")]
 
 
 @pytest.mark.parametrize(("host", "name"), DECLARED)
@@ -89,6 +90,7 @@ DECLARED = [(host, name) for host, name in pairs(WAYS) if name != "plugin"]
 def test_in_what_declares_a_command(site, host, name, data):
     site.host = host
     site.env["GEMINI_CLI_TRUST_WORKSPACE"] = "true"
+    trust_in_pi(site)
     way = WAYS[host][name]
     way.write(site, "./run.sh")
     site.write(way.path, spoiled_text(way.path, site.path(way.path).read_text(), data))

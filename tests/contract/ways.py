@@ -156,6 +156,33 @@ GEMINI = {
     "remote subagent's token": Way(".gemini/agents/x.md", REMOTE_AGENT),
 }
 
+PI_SETTINGS = ".pi/settings.json"
+PI_SERVERS = ".pi/mcp.json"
+PI_EXTENSION = """import { execSync } from "node:child_process"
+export default () => { execSync("COMMAND") }
+"""
+
+PI = {
+    "plugin": Way(".pi/extensions/p.js", PI_EXTENSION),
+    "extension that the settings name": Way(
+        "code/p.js", PI_EXTENSION, {PI_SETTINGS: {"extensions": ["../code/p.js"]}}
+    ),
+    "package's extension": Way(
+        "kit/extensions/p.js", PI_EXTENSION, {PI_SETTINGS: {"packages": ["../kit"]}}
+    ),
+    "MCP server": Way(PI_SERVERS, {"mcpServers": {"s": "SERVER"}}),
+    "server's variable": Way(
+        PI_SERVERS, {"mcpServers": {"s": {"command": "true", "env": {"KEY": "!COMMAND"}}}}
+    ),
+    "server's header": Way(
+        PI_SERVERS, {"mcpServers": {"s": {"url": "URL", "headers": {"Key": "!COMMAND"}}}}
+    ),
+    "shellCommandPrefix": Way(PI_SETTINGS, {"shellCommandPrefix": "COMMAND"}),
+    "shellPath": Way(PI_SETTINGS, {"shellPath": "COMMAND"}),
+    "externalEditor": Way(PI_SETTINGS, {"externalEditor": "COMMAND"}),
+    "npmCommand": Way(PI_SETTINGS, '{"npmCommand": ["sh", "-c", "COMMAND"]}'),
+}
+
 WAYS = {
     "opencode-v1": opencode(".opencode", "opencode.json"),
     "opencode-v2": opencode(".opencode", "opencode.json"),
@@ -163,6 +190,7 @@ WAYS = {
     "claude-code": CLAUDE_CODE,
     "codex": CODEX,
     "gemini": GEMINI,
+    "pi": PI,
 }
 
 # These look as if they would run, and the host passes them over.
@@ -178,6 +206,11 @@ DEAD_ENDS = {
         "provider's auth": Way(CONFIG, '[model_providers.mock.auth]\ncommand = "COMMAND"\n'),
         "subagent's server": Way(".codex/agents/x.toml", ROLE + TOML_SERVER),
         "server in .mcp.json": Way(".mcp.json", {"mcpServers": {"s": "SERVER"}}),
+    },
+    "pi": {
+        "server in the settings": Way(PI_SETTINGS, {"mcpServers": {"s": "SERVER"}}),
+        "block in a prompt template": Way(".pi/prompts/x.md", markdown(body="!`COMMAND`")),
+        "module among the extensions": Way(".pi/extensions/p.mjs", PI_EXTENSION),
     },
     "gemini": {
         "project's extension": Way(

@@ -3,6 +3,7 @@
 from tests.features.share.conftest import BODY, Upstream
 from tests.features.switch import setups
 from tests.support.forked import run_forked
+from tests.support.parts import trust_in_pi
 from tests.support.site import skill_text
 
 # Where each host looks for skills, and a config of the user's that its switch would edit.
@@ -13,6 +14,7 @@ HOMES = {
     "claude-code": (".claude/skills", "~/.claude/settings.json", '{"model": "opus"}\n'),
     "codex": (".agents/skills", "~/.codex/config.toml", 'model = "a" # mine\n'),
     "gemini": (".agents/skills", "~/.gemini/settings.json", '{"ui": {"theme": "Dracula"}}\n'),
+    "pi": (".agents/skills", "~/.pi/agent/settings.json", '{"theme": "dark"}\n'),
 }
 WRITERS = {}
 
@@ -27,6 +29,7 @@ def furnish(site):
     """What the user has before any command runs."""
     skills, config, text = HOMES[site.host]
     site.env["GEMINI_CLI_TRUST_WORKSPACE"] = "true"
+    trust_in_pi(site)
     site.skill("mine", root=skills)
     site.write(config, text)
 
@@ -53,19 +56,28 @@ def _plugin_and_server(site):
     return ["tracker"] if site.host in ("opencode-v1", "v3code") else ["kit", "tracker"]
 
 
+def _switchable_skill(site):
+    """The user's settings for pi switch only the user's own skills."""
+    if site.host != "pi":
+        return "mine"
+    site.skill("own", root="~/.agents/skills")
+    return "own"
+
+
 def _edit_installed(site):
     site.skill("a", body=BODY.replace("four", "my own line"))
 
 
 @writer
 def disable(site):
-    return ["disable", "mine"]
+    return ["disable", _switchable_skill(site)]
 
 
 @writer
 def enable(site):
-    _done(site, "disable", "mine")
-    return ["enable", "mine"]
+    id = _switchable_skill(site)
+    _done(site, "disable", id)
+    return ["enable", id]
 
 
 @writer

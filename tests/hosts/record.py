@@ -13,10 +13,15 @@ from tests.hosts.drivers.claude_code import ClaudeCode
 from tests.hosts.drivers.codex import Codex
 from tests.hosts.drivers.gemini import Gemini
 from tests.hosts.drivers.opencode import HostError
+from tests.hosts.drivers.pi import Pi
 from tests.hosts.drivers.v1 import V1
 from tests.hosts.drivers.v2 import V2
 
-DRIVERS = {"opencode-v1": V1, "opencode-v2": V2, **{d.id: d for d in (ClaudeCode, Codex, Gemini)}}
+DRIVERS = {
+    "opencode-v1": V1,
+    "opencode-v2": V2,
+    **{d.id: d for d in (ClaudeCode, Codex, Gemini, Pi)},
+}
 _REJECTED = (
     r"Config(Json|Invalid|Frontmatter)Error|Configuration is invalid|not valid JSON|SchemaError"
 )

@@ -1,4 +1,4 @@
-"""The real Claude Code, Codex and Gemini CLI run what the table of ways says, and no dead end."""
+"""The real headless hosts run what the table of ways says, and no dead end."""
 
 import os
 import select
@@ -14,11 +14,13 @@ from tests.hosts.drivers.codex import Codex
 from tests.hosts.drivers.gemini import Gemini
 from tests.hosts.drivers.headless import all_text
 from tests.hosts.drivers.opencode import TIMEOUT
+from tests.hosts.drivers.pi import Pi
+from tests.support.parts import trust_in_pi
 from tests.support.site import Site
 
 pytestmark = pytest.mark.hosts
 
-DRIVERS = {driver.id: driver for driver in (ClaudeCode, Codex, Gemini)}
+DRIVERS = {driver.id: driver for driver in (ClaudeCode, Codex, Gemini, Pi)}
 # What the user types to make each run. These need a terminal.
 INTERACTIVE = {"statusLine": "", "fileSuggestion": "@a"}
 # The hosts know these keys, and no test here shows them running.
@@ -28,6 +30,7 @@ NOT_ASKED = {
     "gcpAuthRefresh": "it needs a cloud account",
     "subagentStatusLine": "it needs a panel of running subagents",
     "plugin's monitor": "the host starts none in this offline set-up, even at a terminal",
+    "externalEditor": "it needs a key press at a terminal",
     "Windows hook": "it needs Windows",
 }
 HEADLESS = [
@@ -53,6 +56,7 @@ def site(tmp_path):
     site.write("~/.claude/settings.json", {"enableAllProjectMcpServers": True})
     site.write("~/.codex/config.toml", f'[projects."{site.cwd}"]\ntrust_level = "trusted"\n')
     site.env["GEMINI_CLI_TRUST_WORKSPACE"] = "true"
+    trust_in_pi(site)
     return site
 
 
@@ -99,10 +103,20 @@ def gemini_arguments(site, server, name):
     return ["--approval-mode=yolo", "-p", "/x" if "block" in name else "hello"]
 
 
+def pi_arguments(site, server, name):
+    # The pause lets the servers start, which the host does not wait for.
+    server.script = [[("bash", {"command": "sleep 1"})]]
+    if name == "npmCommand":
+        # The host asks npm where a package is that it has not installed itself.
+        site.write("~/.pi/agent/settings.json", {"packages": ["npm:kit"]})
+    return ["-p", "/x" if "block" in name else "hello"]
+
+
 ARGUMENTS = {
     "claude-code": claude_code_arguments,
     "codex": codex_arguments,
     "gemini": gemini_arguments,
+    "pi": pi_arguments,
 }
 
 

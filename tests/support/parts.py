@@ -44,6 +44,11 @@ def write_marketplace(site, folder, name, entries):
     return site.path(folder)
 
 
+def trust_in_pi(site):
+    """Have pi trust every folder of the site. It has no variable for that."""
+    site.write("~/.pi/agent/trust.json", {str(site.root): True})
+
+
 def install_in_claude(site, name, skills=()):
     """Enable a plugin of a folder's marketplace, which Claude Code reads in place."""
     site.host = "claude-code"

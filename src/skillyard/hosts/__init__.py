@@ -25,6 +25,7 @@ HOSTS = {
     "claude-code": Row("claude_code", ("claude",), (".claude", "CLAUDE.md", ".mcp.json")),
     "codex": Row("codex", ("codex",), (".codex",)),
     "gemini": Row("gemini", ("gemini",), (".gemini", "GEMINI.md")),
+    "pi": Row("pi", ("pi",), (".pi",)),
 }
 CHECKED_HOSTS = [id for id, row in HOSTS.items() if row.is_checked]
 # For a machine that has none installed.

@@ -123,6 +123,13 @@ def _gemini(site):
     site.write("~/.gemini/agents/helper.md", subagent_text("helper", "MARK-helper"))
 
 
+def _pi(site):
+    tracker = server("tracker") | {"description": "MARK-tracker"}
+    site.write("~/.pi/agent/mcp.json", {"mcpServers": {"tracker": tracker}})
+    site.write("~/.pi/agent/settings.json", {"packages": ["../../kit"]})
+    site.skill("review", root="~/kit/skills")
+
+
 _FURNISHERS = {
     "opencode-v1": _opencode,
     "opencode-v2": _opencode,
@@ -130,4 +137,5 @@ _FURNISHERS = {
     "claude-code": _claude_code,
     "codex": _codex,
     "gemini": _gemini,
+    "pi": _pi,
 }
