@@ -66,6 +66,8 @@ def test_it_arrives_whole_and_a_rule_that_loosens_is_only_shown(either, upstream
         "{}",
         '\ufeff{\r\n\t// Mine.\r\n\t"mcp": {"own": {"type": "remote", "url": "{env:U}"}},\r\n}\r\n',
         '{"permission": {"bash": "allow"}}',
+        '{"permission": {"bash": { "*": "allow" }}}',
+        '{"mcp": {}, "permission": {}}',
         '{\n  "permission": {\n    "bash": { "ls *": "allow" } // Mine.\n  }\n}\n',
     ],
 )
@@ -242,6 +244,10 @@ def test_each_rule_stands_where_it_has_its_effect(site, upstream):
         "deny",
         "allow",
     ]
+
+
+def test_no_rule_goes_into_a_config_that_cannot_be_judged(site, upstream):
+    assert "rules/webfetch" in rules(site, upstream, {"bash": "Deny"}, {"webfetch": "ask"})
 
 
 def test_a_rule_that_would_have_no_effect_stays_behind(site, upstream):

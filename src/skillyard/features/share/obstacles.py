@@ -45,7 +45,7 @@ class Obstacles:
                 if obstacle := self._of_one(item):
                     found[item.key] = obstacle
             except SkillyardError as error:
-                found[item.key] = Obstacle(error.message, error.help)
+                found[item.key] = Obstacle(str(error), error.help)
         for host in {Key.of(item.key).host for item in items}:
             own = [item for item in items if Key.of(item.key).host == host]
             found = self._of_files(host, own) | found
@@ -104,6 +104,8 @@ class Obstacles:
         if shelf.has_lists:
             return None
         trials = trials_for(self._work, key.host)
+        if not trials.can_start():
+            return Obstacle("it cannot be held against your rules while your config stops the host")
         if rule := trials.softened_by_config(texts):
             return Obstacle(f"this rule would soften {rule}", _PICK, is_choice=True)
         if rule := trials.overruling(texts):

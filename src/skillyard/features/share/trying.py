@@ -63,6 +63,9 @@ class Trials:
                     return describe(milder)
         return None
 
+    def can_start(self) -> bool:
+        return not any(before.reader.fatal for before, _ in self._views({}))
+
     def _started(self, texts: Texts) -> Iterator[tuple[View, View]]:
         pairs = self._views(texts)
         return (pair for pair in pairs if not any(view.reader.fatal for view in pair))

@@ -98,26 +98,31 @@ class Value(Folder):
         if member := self._member(edits.parse(text)):
             return edits.replace(text, member.node, _inline(value))
         *way, last = self._route_in(edits.parse(text))
+        original = _parsed(self._change, self.path)
+        was_there = bool(original and edits.find(original, way))
         for depth in range(1, len(way) + 1):
             is_list = self._shelf.has_lists and depth == len(way)
-            text = self._with_container(text, way[:depth], "[]" if is_list else "{}")
+            text = self._with_container(text, way[:depth], "[]" if is_list else "{}", original)
         parent = edits.find(edits.parse(text), way)
         assert parent
         if self._shelf.has_lists:
             return edits.append(text, parent, _inline(value))
-        snippet = f"{_inline(last)}: {_inline(value)}"
+        snippet = _entry(text, parent, last, _inline(value), was_there=was_there)
         rules = parent.members if self._shelf.effect_of else ()
         if stricter := next((rule for rule in rules if _must_follow(rule, last, value)), None):
             return edits.insert_before(text, stricter, snippet)
         return edits.append(text, parent, snippet)
 
-    def _with_container(self, text: str, way: list[str], empty: str) -> str:
+    def _with_container(self, text: str, way: list[str], empty: str, original: Node | None) -> str:
         root = edits.parse(text)
         node = edits.find(root, way)
         if node is None:
             parent = edits.find(root, way[:-1])
             assert parent
-            return edits.append(text, parent, f"{_inline(way[-1])}: {empty}")
+            was_there = bool(original and edits.find(original, way[:-1]))
+            return edits.append(
+                text, parent, _entry(text, parent, way[-1], empty, was_there=was_there)
+            )
         if node.kind == empty[0]:
             return text
         if self._shelf.effect_of and empty == "{}" and node.value in STRICTNESS:
@@ -134,6 +139,7 @@ class Value(Folder):
             parent = edits.find(root, way)
             if not (parent and member):
                 break
+            is_in_the_users = _is_marked(text, member)
             text = edits.remove(text, parent, member)
             root = edits.parse(text)
             left = edits.find(root, way)
@@ -141,11 +147,23 @@ class Value(Folder):
             rest = text[left.start : left.end]
             if widened := re.fullmatch(_WIDENED, rest):
                 return edits.replace(text, left, widened[1])
-            if not way or "".join(rest.split()) not in ("{}", "[]"):
+            if not way or is_in_the_users or "".join(rest.split()) not in ("{}", "[]"):
                 break
             holder = edits.find(root, way[:-1])
             member = holder.member(way[-1]) if holder else None
         return text
+
+
+def _entry(text: str, parent: Node, key: str, value: str, *, was_there: bool) -> str:
+    """A space before the colon marks an object that the user had left empty, so that it stays."""
+    is_inner = text[: parent.start].rstrip().endswith(":")
+    is_marked = any(_is_marked(text, member) for member in parent.members)
+    colon = " : " if is_marked or (was_there and is_inner and not parent.members) else ": "
+    return _inline(key) + colon + value
+
+
+def _is_marked(text: str, member: Member) -> bool:
+    return member.key is not None and text.startswith(" :", member.key.end)
 
 
 def _must_follow(rule: Member, pattern: str, effect: Any) -> bool:
