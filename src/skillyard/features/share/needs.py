@@ -49,6 +49,9 @@ class Siblings:
     def tops_of(self, name: str) -> list[str]:
         return [build.top for build in self._by_word.get(name, ()) if build.name == name]
 
+    def is_word(self, word: str) -> bool:
+        return word in self._by_word
+
     def called(self, word: str, caller: str) -> Found | None:
         """Of several with that name, the one nearest to the folder `caller`."""
 
@@ -89,16 +92,12 @@ class Needs:
     def _add_named(self) -> None:
         text = self._files[SKILL_FILE].data.decode(errors="replace")
         # A description that names another skill only says which of the two to pick.
-        called = references.called_in(re.sub(_FRONTMATTER, "", text))
+        called = references.called_in(re.sub(_FRONTMATTER, "", text), self._siblings.is_word)
         declared = references.declared_in(fields_of(self._files))
         by_path = (found["name"] for found in references.host_paths_in(text))
         for word in dict.fromkeys([*declared, *called, *by_path]):
             if build := self._siblings.called(word, self._top):
                 self.skills.setdefault(build.name, build)
-        top = self._siblings.source.folder
-        for mention in references.paths_in(text):
-            if re.match(_IN_A_HOSTS_FOLDER, mention) and joined(top, mention) in self._tree.leaves:
-                self.in_project.append(mention)
 
     def _follow(self, file: str, mention: str) -> None:
         # Prose in a subfolder often gives a path as seen from the skill's top.
@@ -116,7 +115,10 @@ class Needs:
             if self._tree.exists(target) and not is_inside(top, target):
                 self._reach(file, base, mention, target)
                 return
-        if file == SKILL_FILE and not mention.startswith("."):
+        if file == SKILL_FILE and re.match(_IN_A_HOSTS_FOLDER, mention):
+            if joined(self._siblings.source.folder, mention) in self._tree.leaves:
+                self.in_project.append(mention)
+        elif file == SKILL_FILE and not mention.startswith("."):
             self._follow_from_above(mention)
 
     def _is_unfetched(self, target: str) -> bool:

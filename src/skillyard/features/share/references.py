@@ -1,7 +1,7 @@
 """What a skill's text points to: paths, and other skills by name. It reads text alone."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from skillyard.formats.bundle import Bundle
 from skillyard.formats.tree import Map
@@ -29,6 +29,7 @@ _ORDER = re.compile(
     r"|launch|delegate|required|requires|must|prerequisite)\b"
 )
 _DENIAL = re.compile(r"(?i)\b(?:not|never|instead|don't|unlike|rather than|see also)\b")
+_WORD = re.compile(r"[\w-]+")
 _CLAUSE_END = r"\n|[.!?;] "
 _DECLARING_KEYS = ("dependencies", "requires", "depends_on", "depends-on")
 # These are for a skill's authors, and the agent does not follow them.
@@ -49,9 +50,12 @@ def followed_texts(files: Bundle) -> Iterator[tuple[str, str]]:
 
 
 def paths_in(text: str) -> list[str]:
-    # Most lines have no slash, and the pattern is slow to rule that out.
-    lines = "\n".join(line for line in text.split("\n") if "/" in line)
-    return list(dict.fromkeys(_PATH.findall(lines)))
+    return list(dict.fromkeys(_PATH.findall(_words_with("/", text))))
+
+
+def _words_with(part: str, text: str) -> str:
+    """Few words of a text are paths, and a pattern is slow to rule the others out."""
+    return "".join(f" {word}" for word in text.split() if part in word) if part in text else ""
 
 
 def links_in(text: str) -> list[str]:
@@ -59,17 +63,19 @@ def links_in(text: str) -> list[str]:
 
 
 def host_paths_in(text: str) -> Iterator[re.Match[str]]:
-    return re.finditer(_HOST_PATH, text) if "/skill" in text else iter(())
+    return re.finditer(_HOST_PATH, _words_with("/skill", text))
 
 
 def plugin_variables_in(text: str) -> list[str]:
     return re.findall(_PLUGIN_VARIABLE, text) if "$" in text else []
 
 
-def called_in(body: str) -> Iterator[str]:
-    """The names that the text tells the agent to use. One that it only speaks of is no call."""
-    for clause in re.split(_CLAUSE_END, body):
-        may_name = "/" in clause or ":" in clause or "skill" in clause
+def called_in(body: str, is_skill: Callable[[str], bool]) -> Iterator[str]:
+    """The skills that the text tells the agent to use. One that it only speaks of is no call."""
+    words = set(_WORD.findall(body))
+    names = list(filter(is_skill, words))
+    for clause in re.split(_CLAUSE_END, body) if names else ():
+        may_name = any(name in clause for name in names)
         if may_name and (order := _ORDER.search(clause)) and not _DENIAL.search(clause):
             for naming in _NAMINGS:
                 yield from re.findall(naming, clause[order.end() :])
