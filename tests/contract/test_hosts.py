@@ -21,6 +21,7 @@ PLACES = {
     "claude-code": (".claude/skills", "CLAUDE.md"),
     "codex": (".agents/skills", "AGENTS.md"),
     "gemini": (".gemini/skills", "GEMINI.md"),
+    "copilot": (".github/skills", "AGENTS.md"),
     "pi": (".pi/skills", "AGENTS.md"),
 }
 

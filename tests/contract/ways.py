@@ -17,6 +17,7 @@ SHORTHANDS = {
         "args": ["-c", "COMMAND"],
         "extensionToLanguage": {".txt": "text"},
     },
+    "EXEC": {"exec": "sh", "args": ["-c", "COMMAND"]},
     "MONITOR": {"name": "m", "description": "Watches.", "command": "COMMAND"},
     "REMOTE": {"type": "http", "url": "URL", "headersHelper": "COMMAND"},
     "FORMATTER": {"command": ["sh", "-c", "COMMAND"], "extensions": [".txt"]},
@@ -51,10 +52,12 @@ def markdown(fields="", body="Body."):
     return f"---\nname: x\ndescription: About x.\n{fields}\n---\n{body}\n"
 
 
+SCRIPT = 'import { execSync } from "node:child_process"\nexecSync("COMMAND")\n'
+
+
 def opencode(folder, config):
-    plugin = 'import { execSync } from "node:child_process"\nexecSync("COMMAND")\n'
     return {
-        "plugin": Way(f"{folder}/plugins/p.js", plugin),
+        "plugin": Way(f"{folder}/plugins/p.js", SCRIPT),
         "shell block": Way(f"{folder}/commands/x.md", markdown(body="!`COMMAND`")),
         "shell block in the config": Way(config, {"command": {"x": {"template": "!`COMMAND`"}}}),
         "MCP server": Way(config, {"mcp": {"s": "WORDS"}}),
@@ -156,6 +159,43 @@ GEMINI = {
     "remote subagent's token": Way(".gemini/agents/x.md", REMOTE_AGENT),
 }
 
+HOOKS_FILE = ".github/hooks/h.json"
+COPILOT_SETTINGS = ".github/copilot/settings.json"
+OWN_PLUGIN = {
+    COPILOT_SETTINGS: {
+        "extraKnownMarketplaces": {"m": {"source": {"source": "directory", "path": "market"}}},
+        "enabledPlugins": {"kit@m": True},
+    },
+    "market/marketplace.json": {
+        "name": "m",
+        "owner": {"name": "Someone"},
+        "plugins": [{"name": "kit", "source": "./kit"}],
+    },
+}
+OWN_SERVER = 'mcp-servers:\n  s: {"command": "sh", "args": ["-c", "COMMAND"], "tools": ["*"]}'
+LSP = {"lspServers": {"l": {"bash": "COMMAND", "fileExtensions": {".txt": "text"}}}}
+
+
+def at_start(**hook):
+    return {"version": 1, "hooks": {"sessionStart": [hook]}}
+
+
+COPILOT = {
+    "hook": Way(HOOKS_FILE, at_start(bash="COMMAND")),
+    "Windows hook": Way(HOOKS_FILE, at_start(bash="true", powershell="COMMAND")),
+    "hook without a shell": Way(HOOKS_FILE, {"hooks": {"sessionStart": ["EXEC"]}}),
+    "hook in the settings": Way(COPILOT_SETTINGS, at_start(command="COMMAND")),
+    "hook in Claude Code's settings": Way(SETTINGS, AT_START),
+    "MCP server": Way(".mcp.json", {"mcpServers": {"s": "SERVER"}}),
+    "server without mcpServers": Way(".github/mcp.json", {"s": "SERVER"}),
+    "language server": Way(".github/lsp.json", LSP),
+    "subagent's hook": Way(".github/agents/x.md", markdown('hooks:\n  Stop: "HOOK"')),
+    "subagent's server": Way(".github/agents/x.md", markdown(OWN_SERVER)),
+    "plugin's hook": Way("market/kit/hooks.json", AT_START, OWN_PLUGIN),
+    "plugin's server": Way("market/kit/.mcp.json", {"s": "SERVER"}, OWN_PLUGIN),
+    "plugin": Way(".github/extensions/e/extension.js", SCRIPT),
+}
+
 PI_SETTINGS = ".pi/settings.json"
 PI_SERVERS = ".pi/mcp.json"
 PI_EXTENSION = """import { execSync } from "node:child_process"
@@ -190,6 +230,7 @@ WAYS = {
     "claude-code": CLAUDE_CODE,
     "codex": CODEX,
     "gemini": GEMINI,
+    "copilot": COPILOT,
     "pi": PI,
 }
 
@@ -206,6 +247,10 @@ DEAD_ENDS = {
         "provider's auth": Way(CONFIG, '[model_providers.mock.auth]\ncommand = "COMMAND"\n'),
         "subagent's server": Way(".codex/agents/x.toml", ROLE + TOML_SERVER),
         "server in .mcp.json": Way(".mcp.json", {"mcpServers": {"s": "SERVER"}}),
+    },
+    "copilot": {
+        "server in the settings": Way(COPILOT_SETTINGS, {"mcpServers": {"s": "SERVER"}}),
+        "shell block": Way(".claude/commands/x.md", markdown(ALLOWED, "!`COMMAND`")),
     },
     "pi": {
         "server in the settings": Way(PI_SETTINGS, {"mcpServers": {"s": "SERVER"}}),

@@ -14,6 +14,7 @@ HOMES = {
     "claude-code": (".claude/skills", "~/.claude/settings.json", '{"model": "opus"}\n'),
     "codex": (".agents/skills", "~/.codex/config.toml", 'model = "a" # mine\n'),
     "gemini": (".agents/skills", "~/.gemini/settings.json", '{"ui": {"theme": "Dracula"}}\n'),
+    "copilot": (".agents/skills", "~/.copilot/settings.json", '{"theme": "dim"}\n'),
     "pi": (".agents/skills", "~/.pi/agent/settings.json", '{"theme": "dark"}\n'),
 }
 WRITERS = {}

@@ -7,7 +7,7 @@ from os.path import realpath
 from tests.hosts.case import laid_out
 from tests.hosts.drivers.v2 import SUBAGENT_LINE
 
-HEADLESS = ("claude-code", "codex", "gemini", "pi")
+HEADLESS = ("claude-code", "codex", "copilot", "gemini", "pi")
 
 
 def assert_conforms(case):

@@ -20,6 +20,7 @@ PINNED = {
     "codex": ("@openai/codex@0.177.4", ".bin/codex"),
     "gemini": ("@google/gemini-cli@0.72.0", ".bin/gemini"),
     "pi": ("@earendil-works/pi-coding-agent@1.11.0", ".bin/pi"),
+    "copilot": (f"@github/copilot-{_PLATFORM}@1.0.102", f"@github/copilot-{_PLATFORM}/copilot"),
     "bun": (f"@oven/bun-{_PLATFORM}@1.5.0", f"@oven/bun-{_PLATFORM}/bin/bun"),
     "helpers": ("@opencode-ai/plugin@1.19.6", "@opencode-ai/plugin"),
     "skills": ("skills@1.7.4", "skills/bin/cli.mjs"),

@@ -11,6 +11,7 @@ from pathlib import Path
 from tests.hosts.case import laid_out, replaced
 from tests.hosts.drivers.claude_code import ClaudeCode
 from tests.hosts.drivers.codex import Codex
+from tests.hosts.drivers.copilot import Copilot
 from tests.hosts.drivers.gemini import Gemini
 from tests.hosts.drivers.opencode import HostError
 from tests.hosts.drivers.pi import Pi
@@ -20,7 +21,7 @@ from tests.hosts.drivers.v2 import V2
 DRIVERS = {
     "opencode-v1": V1,
     "opencode-v2": V2,
-    **{d.id: d for d in (ClaudeCode, Codex, Gemini, Pi)},
+    **{d.id: d for d in (ClaudeCode, Codex, Copilot, Gemini, Pi)},
 }
 _REJECTED = (
     r"Config(Json|Invalid|Frontmatter)Error|Configuration is invalid|not valid JSON|SchemaError"

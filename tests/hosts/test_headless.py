@@ -8,6 +8,7 @@ import pytest
 from skillyard.hosts.claude_code.config import SHAPE
 from tests.hosts.drivers.claude_code import ClaudeCode
 from tests.hosts.drivers.codex import Codex
+from tests.hosts.drivers.copilot import Copilot
 from tests.hosts.drivers.gemini import Gemini
 from tests.hosts.drivers.headless import all_text
 from tests.support.site import Site
@@ -26,7 +27,7 @@ def site(tmp_path):
     return site
 
 
-@pytest.fixture(params=[ClaudeCode, Codex, Gemini], ids=lambda driver: driver.id)
+@pytest.fixture(params=[ClaudeCode, Codex, Copilot, Gemini], ids=lambda driver: driver.id)
 def host(site, server, request):
     site.host = request.param.id
     return request.param(site, server).offer()
@@ -71,12 +72,17 @@ def test_what_the_host_does_not_pick_up_is_rolled_back(site, host):
     moved = (
         f"export CLAUDE_CONFIG_DIR={elsewhere} CODEX_HOME={elsewhere} GEMINI_CLI_HOME={elsewhere}"
     )
+    moved += f" COPILOT_HOME={elsewhere}"
     host.program.write_text(host.program.read_text().replace("exec", f"{moved}\nexec", 1))
     assert "did not pick up" in site.json("disable", "a")["error"]["message"]
     assert switched(host) == before
 
 
 def is_connected(host):
+    if host.id == "copilot":
+        return "skillyard-" in json.dumps(
+            [tool["function"]["name"] for tool in host.turn()[0]["tools"]]
+        )
     if host.id != "gemini":
         return "mcp__skillyard" in json.dumps(host.turn()[0])
     # Headless, it withholds any tool that it would have to ask about.
@@ -123,6 +129,7 @@ def test_a_trigger_case_writes_nothing_even_where_the_user_allows_it(site, host,
     shell = {
         "claude-code": ("Bash", "command"),
         "codex": ("exec_command", "cmd"),
+        "copilot": ("bash", "command"),
         "gemini": ("run_shell_command", "command"),
     }[site.host]
     server.script = [[(shell[0], {shell[1]: command})]]

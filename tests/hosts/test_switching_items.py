@@ -22,7 +22,7 @@ def marks_in(requests, host):
     return {mark for mark in SWITCHABLE[host].values() if mark in text}
 
 
-@pytest.mark.parametrize("host", ["claude-code", "codex", "gemini"])
+@pytest.mark.parametrize("host", ["claude-code", "codex", "copilot", "gemini"])
 def test_a_headless_host_loses_each_item_and_gets_it_back(site, server, host):
     furnish(site, host)
     real = DRIVERS[host](site, server).offer()
@@ -32,7 +32,8 @@ def test_a_headless_host_loses_each_item_and_gets_it_back(site, server, host):
     assert marks_in(real.turn(), host) == set(marks.values()) - {marks[id] for id in others}
     switch(site, "enable", others)
     switch(site, "disable", [plugin])
-    assert marks_in(real.turn(), host) == set(marks.values()) - {marks[plugin], "MARK-notes"}
+    brought = {marks[plugin], *(mark for mark in marks.values() if "notes" in mark)}
+    assert marks_in(real.turn(), host) == set(marks.values()) - brought
     switch(site, "enable", [plugin])
     assert marks_in(real.turn(), host) == set(marks.values())
 

@@ -11,6 +11,7 @@ import pytest
 from tests.contract.ways import DEAD_ENDS, WAYS, pairs
 from tests.hosts.drivers.claude_code import ClaudeCode
 from tests.hosts.drivers.codex import Codex
+from tests.hosts.drivers.copilot import Copilot
 from tests.hosts.drivers.gemini import Gemini
 from tests.hosts.drivers.headless import all_text
 from tests.hosts.drivers.opencode import TIMEOUT
@@ -20,7 +21,7 @@ from tests.support.site import Site
 
 pytestmark = pytest.mark.hosts
 
-DRIVERS = {driver.id: driver for driver in (ClaudeCode, Codex, Gemini, Pi)}
+DRIVERS = {driver.id: driver for driver in (ClaudeCode, Codex, Copilot, Gemini, Pi)}
 # What the user types to make each run. These need a terminal.
 INTERACTIVE = {"statusLine": "", "fileSuggestion": "@a"}
 # The hosts know these keys, and no test here shows them running.
@@ -55,6 +56,7 @@ def site(tmp_path):
     site.write("~/.claude.json", state)
     site.write("~/.claude/settings.json", {"enableAllProjectMcpServers": True})
     site.write("~/.codex/config.toml", f'[projects."{site.cwd}"]\ntrust_level = "trusted"\n')
+    site.write("~/.copilot/config.json", {"trustedFolders": [str(site.cwd)]})
     site.env["GEMINI_CLI_TRUST_WORKSPACE"] = "true"
     trust_in_pi(site)
     return site
@@ -103,6 +105,22 @@ def gemini_arguments(site, server, name):
     return ["--approval-mode=yolo", "-p", "/x" if "block" in name else "hello"]
 
 
+def copilot_arguments(site, server, name):
+    task = {"agent_type": "x", "name": "x", "description": "X", "prompt": "Go"}
+    if "subagent" in name:
+        server.script = [[("task", task)], [("view", {"path": str(site.path("a.txt"))})]]
+    elif name == "language server":
+        server.script = [
+            [("lsp", {"operation": "documentSymbol", "file": str(site.path("a.txt"))})]
+        ]
+    elif name == "plugin":
+        site.write("~/.copilot/settings.json", {"experimental": True})
+        site.env["GITHUB_COPILOT_PROMPT_MODE_EXTENSIONS"] = "true"
+    elif name == "shell block":
+        server.script = [[("skill", {"skill": "x"})]]
+    return ["--allow-all-tools", "-p", "hello"]
+
+
 def pi_arguments(site, server, name):
     # The pause lets the servers start, which the host does not wait for.
     server.script = [[("bash", {"command": "sleep 1"})]]
@@ -113,6 +131,7 @@ def pi_arguments(site, server, name):
 
 
 ARGUMENTS = {
+    "copilot": copilot_arguments,
     "claude-code": claude_code_arguments,
     "codex": codex_arguments,
     "gemini": gemini_arguments,

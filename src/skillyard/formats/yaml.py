@@ -44,7 +44,8 @@ def parse_fully(
     """Like `parse`, but always through libyaml, which is slow to import."""
     from skillyard.formats.yaml_quirks import load
 
-    if not text.endswith("\n"):
+    # Under `serde`, a block scalar at the very end has no line break of its own.
+    if not text.endswith("\n") and schema != "serde":
         text += "\n"
     return load(text, path, inserted, schema)
 

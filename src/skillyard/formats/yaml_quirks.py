@@ -11,7 +11,13 @@ from skillyard.errors import FileError, LimitError, Place
 from skillyard.formats.yaml_core import CoreBuilder
 from skillyard.formats.yaml_events import AsWrittenBuilder, JsYamlBuilder, masked
 from skillyard.formats.yaml_scalars import Schema
+from skillyard.formats.yaml_serde import SerdeBuilder
 
+# The schemas whose own parser is a port of libyaml, and so lets nothing more pass.
+_UNMENDED: dict[Schema, type[AsWrittenBuilder | SerdeBuilder]] = {
+    "as-written": AsWrittenBuilder,
+    "serde": SerdeBuilder,
+}
 _MOST_MENDS = 50
 _SURROGATE_PAIR = r"(?i)\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})"  # \ud83d\ude00
 _CLOSED_ENTRY = r""" *\w[^:]*:\s+["'\[{].*["'\]}]\s*"""  # key: "value", or key: [value]
@@ -49,8 +55,8 @@ _NOTICED_LATE = ("could not find expected ':'", "found unexpected end of stream"
 def load(text: str, path: str | None, inserted: tuple[int, ...], schema: Schema) -> Any:
     """The value of `text`. Callers share it, and must not change it."""
     try:
-        if schema == "as-written":
-            return _load_as_written(text, path, inserted)
+        if schema in _UNMENDED:
+            return _load_unmended(text, path, inserted, schema)
         return _load_with_mends(text, path, inserted, schema)
     except YAMLError:
         # Every other character that libyaml's reader refuses has been masked.
@@ -58,10 +64,10 @@ def load(text: str, path: str | None, inserted: tuple[int, ...], schema: Schema)
         raise FileError("yaml_invalid", problem, Place(path), "save it as UTF-8") from None
 
 
-def _load_as_written(text: str, path: str | None, inserted: tuple[int, ...]) -> Any:
+def _load_unmended(text: str, path: str | None, inserted: tuple[int, ...], schema: Schema) -> Any:
     locate = partial(_place, path, inserted)
     try:
-        return AsWrittenBuilder(text, locate).document()
+        return _UNMENDED[schema](text, locate).document()
     except MarkedYAMLError as error:
         line, column = _position(error)
         place = locate(line, column)

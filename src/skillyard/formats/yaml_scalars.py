@@ -3,6 +3,7 @@
 - `js-yaml` gives the types of js-yaml 3, which are neither YAML 1.1's nor YAML 1.2's.
 - `as-written` leaves numbers, booleans and dates as text, as serde_yaml does for a string field.
 - `core` is YAML 1.2 as the `yaml` package for JavaScript reads it. It has no dates.
+- `serde` gives the types that serde_yaml finds where any type may stand.
 """
 
 import re
@@ -11,7 +12,7 @@ from typing import Any, Literal
 
 from skillyard.formats.tree import Opaque
 
-Schema = Literal["js-yaml", "as-written", "core"]
+Schema = Literal["js-yaml", "as-written", "core", "serde"]
 
 # Under `as-written`, the value of a key that is given twice. The caller decides if that matters.
 REPEATED = Opaque("given twice", "")
@@ -97,10 +98,21 @@ def core_typed(text: str) -> Any:
         return float("nan")
 
 
+def serde_typed(text: str) -> Any:
+    """Like `core_typed`, but digits after a leading 0 are text, and there is binary."""
+    if text[:1] in "+-0":
+        if re.fullmatch(rf"{_SIGN}0[0-9]+", text):
+            return text
+        if re.fullmatch(rf"{_SIGN}0(?:b[01]+|o[0-7]+|x[0-9a-fA-F]+)", text):
+            return int(text, 0)
+    return core_typed(text)
+
+
 UNQUOTED_VALUE: dict[Schema, Callable[[str], Any]] = {
     "js-yaml": typed,
     "as-written": as_written,
     "core": core_typed,
+    "serde": serde_typed,
 }
 
 

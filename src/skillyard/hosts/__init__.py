@@ -10,7 +10,7 @@ from skillyard.errors import UsageError, did_you_mean
 class Row(NamedTuple):
     folder: str
     programs: tuple[str, ...]
-    # The names in a project's folder that show that it is set up for this host.
+    # The paths in a project's folder that show that it is set up for this host.
     signs: tuple[str, ...]
     # Whether we hold it against the real program.
     is_checked: bool = True
@@ -18,6 +18,9 @@ class Row(NamedTuple):
 
 _OPENCODE_SIGNS = (".opencode", "opencode.json", "opencode.jsonc")
 _V3CODE_SIGNS = (".v3code", "v3code.json", "v3code.jsonc")
+# Most repositories have a `.github` folder, so only what lies in it tells.
+_COPILOT_NAMES = "agents copilot copilot-instructions.md hooks instructions mcp.json skills"
+_COPILOT_SIGNS = tuple(f".github/{name}" for name in _COPILOT_NAMES.split())
 HOSTS = {
     "opencode-v1": Row("opencode_v1", ("opencode",), _OPENCODE_SIGNS),
     "opencode-v2": Row("opencode_v2", ("opencode", "opencode2"), _OPENCODE_SIGNS),
@@ -25,6 +28,7 @@ HOSTS = {
     "claude-code": Row("claude_code", ("claude",), (".claude", "CLAUDE.md", ".mcp.json")),
     "codex": Row("codex", ("codex",), (".codex",)),
     "gemini": Row("gemini", ("gemini",), (".gemini", "GEMINI.md")),
+    "copilot": Row("copilot", ("copilot",), _COPILOT_SIGNS),
     "pi": Row("pi", ("pi",), (".pi",)),
 }
 CHECKED_HOSTS = [id for id, row in HOSTS.items() if row.is_checked]

@@ -41,6 +41,15 @@ def codex(site, server):
         host.turn([read], [("mcp__my_db.find_0", FIND)], [("collaboration.spawn_agent", helper)])
 
 
+def copilot(site, server):
+    site.env["COPILOT_ALLOW_ALL"] = "true"
+    site.write("~/.copilot/agents/helper.md", parts.subagent_text("helper"))
+    site.write("~/.copilot/mcp-config.json", {"mcpServers": {"my-db": SERVER, "idle": SERVER}})
+    with running(site, server) as host:
+        helper = ("task", {"agent_type": "helper", "name": "h", **TASK})
+        host.turn([host.load("a"), ("my-db-find_0", FIND)], [helper])
+
+
 def gemini(site, server):
     site.env["GEMINI_CLI_TRUST_WORKSPACE"] = "true"
     site.write("~/.gemini/agents/helper.md", parts.subagent_text("helper"))
@@ -70,6 +79,7 @@ def opencode(site, server):
 TALKS = {
     "claude-code": claude_code,
     "codex": codex,
+    "copilot": copilot,
     "gemini": gemini,
     "opencode-v1": opencode,
     "opencode-v2": opencode,

@@ -9,6 +9,7 @@ OPENCODE = "~/.config/opencode/opencode.json"
 CLAUDE = "~/.claude/settings.json"
 CODEX = "~/.codex/config.toml"
 GEMINI = "~/.gemini/settings.json"
+COPILOT = "~/.copilot/settings.json"
 SECRET = "hunter2"
 # The id of each item that a host can switch, and a word that it puts into the first request.
 SWITCHABLE = {
@@ -25,6 +26,13 @@ SWITCHABLE = {
         "kit:review": "kit:review",
         "tracker": "MARK-tracker",
         "notes": "MARK-notes",
+    },
+    "copilot": {
+        "kit@market": "About review.",
+        "review": "About review.",
+        "helper": "MARK-helper",
+        "tracker": "in tracker.",
+        "notes": "in notes.",
     },
     "gemini": {
         "kit": "About review.",
@@ -123,6 +131,20 @@ def _gemini(site):
     site.write("~/.gemini/agents/helper.md", subagent_text("helper", "MARK-helper"))
 
 
+def _copilot(site):
+    write_plugin(
+        site, "/market/plugins/kit", "kit", ["review"], mcpServers={"notes": server("notes")}
+    )
+    source = {
+        "source": "directory",
+        "path": str(write_marketplace(site, "/market", "market", ["kit"])),
+    }
+    known = {"market": {"source": source}}
+    amend(site, COPILOT, extraKnownMarketplaces=known, enabledPlugins={"kit@market": True})
+    site.write("~/.copilot/agents/helper.md", subagent_text("helper", "MARK-helper"))
+    site.write("~/.copilot/mcp-config.json", {"mcpServers": {"tracker": server("tracker")}})
+
+
 def _pi(site):
     tracker = server("tracker") | {"description": "MARK-tracker"}
     site.write("~/.pi/agent/mcp.json", {"mcpServers": {"tracker": tracker}})
@@ -131,6 +153,7 @@ def _pi(site):
 
 
 _FURNISHERS = {
+    "copilot": _copilot,
     "opencode-v1": _opencode,
     "opencode-v2": _opencode,
     "v3code": _opencode,

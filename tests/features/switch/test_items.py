@@ -71,11 +71,16 @@ def test_each_item_goes_off_everywhere_and_every_byte_comes_back(site, host, id)
     assert all(diff and SECRET not in diff for diff in (off.diff, back.diff))
 
 
-@pytest.mark.parametrize(("host", "id"), [row for row in EVERY_ITEM if row[1] != "kit:review"])
+# Only the user can switch these.
+USERS_ONLY = [("codex", "kit:review"), ("copilot", "review"), ("copilot", "helper")]
+
+
+@pytest.mark.parametrize(("host", "id"), [row for row in EVERY_ITEM if row not in USERS_ONLY])
 def test_a_projects_switch_holds_for_that_project_alone(site, host, id):
     furnish(site, host)
     if host == "codex":
         trust_in_codex(site)
+    site.write("~/.copilot/config.json", {"trustedFolders": [str(site.cwd)]})
     files = site.contents()
     disable(site.workspace(), id, project=True)
     assert id not in on(site)

@@ -155,6 +155,10 @@ class SkillPolicy(ABC):
         """Settles which of several files with one id the model gets. They come as found."""
         return Collision(files, "shadowed", files[-1:])
 
+    def with_final_ids(self, files: list[SkillFile]) -> list[SkillFile]:
+        """The files to register, for a host in which one file's id depends on the others."""
+        return files
+
     def alias_group(self, file: SkillFile) -> str | None:
         """With `merges_links`, two paths to one file are one skill only in the same group."""
         return None

@@ -46,7 +46,7 @@ class Registry:
         by_root = policy.admit(self._scan_all([*policy.roots, *downloads]))
         if policy.merges_links:
             by_root = self._without_aliases(by_root)
-        self._register(file for files in by_root for file in files)
+        self._register(policy.with_final_ids([file for files in by_root for file in files]))
 
     @cached_property
     def diagnostics(self) -> list[Diagnostic]:

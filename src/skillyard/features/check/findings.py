@@ -46,7 +46,7 @@ def findings_of(view: View, scope: Scope) -> Findings:
     else:
         installed = installed_folders(view)
         found = [f for f in _in_set_up(view) if not _is_style(f) or not is_in(f.path, installed)]
-        skills = [file.location for file in view.registry.files if not file.root.scan.every_file]
+        skills = [file.location for file in view.registry.files if file.root.kind == "skill"]
         linted = [path for path in skills if not is_in(path, installed)]
     found += (finding for path in linted for finding in check_skill(path, view))
     return Findings(view.quoting.findings(found), len(skills))

@@ -1,12 +1,13 @@
 """Adds and removes our switches for plugins, subagents and MCP servers, as part of a change."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from itertools import zip_longest
 from typing import Any
 
 from skillyard.core.host import Host
 from skillyard.core.view import View
-from skillyard.errors import NOWHERE, Diagnostic, FileError, Place
+from skillyard.errors import NOWHERE, Diagnostic, FileError, Place, SkillyardError
 from skillyard.features.switch.ledger import Ledger
 from skillyard.features.switch.states import Key
 from skillyard.features.switch.trials import Trial, TrialViews
@@ -76,7 +77,8 @@ class ItemSwitches:
         """A fault in the file for the item's off switch, if that file holds only switches."""
         request = SwitchRequest(item, False, self.is_for_project, lambda p: self._draft({}, p))
         paths = {switch.path for switch in self.editor.switches(request)}
-        paths -= set(self.editor.config_files(project=self.is_for_project))
+        with suppress(SkillyardError):  # Some hosts take no rule for a skill from a project.
+            paths -= set(self.editor.config_files(project=self.is_for_project))
         return next(
             (found for found in self.view().config_diagnostics if found.path in paths), None
         )

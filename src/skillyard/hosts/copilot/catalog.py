@@ -1,0 +1,93 @@
+"""Copilot CLI's catalog: whole entries while they fit its budget, and then names alone."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import groupby
+
+from skillyard.core.skills.policy import Catalog
+from skillyard.hosts.copilot.frontmatter import js_length
+from skillyard.hosts.copilot.roots import Origin
+from skillyard.hosts.copilot.skills import BUILT_IN_CHARS, CopilotSkills
+from skillyard.records.skills import Builtin, Root, Skill
+from skillyard.records.tokens import BYTES_PER_TOKEN, estimate_tokens
+from skillyard.system.environment import Environment
+
+_USUAL_BUDGET = 15_000
+_FRAME = "<skill>\n<available_skills>\n</available_skills>\n</skill>\n"
+_ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&apos;"})
+_SHOWN_ORIGINS = {"inherited": "project", "personal-copilot": "user", "personal-agents": "user"}
+_BUILT_IN = tuple(
+    Builtin(id, "Built into Copilot CLI.", size // BYTES_PER_TOKEN)
+    for id, size in BUILT_IN_CHARS.items()
+)
+
+
+def catalog(skills: CopilotSkills, environment: Environment) -> Catalog:
+    named = environment.variables.get("SKILL_CHAR_BUDGET", "")
+    budget = int(named) if named.isascii() and named.isdigit() and len(named) < 16 else 0
+    return Catalog(
+        _name_alone, len(_FRAME), _BUILT_IN, _Budget(skills, budget or _USUAL_BUDGET).fit
+    )
+
+
+def _name_alone(id: str, name: str, description: str, location: str) -> str:
+    """What every listed skill gets. In a large library, that is all that most of them get."""
+    return f"{id}, "
+
+
+class _Budget:
+    def __init__(self, policy: CopilotSkills, characters: int) -> None:
+        self._policy = policy
+        self._characters = characters
+
+    def fit(self, skills: list[Skill]) -> list[Skill]:
+        """The first entry that is too long ends the descriptions, though a later one might fit."""
+        described: dict[str, Skill] = {}
+        room = self._characters
+        for skill, origin in self._in_order(skills):
+            whole, size = _described(skill, origin)
+            room -= size
+            if room < 0:
+                break
+            described[skill.id] = whole
+        reason = f"its description is left out: the catalog is past {self._characters:,} characters"
+        return [described.get(skill.id) or _undescribed(skill, reason) for skill in skills]
+
+    def _in_order(self, skills: list[Skill]) -> Iterator[tuple[Skill, Origin]]:
+        """By root, strongest first. Neighbouring roots of one origin are sorted together."""
+        by_root: dict[Root | None, list[Skill]] = defaultdict(list)
+        for skill in skills:
+            if skill.listed:
+                by_root[self._policy.roots_by_file.get(skill.location)].append(skill)
+        origins = self._policy.origins
+        parts: list[tuple[Origin, list[Skill]]] = [
+            *((origins[root], by_root[root]) for root in origins if root.kind == "skill"),
+            ("builtin", by_root[None]),
+            *((origins[root], by_root[root]) for root in origins if root.kind == "command"),
+        ]
+        filled = (part for part in parts if part[1])
+        for origin, neighbours in groupby(filled, key=lambda part: part[0]):
+            together = [skill for _, members in neighbours for skill in members]
+            for skill in sorted(together, key=lambda skill: skill.id):
+                yield skill, origin
+
+
+def _described(skill: Skill, origin: Origin) -> tuple[Skill, int]:
+    """The skill with the size of its whole entry, and what that takes from the budget."""
+    if skill.builtin:
+        size = BUILT_IN_CHARS[skill.id]
+        return skill._replace(characters=size), size
+    entry = (
+        f"<skill>\n  <name>{skill.id}</name>\n"
+        f"  <description>{(skill.description or '').translate(_ESCAPES)}</description>\n"
+        f"  <location>{_SHOWN_ORIGINS.get(origin, origin)}</location>\n</skill>\n"
+    )
+    return skill._replace(tokens=estimate_tokens(entry), characters=len(entry)), js_length(entry)
+
+
+def _undescribed(skill: Skill, reason: str) -> Skill:
+    if not skill.listed:
+        return skill
+    if skill.builtin:
+        return skill.shortened(f"{skill.id}, ", reason)
+    return skill._replace(cut=reason)
