@@ -30,6 +30,8 @@ class Permissions(NamedTuple):
     shell_action: str = "bash"
     # What to tell a user whose new rule would not reach its skill, if the host has its own reasons.
     reach_help: str | None = None
+    # Whether `aliases` knows a file only once the host's skill policy has admitted it.
+    aliases_need_scan: bool = False
 
 
 class Ruleset:

@@ -150,13 +150,13 @@ class View:
 
     def subjects_of(self, id: str, location: str | None = None) -> Sequence[str]:
         """The subjects under which rules see a skill: its winning file, or the one named."""
-        aliases = self.unchecked_setup.permissions.aliases
-        if aliases is None:
+        permissions = self.unchecked_setup.permissions
+        if permissions.aliases is None:
             return [id]
-        if location is None:
+        if location is None or permissions.aliases_need_scan:
             winner = self.local_registry.winners.get(id)
-            location = winner.location if winner else id
-        return aliases(id, location)
+            location = location or (winner.location if winner else id)
+        return permissions.aliases(id, location)
 
     def listing(self, agent: str) -> Listing:
         if agent not in self._listings:

@@ -163,3 +163,9 @@ def test_check_finds_a_pattern_in_the_wrong_scope(site):
     site.write(f"{USER}/settings.json", {"skills": ["!a"]})
     [found] = site.json("check")["diagnostics"]
     assert found["message"] == "`!a (user)` matches no skill here"
+
+
+def test_inspect_names_the_line_that_ignores_a_whole_group(site):
+    site.skill("deep", root=".agents/skills/group")
+    site.write(".agents/skills/.ignore", "group/\n")
+    assert ".ignore:1 ignores this one" in site.run("inspect", "deep").stdout

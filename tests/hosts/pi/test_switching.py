@@ -94,3 +94,9 @@ def test_a_rule_does_not_catch_another_skill_at_the_same_path(site):
     site.write(".pi/skills/ours/SKILL.md", "---\nname: neighbour\ndescription: N.\n---\n")
     site.json("disable", "ours", "--project")
     assert ids_on(site) == EVERYTHING - {"ours"} | {"neighbour"}
+
+
+def test_one_of_two_rules_comes_out_alone(site):
+    site.json("disable", "ours", "renamed", "--project")
+    assert site.json("enable", "ours", "--project")["ok"]
+    assert ids_on(site) == EVERYTHING - {"renamed"}

@@ -14,6 +14,7 @@ from skillyard.records.skills import SKILL_FILE
 from skillyard.system.environment import Environment
 
 SIGNS = ("!", "+", "-")
+_IN_FOLDER = os.sep + SKILL_FILE
 
 
 class Pattern(NamedTuple):
@@ -64,13 +65,20 @@ class Filter:
         self.base = base
         self.patterns = list(patterns)
         self.otherwise = otherwise
+        # Sorted by what each must be tried against, since there may be thousands of files.
         self._by_path: dict[str, list[int]] = {}
-        self._globs: list[tuple[int, Callable[[str], bool]]] = []
-        for index, pattern in enumerate(self.patterns):
-            if pattern.sign in ("+", "-"):
-                self._by_path.setdefault(pattern.target, []).append(index)
+        self._name_globs: list[tuple[int, Callable[[str], object]]] = []
+        self._path_globs: list[tuple[int, Callable[[str], object]]] = []
+        for index, (sign, target, _, _) in enumerate(self.patterns):
+            if sign in ("+", "-"):
+                path = os.path.normpath(os.path.join(base, target))
+                # The host compares texts, so `skills/a/` names nothing.
+                if target in (_posix(path), self.relative(path)):
+                    self._by_path.setdefault(path, []).append(index)
+            elif "/" in target or target.startswith("!"):
+                self._path_globs.append((index, _matcher(target)))
             else:
-                self._globs.append((index, _matcher(pattern.target)))
+                self._name_globs.append((index, _matcher(target)))
 
     @classmethod
     def by_sign(cls, base: str, patterns: Iterable[Pattern]) -> "Filter":
@@ -83,15 +91,25 @@ class Filter:
 
     def matching(self, path: str) -> list[Pattern]:
         """Weakest first. A skill also answers to the names of its folder."""
-        found = []
+        indexes = []
         if self.patterns:
-            whole = [path, os.path.dirname(path)] if path.endswith(os.sep + SKILL_FILE) else [path]
-            paths = [spelling for each in whole for spelling in (_posix(each), self.relative(each))]
-            names = [*paths, *map(os.path.basename, whole)]
-            indexes = {index for each in paths for index in self._by_path.get(each, ())}
-            indexes.update(index for index, matches in self._globs if any(map(matches, names)))
-            found = [self.patterns[index] for index in sorted(indexes)]
-        return found or list(filter(None, [self.otherwise]))
+            indexes = self._indexes(path)
+            if path.endswith(_IN_FOLDER):
+                indexes += self._indexes(path.removesuffix(_IN_FOLDER))
+        if indexes:
+            return [self.patterns[index] for index in sorted(set(indexes))]
+        return [self.otherwise] if self.otherwise else []
+
+    def _indexes(self, path: str) -> list[int]:
+        name = path.rpartition(os.sep)[2]
+        indexes = list(self._by_path.get(path, ()))
+        for index, matches in self._name_globs:
+            if matches(name):
+                indexes.append(index)
+        for index, matches in self._path_globs:
+            if matches(name) or matches(self.relative(path)) or matches(_posix(path)):
+                indexes.append(index)
+        return indexes
 
     def excluded_by(self, path: str) -> Pattern | None:
         matching = self.matching(path)
@@ -110,7 +128,7 @@ def _posix(path: str) -> str:
     return path.replace(os.sep, "/")
 
 
-def _matcher(glob: str) -> Callable[[str], bool]:
+def _matcher(glob: str) -> Callable[[str], object]:
     """As minimatch has it."""
     if not glob.startswith("!") and set(glob).isdisjoint("*?[{\\") and "//" not in glob:
         return glob.__eq__
@@ -123,4 +141,6 @@ def _matcher(glob: str) -> Callable[[str], bool]:
         forms = list(map(globs.segments_of, expand_braces(positive)))
     except LimitError:
         forms = []
+    if not is_negated and "/" not in glob:
+        return globs.name_matcher([segment for [segment] in forms])
     return lambda path: any(globs.matches(form, path, dot=False) for form in forms) != is_negated

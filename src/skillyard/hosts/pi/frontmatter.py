@@ -25,7 +25,7 @@ def split(data: bytes) -> tuple[str | None, str]:
     return text[start:end], text[end + 1 + len(_FENCE) :].strip()
 
 
-def parse(block: str, path: str) -> object:
+def parse(block: str, path: str | None = None) -> object:
     """Raises FileError."""
     return yaml.parse(block, path, schema="core")
 
@@ -34,7 +34,8 @@ def read_header(data: bytes, path: str) -> Header:
     block, _ = split(data)
     if not block:
         raise no_frontmatter(data)
-    fields = as_fields(parse(block, path))
+    # Without the path, lines that many skills share are parsed once.
+    fields = as_fields(parse(block))
     name = fields.get("name")
     if not (name and isinstance(name, str)):
         name = os.path.basename(os.path.dirname(path))

@@ -1,8 +1,8 @@
 """Matches a path against a glob, one segment at a time, in time that no pattern can blow up."""
 
 import re
-from collections.abc import Sequence
-from fnmatch import fnmatchcase
+from collections.abc import Callable, Sequence
+from fnmatch import fnmatchcase, translate
 
 _ESCAPED = r"\\(.)"
 
@@ -33,6 +33,12 @@ def matches(segments: Sequence[str], path: str, *, dot: bool) -> bool:
                 reached.add(count + 1)
         counts = reached
     return len(names) in counts
+
+
+def name_matcher(segments: Sequence[str]) -> Callable[[str], object]:
+    """A quick test of one name against any of these. No wildcard matches a leading dot."""
+    forms = (("" if each.startswith(".") else r"(?!\.)") + translate(each) for each in segments)
+    return re.compile("|".join(forms) or "(?!)").match
 
 
 def _matches_name(segment: str, name: str, dot: bool) -> bool:

@@ -30,4 +30,6 @@ def permissions(skills: PiSkills) -> Permissions:
         return ["", *(pattern.label for pattern in skills.switches_of(location))]
 
     aliases = subjects if rules else None
-    return Permissions(one_agent(rules), AGENT, aliases, reach_help=_REACH_HELP)
+    return Permissions(
+        one_agent(rules), AGENT, aliases, reach_help=_REACH_HELP, aliases_need_scan=True
+    )

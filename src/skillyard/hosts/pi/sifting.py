@@ -3,12 +3,14 @@
 import os
 from collections.abc import Iterator
 
+from skillyard import limits
 from skillyard.errors import Diagnostic, FileError, Place
 from skillyard.hosts.pi.frontmatter import split
 from skillyard.hosts.pi.ignoring import Ignored
 from skillyard.records.skills import SKILL_FILE, Root
 from skillyard.system.files import Entry, Files
 from skillyard.system.stamps import Stamps
+from skillyard.system.walk import CLUTTER, Walk
 
 
 class Sifter:
@@ -40,9 +42,17 @@ class Sifter:
         lines = {entry.path: self._ignored.by(entry.path, is_folder=True) for entry in subfolders}
         subfolders[:] = [entry for entry in subfolders if not lines[entry.path]]
         for subfolder, line in lines.items():
-            path = os.path.join(subfolder, SKILL_FILE)
-            if line and self._files.is_file(path):
-                yield _skipped(path, line)
+            if line and SKILL_FILE not in names and os.path.basename(subfolder) not in CLUTTER:
+                yield from (_skipped(path, line) for path in self._skills_in(subfolder))
+
+    def _skills_in(self, top: str) -> Iterator[str]:
+        for folder, _, names, subfolders in Walk(top, self._files, limit=limits.GLOB_FOLDERS):
+            subfolders[:] = [entry for entry in subfolders if entry.name not in CLUTTER]
+            if SKILL_FILE in names:
+                subfolders.clear()
+                path = os.path.join(folder, SKILL_FILE)
+                self._stamps.note(path)
+                yield path
 
     def _is_meant_as_skill(self, folder: str, name: str) -> bool:
         """A README among the skills is not a broken skill."""
