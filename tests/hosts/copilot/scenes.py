@@ -194,6 +194,18 @@ def the_usual_budget(site):
     skill(site, ".github/skills", "z", "Short enough, but too late.")
 
 
+def many_names(site, last):
+    """With a last name of 4 characters, the line of names has exactly 5,000."""
+    for number in range(75):
+        skill(site, ".github/skills", f"{number:02}".ljust(64, "n"))
+    skill(site, ".github/skills", last)
+    site.env["SKILL_CHAR_BUDGET"] = "1"
+
+
+SCENES["names_that_just_fit"] = lambda site: many_names(site, "last")
+SCENES["one_name_too_many"] = lambda site: many_names(site, "later")
+
+
 @scene
 def switches(site):
     for name in ("off", "Case", "star", "by-project"):

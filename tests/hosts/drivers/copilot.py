@@ -47,7 +47,9 @@ class Copilot(Headless):
             "Additional skills available (invoke by name): "
         )
         described = {id: html.unescape(text) for id, text, _ in re.findall(ENTRY, entries)}
-        return described | dict.fromkeys(filter(None, names.strip().split(", ")))
+        return described | dict.fromkeys(
+            filter(None, re.sub(r"\.\.\. and \d+ more$", "", names.strip()).split(", "))
+        )
 
     def entries(self):
         """The catalog does not say where a skill lies, so the host's own list is asked too."""

@@ -11,7 +11,6 @@ from skillyard.hosts.copilot import layout
 from skillyard.hosts.copilot.config import Config
 from skillyard.hosts.copilot.hook_entries import EVENTS, Entry, entries, fault_in_events
 from skillyard.hosts.copilot.json_files import read_or_drop
-from skillyard.hosts.copilot.plugin_items import declarations
 from skillyard.hosts.copilot.trust import DISTRUST
 from skillyard.hosts.shared.items import Declarations
 from skillyard.records.items import Item
@@ -43,7 +42,7 @@ def hook_items(config: Config) -> Iterator[Item]:
         declared = Declarations(environment, layer.project_folder)
         yield from in_events(layer.settings.section("hooks"), declared, held_back)
     for plugin in config.plugins:
-        declared = declarations(plugin, config)
+        declared = plugin.declarations(config.environment)
         held_back = by_project if plugin.is_on else Offer.off(plugin.offer.cause or DISTRUST)
         source = plugin.manifest.hooks()
         if isinstance(source, Map):

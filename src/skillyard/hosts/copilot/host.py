@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from skillyard.core.config.reader import ConfigReader
 from skillyard.core.host import Host, Setup
-from skillyard.hosts.copilot.catalog import catalog
+from skillyard.hosts.copilot.catalog import catalog, overflow_characters
 from skillyard.hosts.copilot.commands import CopilotCommands
 from skillyard.hosts.copilot.config import Config
 from skillyard.hosts.copilot.instructions import CustomInstructions
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from skillyard.records.editing import Connector, Editor
     from skillyard.records.running import Runner
 
-_AGENTS_HEADING = "\nUser-provided custom agents:"
+_AGENTS_HEADING = r"\nUser-provided custom agents:"
 
 
 class Copilot:
@@ -66,6 +66,7 @@ class Copilot:
 
 def _frames(instructions: CustomInstructions, rows: Sequence[ItemInfo]) -> dict[Kind, int]:
     frames: dict[Kind, int] = {"instruction": instructions.table_characters()}
+    frames["skill"] = overflow_characters(rows)
     if any(row.kind == "agent" and row.listed for row in rows):
         frames["agent"] = len(_AGENTS_HEADING)
     return frames

@@ -1,9 +1,17 @@
 """Copilot CLI's JSON. The user's own settings may have comments, and no other file may."""
 
+from collections.abc import Iterable
+
 from skillyard.core.config.plain_json import parse_strict
 from skillyard.core.config.reader import ConfigReader
 from skillyard.errors import FileError, LimitError, Place
 from skillyard.formats.tree import Map
+from skillyard.hosts.copilot import layout
+
+
+def first_file(reader: ConfigReader, folder: str, names: Iterable[str]) -> str | None:
+    paths = (layout.literal_path(name, folder) for name in names)
+    return next(filter(reader.exists, paths), None)
 
 
 def read_lenient(reader: ConfigReader, path: str) -> Map:

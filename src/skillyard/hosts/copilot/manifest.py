@@ -7,7 +7,7 @@ from skillyard.core.config.reader import ConfigReader
 from skillyard.errors import FileError
 from skillyard.formats.tree import Map
 from skillyard.hosts.copilot import layout
-from skillyard.hosts.copilot.json_files import read_strict
+from skillyard.hosts.copilot.json_files import first_file, read_strict
 from skillyard.records.skills import SKILL_FILE
 from skillyard.system.paths import is_within
 
@@ -91,8 +91,3 @@ class Manifest:
         texts = (entry for entry in entries if isinstance(entry, str))
         paths = (layout.literal_path(entry, self.folder) for entry in texts)
         return [path for path in paths if is_within(path, self.folder)]
-
-
-def first_file(reader: ConfigReader, folder: str, names: Iterable[str]) -> str | None:
-    paths = (layout.literal_path(name, folder) for name in names)
-    return next(filter(reader.exists, paths), None)

@@ -8,7 +8,6 @@ from skillyard.hosts.copilot import layout
 from skillyard.hosts.copilot.config import Config
 from skillyard.hosts.copilot.plugins import Bundle
 from skillyard.hosts.copilot.trust import DISTRUST
-from skillyard.hosts.shared.items import Declarations
 from skillyard.records.items import Item, Plugin, Run
 from skillyard.records.offers import Cause, Offer
 
@@ -26,10 +25,6 @@ def plugin_items(config: Config) -> Iterator[Item]:
         yield _extension_item(entry, config.project_folder, config)
 
 
-def declarations(plugin: Bundle, config: Config) -> Declarations:
-    return Declarations(config.environment, plugin.project_folder, plugin.id, plugin.folder)
-
-
 def _plugin_item(plugin: Bundle, config: Config) -> Item:
     manifest = plugin.manifest
     version = manifest.fields.get("version")
@@ -44,7 +39,7 @@ def _plugin_item(plugin: Bundle, config: Config) -> Item:
     offer = plugin.offer
     if entries and plugin.is_on and not _extensions_off(config):
         offer = Offer(entry=None)
-    item = declarations(plugin, config).plugin_item(
+    item = plugin.declarations(config.environment).plugin_item(
         manifest.path or plugin.folder, record, offer, manifest.fields.get("description")
     )
     return item._replace(runs=tuple(map(_run, entries)))

@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from skillyard.errors import NOWHERE, FileError, Place
 from skillyard.formats.tree import Map, overlaid
 from skillyard.hosts.copilot import layout
-from skillyard.hosts.copilot.json_files import read_strict
-from skillyard.hosts.copilot.manifest import Manifest, first_file
+from skillyard.hosts.copilot.json_files import first_file, read_strict
+from skillyard.hosts.copilot.manifest import Manifest
 from skillyard.hosts.copilot.trust import DISTRUST
+from skillyard.hosts.shared.items import Declarations
 from skillyard.records.offers import Cause, Offer
 from skillyard.records.scope import Scope, scope_of
+from skillyard.system.environment import Environment
 
 if TYPE_CHECKING:
     from skillyard.hosts.copilot.config import Config
@@ -43,6 +45,9 @@ class Bundle(NamedTuple):
     @property
     def is_on(self) -> bool:
         return self.offer.effect != "deny"
+
+    def declarations(self, environment: Environment) -> Declarations:
+        return Declarations(environment, self.project_folder, self.id, self.folder)
 
 
 def find_plugins(config: "Config") -> list[Bundle]:

@@ -1,7 +1,17 @@
 """The types of Copilot CLI's settings. One wrong type cancels the whole file."""
 
 from skillyard.errors import FileError, Place
-from skillyard.formats.shapes import BOOLEAN, OBJECT, TEXT, TEXTS, Shape, faults, map_of, record
+from skillyard.formats.shapes import (
+    BOOLEAN,
+    OBJECT,
+    TEXT,
+    TEXTS,
+    Shape,
+    faults,
+    map_of,
+    one_of,
+    record,
+)
 from skillyard.formats.tree import Map
 
 _SWITCHES = """askUser autoUpdate bashEnv beep beepOnSchedule compactPaste continueOnAutoMode
@@ -35,6 +45,16 @@ USER = record(
     extensions=record(disabledExtensions=TEXTS),
     statusLine=record(command=TEXT),
     subagents=record(disabledSubagents=TEXTS),
+)
+
+SERVER = record(
+    type=one_of("local", "stdio", "http", "sse", "streamable-http"),
+    command=TEXT,
+    args=TEXTS,
+    env=map_of(TEXT),
+    url=TEXT,
+    headers=map_of(TEXT),
+    tools=TEXTS,
 )
 
 

@@ -3,27 +3,16 @@
 from collections.abc import Iterator
 
 from skillyard.errors import FileError, Place
-from skillyard.formats.shapes import TEXT, TEXTS, faults, map_of, one_of, record
+from skillyard.formats.shapes import faults
 from skillyard.formats.tree import Map
 from skillyard.hosts.copilot import layout
 from skillyard.hosts.copilot.config import Config
-from skillyard.hosts.copilot.json_files import read_lenient, read_or_drop
-from skillyard.hosts.copilot.manifest import first_file
-from skillyard.hosts.copilot.plugin_items import declarations
+from skillyard.hosts.copilot.json_files import first_file, read_lenient, read_or_drop
+from skillyard.hosts.copilot.schema import SERVER
 from skillyard.hosts.copilot.trust import DISTRUST
 from skillyard.hosts.shared.items import Declarations
 from skillyard.records.items import Item
 from skillyard.records.offers import Cause, Offer
-
-SERVER = record(
-    type=one_of("local", "stdio", "http", "sse", "streamable-http"),
-    command=TEXT,
-    args=TEXTS,
-    env=map_of(TEXT),
-    url=TEXT,
-    headers=map_of(TEXT),
-    tools=TEXTS,
-)
 
 
 def server_items(config: Config) -> list[Item]:
@@ -57,7 +46,10 @@ def helper_items(config: Config) -> Iterator[Item]:
     sources: list[tuple[str | Map | None, Declarations]] = [
         (layout.user_path(environment, "lsp-config.json"), own),
         (layout.at_top(environment, layout.LSP_FILE), projects),
-        *((p.manifest.language_servers(), declarations(p, config)) for p in config.plugins),
+        *(
+            (p.manifest.language_servers(), p.declarations(config.environment))
+            for p in config.plugins
+        ),
     ]
     for source, declared in sources:
         servers = _servers_in(source, "lspServers", declared, config)
@@ -76,7 +68,7 @@ def _declared_servers(config: Config) -> Iterator[tuple[Map, Declarations, Cause
     yield _users_servers(config), Declarations(environment, None), None
     yield _projects_servers(cwd, config)
     for plugin in config.plugins:
-        declared = declarations(plugin, config)
+        declared = plugin.declarations(config.environment)
         servers = _servers_in(plugin.manifest.servers(), "mcpServers", declared, config)
         yield servers, declared, plugin.offer.cause
 

@@ -1,5 +1,6 @@
 """Copilot CLI's custom agents. Copies collide by file name, and the model sees their `name`."""
 
+import json
 import os
 import re
 from collections.abc import Iterator
@@ -21,9 +22,7 @@ from skillyard.formats.shapes import (
 from skillyard.formats.tree import Map
 from skillyard.hosts.copilot import frontmatter, layout
 from skillyard.hosts.copilot.config import Config
-from skillyard.hosts.copilot.hooks import in_events
-from skillyard.hosts.copilot.plugin_items import declarations
-from skillyard.hosts.copilot.servers import SERVER
+from skillyard.hosts.copilot.schema import SERVER
 from skillyard.hosts.copilot.skills import markdown_at
 from skillyard.hosts.shared.items import Declarations
 from skillyard.records.items import Item, Subagent
@@ -79,7 +78,7 @@ def _files(config: Config) -> Iterator[tuple[str, str, Declarations, Cause | Non
                     None,
                 )
     for plugin in config.plugins:
-        declared = declarations(plugin, config)
+        declared = plugin.declarations(config.environment)
         for named in plugin.manifest.paths("agents"):
             for path in markdown_at(named, environment.files, config.reader.stamps):
                 yield f"{plugin.name}:{_stem(path)}", path, declared, plugin.offer.cause
@@ -101,10 +100,11 @@ def _read(key: str, declared: Declarations) -> Item:
     except FileError as error:
         error.place = error.place._replace(path=path)
         return item._replace(offer=Offer.refused(error))
-    parts = (
-        *declared.servers(fields.section("mcp-servers")),
-        *in_events(fields.section("hooks"), declared, None),
-    )
+    parts = list(declared.servers(fields.section("mcp-servers")))
+    if "hooks" in fields:
+        from skillyard.hosts.copilot.hooks import in_events
+
+        parts += in_events(fields.section("hooks"), declared, None)
     item = item._replace(runs=tuple(run for part in parts for run in part.runs))
     if found := faults(fields, _FIELDS, Place(path, 1)):
         found[0].place = found[0].place._replace(path=path)
@@ -130,4 +130,5 @@ def _offer(id: str, fields: Map, path: str) -> Offer:
             place = frontmatter.place_of(fields, key, path)
             return Offer(cause=Cause(f"its `{key}` leaves it to the user to choose", place))
     # The tool that starts one names it in its description, and again in its schema.
-    return Offer.sent(f'\n- **{id}**: {fields["description"]},"{id}"')
+    line = f"\n\n- **{id}**: {fields['description']}"
+    return Offer.sent(json.dumps(line, ensure_ascii=False).strip('"') + f',"{id}"')
