@@ -133,6 +133,9 @@ class Generator:
             self.commands(f"{folder}/commands")
             self.agents(f"{folder}/agents")
             self.servers(f"{folder}/.mcp.json")
+            if self.chance(0.3):
+                rule = markdown("description: d\nalwaysApply: true", f"MARK-{self.mark()}")
+                self.site.write(f"{folder}/rules/r.mdc", rule)
 
     def settings(self):
         update(

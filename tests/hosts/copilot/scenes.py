@@ -468,12 +468,23 @@ def a_portable_plugin(site):
 
 @scene
 def rules_in_plugins(site):
-    for number, (name, fields) in enumerate(
-        [("a.mdc", "alwaysApply: true"), ("b.mdc", "description: d"), ("c.md", "alwaysApply: true")]
-    ):
-        site.write(f"/market/kit/rules/{name}", markdown(fields, f"MARK-{number}"))
-    site.write("/market/kit/AGENTS.md", "MARK-agents")
-    switch_on(site, "/market", "kit")
+    always = "description: d\nalwaysApply: true"
+    files = {
+        **dict.fromkeys(["kit/rules/a.mdc", "kit/rules/b.md", "kit/rules/sub/c.mdc"], always),
+        **dict.fromkeys(["moved/r/a.mdc", "moved/rules/b.mdc", "kit/AGENTS.md"], always),
+        "kit/rules/undescribed.mdc": "alwaysApply: true",
+        "kit/rules/off.mdc": "description: d",
+        "kit/rules/quoted.mdc": 'description: d\nalwaysApply: "true"',
+        "kit/rules/everywhere.mdc": f'{always}\nglobs: "**"',
+        "kit/rules/null.mdc": f"{always}\nglobs:",
+        "kit/rules/none.mdc": f"{always}\nglobs: []",
+    }
+    for number, (name, fields) in enumerate(files.items()):
+        site.write(f"/market/{name}", markdown(fields, f"\n\nMARK-{number} @a.mdc"))
+    site.write("/market/moved/plugin.json", {"name": "moved", "rules": "./r"})
+    site.write("AGENTS.md", "MARK-before")
+    site.write(".claude/rules/r.md", "MARK-after")
+    switch_on(site, "/market", "moved", "kit")
 
 
 @scene

@@ -16,6 +16,7 @@ CALLS = [
     ),
     (EVERY_FORM, "", "<> <> <> <> <> <$x> <$1> <a> <$ARGUMENTSx> <${1}>"),
     ("Run !`echo hi` \\$1", "some words", "Run !`echo hi` $1\n\nARGUMENTS: some words"),
+    (markdown("a: b", "\n\n  Indented $0"), "x", "  Indented x\n"),
     ("<$0> <$1> <$2> <$3>", 'a\\ b c"d e"f it\'s open', "<a\\> <b> <cd ef> <its open>"),
 ]
 

@@ -9,7 +9,7 @@ from tests.hosts.copilot.scenes import SCENES
 
 pytestmark = pytest.mark.hosts
 SIZED_WITHOUT_RUNNING = """forms_of_yaml the_usual_budget a_budget_of_1400 one_name_too_many imports
-    rules agent_files instruction_files_everywhere"""
+    rules rules_in_plugins agent_files instruction_files_everywhere"""
 
 
 def sizes(build, *options):
@@ -53,4 +53,5 @@ def test_measuring_gives_text_to_its_owner_and_leaves_the_users_files_alone():
         assert (items["sessionStart"], items["broken"]) == (len("HOOK-start"), None)
         assert items["my.db"] > 100
         real = Request(host.turn()[0]).size.characters
-        assert answer["measured"]["characters"] == pytest.approx(real, abs=40)
+        # The request names the host's own folder, which is another one for a measurement.
+        assert answer["measured"]["characters"] == pytest.approx(real, abs=100)

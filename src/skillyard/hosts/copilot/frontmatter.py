@@ -49,7 +49,7 @@ def split(data: bytes, path: str) -> tuple[Map | None, str]:
     fenced = FENCED.match(text)
     if not fenced:
         return None, text
-    return parse_fields(fenced["block"], path), text[fenced.end() :]
+    return parse_fields(fenced["block"], path), text[fenced.end() :].lstrip("\r\n")
 
 
 def parse_fields(block: str, path: str) -> Map:

@@ -30,7 +30,7 @@ class Copilot:
     def configure(self, reader: ConfigReader) -> Setup:
         config = Config(reader)
         skills = CopilotSkills(config)
-        instructions = CustomInstructions(config.environment)
+        instructions = CustomInstructions(config)
         return Setup(
             skills=skills,
             catalog=catalog(skills, config.environment),

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from skillyard.core.instructions import Folders, InstructionNotes, InstructionPolicy
 from skillyard.errors import FileError
 from skillyard.hosts.copilot import layout
+from skillyard.hosts.copilot.config import Config
 from skillyard.records.instructions import Source, Trigger
-from skillyard.system.environment import Environment
 
 if TYPE_CHECKING:
     from skillyard.hosts.copilot.rule_files import RuleFile
@@ -31,8 +31,9 @@ _NESTED_TABLE_CHARS = 498
 class CustomInstructions:
     """One reading of the files. A file that is imported twice has both copies in its entry."""
 
-    def __init__(self, environment: Environment) -> None:
-        self._environment = environment
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._environment = environment = config.environment
         self._files = environment.files
         self._top = layout.top(environment)
         self._ends = list(dict.fromkeys([self._top, environment.cwd]))
@@ -86,10 +87,11 @@ class CustomInstructions:
             whole = "".join(text for _, text in expanded)
             first = first_paths.setdefault(whole, source.location)
             if first == source.location:
-                parts += [(source, f"<custom_instruction>\n{own}\n</custom_instruction>\n\n")]
+                parts += [(source, _block(own))]
                 parts += imported
             else:
                 self._notes.pass_over([source.location], f"it has the same text as {first}")
+        parts += [(r.source, _block(r.text)) for r in self._plugin_rules if not r.patterns]
         parts += [(rule.source, f"{rule.text}\n\n") for rule in self._rules if not rule.patterns]
         return parts
 
@@ -150,6 +152,15 @@ class CustomInstructions:
             rules += self._rules_in([*self._rule_folders(added), everywhere], self._notes)
         return list({rule.source.location: rule for rule in rules}.values())
 
+    @cached_property
+    def _plugin_rules(self) -> list["RuleFile"]:
+        plugins = [plugin for plugin in self._config.plugins if plugin.is_on]
+        if not plugins:
+            return []
+        from skillyard.hosts.copilot.plugin_rules import plugin_rules
+
+        return [rule for each in plugins for rule in plugin_rules(each, self._files, self._notes)]
+
     def _rule_folders(self, parent: str) -> list[tuple[str, str, str | None]]:
         project_folder = self._environment.project_folder_of(parent)
         return [
@@ -184,7 +195,7 @@ class CustomInstructions:
     def _later_parts(
         self, folders: Folders, notes: InstructionNotes
     ) -> Iterator[tuple[Source, str]]:
-        for rule in self._rules:
+        for rule in (*self._rules, *self._plugin_rules):
             if rule.patterns:
                 source = rule.source._replace(when=Trigger(self._top, rule.patterns))
                 yield source, self._reminder(source, rule.text)
@@ -206,3 +217,7 @@ class CustomInstructions:
         name = source.location.removeprefix(self._top + os.sep)
         heading = f"Custom instructions from {name}. Apply these to any code you write here:"
         return f"<system_reminder>\n{heading}\n\n{text}\n</system_reminder>\n"
+
+
+def _block(text: str) -> str:
+    return f"<custom_instruction>\n{text}\n</custom_instruction>\n\n"

@@ -20,7 +20,7 @@ _APPLY_TO_LINE = r"(?m)^applyTo:[ \t]*(?P<value>.*?)(?:[ \t]+#.*)?[ \t\r]*$"
 
 
 class RuleFile(NamedTuple):
-    """Without `patterns`, it is sent whole with every request, frontmatter and all."""
+    """Without `patterns`, its `text` is sent with every request."""
 
     source: Source
     text: str
@@ -48,6 +48,12 @@ def rule_files(
     return rules
 
 
+def patterns_in(value: object) -> tuple[str, ...]:
+    """From a list, or from text with commas between them."""
+    parts = (part.strip() for entry in _texts(value) for part in re.split(_OUTER_COMMA, entry))
+    return tuple(filter(None, parts))
+
+
 def _files_in(root: str, files: Files) -> Iterator[str]:
     for folder, _, names, subfolders in Walk(root, files):
         subfolders[:] = [entry for entry in subfolders if not entry.name.startswith(".")]
@@ -65,9 +71,7 @@ def _read(source: Source, files: Files, notes: InstructionNotes) -> RuleFile | N
     if any(name in _OWN_AGENT_NAMES for name in _texts(fields.get("excludeAgent"))):
         notes.pass_over([path], "its `excludeAgent` names this host")
         return None
-    entries = _texts(fields.get("applyTo", fields.get("paths")))
-    parts = (part.strip() for entry in entries for part in re.split(_OUTER_COMMA, entry))
-    patterns = tuple(filter(None, parts))
+    patterns = patterns_in(fields.get("applyTo", fields.get("paths")))
     if all(pattern in _EVERYTHING for pattern in patterns):
         patterns = ()
     description = fields.get("description")
