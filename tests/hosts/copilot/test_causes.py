@@ -1,6 +1,7 @@
 """Each verdict has a cause, with its file and line."""
 
 import json
+import re
 from datetime import UTC, datetime
 
 import pytest
@@ -53,7 +54,7 @@ def test_check_names_each_skill_that_loses_its_description(site):
     assert sorted(cut) == ["s5", "s6", "s7", "s8", "s9", "z"]
 
 
-def test_a_hidden_skill_is_refused_to_a_model(site):
+def test_a_hidden_skill_stays_out_of_the_prompt(site):
     site.skill("a", extra="disable-model-invocation: true\n")
     assert "disable-model-invocation" in site.skills()["a"]["hidden"]
     assert "About a." not in site.workspace().prompt()
@@ -71,6 +72,30 @@ def test_a_plugin_that_the_host_would_fetch_makes_the_answer_incomplete(site):
     site.write(SETTINGS, {"enabledPlugins": {"kit@far": True}})
     answer = site.json("list")
     assert (answer["complete"], codes(answer)) == (False, ["not_evaluated"])
+
+
+def test_trust_ends_when_a_project_asks_for_another_plugin_or_source(site):
+    def ask_for(plugin, repo):
+        known = {"far": {"source": {"source": "github", "repo": repo}}}
+        site.write(PROJECT_SETTINGS, {"extraKnownMarketplaces": known, "enabledPlugins": plugin})
+        was_trusted = site.workspace().trust.is_remembered()
+        site.workspace().trust.grant()
+        return was_trusted
+
+    ask_for({"a@far": True}, "one/plugins")
+    assert ask_for({"a@far": True, "b@far": False}, "one/plugins")
+    assert not ask_for({"a@far": True, "b@far": True}, "one/plugins")
+    assert not ask_for({"a@far": True, "b@far": True}, "two/plugins")
+
+
+@pytest.mark.unmeasured
+def test_list_imports_nothing_for_a_kind_that_the_set_up_lacks(site):
+    site.skill("a")
+    site.write(".github/agents/helper.md", markdown("description: Helps."))
+    site.env["PYTHONPROFILEIMPORTTIME"] = "1"
+    imported = set(re.findall(r"hosts\.copilot\.(\w+)", site.run("list").stderr))
+    assert "subagents" in imported
+    assert imported.isdisjoint({"hooks", "servers", "plugins", "rule_files", "imports", "template"})
 
 
 def test_an_extension_needs_the_experimental_setting(site):

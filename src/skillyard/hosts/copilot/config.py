@@ -45,11 +45,15 @@ class Config:
         layers = self.layers if with_projects else self.layers[:1]
         return [layer.settings for layer in layers if not layer.fault]
 
+    @property
+    def names_plugins(self) -> bool:
+        keys = {key for layer in self.layers for key in layer.settings} | self.state.keys()
+        return not keys.isdisjoint(("enabledPlugins", "extraKnownMarketplaces", "installedPlugins"))
+
     @cached_property
     def plugins(self) -> list["Bundle"]:
         """In the order in which the host loads them. Some may be off."""
-        layers = (layer.settings for layer in self.layers)
-        if not (self.state.get("installedPlugins") or any("enabledPlugins" in s for s in layers)):
+        if not self.names_plugins:
             return []
         from skillyard.hosts.copilot.plugins import find_plugins
 

@@ -11,7 +11,7 @@ from skillyard.records.items import Item
 def items(config: Config) -> Iterator[Item]:
     environment = config.environment
     has_plugins = bool(config.plugins)
-    if has_plugins or _has_any(config, "extensions", ".github/extensions"):
+    if config.names_plugins or _has_any(config, "extensions", ".github/extensions"):
         from skillyard.hosts.copilot.plugin_items import plugin_items
 
         yield from plugin_items(config)

@@ -4,10 +4,12 @@ import os
 from collections.abc import Iterator
 
 from skillyard.errors import Place
+from skillyard.formats.tree import Map
 from skillyard.hosts.copilot import layout
 from skillyard.hosts.copilot.config import Config
 from skillyard.hosts.copilot.plugins import Bundle
 from skillyard.hosts.copilot.trust import DISTRUST
+from skillyard.hosts.shared.items import Declarations
 from skillyard.records.items import Item, Plugin, Run
 from skillyard.records.offers import Cause, Offer
 
@@ -18,11 +20,23 @@ def plugin_items(config: Config) -> Iterator[Item]:
     for plugin in config.plugins:
         yield _plugin_item(plugin, config)
     environment = config.environment
+    for layer in config.layers:
+        yield from _fetched(layer.settings, Declarations(environment, layer.project_folder))
     own = layout.user_path(environment, "extensions")
     for entry in _extension_entries(own, config):
         yield _extension_item(entry, None, config)
     for entry in _extension_entries(layout.at_top(environment, ".github/extensions"), config):
         yield _extension_item(entry, config.project_folder, config)
+
+
+def _fetched(settings: Map, declared: Declarations) -> Iterator[Item]:
+    """The host may fetch and run whatever plugin these settings ask for."""
+    marketplaces = settings.section("extraKnownMarketplaces")
+    for name in marketplaces:
+        yield from declared.setting(marketplaces, name, f"marketplace {name}")
+    switches = settings.section("enabledPlugins")
+    for id in filter(switches.get, switches):
+        yield from declared.setting(switches, id, f"plugin {id}")
 
 
 def _plugin_item(plugin: Bundle, config: Config) -> Item:
