@@ -87,6 +87,8 @@ class Shelves(NamedTuple):
     claims: Callable[[Map], bool] = lambda fields: False
     # Its settings that cannot be installed one by one, with the files that hold them in a source.
     other_settings: Mapping[str, Sequence[str]] = {}
+    # The folders in its own that it reads, and that Skillyard does not fill.
+    other_folders: Sequence[str] = ()
     # The instruction file that it reads, where that is not the one that others read.
     instructions: str | None = None
     plugins: PluginForm | None = None

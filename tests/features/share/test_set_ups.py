@@ -335,6 +335,12 @@ def test_a_malformed_server_stays_behind(site, upstream, entry):
     assert list(left(site.json("add", upstream.url, "--yes"))) == ["mcp/s"]
 
 
+@pytest.mark.parametrize("folder", [".pi/extensions", ".claude/rules", ".codex/agents"])
+def test_a_folder_that_is_not_installed_is_named(site, upstream, folder):
+    upstream.commit({f"{folder}/x": ""})
+    assert list(left(site.json("add", upstream.url, "--yes"))) == [folder]
+
+
 def test_the_review_shows_what_each_server_runs(site, upstream):
     site.host = "claude-code"
     servers = {f"s{n}": {"command": "npx", "args": ["-y", f"server-{n}"]} for n in range(6)}

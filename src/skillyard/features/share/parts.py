@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 from typing import Any, NamedTuple
 
 from skillyard.core.lock_keys import Key
@@ -21,7 +22,7 @@ class Part(NamedTuple):
 
 
 class Parts:
-    """`unread` are the source's settings that are broken, or cannot be installed one by one."""
+    """`unread` are its settings and folders that are broken, or cannot be installed one by one."""
 
     def __init__(self, source: Source, shelves: Mapping[str | None, Shelves]) -> None:
         self._source = source
@@ -32,6 +33,7 @@ class Parts:
         self.all = list({part.key: part for part in found}.values())
         for own in shelves.values():
             self._name_other_settings(own)
+            self._name_other_folders(own)
 
     def hosts_for(self, path: str, hosts: list[str | None]) -> list[str | None]:
         """Of the hosts that have a shelf for it, those whose format a file may be in."""
@@ -83,6 +85,13 @@ class Parts:
                 if self._read(path).get(key):
                     reason = "Skillyard does not install this setting"
                     self.unread.append(Left(key, path, reason, f"copy it from the source's {path}"))
+
+    def _name_other_folders(self, shelves: Shelves) -> None:
+        for home, name in product(shelves.homes, shelves.other_folders):
+            path = posixpath.join(self._source.folder, home, name)
+            if self._source.tree.exists(path):
+                reason = "Skillyard does not install this folder"
+                self.unread.append(Left(f"{home}/{name}", path, reason, "copy it from the source"))
 
     def _paths(self, shelves: Shelves, names: Sequence[str]) -> list[str]:
         insides = list(dict.fromkeys(n.format(home=home) for n in names for home in shelves.homes))

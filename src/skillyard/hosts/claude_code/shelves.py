@@ -45,6 +45,7 @@ def shelves(environment: Environment, *, globally: bool) -> Shelves:
         },
         claims=_claims,
         other_settings=dict.fromkeys(_OTHER_SETTINGS, _SETTINGS),
+        other_folders=("hooks", "output-styles", "rules"),
         instructions=os.path.join(folder if globally else environment.project, "CLAUDE.md"),
         plugins=ClaudePlugins(),
     )

@@ -21,7 +21,12 @@ class CodexEditor(OnOffEditor):
 
     def shelves(self, *, globally: bool) -> Shelves:
         own = os.path.join(os.path.dirname(user_config(self.environment)), "AGENTS.md")
-        return Shelves("codex", ".codex", instructions=own if globally else None)
+        return Shelves(
+            "codex",
+            ".codex",
+            other_folders=("agents", "rules"),
+            instructions=own if globally else None,
+        )
 
     def config_files(self, *, project: bool) -> list[str]:
         if project:

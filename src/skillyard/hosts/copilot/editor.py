@@ -48,6 +48,7 @@ class CopilotEditor(JsonEditor):
             {"agents": agents},
             {"mcp": ValueShelf([path], ("mcpServers",), ["{home}/mcp.json"])},
             claims=_claims,
+            other_folders=("hooks", "instructions"),
             instructions=instructions,
         )
 

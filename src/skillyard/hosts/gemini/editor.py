@@ -35,7 +35,13 @@ class GeminiEditor(JsonEditor):
         folder = os.path.dirname(settings)
         commands = FileShelf(os.path.join(folder, "commands"), r"commands/(?P<name>.+\.toml)")
         instructions = os.path.join(folder if globally else self.environment.project, "GEMINI.md")
-        return Shelves("gemini", ".gemini", {"commands": commands}, instructions=instructions)
+        return Shelves(
+            "gemini",
+            ".gemini",
+            {"commands": commands},
+            other_folders=("agents", "hooks", "policies"),
+            instructions=instructions,
+        )
 
     def config_files(self, *, project: bool) -> list[str]:
         return [project_settings(self.environment) if project else user_settings(self.environment)]

@@ -44,6 +44,7 @@ def shelves(folder: str, configs: Sequence[str], blank: str) -> Shelves:
             ),
         },
         claims=_claims,
+        other_folders=("mode", "modes", "themes"),
         other_settings=dict.fromkeys(_OTHER_SETTINGS.split(), _CONFIGS),
     )
 

@@ -51,6 +51,7 @@ class PiEditor(JsonEditor):
             files={"commands": prompts},
             values={"mcp": ValueShelf([servers], ("mcpServers",), ["{home}/mcp.json"])},
             other_settings=dict.fromkeys(["packages", "extensions"], ("{home}/settings.json",)),
+            other_folders=("extensions", "themes"),
             instructions=self._path("AGENTS.md", project=False) if globally else None,
         )
 
