@@ -40,10 +40,14 @@ def responses_events(reply, turn):
         content = [{"type": "output_text", "text": reply}]
         yield {"type": done, "item": {"type": "message", "role": "assistant", "content": content}}
     for index, (name, arguments) in enumerate([] if isinstance(reply, str) else reply):
-        call = {"call_id": f"call_{turn}_{index}", "name": name, "arguments": json.dumps(arguments)}
+        call = {"call_id": f"call_{turn}_{index}", "name": name}
+        if isinstance(arguments, str):  # A tool that takes free text, such as a patch.
+            call |= {"type": "custom_tool_call", "input": arguments}
+        else:
+            call |= {"type": "function_call", "arguments": json.dumps(arguments)}
         if "." in name:
             call["namespace"], call["name"] = name.split(".")
-        yield {"type": done, "item": {"type": "function_call", **call}}
+        yield {"type": done, "item": call}
     yield {"type": "response.completed", "response": {"id": f"response_{turn}"}}
 
 

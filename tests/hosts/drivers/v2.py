@@ -60,11 +60,12 @@ class V2(OpenCode):
         self.api(f"session/{self.session}/{route}", body)
 
         def is_over():
-            for question in self.api(f"session/{self.session}/permission"):
-                asked.extend(question["resources"])
-                self.api(
-                    f"session/{self.session}/permission/{question['id']}/reply", {"decision": reply}
-                )
+            # A subagent asks in a session of its own.
+            for session in {self.session, *self.api("session/active")}:
+                questions = f"session/{session}/permission"
+                for question in self.api(questions):
+                    asked.extend(question["resources"])
+                    self.api(f"{questions}/{question['id']}/reply", {"decision": reply})
             return self.server.requests and not self.api("session/active")
 
         wait_for(is_over, "the end of the turn")
