@@ -545,3 +545,23 @@ def a_project_switches_all_hooks_off(site):
 def a_project_switches_hooks_back_on(site):
     plugins_in_a_trusted_folder(site)
     site.write(PROJECT_SETTINGS, {"disableAllHooks": False})
+
+
+def a_skill_between_two_roots(site, extra=""):
+    """The budget ends after one entry, so the answer shows which skill comes first."""
+    site.cwd = site.path("/repo/app")
+    site.env["SKILL_CHAR_BUDGET"] = "150"
+    skill(site, "/repo/.github/skills", "zip", "Zips.")
+    skill(site, "/repo/app/.agents/skills", "between", extra=extra)
+    skill(site, "/repo/.claude/skills", "add", "Adds.")
+
+
+@scene
+def a_disabled_skill_keeps_two_roots_apart(site):
+    a_skill_between_two_roots(site)
+    update(site, SETTINGS, disabledSkills=["between"])
+
+
+@scene
+def a_hidden_skill_keeps_two_roots_apart(site):
+    a_skill_between_two_roots(site, "disable-model-invocation: true")

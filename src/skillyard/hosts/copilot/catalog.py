@@ -80,8 +80,7 @@ class _Budget:
         """By root, strongest first. Neighbouring roots of one origin are sorted together."""
         by_root: dict[Root | None, list[Skill]] = defaultdict(list)
         for skill in skills:
-            if skill.listed:
-                by_root[self._policy.roots_by_file.get(skill.location)].append(skill)
+            by_root[self._policy.roots_by_file.get(skill.location)].append(skill)
         origins = self._policy.origins
         parts: list[tuple[Origin, list[Skill]]] = [
             *((origins[root], by_root[root]) for root in origins if root.kind == "skill"),
@@ -90,7 +89,8 @@ class _Budget:
         ]
         filled = (part for part in parts if part[1])
         for origin, neighbours in groupby(filled, key=lambda part: part[0]):
-            together = [skill for _, members in neighbours for skill in members]
+            # A skill that is left out still keeps the roots on either side of it apart.
+            together = [skill for _, members in neighbours for skill in members if skill.listed]
             for skill in sorted(together, key=lambda skill: skill.id):
                 yield skill, origin
 
