@@ -565,3 +565,39 @@ def a_disabled_skill_keeps_two_roots_apart(site):
 @scene
 def a_hidden_skill_keeps_two_roots_apart(site):
     a_skill_between_two_roots(site, "disable-model-invocation: true")
+
+
+@scene
+def files_in_a_windows_code_page(site):
+    def write(name, text):
+        site.write(name, text.encode("cp1252"))
+
+    write(".github/skills/a/SKILL.md", markdown("description: d", "café"))
+    write(".github/agents/b.md", markdown("description: d", "café"))
+    write(".github/instructions/c.instructions.md", "MARK-rule café")
+    write("AGENTS.md", "MARK-agents café @more.md")
+    write("more.md", "MARK-imported café")
+
+
+@scene
+def rarer_fields_of_a_subagent(site):
+    values = {
+        "reasoning-effort": ["high", "4", ""],
+        "model-policy": ["preferred", "required", "high"],
+        "github": ["{toolsets: [repos]}", "{toolsets: repos}", "repos"],
+        "deferred-tool-loading": ["true", "high"],
+        "strict-tools-list": ["true", "[a]"],
+    }
+    for key, choices in values.items():
+        for index, value in enumerate(choices):
+            fields = f"description: d\nmodel: m\n{key}: {value}"
+            site.write(f".github/agents/{key}-{index}.md", markdown(fields))
+
+
+@scene
+def subagents_with_built_in_names(site):
+    site.write(".github/agents/explore.md", markdown("description: d"))
+    site.write(".github/agents/general-purpose.md", markdown("name: Other\ndescription: d"))
+    site.write(".github/agents/mine.md", markdown("name: general-purpose\ndescription: d"))
+    switch_on(site, "/market", "kit")
+    site.write("/market/kit/agents/general-purpose.md", markdown("description: d"))

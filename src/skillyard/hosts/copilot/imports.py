@@ -8,6 +8,7 @@ from typing import NamedTuple
 from skillyard.core.instructions import InstructionNotes
 from skillyard.errors import FileError
 from skillyard.formats.markdown import regions
+from skillyard.hosts.copilot.encoding import strict_text
 from skillyard.system.files import Files
 from skillyard.system.paths import is_within
 
@@ -50,7 +51,7 @@ class Importer:
 
     def _imported(self, path: str, level: int) -> list[Piece]:
         try:
-            text = self._files.text(path)
+            text = strict_text(self._files.read(path), path)
         except FileError as error:
             self._notes.add(error.diagnostic(path))
             return []

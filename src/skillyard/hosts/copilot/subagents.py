@@ -17,11 +17,13 @@ from skillyard.formats.shapes import (
     faults,
     list_of,
     map_of,
+    one_of,
     record,
 )
 from skillyard.formats.tree import Map
 from skillyard.hosts.copilot import frontmatter, layout
 from skillyard.hosts.copilot.config import Config
+from skillyard.hosts.copilot.encoding import strict_text
 from skillyard.hosts.copilot.schema import SERVER
 from skillyard.hosts.copilot.skills import markdown_at
 from skillyard.hosts.shared.items import Declarations
@@ -32,7 +34,10 @@ _ENDING = r"(?i)(?:\.agent)?\.md$"
 _OWN_SERVER = either(
     record("command", "args", "tools", **SERVER.fields), record("url", "tools", **SERVER.fields)
 )
-_SWITCHES = ("infer", "disable-model-invocation", "user-invocable", "include-custom-instructions")
+_SWITCHES = """deferred-tool-loading disable-model-invocation include-custom-instructions infer
+    strict-tools-list user-invocable"""
+# The one built-in subagent whose name a custom one may not share.
+_RESERVED = "general-purpose"
 _EMPTY = Shape("a mapping", lambda value: value is None)
 _FIELDS = record(
     "description",
@@ -42,8 +47,13 @@ _FIELDS = record(
     model=either(TEXT, TEXTS),
     skills=TEXTS,
     hooks=map_of(list_of(OBJECT)),
-    **dict.fromkeys(_SWITCHES, BOOLEAN),
-    **{"mcp-servers": either(map_of(_OWN_SERVER), _EMPTY)},
+    github=record(toolsets=TEXTS),
+    **dict.fromkeys(_SWITCHES.split(), BOOLEAN),
+    **{
+        "mcp-servers": either(map_of(_OWN_SERVER), _EMPTY),
+        "model-policy": one_of("preferred", "required"),
+        "reasoning-effort": TEXT,
+    },
 )
 
 
@@ -94,6 +104,7 @@ def _read(key: str, declared: Declarations) -> Item:
     item = item._replace(plugin=declared.plugin)
     try:
         data = declared.environment.files.read(path)
+        strict_text(data, path)
         fields, _ = frontmatter.split(data, path)
         if fields is None:
             raise no_frontmatter(data)
@@ -111,6 +122,9 @@ def _read(key: str, declared: Declarations) -> Item:
         return item._replace(offer=Offer.refused(found[0]))
     id = key if declared.plugin else fields.get("name") or key
     offer = _offer(id, fields, path)
+    if _RESERVED in (key, id):
+        help = "give it another `name` and file name"
+        offer = Offer.dropped(Cause(f"the host keeps `{_RESERVED}` for its own", Place(path), help))
     return item._replace(
         id=id, record=_record(fields), description=fields["description"], offer=offer
     )
