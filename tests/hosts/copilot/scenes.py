@@ -601,3 +601,21 @@ def subagents_with_built_in_names(site):
     site.write(".github/agents/mine.md", markdown("name: general-purpose\ndescription: d"))
     switch_on(site, "/market", "kit")
     site.write("/market/kit/agents/general-purpose.md", markdown("description: d"))
+
+
+@scene
+def rarer_fields_of_a_server(site):
+    values = {"timeout": [5000, "5000", 0, 0.5], "cwd": ["/", None], "disabled": [False, "no"]}
+    servers = {
+        f"{key}{index}": server("x", **{key: value})
+        for key, choices in values.items()
+        for index, value in enumerate(choices)
+    }
+    site.write("~/.copilot/mcp-config.json", {"mcpServers": servers})
+
+
+@scene
+def servers_in_the_form_of_vs_code(site):
+    trust(site)
+    site.write(".mcp.json", {"servers": {"db": server("db")}, "web": server("web")})
+    site.write("~/.copilot/mcp-config.json", {"servers": {"own": server("own")}})

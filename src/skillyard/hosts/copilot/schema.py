@@ -4,6 +4,7 @@ from skillyard.errors import FileError, Place
 from skillyard.formats.shapes import (
     BOOLEAN,
     OBJECT,
+    POSITIVE,
     TEXT,
     TEXTS,
     Shape,
@@ -55,6 +56,9 @@ SERVER = record(
     url=TEXT,
     headers=map_of(TEXT),
     tools=TEXTS,
+    cwd=TEXT,
+    timeout=POSITIVE,
+    disabled=BOOLEAN,
 )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from skillyard.errors import FileError, Place
 from skillyard.formats.shapes import faults
-from skillyard.formats.tree import Map
+from skillyard.formats.tree import Map, overlaid
 from skillyard.hosts.copilot import layout
 from skillyard.hosts.copilot.config import Config
 from skillyard.hosts.copilot.json_files import first_file, read_lenient, read_or_drop
@@ -82,12 +82,11 @@ def _projects_servers(folder: str, config: Config) -> tuple[Map, Declarations, C
 
 def _users_servers(config: Config) -> Map:
     try:
-        return read_lenient(config.reader, layout.user_servers(config.environment)).section(
-            "mcpServers"
-        )
+        content = read_lenient(config.reader, layout.user_servers(config.environment))
     except FileError as error:
         config.reader.drop(error, "the host passes over the whole file")
         return Map()
+    return _without_vs_codes(content, config).section("mcpServers")
 
 
 def _servers_in(source: str | Map | None, key: str, declared: Declarations, config: Config) -> Map:
@@ -95,7 +94,22 @@ def _servers_in(source: str | Map | None, key: str, declared: Declarations, conf
     if not isinstance(source, str):
         return source or Map()
     content = read_or_drop(config.reader, source, declared.project_folder)
+    if key == "mcpServers":
+        content = _without_vs_codes(content, config)
     return content.section(key) if key in content else content
+
+
+def _without_vs_codes(content: Map, config: Config) -> Map:
+    """VS Code lists servers under `servers`, which this host takes for the name of a broken one."""
+    servers = content.section("servers")
+    if "mcpServers" in content or not servers or "command" in servers or "url" in servers:
+        return content
+    problem = "the host starts none of the MCP servers under `servers`, which is VS Code's key"
+    help = "rename it to `mcpServers`"
+    config.reader.note("item_dropped", "error", problem, content.place("servers"), help)
+    rest = overlaid(Map(), content)
+    del rest["servers"]
+    return rest
 
 
 def _offer(settings: Map, place: Place) -> Offer:
