@@ -619,3 +619,10 @@ def servers_in_the_form_of_vs_code(site):
     trust(site)
     site.write(".mcp.json", {"servers": {"db": server("db")}, "web": server("web")})
     site.write("~/.copilot/mcp-config.json", {"servers": {"own": server("own")}})
+
+
+@scene
+def no_space_after_apply_to(site):
+    for name, gap in {"none": "", "unbreakable": "\xa0", "tab": "\t"}.items():
+        text = markdown(f"applyTo:{gap}**/*.py\ndescription: d", f"MARK-{name}")
+        site.write(f".github/instructions/{name}.instructions.md", text)

@@ -14,6 +14,7 @@ from tests.hosts.copilot.scenes import SCENES
 from tests.support.site import codes
 
 SKILL = ".github/skills/a/SKILL.md"
+RULE = ".github/instructions/r.instructions.md"
 EMPTY_MATCHER = '{"hooks": {"PreToolUse": [{"matcher": "", "hooks": [\n{"command": "true"}]}]}}'
 
 
@@ -36,6 +37,7 @@ def items(site, kind):
         (".github/hooks/h.json", '{\n"version": 2}', "config_dropped", 2, "`version`"),
         ("~/.copilot/mcp-config.json", '{"mcpServers":\n{"s": {}}}', "item_dropped", 2, "neither"),
         (".claude/rules/r.md", markdown("paths:\n  - **/*.ts"), "yaml_invalid", 3, "every time"),
+        (RULE, markdown('applyTo:"*.py"\ndescription: d'), "yaml_invalid", 3, "every time"),
         (".github/agents/x.md", b"---\ndescription: caf\xe9\n---\n", "item_dropped", 2, "UTF-8"),
         (".mcp.json", '{\n"servers": {"db": {"command": "db"}}}', "item_dropped", 2, "VS Code"),
         (PROJECT_SETTINGS, '{\n"disabledSkills": ["a"]}', "rules_ignored", 2, "at a terminal"),

@@ -16,7 +16,7 @@ from skillyard.system.walk import Walk
 _EVERYTHING = ("**", "**/*", "*")
 _OWN_AGENT_NAMES = ("coding-agent", "cloud-agent")
 _OUTER_COMMA = r",(?![^{]*\})"  # Not the one in *.{ts,js}
-_APPLY_TO_LINE = r"(?m)^applyTo:[ \t]*(?P<value>.*?)(?:[ \t]+#.*)?[ \t\r]*$"
+_APPLY_TO_LINE = r"(?m)^applyTo:[ \t]+(?P<value>.*?)(?:[ \t]+#.*)?[ \t\r]*$"
 
 
 class RuleFile(NamedTuple):
@@ -88,8 +88,9 @@ def _fields(text: str, path: str, notes: InstructionNotes) -> Map:
     except FileError as error:
         if line := re.search(_APPLY_TO_LINE, fenced["block"]):
             return Map.of("applyTo", line["value"].strip("\"'"), error.place)
-        if re.search(r"(?m)^paths:", fenced["block"]):
-            problem = f"{error.message}; the host misses `paths`, and sends the file every time"
+        if missed := re.search(r"(?m)^(applyTo|paths):", fenced["block"]):
+            outcome = f"the host misses `{missed[1]}`, and sends the file every time"
+            problem = f"{error.message}; {outcome}"
             notes.add(Diagnostic(error.code, "warning", problem, *error.place, error.help))
         return Map()
 
