@@ -626,3 +626,11 @@ def no_space_after_apply_to(site):
     for name, gap in {"none": "", "unbreakable": "\xa0", "tab": "\t"}.items():
         text = markdown(f"applyTo:{gap}**/*.py\ndescription: d", f"MARK-{name}")
         site.write(f".github/instructions/{name}.instructions.md", text)
+
+
+@scene
+def state_from_an_older_version(site):
+    folder, entry = copied(site, "kit")
+    fill_plugin(site, folder)
+    site.write(STATE, {"installed_plugins": [entry], "trusted_folders": [str(site.cwd)]})
+    site.write(".mcp.json", {"db": server("db")})

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from skillyard.core.config.reader import ConfigReader
 from skillyard.errors import FileError
-from skillyard.formats.tree import Map
+from skillyard.formats.tree import Map, overlaid
 from skillyard.hosts.copilot import layout
 from skillyard.hosts.copilot.json_files import read_lenient, read_or_drop
 from skillyard.hosts.copilot.trust import FolderTrust
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from skillyard.hosts.copilot.plugins import Bundle
 
 _PASSED_OVER = "the host passes over the whole file"
+# The host renames these keys of its state as it starts.
+_OLD_NAMES = {"installed_plugins": "installedPlugins", "trusted_folders": "trustedFolders"}
 
 
 class Layer(NamedTuple):
@@ -35,7 +37,7 @@ class Config:
         self.environment = environment = reader.environment
         self.top = layout.top(environment)
         self.project_folder = environment.project_folder_at(self.top)
-        self.state = self._read_own(layout.state_file(environment))
+        self.state = _with_new_names(self._read_own(layout.state_file(environment)))
         self.trust = FolderTrust(self.state, environment)
         self.layers = [self._user_layer(), *self._project_layers()]
         self.user = Map() if self.layers[0].fault else self.layers[0].settings
@@ -100,3 +102,11 @@ class Config:
             return None
         self.reader.drop(error, _PASSED_OVER)
         return Cause(f"a fault cancels its whole file: {error.message}", error.place, error.help)
+
+
+def _with_new_names(state: Map) -> Map:
+    renamed = Map()
+    for old, new in _OLD_NAMES.items():
+        if old in state:
+            renamed.put(new, state[old], state.place(old))
+    return overlaid(renamed, state)
