@@ -634,3 +634,21 @@ def state_from_an_older_version(site):
     fill_plugin(site, folder)
     site.write(STATE, {"installed_plugins": [entry], "trusted_folders": [str(site.cwd)]})
     site.write(".mcp.json", {"db": server("db")})
+
+
+@scene
+def a_worktree_of_a_trusted_checkout(site):
+    trust(site)
+    site.write("/repo/.git/worktrees/side/HEAD", "ref: refs/heads/side\n")
+    site.write("/repo/.git/worktrees/side/commondir", "../..\n")
+    site.write("/repo/.git/worktrees/side/gitdir", f"{site.path('/side/.git')}\n")
+    site.write("/side/.git", f"gitdir: {site.path('/repo/.git/worktrees/side')}\n")
+    site.write("/side/.github/hooks/h.json", hooks(hook("side")))
+    site.write("/side/.mcp.json", {"db": server("db")})
+    site.cwd = site.path("/side/app")
+
+
+@scene
+def a_worktree_that_its_checkout_does_not_know(site):
+    a_worktree_of_a_trusted_checkout(site)
+    site.write("/repo/.git/worktrees/side/gitdir", f"{site.path('/elsewhere/.git')}\n")
