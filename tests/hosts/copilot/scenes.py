@@ -652,3 +652,43 @@ def a_worktree_of_a_trusted_checkout(site):
 def a_worktree_that_its_checkout_does_not_know(site):
     a_worktree_of_a_trusted_checkout(site)
     site.write("/repo/.git/worktrees/side/gitdir", f"{site.path('/elsewhere/.git')}\n")
+
+
+@scene
+def faults_in_a_marketplace(site):
+    """Each marketplace has a sound plugin, and beside it an entry or a field to try."""
+    entries = [
+        *({"name": name} for name in ("Other.1", "an_other", "kit")),
+        {"source": {"source": "github", "repo": "a/b"}},
+        {"source": {"source": "npm", "package": "b"}},
+        *({"author": author} for author in ("Someone", {"name": "Someone", "email": ""})),
+        *({"homepage": url} for url in ("https://example.invalid", "example.invalid")),
+        *({"version": 1}, {"keywords": "a"}, {"hooks": ["./h.json"]}, {"skills": ["./s"]}),
+    ]
+    kit = {"name": "kit", "source": "./kit"}
+    changes = [{"plugins": [kit, {"name": "b", "source": "./b", **entry}]} for entry in entries]
+    changes += [{"owner": "Someone"}, {"owner": {}}, {"metadata": {"version": 1}}]
+    known = {}
+    for index, change in enumerate(changes):
+        name = f"m{index}"
+        known |= marketplace(site, f"/{name}", ["kit"], at="marketplace.json")
+        update(site, f"/{name}/marketplace.json", **change)
+        skill(site, f"/{name}/kit/skills", name, "d")
+    enabled = {f"kit@{name}": True for name in known}
+    update(site, SETTINGS, extraKnownMarketplaces=known, enabledPlugins=enabled)
+
+
+@scene
+def parts_in_a_marketplaces_entry(site):
+    parts = {
+        "inline": {"mcpServers": {"inline": server("entry")}, **hooks(hook("entry"))},
+        "path": {"mcpServers": "./servers.json", "skills": "./more"},
+        "own": {"mcpServers": {"unused": server("entry")}},
+    }
+    switch_on(site, "/market", *parts)
+    plugins = [{"name": name, "source": f"./{name}", **parts[name]} for name in parts]
+    update(site, "/market/.claude-plugin/marketplace.json", plugins=plugins)
+    skill(site, "/market/inline/skills", "usual")
+    skill(site, "/market/path/more", "named")
+    site.write("/market/path/servers.json", {"path": server("named")})
+    site.write("/market/own/.mcp.json", {"own": server("usual")})

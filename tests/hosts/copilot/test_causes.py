@@ -188,3 +188,13 @@ def test_history_counts_each_kind(site):
     site.write("~/.copilot/session-state/1/events.jsonl", "\n".join(rows))
     uses = {use.id: use.uses for use in cost(site.workspace()).usage if use.uses}
     assert uses == {"a": 2, "helper": 1, "my-db": 1}
+
+
+def test_check_names_the_fault_that_cancels_a_marketplace(site):
+    building.switch_on(site, "/market", "kit")
+    building.fill_plugin(site, "/market/kit")
+    listing = '{"name": "market",\n"owner": "me", "plugins": [{"name": "kit", "source": "kit"}]}'
+    path = site.write("/market/.claude-plugin/marketplace.json", listing)
+    [found] = (each for each in site.json("check")["diagnostics"] if each["code"] == "item_dropped")
+    assert (found["path"], found["line"]) == (str(path), 2)
+    assert "cancels its whole marketplace: `owner`" in found["message"]

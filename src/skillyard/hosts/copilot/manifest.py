@@ -25,7 +25,11 @@ _OWN_FOLDER = "com.github.copilot"
 class Manifest:
     """A plugin needs none. Without one, or with a broken one, its parts are in the usual places."""
 
-    def __init__(self, reader: ConfigReader, folder: str, project_folder: str | None) -> None:
+    def __init__(
+        self, reader: ConfigReader, folder: str, project_folder: str | None, listed: Map
+    ) -> None:
+        """`listed` is the plugin's entry in a marketplace that the host reads in place."""
+        self._listed = listed
         self.folder = folder
         self.path = first_file(reader, folder, _NAMES)
         self.fields = Map()
@@ -71,10 +75,14 @@ class Manifest:
         return self._declared("hooks") or self._usual("hooks.json", "hooks/hooks.json")
 
     def servers(self) -> str | Map | None:
-        """For MCP servers, the usual file comes before the manifest."""
+        """For MCP servers, the usual file comes first, then the manifest, then the marketplace."""
         if self.is_portable:
             return self._usual("mcp.json")
-        return self._usual(".mcp.json", ".github/mcp.json") or self._declared("mcpServers")
+        return (
+            self._usual(".mcp.json", ".github/mcp.json")
+            or self._declared("mcpServers")
+            or self._source(self._listed.get("mcpServers"))
+        )
 
     def language_servers(self) -> str | Map | None:
         names = ("lsp.json", ".github/lsp.json", ".lsp.json")
@@ -84,7 +92,9 @@ class Manifest:
         return first_file(self._reader, self.folder, names)
 
     def _declared(self, key: str) -> str | Map | None:
-        value = self.fields.get(key)
+        return self._source(self.fields.get(key))
+
+    def _source(self, value: object) -> str | Map | None:
         return value if isinstance(value, Map) else next(iter(self._inside([value])), None)
 
     def _inside(self, entries: Iterable[object]) -> list[str]:

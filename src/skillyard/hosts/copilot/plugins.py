@@ -10,6 +10,7 @@ from skillyard.formats.tree import Map, overlaid
 from skillyard.hosts.copilot import layout
 from skillyard.hosts.copilot.json_files import first_file, read_strict
 from skillyard.hosts.copilot.manifest import Manifest
+from skillyard.hosts.copilot.marketplace import first_fault
 from skillyard.hosts.copilot.trust import DISTRUST
 from skillyard.hosts.shared.items import Declarations
 from skillyard.records.offers import Cause, Offer
@@ -81,7 +82,7 @@ class _Finder:
                 case {"name": str(name), "marketplace": str(market), "cache_path": str(path)} if (
                     name
                 ):
-                    bundle = self._bundle(name, market, path, None)
+                    bundle = self._bundle(name, market, path, None, Map())
                     if not market:
                         bundle = _switched_in_place(bundle, entry)
                     if not self._environment.files.is_folder(bundle.folder):
@@ -121,13 +122,18 @@ class _Finder:
             return
         root = listing.section("metadata").get("pluginRoot")
         base = os.path.join(folder, root) if isinstance(root, str) else folder
+        fault = first_fault(listing, path)
         for entry, _ in listing.listed("plugins"):
             match entry:
                 case {"name": str(name), "source": str(source)} if name:
                     if f"{name}@{market}" in self._asked:
-                        yield self._bundle(name, market, layout.literal_path(source, base), owner)
+                        plugin_folder = layout.literal_path(source, base)
+                        bundle = self._bundle(name, market, plugin_folder, owner, entry)
+                        yield _cancelled(bundle, fault) if fault and bundle.is_on else bundle
 
-    def _bundle(self, name: str, market: str, folder: str, owner: str | None) -> Bundle:
+    def _bundle(
+        self, name: str, market: str, folder: str, owner: str | None, listed: Map
+    ) -> Bundle:
         id = f"{name}@{market}"
         place = self._switches.place(id)
         if self._switches.get(id):
@@ -138,7 +144,7 @@ class _Finder:
             offer = self._held_back
         else:
             offer = Offer.off(Cause("`enabledPlugins` does not switch it on"))
-        manifest = Manifest(self._reader, os.path.normpath(folder), owner)
+        manifest = Manifest(self._reader, os.path.normpath(folder), owner, listed)
         scope = scope_of(owner or self._reader.project_folder(place))
         return Bundle(
             name,
@@ -154,6 +160,13 @@ class _Finder:
 def _merged(layers: list[Map], key: str) -> Map:
     """The entries of an object, each from the strongest file that has it."""
     return reduce(overlaid, (settings.section(key) for settings in layers), Map())
+
+
+def _cancelled(bundle: Bundle, fault: FileError) -> Bundle:
+    cause = Cause(
+        f"a fault cancels its whole marketplace: {fault.message}", fault.place, fault.help
+    )
+    return bundle._replace(offer=Offer.dropped(cause))
 
 
 def _switched_in_place(bundle: Bundle, entry: Map) -> Bundle:
