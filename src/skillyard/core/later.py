@@ -19,15 +19,24 @@ from skillyard.system.walk import CLUTTER, Walk
 
 
 def read_later(
-    policy: InstructionPolicy, environment: Environment, standing: Instructions
+    policy: InstructionPolicy,
+    environment: Environment,
+    standing: Instructions,
+    folders: Folders | None = None,
 ) -> Instructions:
-    """The files that arrive later. The notes cover the standing files too. This walks the tree."""
+    """The files that arrive later. The notes cover the standing files too.
+
+    Without the `folders` to look in, this walks the tree.
+    """
     notes = InstructionNotes(environment)
     notes.found += standing.notes
     sent = [file.source for file in standing.files]
     locations = {source.location for source in sent}
     files = []
-    for source in _sources(policy, environment, notes):
+    if folders is None:
+        is_looking = policy.later or policy.nested_names
+        folders = folders_below(environment, notes) if is_looking else {}
+    for source in _sources(policy, folders, environment, notes):
         if source.location in locations:
             continue
         locations.add(source.location)
@@ -38,19 +47,19 @@ def read_later(
 
 
 def _sources(
-    policy: InstructionPolicy, environment: Environment, notes: InstructionNotes
+    policy: InstructionPolicy, folders: Folders, environment: Environment, notes: InstructionNotes
 ) -> Iterator[Source]:
     if policy.later:
-        yield from policy.later(_folders_below(environment, notes), notes)
-    elif policy.nested_names:
-        for folder, names in _folders_below(environment, notes).items():
+        yield from policy.later(folders, notes)
+    else:
+        for folder, names in folders.items():
             present = (name for name in policy.nested_names if name.lower() in names)
             paths = (os.path.join(folder, name) for name in present)
             if path := next(filter(environment.files.is_file, paths), None):
                 yield Source(path, environment.project_folder_of(path), when=Trigger(folder))
 
 
-def _folders_below(environment: Environment, notes: InstructionNotes) -> Folders:
+def folders_below(environment: Environment, notes: InstructionNotes) -> Folders:
     folders = {}
     walk = Walk(environment.cwd, environment.files, limit=limits.GLOB_FOLDERS)
     for folder, depth, names, subfolders in walk:

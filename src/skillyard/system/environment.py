@@ -82,6 +82,13 @@ class Environment(NamedTuple):
     def with_variables(self, added: Mapping[str, str]) -> "Environment":
         return self._replace(variables={**self.variables, **added})
 
+    def with_file(self, path: str, text: str) -> "Environment":
+        """As if this file were there. Nothing is written."""
+        from skillyard.system.overlay import Overlay
+
+        planned = {self.files.realpath(path): text.encode(errors="surrogateescape")}
+        return self._replace(files=Overlay(self.files, planned))
+
     def xdg_folder(self, kind: str, *names: str) -> str:
         """For programs that follow XDG on every platform."""
         base = self.variables.get(f"XDG_{kind}_HOME") or os.path.join(self.home, _XDG_FOLDERS[kind])

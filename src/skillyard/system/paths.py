@@ -20,3 +20,11 @@ def ancestors(folder: str, stop: str | None = None) -> list[str]:
         chain.append(parent)
         folder = parent
     return chain
+
+
+def relative(path: str, folder: str) -> str:
+    """The way from `folder` to `path`, with `/` on every platform."""
+    try:
+        return os.path.relpath(path, folder).replace(os.sep, "/")
+    except ValueError:
+        return path.replace(os.sep, "/")  # It is on another drive.

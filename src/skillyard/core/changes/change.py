@@ -72,6 +72,15 @@ class Change:
             self.seen[real] = self._reader.read(real)
         return self.seen[real]
 
+    def fork(self) -> "Change":
+        """A change in which to try edits out. It shares what was read, and the notes."""
+        other = Change(self.environment, self.top)
+        other.seen = self.seen
+        other.notes = self.notes
+        other.edits = dict(self.edits)
+        other._recent = set(self.edits)
+        return other
+
     def first_stale_path(self) -> str | None:
         """A file that is no longer what the plan read."""
         reader = FileReader()
