@@ -3,7 +3,7 @@
 import json
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 _BARE_KEY = r"[A-Za-z0-9_-]+"
@@ -86,6 +86,31 @@ def remove(text: str, entry: Entry) -> str:
     if after.lstrip(" \t").startswith("#"):
         return before + after.lstrip(" \t")
     return before.rstrip(" \t").removesuffix("\n").removesuffix("\r") + after
+
+
+def append_table(text: str, keys: Keys, entries: Mapping[str, str]) -> str:
+    """Add a table at the end. `entries` has each value as TOML."""
+    lines = [f"[{dotted(keys)}]", *(f"{dotted([key])} = {value}" for key, value in entries.items())]
+    newline = "\r\n" if "\r\n" in text else "\n"
+    table = "".join(line + newline for line in lines)
+    return text + newline + table if text else table
+
+
+def remove_table(text: str, keys: Keys) -> str:
+    """Undoes `append_table`. The tables within it go too, wherever a tool has since put them."""
+    scanner = _Scanner(text)
+    for table, header_end in reversed(scanner.headers.items()):
+        if _starts_with(table, keys):
+            ends = (entry.end for entry in scanner.entries if entry.table == table)
+            before = text[: text.rfind("\n", 0, header_end) + 1]
+            after = re.sub(r"\A[ \t]*\r?\n", "", text[max(ends, default=header_end) :])
+            shorter = re.sub(r"\r?\n\Z", "", before)
+            if not before:
+                after = re.sub(r"\A\r?\n", "", after)
+            # What follows must still start a line.
+            is_apart = shorter.endswith("\n") or after.startswith(("\n", "\r\n")) or not after
+            text = (shorter if is_apart else before) + after
+    return text
 
 
 def _starts_with(keys: Keys, first: Keys) -> bool:
