@@ -1,0 +1,1 @@
+"""The parts that each host's translator is built from."""
