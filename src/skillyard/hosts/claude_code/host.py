@@ -21,6 +21,7 @@ from skillyard.system.environment import Environment
 if TYPE_CHECKING:
     from skillyard.records.editing import Connector, Editor
     from skillyard.records.running import Runner
+    from skillyard.records.translating import Translator
 
 _HOMES: dict[Kind, str] = {
     "agent": "Markdown files in .claude/agents",
@@ -57,6 +58,11 @@ class ClaudeCode:
         from skillyard.hosts.claude_code.editor import ClaudeConnector
 
         return ClaudeConnector(environment)
+
+    def translator(self, environment: Environment, *, globally: bool) -> "Translator":
+        from skillyard.hosts.claude_code.translator import ClaudeTranslator
+
+        return ClaudeTranslator(environment, globally=globally)
 
     def runner(self, environment: Environment) -> "Runner":
         from skillyard.hosts.claude_code.runner import ClaudeRunner

@@ -86,8 +86,8 @@ def _plugins_description(fields: Map, plugin: str) -> str:
 
 def _tools(fields: Map) -> tuple[tuple[str, ...], str]:
     """The tools that it names, and the host's words for what it may use."""
-    allowed = _names(fields.get("tools"))
-    refused = _names(fields.get("disallowedTools"))
+    allowed = _without_wildcard(tool_names(fields.get("tools")))
+    refused = _without_wildcard(tool_names(fields.get("disallowedTools")))
     if not allowed:
         return (), f"All tools except {', '.join(refused)}" if refused else "All tools"
     if fields.get("memory") in ("user", "project", "local"):
@@ -96,9 +96,12 @@ def _tools(fields: Map) -> tuple[tuple[str, ...], str]:
     return left, ", ".join(left) or "None"
 
 
-def _names(value: object) -> list[str]:
+def tool_names(value: object) -> list[str]:
     texts = [
         text for text in (value if isinstance(value, list) else [value]) if isinstance(text, str)
     ]
-    names = [name for text in texts for name in re.findall(_TOOL, text)]
+    return [name for text in texts for name in re.findall(_TOOL, text)]
+
+
+def _without_wildcard(names: list[str]) -> list[str]:
     return [] if "*" in names else names
