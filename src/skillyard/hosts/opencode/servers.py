@@ -90,8 +90,8 @@ def containers(reader: ConfigReader, configs: Iterable[Map]) -> Iterator[Item]:
 
 
 def server_offer(item: Item, rules: Sequence[Rule]) -> Offer:
-    """Rules know a tool as `SERVER_TOOL`. With every tool denied, the model is told nothing."""
-    prefix = re.sub(r"[^A-Za-z0-9_-]", "_", item.id) + "_"
+    """With every tool denied, the model is told nothing."""
+    prefix = tool_prefix(item.id)
     for rule in reversed(rules):
         if rule.effect != "deny" or rule.pattern != "*":
             if _may_match(rule.action, prefix):
@@ -99,6 +99,11 @@ def server_offer(item: Item, rules: Sequence[Rule]) -> Offer:
         elif rule.action.endswith("*") and wildcard.matches(rule.action, prefix):
             return Offer.off(denial(rule))
     return item.offer
+
+
+def tool_prefix(server: str) -> str:
+    """Rules know a tool as `SERVER_TOOL`."""
+    return re.sub(r"[^A-Za-z0-9_-]", "_", server) + "_"
 
 
 def _may_match(pattern: str, prefix: str) -> bool:

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from skillyard.hosts.opencode.connector import PluginConnector
     from skillyard.records.editing import Editor
     from skillyard.records.running import Runner
+    from skillyard.records.translating import Translator
 
 _CATALOG = Catalog(
     xml_entry,
@@ -75,6 +76,13 @@ class OpenCodeV1:
 
         folder = self._layout(environment).global_folders[-1]
         return PluginConnector(folder, self.id, environment.files)
+
+    def translator(self, environment: Environment, *, globally: bool) -> "Translator":
+        from skillyard.hosts.opencode.translator import OpenCodeTranslator
+
+        return OpenCodeTranslator(
+            environment, self.editor(environment), globally=globally, is_v2=False
+        )
 
     def runner(self, environment: Environment) -> "Runner":
         from skillyard.hosts.opencode_v1.runner import V1Runner

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from skillyard.hosts.opencode.connector import PluginConnector
     from skillyard.records.editing import Editor
     from skillyard.records.running import Runner
+    from skillyard.records.translating import Translator
 
 
 class OpenCodeV2:
@@ -69,6 +70,13 @@ class OpenCodeV2:
         from skillyard.hosts.opencode.connector import PluginConnector
 
         return PluginConnector(Layout(environment).global_folder, "opencode-v1", environment.files)
+
+    def translator(self, environment: Environment, *, globally: bool) -> "Translator":
+        from skillyard.hosts.opencode.translator import OpenCodeTranslator
+
+        return OpenCodeTranslator(
+            environment, self.editor(environment), globally=globally, is_v2=True
+        )
 
     def runner(self, environment: Environment) -> "Runner":
         from skillyard.hosts.opencode_v2.runner import V2Runner
