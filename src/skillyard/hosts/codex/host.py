@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from skillyard.records.editing import Connector, Editor
     from skillyard.records.items import Item
     from skillyard.records.running import Runner
+    from skillyard.records.translating import Translator
 
 
 class Codex:
@@ -60,6 +61,11 @@ class Codex:
         from skillyard.hosts.codex.editor import CodexConnector
 
         return CodexConnector(environment)
+
+    def translator(self, environment: Environment, *, globally: bool) -> "Translator":
+        from skillyard.hosts.codex.translator import CodexTranslator
+
+        return CodexTranslator(environment, globally=globally)
 
     def runner(self, environment: Environment) -> "Runner":
         from skillyard.hosts.codex.runner import CodexRunner

@@ -16,6 +16,8 @@ from skillyard.records.skills import SKILL_FILE, Root, SkillFile
 from skillyard.system.paths import ancestors
 
 _ID_CHARS = 129
+POLICY_FILE = "agents/openai.yaml"
+MANUAL = f"{POLICY_FILE} forbids implicit invocation"
 
 
 class CodexSkills(SkillPolicy):
@@ -93,17 +95,20 @@ def _prefixed(found: Companions) -> dict[str, Header]:
 
 
 def _hidden_by_policy(folder: str, found: Companions) -> str | None:
-    path = os.path.join(folder, "agents", "openai.yaml")
-    text = (found.read(path) or b"").decode("utf-8-sig", "replace")
+    return why_hidden(found.read(os.path.join(folder, *POLICY_FILE.split("/"))) or b"")
+
+
+def why_hidden(policy_file: bytes) -> str | None:
+    text = policy_file.decode("utf-8-sig", "replace")
     if "policy" not in text:  # Most have none, and parsing is slow.
         return None
     try:
-        data = yaml.parse(text, path)
+        data = yaml.parse(text)
     except FileError:
         return None
     policy = data.section("policy") if isinstance(data, Map) else Map()
     if policy.get("allow_implicit_invocation") is False:
-        return "agents/openai.yaml forbids implicit invocation"
+        return MANUAL
     products = [str(product).lower() for product, _ in policy.listed("products")]
     if products and "codex" not in products:
         return "agents/openai.yaml names other products"
