@@ -17,6 +17,7 @@ from skillyard.system.environment import Environment
 if TYPE_CHECKING:
     from skillyard.records.editing import Connector, Editor
     from skillyard.records.running import Runner
+    from skillyard.records.translating import Translator
 
 
 class Setup(NamedTuple):
@@ -56,3 +57,5 @@ class Host(Protocol):
     def connector(self, environment: Environment) -> "Connector": ...
 
     def runner(self, environment: Environment) -> "Runner": ...
+
+    def translator(self, environment: Environment, *, globally: bool) -> "Translator": ...

@@ -19,6 +19,7 @@ from skillyard.system.environment import Environment
 if TYPE_CHECKING:
     from skillyard.records.editing import Connector, Editor
     from skillyard.records.running import Runner
+    from skillyard.records.translating import Translator
 
 _AGENTS_HEADING = r"\nUser-provided custom agents:"
 
@@ -57,6 +58,11 @@ class Copilot:
         from skillyard.hosts.copilot.editor import CopilotConnector
 
         return CopilotConnector(environment)
+
+    def translator(self, environment: Environment, *, globally: bool) -> "Translator":
+        from skillyard.hosts.copilot.translator import CopilotTranslator
+
+        return CopilotTranslator(environment, globally=globally)
 
     def runner(self, environment: Environment) -> "Runner":
         from skillyard.hosts.copilot.runner import CopilotRunner

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from skillyard.records.editing import Connector, Editor
     from skillyard.records.items import Item
     from skillyard.records.running import Runner
+    from skillyard.records.translating import Translator
 
 
 class Gemini:
@@ -52,6 +53,11 @@ class Gemini:
         from skillyard.hosts.gemini.editor import GeminiConnector
 
         return GeminiConnector(environment)
+
+    def translator(self, environment: Environment, *, globally: bool) -> "Translator":
+        from skillyard.hosts.gemini.translator import GeminiTranslator
+
+        return GeminiTranslator(environment, globally=globally)
 
     def runner(self, environment: Environment) -> "Runner":
         from skillyard.hosts.gemini.runner import GeminiRunner

@@ -9,7 +9,7 @@ from skillyard.errors import SkillyardError
 from skillyard.hosts.gemini.config import Config
 
 SHELL = "!"
-_FILE = "@"
+FILE = "@"
 _ARGUMENTS = "{{args}}"
 _SHOWN_CHARS = 40
 
@@ -48,7 +48,7 @@ def fill(call: Call, config: Config) -> list[Piece]:
         raise SkillyardError(message, code=trap.code, help=trap.help)
     arguments = " ".join(call.arguments.split())
     pieces: list[Piece] = []
-    for text, file in _split(template, _FILE):
+    for text, file in _split(template, FILE):
         pieces += _with_scripts(text, arguments)
         if file:
             from skillyard.hosts.gemini.inclusion import included
@@ -63,8 +63,8 @@ def fill(call: Call, config: Config) -> list[Piece]:
 
 def traps(template: str) -> Iterator[Trap]:
     """Files go in first, so the `@{u}` in `!{git log @{u}}` leaves that block open."""
-    found = [(template, file) for file in injections(template, _FILE)]
-    for text, _ in _split(template, _FILE):
+    found = [(template, file) for file in injections(template, FILE)]
+    for text, _ in _split(template, FILE):
         found += ((text, block) for block in injections(text, SHELL))
     for text, injection in found:
         if not injection.is_closed:

@@ -18,6 +18,7 @@ from skillyard.system.environment import Environment
 if TYPE_CHECKING:
     from skillyard.records.editing import Connector, Editor
     from skillyard.records.running import Runner
+    from skillyard.records.translating import Translator
 
 
 class Pi:
@@ -51,6 +52,11 @@ class Pi:
         from skillyard.hosts.pi.editor import PiConnector
 
         return PiConnector(environment)
+
+    def translator(self, environment: Environment, *, globally: bool) -> "Translator":
+        from skillyard.hosts.pi.translator import PiTranslator
+
+        return PiTranslator(environment, globally=globally)
 
     def runner(self, environment: Environment) -> "Runner":
         from skillyard.hosts.pi.runner import PiRunner
