@@ -58,3 +58,5 @@ class Reading(NamedTuple):
     request: Size
     shares: Sequence[Share]
     unowned: Mapping[Kind, Size]
+    # All that the model would read. It may hold secrets, so it is searched and never shown.
+    text: str = ""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from skillyard import limits
 from skillyard.core.census import Census
+from skillyard.core.view import View
 from skillyard.errors import Diagnostic, SkillyardError
 from skillyard.features.overview import Overview
 from skillyard.hosts.installed import program_of
@@ -72,12 +73,16 @@ def _probe(workspace: Workspace, overview: Overview, seconds: float) -> Probe:
         raise SkillyardError(problem, code="program_missing", help=help)
     census = Census(view, workspace.agent)
     items = [item for item, offer in census.offered if offer.entry is None and not offer.lost]
-    agent = view.setup.permissions.agents.get(workspace.agent)
-    model = (agent and agent.model) or view.setup.models.default
     # The overview already allows for Skillyard's own plugin, where that shortens the catalog.
     plain = sum(row.characters or 0 for row in census.rows) + census.frames.total()
     counted = overview.characters - plain
-    return Probe(program, workspace.agent, model, items, view.reader.paths, seconds, counted)
+    return probe_of(view, workspace.agent, program, items, seconds)._replace(counted=counted)
+
+
+def probe_of(view: View, agent: str, program: str, items: Sequence[Item], seconds: float) -> Probe:
+    own = view.setup.permissions.agents.get(agent)
+    model = (own and own.model) or view.setup.models.default
+    return Probe(program, agent, model, items, view.reader.paths, seconds)
 
 
 def _tokens(size: Size) -> int:

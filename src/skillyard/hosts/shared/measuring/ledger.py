@@ -115,7 +115,8 @@ class Ledger:
 
     def reading(self, request: Request) -> Reading:
         shares = [self._share(index) for index in range(len(self.items))]
-        return Reading(request.size, shares, dict(self._unowned))
+        text = "\0".join([request.text, *(tool.text for tool in request.tools)])
+        return Reading(request.size, shares, dict(self._unowned), text)
 
     def _share(self, index: Index) -> Share:
         if index in self._missing or index not in self._sizes:
