@@ -26,15 +26,14 @@ MENTIONS = {
     "cli/commands/publish.py": ("site that OpenCode", "help text"),
     "cli/commands/run.py": ("--model anthropic/claude-", "a model in an example"),
     "cli/commands/sync.py": (r"in \.claude/skills", "help text"),
-    "cli/table.py": (r"in \.claude/skills", "help text"),
     "features/audit/credentials.py": ('"(claude|gemini)": ', "models, by the maker of their keys"),
     "features/rulebook.py": ("keeps OpenCode v1 from", "a rule's line in the docs"),
     "runtime/agent/providers.py": ("GEMINI_API_KEY", "a model provider's variable"),
 }
 EVERY_HOSTS_FILES = {"config", "editor", "host", "instructions", "layout", "permissions"}
 EVERY_HOSTS_FILES |= {"runner", "skills"}
-# These two may come from the folder that a family of hosts shares.
-FAMILY_FILES = {"frontmatter", "items"}
+# These may come from the folder that a family of hosts shares.
+FAMILY_FILES = {"frontmatter", "items", "translator"}
 # A dialect is another host under other names, and has only `host.py`.
 DIALECTS = {"v3code"}
 

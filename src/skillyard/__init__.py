@@ -29,9 +29,9 @@ if TYPE_CHECKING:
     from skillyard.features.share.patching import patch
     from skillyard.features.share.publishing import publish
     from skillyard.features.share.removing import remove, rollback
-    from skillyard.features.share.syncing import sync
     from skillyard.features.share.updating import update
     from skillyard.features.switch.switching import disable, enable
+    from skillyard.features.sync.syncing import sync
     from skillyard.records.approval import ApprovalError, Request
     from skillyard.records.disclosed import LoadedSkill, Prompt
     from skillyard.records.inspection import Inspection
@@ -141,7 +141,7 @@ _MODULES = {
     "run_tests": "runtime.evals.suite",
     "running_plugins": "runtime.plugins.loading",
     "search": "features.search.searching",
-    "sync": "features.share.syncing",
+    "sync": "features.sync.syncing",
     "update": "features.share.updating",
 }
 

@@ -11,7 +11,7 @@ from skillyard.cli.findings import CAVEAT, audited_lines
 from skillyard.cli.options import add_global, add_write_options, open_workspace
 from skillyard.cli.reply import DRY_RUN_NOTE, Reply, first_few, help_lines, plural, short_pin
 from skillyard.core.lock_keys import Key, kind_of
-from skillyard.errors import SkillyardError
+from skillyard.errors import Diagnostic, SkillyardError
 from skillyard.features.share.records import Left, Options, Shared, Step
 
 _FEW = 5
@@ -72,7 +72,7 @@ class Sharing:
             yield f"{tally}. {DRY_RUN_NOTE}" if self._arguments.dry_run else f"{tally}."
             yield from effect_lines(result.hosts, is_done=is_done)
 
-        return Reply(result._asdict(), text, result.diagnostics, _failure(result))
+        return Reply(result._asdict(), text, result.diagnostics, failure(result.diagnostics))
 
     def _review(self, steps: list[Step]) -> bool:
         self._was_reviewed = True
@@ -95,8 +95,8 @@ class Sharing:
             yield from console.table(rows, fit=True)
 
 
-def _failure(result: Shared) -> SkillyardError | None:
-    problems = [found for found in result.diagnostics if found.severity == "error"]
+def failure(diagnostics: Sequence[Diagnostic]) -> SkillyardError | None:
+    problems = [found for found in diagnostics if found.severity == "error"]
     if not problems:
         return None
     return SkillyardError(f"{plural(len(problems), 'problem')} left", code="findings")

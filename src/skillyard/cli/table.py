@@ -40,7 +40,7 @@ GROUPS = {
         "patch": "record your edits to an installed item, so that they last",
         "rollback": "put back the version before, offline",
         "remove": "delete what was installed, and keep your edits",
-        "sync": "keep real copies of .agents/skills in .claude/skills",
+        "sync": "give each host what you wrote for another",
         "publish": "write a static site with an index and a page",
     },
     "Shell": {

@@ -18,14 +18,20 @@ _POSITIONS = (
     (rf"{_NAME}{_QUOTE}: *+", _WORD),  # {"token": "abc"}
     (rf"{_NAME}: *+", _REST_OF_STRING),  # 'Authorization: Basic abc'
     (r"""(?<!\S)(?:-u|--user)[ =]?["']?[^\s:]{0,80}+:""", _WORD),  # -u me:abc
-    (r"""://[^\s/"']{1,300}+/""", r"""[^\s"']+"""),  # A webhook's path is its key.
 )
+# A webhook's path is its key, although most paths are not.
+_URL_PATH = (r"""://[^\s/"']{1,300}+/""", r"""[^\s"']+""")
 # A long word of letters and digits that is no part of a path.
 _RANDOM = r"(?<![\w./$-])(?=[a-z]*+\d)(?=\d*+[a-z])[a-z\d]{20,}+(?![\w./-])"
 
 
 def redacted(command: str) -> str:
     """The command may be cut off, even inside quotes."""
-    for before, secret in _POSITIONS:
+    for before, secret in (*_POSITIONS, _URL_PATH):
         command = re.sub(f"(?i)({before}){secret}", r"\1...", command)
     return re.sub(f"(?i){_RANDOM}", "...", command)
+
+
+def holds_secret(command: str) -> bool:
+    patterns = [before + secret for before, secret in _POSITIONS]
+    return any(re.search(f"(?i){pattern}", command) for pattern in (*patterns, _RANDOM))

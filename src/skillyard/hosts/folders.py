@@ -1,15 +1,20 @@
 """Where shared things go, as the hosts' editors say."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
 from skillyard.core.host import Host
+from skillyard.formats.bundle import Bundle
 from skillyard.hosts import CHECKED_HOSTS, LOCK_HOST, get_host
 from skillyard.records.shelves import Shelves
+from skillyard.records.translating import UntranslatableError
 from skillyard.system.environment import Environment
 
 # The instruction files that a host loads by their name alone, the most widely read first.
 INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
+# Each host has one of these as the main instructions of a folder.
+MAIN_INSTRUCTION_FILES = (*INSTRUCTION_FILES, "copilot-instructions.md")
 # A host sets these to a plugin's folder, for that plugin alone.
 PLUGIN_VARIABLES = (
     "CLAUDE_PLUGIN_ROOT",
@@ -33,6 +38,19 @@ def copy_folders(environment: Environment, *, globally: bool) -> list[Copies]:
         if folder and folder != environment.skills_folder(globally):
             found.append(Copies(id, folder))
     return found
+
+
+def with_portable_marks(files: Bundle) -> Bundle:
+    """A skill's files, such that one that Codex keeps from the model is kept from it elsewhere."""
+    from skillyard.hosts.codex.skills import MANUAL, POLICY_FILE, why_hidden
+
+    if POLICY_FILE not in files or why_hidden(files[POLICY_FILE].data) != MANUAL:
+        return files
+    from skillyard.hosts.shared.translating.skills import with_manual_mark
+
+    with suppress(UntranslatableError):
+        return with_manual_mark(files)
+    return files
 
 
 def shelves_by_host(environment: Environment, *, globally: bool) -> dict[str | None, Shelves]:

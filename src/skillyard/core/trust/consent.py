@@ -64,6 +64,12 @@ class Trust:
             self.grant()
         return is_agreed
 
+    def obtain_for(self, path: str) -> bool:
+        """Whether what one file runs is trusted. Other files may have changed since."""
+        if self._consent is False or self.store.approved() is None:
+            return self.obtain()
+        return all(item.path != path for item in self.unapproved()) or self.obtain()
+
     def require(self, purpose: str) -> None:
         if not self.obtain():
             changed = self.store.approved() is not None and self._consent is not False

@@ -18,7 +18,7 @@ from skillyard.features.switch.guards import drop_guards
 from skillyard.features.switch.ledger import Ledger
 from skillyard.features.writing import hosts_to_protect
 from skillyard.formats.bundle import Bundle, File, hashes, require_safe
-from skillyard.hosts.folders import Copies
+from skillyard.hosts.folders import Copies, with_portable_marks
 from skillyard.records.skills import SKILL_FILE
 from skillyard.system.bundles import read_file
 from skillyard.system.environment import SYNC_RECORD_NAME
@@ -63,11 +63,19 @@ class Mirror:
     def has_copy(self, name: str) -> bool:
         return name in self._record
 
-    def sync(self, names: Collection[str] | None = None) -> list[Step]:
+    def holds(self, path: str) -> bool:
+        """Whether a real path lies in a copy, or in a build that the lock has for this host."""
+        folder, name = os.path.split(os.path.dirname(path))
+        is_ours = name in self._record or self._is_locked_here(name)
+        return is_ours and _are_one(folder, self._folder)
+
+    def sync(
+        self, names: Collection[str] | None = None, *, apart_from: Collection[str] = ()
+    ) -> list[Step]:
         """Plan the copies of these skills, or of all, as the change so far leaves them."""
         before = dict(self._record)
         if names is None:
-            names = {*self._planned.names(self._source), *self._record}
+            names = {*self._planned.names(self._source), *self._record}.difference(apart_from)
         originals = SkillFolders(self._source, names, self._environment, self._change.notes)
         steps = []
         for done, name in enumerate(sorted(names), start=1):
@@ -149,6 +157,7 @@ class Mirror:
             _require_same_through_link(copy, wanted, link)
             self._record.pop(name, None)
             return Step(name, "unchanged", copy.path, tuple(wanted))
+        wanted = with_portable_marks(wanted)
         if wanted and originals.is_kept_from_git(name):
             wanted = _kept_from_git(wanted)
         return Step(name, self._copy(name, copy, wanted, original), copy.path, tuple(wanted))

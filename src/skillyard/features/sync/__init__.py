@@ -1,0 +1,1 @@
+"""`sync`: gives each host in use what the user wrote for any other."""
