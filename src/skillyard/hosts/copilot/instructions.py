@@ -72,10 +72,7 @@ class CustomInstructions:
 
     @cached_property
     def _entries(self) -> dict[str, str]:
-        entries: dict[str, str] = {}
-        for source, text in self._parts:
-            entries[source.location] = entries.get(source.location, "") + text
-        return entries
+        return _entries_of(self._parts)
 
     @cached_property
     def _parts(self) -> list[tuple[Source, str]]:
@@ -188,9 +185,9 @@ class CustomInstructions:
 
     def _later(self, folders: Folders, notes: InstructionNotes) -> Iterator[Source]:
         """Viewing a file brings the rules that match it, and what lies in the folders above it."""
-        for source, text in self._later_parts(folders, notes):
-            self._later_entries.setdefault(source.location, text)
-            yield source
+        parts = list(self._later_parts(folders, notes))
+        self._later_entries = _entries_of(parts)
+        return (source for source, _ in parts)
 
     def _later_parts(
         self, folders: Folders, notes: InstructionNotes
@@ -217,6 +214,13 @@ class CustomInstructions:
         name = source.location.removeprefix(self._top + os.sep)
         heading = f"Custom instructions from {name}. Apply these to any code you write here:"
         return f"<system_reminder>\n{heading}\n\n{text}\n</system_reminder>\n"
+
+
+def _entries_of(parts: Iterable[tuple[Source, str]]) -> dict[str, str]:
+    entries: dict[str, str] = {}
+    for source, text in parts:
+        entries[source.location] = entries.get(source.location, "") + text
+    return entries
 
 
 def _block(text: str) -> str:
