@@ -11,7 +11,8 @@ from bench.library import write_library
 from tests.support.loopback import Loopback
 from tests.support.site import Site
 
-SUITES = ["seeing", "switching", "running", "reviewing", "sharing", "context", "hosts", "plugins"]
+SUITES = ["seeing", "switching", "running", "reviewing", "sharing", "syncing", "context", "hosts"]
+SUITES += ["plugins"]
 RULES = {"permission": {"skill": {"*": "allow", "*-13": "ask", "internal-*": "deny"}}}
 
 

@@ -31,9 +31,11 @@ class Copies(NamedTuple):
     folder: str
 
 
-def copy_folders(environment: Environment, *, globally: bool) -> list[Copies]:
+def copy_folders(
+    environment: Environment, *, globally: bool, among: Iterable[str] = CHECKED_HOSTS
+) -> list[Copies]:
     found = []
-    for id in CHECKED_HOSTS:
+    for id in among:
         folder = get_host(id).editor(environment).folder("skill", globally=globally)
         if folder and folder != environment.skills_folder(globally):
             found.append(Copies(id, folder))

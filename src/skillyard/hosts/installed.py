@@ -35,8 +35,12 @@ def hosts_in_use(environment: Environment, *, globally: bool) -> list[str]:
         return installed_hosts(environment)
     if named := project_settings.named_hosts(environment, HOSTS):
         return named
-    set_up = _hosts_set_up(environment, _is_there)
+    set_up = hosts_with_signs(environment)
     return [id for id in installed_hosts(environment) if id in set_up]
+
+
+def hosts_with_signs(environment: Environment) -> set[str]:
+    return _hosts_set_up(environment, _is_there)
 
 
 def _hosts_set_up(

@@ -28,7 +28,7 @@ class Overlay(Files):
     def __init__(self, base: Files, planned: Mapping[str, bytes | None]) -> None:
         self._base = base
         self._planned = dict(planned)
-        self._real_folders: dict[str, str] = {}
+        self._real_paths: dict[str, str] = {}
         # For each folder above a planned path, the names in it that lead there.
         self._touched: dict[str, set[str]] = {}
         # The folders above a file that is written. They exist afterwards, if not before.
@@ -80,12 +80,13 @@ class Overlay(Files):
 
     def realpath(self, path: str) -> str:
         # A change makes and removes no link, so the base's answer holds. It is slow, though.
-        folder, name = os.path.split(path)
-        if name in ("", os.curdir, os.pardir) or self._base.is_link(path):
-            return self._base.realpath(path)
-        if folder not in self._real_folders:
-            self._real_folders[folder] = self.realpath(folder)
-        return os.path.join(self._real_folders[folder], name)
+        if path not in self._real_paths:
+            folder, name = os.path.split(path)
+            if name in ("", os.curdir, os.pardir) or self._base.is_link(path):
+                self._real_paths[path] = self._base.realpath(path)
+            else:
+                self._real_paths[path] = os.path.join(self.realpath(folder), name)
+        return self._real_paths[path]
 
     def differs_from_disk(self, path: str) -> bool:
         real = self.realpath(path)

@@ -17,9 +17,9 @@ from skillyard.features.sync.record import Record, Recorded
 from skillyard.features.sync.settling import Settling, without_copies
 from skillyard.features.sync.text_plan import TextPlan, key_of
 from skillyard.features.sync.texts import TextReader
-from skillyard.features.sync.world import World
+from skillyard.features.sync.world import World, hosts_with_files
 from skillyard.formats import wildcard
-from skillyard.hosts import CHECKED_HOSTS, HOSTS, get_host
+from skillyard.hosts import HOSTS, get_host
 from skillyard.records.items import NOUNS, Kind
 from skillyard.records.offers import Cause
 from skillyard.system.paths import ancestors, relative
@@ -53,7 +53,8 @@ class Carrying:
         self._kept = {(each.host, each.key) for each in record.copies.values()}
         served = {host.id for host in in_use} | {host for host, _ in self._kept}
         self._hosts = [get_host(id) for id in HOSTS if id in served]
-        sources = [get_host(id) for id in HOSTS if id in served or id in CHECKED_HOSTS]
+        read = served.union(hosts_with_files(world))
+        sources = [get_host(id) for id in HOSTS if id in read]
         self._sources = sources
         self._bare = without_copies(world, record)
         finder = Originals(self._bare, sources, self._is_skipped, is_mirrored, self._notes)
@@ -72,7 +73,8 @@ class Carrying:
     def carry(self) -> list[Step]:
         self._plan_texts()
         settling = self._plan_items()
-        if untrusted := set(self._untrusted(set(settling.keys_to_write()))):
+        running = {each.key for each in self.originals if each.runs_something}
+        if untrusted := set(self._untrusted(set(settling.to_be_written(running)))):
             self.originals = [self._held_back(each, untrusted) for each in self.originals]
             settling = self._plan_items()
         keys = {key for key in settling.keys if key.kind in self._kinds} - set(self._in_doubt())
@@ -139,7 +141,7 @@ class Carrying:
             return
         trusts = {}
         for original in self.originals:
-            if original.key in keys and original.runs_something:
+            if original.key in keys:
                 host = original.host.id
                 if host not in trusts:
                     trusts[host] = self._workspace.as_host(host).trust

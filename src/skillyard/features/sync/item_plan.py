@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from skillyard.core.host import Host
@@ -140,10 +141,22 @@ class ItemPlan:
     def _with_files(self, original: Original, skill: PortableSkill) -> PortableSkill:
         if original.key not in self._skills:
             folder, name = os.path.split(os.path.dirname(original.path))
-            change = self.base.change
-            folders = SkillFolders(folder, [name], change.environment, change.notes)
-            self._skills[original.key] = skill._replace(files=folders.files(name))
+            self._skills[original.key] = skill._replace(files=self._folders[folder].files(name))
         return self._skills[original.key]
+
+    @cached_property
+    def _folders(self) -> dict[str, SkillFolders]:
+        """Git is then asked once for each folder of skills."""
+        names: dict[str, list[str]] = {}
+        for original in self._originals:
+            if isinstance(original.meaning, PortableSkill):
+                folder, name = os.path.split(os.path.dirname(original.path))
+                names.setdefault(folder, []).append(name)
+        change = self.base.change
+        return {
+            folder: SkillFolders(folder, own, change.environment, change.notes)
+            for folder, own in names.items()
+        }
 
     def _harms(self) -> Iterator[_Harm]:
         for host in self._hosts if self.copies else ():

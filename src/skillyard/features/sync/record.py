@@ -11,7 +11,6 @@ from skillyard.features.sync.world import World
 from skillyard.formats.bundle import File, require_safe
 from skillyard.formats.shapes import TEXT, TEXTS, one_of, record
 from skillyard.hosts import HOSTS, get_host
-from skillyard.system.paths import is_within, relative
 from skillyard.system.stored import Format
 
 _NAME = ".skillyard-copies.json"
@@ -113,7 +112,7 @@ class Record:
         return {key: value for key, value in fields.items() if value is not None}
 
     def _name(self, path: str) -> str:
-        return relative(path, self._top) if is_within(path, self._top) else path
+        return path.removeprefix(self._top + os.sep).replace(os.sep, "/")
 
 
 def record_path(top: str) -> str:

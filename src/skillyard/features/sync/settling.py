@@ -57,13 +57,14 @@ class Settling:
             if spot not in self._wanted:
                 self._spots.setdefault((recorded.key, recorded.host), []).append(spot)
 
-    def keys_to_write(self) -> Iterator[Key]:
-        """The items of which some host would get new text."""
+    def to_be_written(self, keys: Collection[Key]) -> Iterator[Key]:
+        """Those of these items of which some host would get new text."""
         for (key, host), spots in self._spots.items():
-            with suppress(FileError):
-                moves = [self._move(spot, key, host) for spot in spots]
-                if any(file for move in moves for file in move.changes.values()):
-                    yield key
+            if key in keys:
+                with suppress(FileError):
+                    moves = [self._move(spot, key, host) for spot in spots]
+                    if any(file for move in moves for file in move.changes.values()):
+                        yield key
 
     def settle(self, keys: Collection[Key]) -> Iterator[Step]:
         """For the items with these keys."""

@@ -15,9 +15,9 @@ from skillyard.features.share.mirror import Mirror
 from skillyard.features.share.records import Options, Review, Step
 from skillyard.features.switch.ledger import Ledger
 from skillyard.features.sync.record import Record
-from skillyard.features.sync.world import World
+from skillyard.features.sync.world import World, hosts_with_files
 from skillyard.features.writing import changing, hosts_to_protect
-from skillyard.hosts import HOSTS
+from skillyard.hosts import CHECKED_HOSTS, HOSTS
 from skillyard.hosts.folders import copy_folders
 from skillyard.records.items import NOUNS, Kind
 from skillyard.records.progress import Progress, no_progress
@@ -139,8 +139,9 @@ class _Sync:
         globally = self._options.globally
         ledger = Ledger(self._change)
         locked = read_lock(environment.lock_path(globally))
-        ids = {host.id for host in self._in_use}
-        for copies in copy_folders(environment, globally=globally):
+        ids = [host.id for host in self._in_use]
+        among = dict.fromkeys([*ids, *hosts_with_files(self._world)] if ids else CHECKED_HOSTS)
+        for copies in copy_folders(environment, globally=globally, among=among):
             if not self._kinds or copies.host in ids or Mirror.is_kept(copies):
                 yield Mirror(self._workspace, ledger, copies, locked, self._options)
 

@@ -69,9 +69,8 @@ class Table:
             return cell._replace(id=held.item.id)
         if not (held or self._held(plan.world, host, original)):
             lost = (each.item.offer.cause for each in holdings.get(key) if each.is_lost)
-            return _cell(
-                "missing", original.refusal or plan.gaps.get((host, key)) or next(lost, None)
-            )
+            own_cause = plan.gaps.get((host, key)) or next(lost, None)
+            return _cell("missing", own_cause or original.refusal)
         trusted = self._held(self._once_trusted, host, original)
         if trusted:
             return _cell("off", trusted.item.offer.cause if trusted.is_off else _DISTRUST)

@@ -4,6 +4,8 @@ from skillyard.core.changes.change import Change
 from skillyard.core.host import Host
 from skillyard.core.view import View
 from skillyard.features.sync.holdings import Holdings
+from skillyard.hosts import CHECKED_HOSTS, FALLBACK_HOST
+from skillyard.hosts.installed import hosts_with_signs
 from skillyard.records.translating import Translator
 from skillyard.system.environment import Environment
 from skillyard.system.window import Window
@@ -79,6 +81,14 @@ class World:
         if host not in self._holdings:
             self._holdings[host] = Holdings(view, self.translator(host), globally=self.globally)
         return self._holdings[host]
+
+
+def hosts_with_files(world: World) -> list[str]:
+    """Those whose own files may be there. The first also reads the files that hosts share."""
+    if world.globally:
+        return CHECKED_HOSTS
+    present = hosts_with_signs(world.start)
+    return [id for id in CHECKED_HOSTS if id == FALLBACK_HOST or id in present]
 
 
 def _alone(environment: Environment) -> Environment:
