@@ -1,0 +1,132 @@
+"""A copied subagent has no tool that its original lacks."""
+
+import pytest
+
+from skillyard.formats import frontmatter
+from tests.features.sync.set_ups import SERVER, cells, markdown, states, sync
+
+OTHERS = ("opencode-v1", "opencode-v2", "codex", "gemini")
+
+
+def in_claude(site, **fields):
+    site.write(
+        ".claude/agents/aide.md", markdown("Aid.", name="aide", description="Aids", **fields)
+    )
+
+
+def in_opencode(site, **fields):
+    fields = {"description": "Aids", "mode": "subagent", **fields}
+    site.write(".opencode/agents/aide.md", markdown("Aid.", **fields))
+
+
+def fields_of(site, name):
+    return frontmatter.parse(site.path(name).read_text()).fields
+
+
+def test_a_list_of_tools_is_translated_and_grants_nothing(site):
+    site.write(".mcp.json", {"mcpServers": {"db": SERVER}})
+    in_claude(site, tools="Read, Grep, Agent, mcp__db__find_0", permissionMode="acceptEdits")
+    answer = sync(site)
+    assert set(fields_of(site, ".opencode/agents/aide.md")["permission"].values()) == {"deny"}
+    tools = fields_of(site, ".gemini/agents/aide.md")["tools"]
+    assert tools == ["read_file", "read_many_files", "grep_search", "mcp_db_find_0"]
+    reason = cells(answer, "agent", "aide")["opencode-v1"]["reason"]
+    assert reason == "it comes without `permissionMode`, the tools of MCP servers"
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"tools": "Read, Bash(git diff:*)"},
+        {"isolation": "worktree"},
+        {"hooks": "{Stop: [{hooks: [{type: command, command: check}]}]}"},
+    ],
+)
+def test_a_limit_of_claude_codes_that_no_other_host_has_keeps_it_there(site, fields):
+    in_claude(site, **fields)
+    found = states(sync(site), "agent", "aide")
+    assert {found[host] for host in OTHERS} == {"missing"}
+
+
+@pytest.mark.parametrize(
+    "permission",
+    ["{bash: ask}", '{bash: {"*": deny, "git diff": allow}}', "{external_directory: deny}"],
+)
+def test_a_limit_of_opencodes_that_no_other_host_has_keeps_it_there(site, permission):
+    in_opencode(site, permission=permission)
+    assert not sync(site)["changed"]
+
+
+def test_the_most_turns_hold_only_in_some_hosts(site):
+    in_claude(site, maxTurns=3)
+    answer = sync(site, "claude-code", "opencode-v2", "gemini", "codex")
+    assert fields_of(site, ".opencode/agents/aide.md")["steps"] == 3
+    assert fields_of(site, ".gemini/agents/aide.md")["max_turns"] == 3
+    assert "stop after 3 turns" in cells(answer, "agent", "aide")["codex"]["reason"]
+
+
+def test_a_copy_is_withheld_if_another_host_would_read_it_without_its_limit(site):
+    in_opencode(site, steps=3)
+    sync(site, "opencode-v2", "claude-code")
+    assert site.path(".claude/agents/aide.md").exists()
+    answer = sync(site, "opencode-v2", "claude-code", "copilot")
+    assert (
+        "Copilot CLI would read this copy too"
+        in cells(answer, "agent", "aide")["claude-code"]["reason"]
+    )
+    assert not site.path(".claude/agents/aide.md").exists()
+
+
+def test_a_host_that_would_ignore_a_copys_limit_gets_its_own(site):
+    in_opencode(site, permission="{webfetch: deny}")
+    sync(site)
+    assert "WebFetch" in fields_of(site, ".claude/agents/aide.md")["disallowedTools"]
+    assert "web_fetch" not in fields_of(site, ".github/agents/aide.agent.md")["tools"]
+
+
+def test_a_host_that_reads_the_original_without_its_limit_is_named(site):
+    in_claude(site, disallowedTools="Bash")
+    cell = cells(sync(site), "agent", "aide")["copilot"]
+    assert (cell["state"], "shell" in cell["reason"]) == ("original", True)
+
+
+def test_a_new_limit_takes_the_copy_from_a_host_that_cannot_hold_it(site):
+    in_claude(site)
+    sync(site)
+    assert site.path(".codex/agents/aide.toml").exists()
+    in_claude(site, tools="Read")
+    assert sync(site)["ok"]
+    assert not site.path(".codex/agents/aide.toml").exists()
+
+
+def test_one_that_is_off_or_primary_is_not_carried(site):
+    in_claude(site)
+    site.write(".claude/settings.json", {"permissions": {"deny": ["Agent(aide)"]}})
+    site.write(".opencode/agents/boss.md", markdown("Lead.", description="Leads", mode="primary"))
+    answer = sync(site)
+    assert not answer["changed"]
+    assert "switches it off" in cells(answer, "agent", "aide")["gemini"]["reason"]
+    assert "primary" in cells(answer, "agent", "boss")["gemini"]["reason"]
+
+
+def test_a_built_in_agent_is_not_changed(site):
+    site.write(".claude/agents/plan.md", markdown("Plan.", name="plan", description="Plans"))
+    assert "built-in" in cells(sync(site), "agent", "plan")["opencode-v1"]["reason"]
+
+
+def test_a_name_with_spaces_becomes_one_that_every_host_takes(site):
+    text = markdown("Test.", name="Test Writer", description="Tests")
+    site.write(".github/agents/tester.agent.md", text)
+    assert sync(site)["ok"]
+    assert fields_of(site, ".gemini/agents/test-writer.md")["name"] == "test-writer"
+    assert not sync(site)["changed"]
+
+
+@pytest.mark.parametrize(("name", "is_copied"), [("prompts/aide.md", True), (".env", False)])
+def test_a_prompt_from_a_file_is_copied_unless_that_is_private(site, name, is_copied):
+    site.write(name, "From a file.")
+    agent = {"description": "Aids", "mode": "subagent", "prompt": f"{{file:./{name}}}"}
+    site.write("opencode.json", {"agent": {"aide": agent}})
+    sync(site, "claude-code")
+    copies = [path.read_text() for path in site.cwd.glob(".claude/agents/*")]
+    assert any("From a file." in text for text in copies) == is_copied
