@@ -46,12 +46,16 @@ TemplatePart = str | Placeholder | ShellBlock
 
 
 class PortableCommand(NamedTuple):
-    """`attached` are the files that the text brings in as `@path`."""
+    """`attached` are the files that the text brings in as `@path`.
+
+    `private_mentions` are those that it would bring in, and that are secret or lie elsewhere.
+    """
 
     template: tuple[TemplatePart, ...]
     description: str | None = None
     hint: str | None = None
     attached: tuple[str, ...] = ()
+    private_mentions: tuple[str, ...] = ()
     is_manual: bool = True
     is_subtask: bool = False
     # The subagent that runs it, under its own limits.
@@ -71,12 +75,13 @@ class PortableCommand(NamedTuple):
     def gist(self) -> Hashable:
         """Hosts differ in whether the last placeholder takes any words that are left over."""
         last = max((each.position for each in self.placeholders), default=0)
+        has_one_form = len({each for each in self.placeholders if each.position == last}) == 1
 
         def plain(part: TemplatePart) -> Hashable:
             if isinstance(part, ShellBlock):
                 return tuple(map(plain, part.parts))
             if isinstance(part, Placeholder):
-                return part.position if part.position == last else part
+                return part.position if has_one_form and part.position == last else part
             return part
 
         return tuple(map(plain, self.template))
@@ -85,9 +90,11 @@ class PortableCommand(NamedTuple):
         if original.is_manual and not self.is_manual:
             return _MANUAL
         if original.subagent and not self.subagent:
-            return f"it would not run under the limits of `{original.subagent}`"
+            return f"the limits of the agent `{original.subagent}`"
         if _quotes_arguments(original) and not _quotes_arguments(self):
-            return "the shell would read its arguments as code"
+            return "the quotes that keep a shell from running its arguments"
+        if attached := set(self.private_mentions) - set(original.private_mentions):
+            return f"that `@{min(attached)}` is only text, and attaches no file"
         return None
 
 
@@ -137,12 +144,12 @@ class PortableAgent(NamedTuple):
 
     def looser_than(self, original: "PortableAgent") -> str | None:
         if gained := self.abilities - original.abilities:
-            return f"it would gain the tools for {', '.join(sorted(gained))}"
+            return f"the limit on its tools ({', '.join(sorted(gained))})"
         if "other" not in original.abilities and self.server_tools - original.server_tools:
-            return "it would gain tools of an MCP server"
+            return "the limit on its tools (those of MCP servers)"
         most = original.most_turns
         if most and (self.most_turns is None or self.most_turns > most):
-            return f"it would not stop after {most} turns"
+            return f"the limit of {most} turns"
         return _MANUAL if original.is_manual and not self.is_manual else None
 
 
@@ -183,7 +190,7 @@ class PortableServer(NamedTuple):
         # The empty name stands for any tool that neither entry names.
         named = {"", *(self.only_tools or ()), *original.barred_tools}
         is_looser = any(self.offers(tool) and not original.offers(tool) for tool in named)
-        return "it would offer tools that the original holds back" if is_looser else None
+        return "the limit on its tools" if is_looser else None
 
 
 Portable = PortableSkill | PortableCommand | PortableAgent | PortableServer
@@ -208,7 +215,7 @@ class PortableText(NamedTuple):
     patterns: tuple[str, ...] = ()
 
 
-_MANUAL = "the model could call it, and the original is for you alone to call"
+_MANUAL = "the mark that keeps the model from calling it"
 
 
 def _quotes_arguments(command: PortableCommand) -> bool:

@@ -60,6 +60,9 @@ class Translator(Protocol):
     def ways_to_write(self, name: str, portable: Portable) -> list[Way]:
         """The best first. Raises UntranslatableError if there is none."""
 
+    def caveat(self, portable: Portable) -> str | None:
+        """What the user must still do for a copy to work."""
+
     def why_kept(self, source: Source) -> str | None:
         """Why an instruction is for this host alone, if it is."""
 

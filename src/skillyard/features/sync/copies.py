@@ -6,17 +6,16 @@ from typing import NamedTuple
 
 from skillyard.core.host import Host
 from skillyard.core.lock_keys import VALUE
-from skillyard.errors import FileError, Place
+from skillyard.errors import FileError, Place, SkillyardError
 from skillyard.features.share.slots import Folder
 from skillyard.features.share.value_slot import as_files
 from skillyard.features.sync.holdings import Key
 from skillyard.features.sync.slots import Entry, file_slot
 from skillyard.features.sync.world import World
-from skillyard.formats.bundle import ANY_READER, File
+from skillyard.formats.bundle import ANY_READER, File, require_safe
 from skillyard.formats.secrets import find_secrets
 from skillyard.records.items import Kind
 from skillyard.records.offers import Cause
-from skillyard.records.skills import SKILL_FILE
 from skillyard.records.translating import NewEntry, UntranslatableError, Way
 
 
@@ -74,17 +73,27 @@ class Copy(NamedTuple):
         environment = world.start
         if environment.leaves(environment.project_folder_of(spot.path), spot.path):
             raise FileError("outside_project", "it leads outside the project", Place(spot.path))
+        if not world.globally:
+            _require_portable(spot.path.removeprefix(environment.project + os.sep))
         slot = spot.slot(world, self.host, self.key.kind)
         if slot.read([slot.main]):
             problem = (
                 f"`{spot.entry}` is already there" if spot.entry else "this file is in the way"
             )
             raise FileError("name_taken", problem, Place(spot.path))
-        is_text = self.key.kind != "skill" or os.path.basename(spot.path) == SKILL_FILE
-        if is_text and (secrets := find_secrets(self.contents[spot].data.decode(errors="replace"))):
-            problem = f"a copy would repeat the {secrets[0].kind} in its text"
+        data = self.contents[spot].data
+        if b"\0" not in data and (secrets := find_secrets(data.decode(errors="replace"))):
+            where = os.path.basename(spot.path) if self.key.kind == "skill" else "its text"
+            problem = f"a copy would repeat the {secrets[0].kind} in {where}"
             raise UntranslatableError(problem, help="take it out of the original")
         return slot
+
+
+def _require_portable(name: str) -> None:
+    try:
+        require_safe([name.replace(os.sep, "/")])
+    except SkillyardError:
+        raise UntranslatableError(f"not every system can have a file named {name}") from None
 
 
 def cause_of(error: UntranslatableError) -> Cause:

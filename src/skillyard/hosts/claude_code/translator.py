@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from skillyard.core.config.reader import ConfigReader
 from skillyard.formats.tree import Map
 from skillyard.hosts.claude_code import frontmatter, memory, tools
 from skillyard.hosts.claude_code.command_files import fields_at
@@ -22,7 +23,13 @@ from skillyard.hosts.shared.translating.documents import markdown, new_file
 from skillyard.records.commands import Command
 from skillyard.records.instructions import Source
 from skillyard.records.items import Item, Json, Kind
-from skillyard.records.portable import PortableAgent, PortableCommand, PortableServer, PortableText
+from skillyard.records.portable import (
+    Portable,
+    PortableAgent,
+    PortableCommand,
+    PortableServer,
+    PortableText,
+)
 from skillyard.records.shelves import ValueShelf
 from skillyard.records.translating import NewFile, UntranslatableError, Way
 from skillyard.system.environment import Environment
@@ -70,6 +77,11 @@ class ClaudeTranslator(BaseTranslator):
             # Unlike a new CLAUDE.md, a rule hides no AGENTS.md, and no other host follows it.
             yield [self._importing_rule(text) for text in lacking]
         yield [self._rule(text) for text in lacking]
+
+    def caveat(self, portable: Portable) -> str | None:
+        if isinstance(portable, PortableCommand) and portable.blocks:
+            return "its shell block runs only if it just reads, or a rule of yours allows it"
+        return None
 
     def read_command(self, name: str, command: Command, view: "View") -> PortableCommand:
         if command.skill is None:
@@ -127,7 +139,7 @@ class ClaudeTranslator(BaseTranslator):
             raise UntranslatableError("no other host speaks its `ws` transport")
         refuse_fields(settings, ["oauth", "headersHelper"])
         _refuse_own_variables(str(settings))
-        _refuse_tool_rules(name, Config(view.reader, Layout(view.environment)))
+        _refuse_tool_rules(name, Config(ConfigReader(view.environment), Layout(view.environment)))
         server = servers.read_common(settings, servers.BRACED)
         # The host ignores `cwd`.
         return server._replace(folder=None, left_out=fields_beyond(settings, servers.COMMON_KEYS))
@@ -135,7 +147,7 @@ class ClaudeTranslator(BaseTranslator):
     def server_entry(self, server: PortableServer) -> Json:
         servers.require_all_tools(server)
         if server.folder:
-            raise UntranslatableError("it cannot start a server in another folder")
+            raise UntranslatableError("the host cannot start a server in another folder")
         return servers.common_entry(server, servers.braced)
 
     def _importing_rule(self, text: PortableText) -> NewFile:
@@ -160,6 +172,4 @@ def _refuse_tool_rules(server: str, config: Config) -> None:
     for effect in ("deny", "ask"):
         for rule, place in config.permissions(effect):
             if f"{rule}__".startswith(f"{prefix}__") or rule in ("mcp__*", f"{prefix}*"):
-                raise UntranslatableError(
-                    f"the rule at {place} holds its tools back, and would be lost"
-                )
+                raise servers.held_by_rule(place)

@@ -96,12 +96,16 @@ class CodexTranslator(BaseTranslator):
 
     def agent_files(self, name: str, agent: PortableAgent) -> list[NewFile]:
         if agent.is_limited:
-            raise UntranslatableError("it cannot limit a subagent's tools, and ignores its sandbox")
+            raise UntranslatableError("the host cannot limit a subagent's tools or sandbox")
         text = toml({"name": name, "description": agent.description}, _PROMPT, agent.prompt)
         return [new_file(self.path("agents", f"{name}.toml"), text)]
 
     def read_server(self, name: str, settings: Map, view: "View") -> PortableServer:
         refuse_fields(settings, ["oauth", "scopes", "oauth_resource", "bearer_token"])
+        tools = settings.section("tools")
+        modes = [tools.section(tool).get("approval_mode") for tool in tools]
+        if "prompt" in [*modes, settings.get("default_tools_approval_mode")]:
+            raise UntranslatableError("Codex asks before some of its tools, and a copy would not")
         server = servers.read_common(settings, servers.LITERAL)
         passed = {str(key): (Variable(str(key)),) for key, _ in settings.listed("env_vars")}
         headers = servers.phrases(settings.section("http_headers"), servers.LITERAL)

@@ -71,6 +71,11 @@ class CopilotTranslator(BaseTranslator):
     def trusting(self, environment: Environment) -> Environment:
         return environment.with_variables({"COPILOT_ALLOW_ALL": "true"})
 
+    def owns(self, path: str) -> bool:
+        """It shares a file of servers with Claude Code, which ignores the limits there."""
+        shelf = self.shelf("mcp")
+        return super().owns(path) or bool(shelf and path in shelf.paths)
+
     def shelf(self, kind: Kind) -> ValueShelf | None:
         if kind != "mcp":
             return None
@@ -145,7 +150,9 @@ class CopilotTranslator(BaseTranslator):
 
     def server_entry(self, server: PortableServer) -> Json:
         if server.url and isinstance(server.url[0], Variable):
-            raise UntranslatableError("it does not connect to a URL that starts with a variable")
+            raise UntranslatableError(
+                "the host does not connect to a URL that starts with a variable"
+            )
         entry = servers.common_entry(server, servers.braced)
         return entry | servers.tool_lists(server, "tools", "excludeTools")
 

@@ -5,9 +5,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from skillyard.core.config.reader import ConfigReader
+from skillyard.errors import Place
 from skillyard.formats.bundle import Bundle
 from skillyard.formats.tree import Map, overlaid
 from skillyard.hosts.gemini import frontmatter, layout
+from skillyard.hosts.gemini.config import Config
 from skillyard.hosts.gemini.context_files import USUAL_NAME
 from skillyard.hosts.gemini.template import FILE, injections
 from skillyard.hosts.shared.items import as_map
@@ -56,6 +59,7 @@ _AGENT_KEYS = ("name", "description", "kind", "display_name", "tools", "max_turn
 _SERVER_KEYS = (*servers.COMMON_KEYS, "cwd", "httpUrl", "includeTools", "excludeTools")
 # The name under which a second file of imports is read, where GEMINI.md is the user's own.
 _IMPORTS = "imports.md"
+_MEMORIES = "## Gemini Added Memories"
 
 
 class GeminiTranslator(BaseTranslator):
@@ -74,7 +78,9 @@ class GeminiTranslator(BaseTranslator):
 
     def why_kept(self, source: Source) -> str | None:
         is_memory = self.globally and is_within(source.location, self.path("tmp"))
-        return "it holds private notes" if is_memory else super().why_kept(source)
+        if is_memory or self._starts_with_memories(source.location):
+            return "it holds private notes"
+        return super().why_kept(source)
 
     def ways_to_send(
         self, lacking: Sequence[PortableText], present: Sequence[PortableText]
@@ -94,7 +100,8 @@ class GeminiTranslator(BaseTranslator):
         for found, path in zip(reversed(included), reversed(paths), strict=True):
             template = f"{template[: found.start]}@{path}{template[found.end :]}"
         plain = super().read_command(name, command._replace(template=template), view)
-        return plain._replace(attached=paths)
+        private = tuple(filter(templates.is_private_mention, paths))
+        return plain._replace(attached=paths, private_mentions=private)
 
     def command_file(self, name: str, command: PortableCommand) -> NewFile:
         def including(text: str) -> str:
@@ -141,6 +148,7 @@ class GeminiTranslator(BaseTranslator):
 
     def read_server(self, name: str, settings: Map, view: "View") -> PortableServer:
         refuse_fields(settings, ["oauth", "authProviderType", "tcp"])
+        self._refuse_tool_rules(name, view)
         has_either_transport = "type" not in settings and "httpUrl" not in settings
         if "httpUrl" in settings:
             settings = overlaid(
@@ -158,10 +166,26 @@ class GeminiTranslator(BaseTranslator):
         return entry | servers.tool_lists(server, "includeTools", "excludeTools")
 
     def manual_only(self, files: Bundle) -> Bundle:
-        raise UntranslatableError("it cannot keep a skill from the model")
+        raise UntranslatableError("the host cannot keep a skill from the model")
+
+    def _starts_with_memories(self, path: str) -> bool:
+        is_own = self.globally and path == self.path(USUAL_NAME)
+        return is_own and self.environment.files.text(path).lstrip().startswith(_MEMORIES)
+
+    def _refuse_tool_rules(self, server: str, view: "View") -> None:
+        files = view.environment.files
+        settings = Config(ConfigReader(view.environment)).settings
+        for tool, place in settings.section("tools").listed("exclude"):
+            if str(tool).startswith((f"mcp_{server}_", f"{server}__", "mcp_*")):
+                raise servers.held_by_rule(place)
+        for name in files.names(self.path("policies")):
+            path = self.path("policies", name)
+            policy = files.text(path) if name.endswith(".toml") else ""
+            if re.search(rf"[\"'](?:mcp_)?{re.escape(server)}[\"'_]", policy):
+                raise servers.held_by_rule(Place(path))
 
 
 def _placeholder(placeholder: Placeholder) -> str:
     if placeholder.position > 1:
-        raise UntranslatableError("its commands take their arguments whole, and not one by one")
+        raise UntranslatableError("the host takes a command's arguments whole, and not one by one")
     return "{{args}}"

@@ -119,6 +119,9 @@ class OpenCodeTranslator(BaseTranslator):
             raise UntranslatableError("it has only settings for one of OpenCode's own prompts")
         _require_no_secret(agent.prompt, item.place.path or "", self.environment)
         fields = _agent_fields(item, view)
+        if isinstance(fields.get("permissions"), Map):
+            problem = "OpenCode ignores its `permissions`, which were meant to limit it"
+            raise UntranslatableError(problem, help="write `permission`")
         turns = (fields[key] for key in _TURN_KEYS if isinstance(fields.get(key), int))
         return PortableAgent(
             prompt_of(agent.prompt),
@@ -131,7 +134,7 @@ class OpenCodeTranslator(BaseTranslator):
 
     def agent_files(self, name: str, agent: PortableAgent) -> list[NewFile]:
         if name in _BUILT_IN_AGENTS:
-            raise UntranslatableError("a copy would change its built-in agent of this name")
+            raise UntranslatableError("a copy would change the host's built-in agent of this name")
         fields = {
             "description": agent.description,
             "mode": "subagent",
@@ -206,11 +209,13 @@ def _require_no_secret(text: str, config: str, environment: Environment) -> None
 
 
 def _refuse_tool_rules(server: str, view: "View") -> None:
-    prefix = tool_prefix(server)
-    for rule in view.agent(view.default_agent).rules:
+    """A rule that asks before every tool is left aside, since most hosts do that by themselves."""
+    tools = f"{tool_prefix(server)}*"
+    for rule in reversed(view.agent(view.default_agent).rules):
         action = shown(rule.action)
-        is_meant = action.startswith(prefix) or (action != "*" and wildcard.matches(action, prefix))
-        if is_meant and rule.effect != "allow":
-            raise UntranslatableError(
-                f"the rule at {rule.place} holds its tools back, and would be lost"
-            )
+        if rule.effect == "allow":
+            if rule.pattern == "*" and wildcard.matches(action, tools):
+                return
+        elif (action, rule.effect) != ("*", "ask") and wildcard.common_text(action, tools):
+            if rule.level != "builtin":
+                raise servers.held_by_rule(rule.place)

@@ -69,6 +69,9 @@ class BaseTranslator(ABC):
             case PortableServer():
                 return [[self.entry("mcp", name, self.server_entry(portable))]]
 
+    def caveat(self, portable: Portable) -> str | None:
+        return None
+
     def why_kept(self, source: Source) -> str | None:
         if source.named_by.path == source.location:
             return "it is a setting, and only instruction files are carried"
@@ -87,14 +90,14 @@ class BaseTranslator(ABC):
         return read_command(name, command, view)
 
     def command_file(self, name: str, command: PortableCommand) -> NewFile:
-        raise UntranslatableError("it has no custom commands")
+        raise UntranslatableError("the host has no custom commands")
 
     def read_agent(self, item: Item, view: "View") -> PortableAgent:
-        raise UntranslatableError("it has no subagents")
+        raise UntranslatableError("the host has no subagents")
 
     def agent_files(self, name: str, agent: PortableAgent) -> list[NewFile]:
         """One for each way, the best first."""
-        raise UntranslatableError("it has no subagents")
+        raise UntranslatableError("the host has no subagents")
 
     @abstractmethod
     def read_server(self, name: str, settings: Map, view: "View") -> PortableServer: ...

@@ -17,7 +17,7 @@ _ENDINGS = r"(?:\.instructions)?\.\w+$"
 
 def require_unscoped(texts: Sequence[PortableText]) -> None:
     if texts[0].patterns:
-        raise UntranslatableError("it cannot hold an instruction back until a path matches")
+        raise UntranslatableError("the host cannot hold a text back until a path matches")
 
 
 def importing(path: str, texts: Sequence[PortableText]) -> NewFile:

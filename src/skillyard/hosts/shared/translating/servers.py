@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from skillyard.core.inventory import Inventory
+from skillyard.errors import Place
 from skillyard.formats.tree import Map, shown
 from skillyard.records.portable import Phrase, PortableServer, Variable
 from skillyard.records.translating import UntranslatableError
@@ -113,25 +114,33 @@ def braced(value: Phrase) -> str:
 def without_defaults(value: Phrase) -> Phrase:
     for part in value:
         if isinstance(part, Variable) and part.default:
-            raise UntranslatableError(f"it has no form for the default of `{part.name}`")
+            raise UntranslatableError(f"the host has no form for the default of `{part.name}`")
     return value
 
 
 def literal(value: Phrase) -> str:
     for part in value:
         if isinstance(part, Variable):
-            raise UntranslatableError(f"it would not fill in `{part.name}` there")
+            raise UntranslatableError(f"the host would not fill in `{part.name}` there")
     return braced(value)
 
 
 def require_http(server: PortableServer) -> None:
     if server.is_sse:
-        raise UntranslatableError("it does not speak the `sse` transport")
+        raise UntranslatableError("the host does not speak the `sse` transport")
 
 
 def require_all_tools(server: PortableServer) -> None:
     if server.only_tools is not None or server.barred_tools:
-        raise UntranslatableError("a server's entry there cannot hold back some of its tools")
+        raise UntranslatableError(
+            "the host's entry for a server cannot hold back some of its tools"
+        )
+
+
+def held_by_rule(place: Place) -> UntranslatableError:
+    return UntranslatableError(
+        f"the rule at {place} holds its tools back, and a copy would lose it"
+    )
 
 
 def server_names(view: "View") -> Iterable[str]:

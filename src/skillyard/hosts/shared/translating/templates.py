@@ -15,6 +15,7 @@ from skillyard.records.portable import (
     TemplatePart,
 )
 from skillyard.records.translating import UntranslatableError
+from skillyard.system.privacy import private_name
 
 if TYPE_CHECKING:
     from skillyard.core.view import View
@@ -38,13 +39,22 @@ def read_command(name: str, command: Command, view: "View") -> PortableCommand:
     except SkillyardError as error:
         raise UntranslatableError(error.message, help=error.help) from None
     environment = view.environment
-    attached = [
-        mention.removeprefix("@")
+    paths = {
+        mention.removeprefix("@"): path
         for mention, path in policy.mentions(command.template).items()
-        if environment.files.is_file(path)
-    ]
-    template = _trimmed(list(_parts(pieces)))
-    return PortableCommand(template, command.description, command.hint, tuple(attached))
+    }
+    return PortableCommand(
+        _trimmed(list(_parts(pieces))),
+        command.description,
+        command.hint,
+        attached=tuple(name for name, path in paths.items() if environment.files.is_file(path)),
+        private_mentions=tuple(filter(is_private_mention, paths)),
+    )
+
+
+def is_private_mention(name: str) -> bool:
+    steps = name.split("/")
+    return steps[0] in ("", "~", "..") or any(map(private_name, steps))
 
 
 def written(
@@ -61,7 +71,7 @@ def written(
         if isinstance(part, str):
             return text(part)
         if block is None:
-            raise UntranslatableError("it runs no shell block in a command")
+            raise UntranslatableError("the host runs no shell block in a command")
         return block("".join(map(spelled, part.parts)))
 
     return "".join(map(spelled, command.template))
