@@ -52,6 +52,10 @@ def is_strict(text: str) -> bool:
     return "/" not in outline and not re.search(_TRAILING_COMMA, outline)
 
 
+def has_comment(text: str) -> bool:
+    return any(not found["string"] for found in re.finditer(_STRING_OR_COMMENT, text))
+
+
 def append(text: str, container: Node, snippet: str, comment: str = "") -> str:
     """Add a last member in the style of its neighbours. With a comment it gets its own line."""
     last = container.members[-1] if container.members else None

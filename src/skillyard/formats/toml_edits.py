@@ -96,6 +96,13 @@ def append_table(text: str, keys: Keys, entries: Mapping[str, str]) -> str:
     return text + newline + table if text else table
 
 
+def table_has_comment(text: str, keys: Keys) -> bool:
+    scanner = _Scanner(text)
+    ends = [entry.end for entry in scanner.entries if entry.table == keys]
+    table = text[scanner.headers[keys] : max(ends)] if ends and keys in scanner.headers else ""
+    return "#" in re.sub(f"(?s){_LONG_STRING}|{_ONE_LINE_STRING}", "", table)
+
+
 def remove_table(text: str, keys: Keys) -> str:
     """Undoes `append_table`. The tables within it go too, wherever a tool has since put them."""
     scanner = _Scanner(text)

@@ -34,10 +34,14 @@ def as_files(value: Any) -> Bundle:
 
 
 class Value(Folder):
-    """Only its own span of the file is edited. What was made to hold it leaves with it."""
+    """Only its own span of the file is edited. What was made to hold it leaves with it.
 
-    def __init__(self, change: Change, shelf: ValueShelf, name: str) -> None:
+    The containers down to `kept_depth` are known to be the user's.
+    """
+
+    def __init__(self, change: Change, shelf: ValueShelf, name: str, kept_depth: int = 0) -> None:
         self._shelf = shelf
+        self._kept_depth = kept_depth
         self._route = (*shelf.route, *route_of(shelf, name))
         existing = [path for path in shelf.paths if change.read(path)] or [shelf.paths[-1]]
         holding = [path for path in existing if self._member(_parsed(change, path))]
@@ -147,7 +151,8 @@ class Value(Folder):
             rest = text[left.start : left.end]
             if widened := re.fullmatch(_WIDENED, rest):
                 return edits.replace(text, left, widened[1])
-            if not way or is_in_the_users or "".join(rest.split()) not in ("{}", "[]"):
+            is_kept = is_in_the_users or depth <= self._kept_depth
+            if is_kept or "".join(rest.split()) not in ("{}", "[]"):
                 break
             holder = edits.find(root, way[:-1])
             member = holder.member(way[-1]) if holder else None

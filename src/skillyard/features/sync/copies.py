@@ -10,7 +10,7 @@ from skillyard.errors import FileError, Place, SkillyardError
 from skillyard.features.share.slots import Folder
 from skillyard.features.share.value_slot import as_files
 from skillyard.features.sync.holdings import Key
-from skillyard.features.sync.slots import Entry, file_slot
+from skillyard.features.sync.slots import Empty, Entry, file_slot
 from skillyard.features.sync.world import World
 from skillyard.formats.bundle import ANY_READER, File, require_safe
 from skillyard.formats.secrets import find_secrets
@@ -25,12 +25,12 @@ class Spot(NamedTuple):
     path: str
     entry: str | None = None
 
-    def slot(self, world: World, host: Host, kind: Kind) -> Folder:
+    def slot(self, world: World, host: Host, kind: Kind, was: Empty | None = None) -> Folder:
         if self.entry is None:
             return file_slot(world.change, self.path)
         shelf = host.translator(world.start, globally=world.globally).shelf(kind)
         assert shelf
-        return Entry(world.change, shelf, self.path, self.entry)
+        return Entry(world.change, shelf, self.path, self.entry, was)
 
 
 class Copy(NamedTuple):

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 from skillyard.errors import FileError, Place
 from skillyard.features.sync.copies import Spot
 from skillyard.features.sync.holdings import Key
+from skillyard.features.sync.slots import BLANK, Empty
 from skillyard.features.sync.world import World
-from skillyard.formats.bundle import File, require_safe
-from skillyard.formats.shapes import TEXT, TEXTS, one_of, record
+from skillyard.formats.bundle import File
+from skillyard.formats.shapes import COUNT, TEXT, TEXTS, one_of, record
 from skillyard.hosts import HOSTS, get_host
 from skillyard.system.stored import Format
 
@@ -29,19 +30,19 @@ _FORMAT = Format(
     record(
         *_FIELDS,
         **dict.fromkeys(["name", "path", "hash", "entry", "was"], TEXT),
-        **{"host": one_of(*HOSTS), "kind": one_of(*_FILES), "from": TEXTS},
+        **{"host": one_of(*HOSTS), "kind": one_of(*_FILES), "from": TEXTS, "depth": COUNT},
     ),
 )
 
 
 class Recorded(NamedTuple):
-    """`was` is the text of a config that had no settings before its first copy."""
+    """One file or entry, as it was written."""
 
     host: str
     key: Key
     origins: tuple[str, ...]
     hash: str
-    was: str | None = None
+    was: Empty | None = None
 
 
 class Record:
@@ -70,33 +71,30 @@ class Record:
         self._world.change.write(self.path, File(_FORMAT.encode(stored)))
 
     def _parsed(self, stored: dict[str, Any]) -> tuple[Spot, Recorded]:
-        path = os.path.normpath(os.path.join(self._top, stored["path"]))
-        spot = Spot(path, stored.get("entry"))
-        if not self._world.globally:
-            require_safe([stored["path"]])
-            self._require_plausible(spot, stored)
-        origins = (os.path.normpath(os.path.join(self._top, name)) for name in stored["from"])
+        spot = Spot(self._path(stored["path"]), stored.get("entry"))
+        was = Empty(stored["was"], stored.get("depth", 0)) if "was" in stored else None
         key = Key(stored["kind"], stored["name"])
-        return spot, Recorded(
-            stored["host"], key, tuple(origins), stored["hash"], stored.get("was")
-        )
-
-    def _require_plausible(self, spot: Spot, stored: dict[str, Any]) -> None:
-        environment = self._world.start
-        if spot.entry is None:
-            is_plausible = bool(re.fullmatch(_FILES[stored["kind"]], stored["path"]))
-        else:
-            shelf = self._world.translator(get_host(stored["host"])).shelf(stored["kind"])
-            is_blank = shelf and stored.get("was", "").strip() in (
-                "",
-                "\ufeff",
-                shelf.blank.strip(),
-            )
-            is_plausible = bool(shelf and is_blank and spot.path in shelf.paths)
-        if not is_plausible or environment.leaves(environment.project, spot.path):
+        origins = tuple(map(self._path, stored["from"]))
+        recorded = Recorded(stored["host"], key, origins, stored["hash"], was)
+        if not (origins and (self._world.globally or self._is_plausible(spot, recorded))):
             problem = f"this file is damaged: `{stored['path']}` cannot be a copy in this project"
             help = "repair it, or move it away to start afresh"
             raise FileError("stored_damaged", problem, Place(self.path), help)
+        return spot, recorded
+
+    def _is_plausible(self, spot: Spot, recorded: Recorded) -> bool:
+        if self._world.start.leaves(self._top, spot.path):
+            return False
+        if spot.entry is None:
+            return bool(re.fullmatch(_FILES[recorded.key.kind], self._name(spot.path)))
+        shelf = self._world.translator(get_host(recorded.host)).shelf(recorded.key.kind)
+        if shelf is None or spot.path not in shelf.paths:
+            return False
+        was = recorded.was.text if recorded.was else ""
+        return was == shelf.blank or not was.strip(BLANK + "{}[]")
+
+    def _path(self, name: str) -> str:
+        return os.path.normpath(os.path.join(self._top, name))
 
     def _stored(self, spot: Spot, recorded: Recorded) -> dict[str, Any]:
         fields = {
@@ -107,7 +105,8 @@ class Record:
             "path": self._name(spot.path),
             "entry": spot.entry,
             "hash": recorded.hash,
-            "was": recorded.was,
+            "was": recorded.was and recorded.was.text,
+            "depth": (recorded.was and recorded.was.depth) or None,
         }
         return {key: value for key, value in fields.items() if value is not None}
 

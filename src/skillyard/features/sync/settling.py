@@ -15,11 +15,15 @@ from skillyard.features.share.three_way import reconcile
 from skillyard.features.sync.copies import Copy, Spot
 from skillyard.features.sync.holdings import Key
 from skillyard.features.sync.record import Record, Recorded
+from skillyard.features.sync.slots import Empty, Entry
 from skillyard.features.sync.world import World
 from skillyard.formats.bundle import File
 from skillyard.hosts import get_host
 from skillyard.records.items import NOUNS
 from skillyard.records.skills import SKILL_FILE
+from skillyard.system.paths import relative
+
+_ORIGINS_SHOWN = 3
 
 
 class _Move(NamedTuple):
@@ -36,7 +40,7 @@ def without_copies(world: World, record: Record) -> World:
     bare = World(world.change.fork(), globally=world.globally)
     for spot, recorded in record.copies.items():
         with suppress(FileError):
-            slot = spot.slot(bare, get_host(recorded.host), recorded.key.kind)
+            slot = spot.slot(bare, get_host(recorded.host), recorded.key.kind, recorded.was)
             if slot.read([slot.main]):
                 slot.write({slot.main: None})
     return bare
@@ -99,7 +103,7 @@ class Settling:
     def _move(self, spot: Spot, key: Key, host: str) -> _Move:
         copy = self._wanted.get(spot)
         old = self._record.copies.get(spot)
-        slot = spot.slot(self._world, get_host(host), key.kind)
+        slot = spot.slot(self._world, get_host(host), key.kind, old and old.was)
         placed = {slot.main: old.hash} if old else {}
         wanted = {slot.main: copy.contents[spot]} if copy else {}
         changes, edited = reconcile(slot, placed, wanted)
@@ -109,45 +113,36 @@ class Settling:
         if not copy:
             return _Move(spot, slot, None, changes)
         new = Recorded(
-            host, key, copy.origins, copy.contents[spot].hash, self._was(spot, host, key)
+            host, key, copy.origins, copy.contents[spot].hash, self._was(spot, key, slot)
         )
         return _Move(spot, slot, new, changes)
 
-    def _was(self, spot: Spot, host: str, key: Key) -> str | None:
-        """A config goes with its last copy, unless the user had it before the first."""
-        shelf = self._world.translator(get_host(host)).shelf(key.kind) if spot.entry else None
-        if shelf is None:
+    def _was(self, spot: Spot, key: Key, slot: Folder) -> Empty | None:
+        """Each entry in a config knows this, since any may be the last to go."""
+        if not isinstance(slot, Entry):
             return None
-        neighbours = (
-            each for other, each in self._record.copies.items() if other.path == spot.path
-        )
-        if neighbour := next(neighbours, None):
-            return neighbour.was
-        text = self._world.change.read_text(spot.path)
-        is_blank = text is not None and (text == shelf.blank or not text.strip("\ufeff \t\r\n"))
-        return text if is_blank else None
+        for other, recorded in self._record.copies.items():
+            is_of_whole_file = recorded.was and not recorded.was.depth
+            if other.path == spot.path and (recorded.key.kind == key.kind or is_of_whole_file):
+                return recorded.was
+        return slot.emptiness()
 
     def _make(self, move: _Move) -> None:
-        change = self._world.change
         old = self._record.copies.pop(move.spot, None)
         if move.recorded:
             self._record.copies[move.spot] = move.recorded
-        elif old and move.changes and not any(map(os.path.lexists, old.origins)):
-            self._keep_last_copy(move, old)
+        elif old and move.changes:
+            self._keep_in_trash(move)
         move.slot.write(move.changes)
-        if old and old.was is not None and move.changes and change.read(move.spot.path) is None:
-            change.write_text(move.spot.path, old.was)
 
-    def _keep_last_copy(self, move: _Move, old: Recorded) -> None:
-        """The original may have been deleted by mistake."""
+    def _keep_in_trash(self, move: _Move) -> None:
+        """It may be the last that is left of its text, as when the original was moved onto it."""
         change = self._world.change
-        name = quote(move.spot.entry or os.path.relpath(move.spot.path, change.top), safe="")
-        folder = os.path.join(trash_folder(change.environment, change.stamp), "copies", old.host)
+        trash = os.path.join(trash_folder(change.environment, change.stamp), "copies")
+        name = "#".join(filter(None, [relative(move.spot.path, change.top), move.spot.entry]))
         file = move.slot.read([move.slot.main])[move.slot.main]
-        change.write_private(os.path.join(folder, name), file.data)
-        problem = (
-            f"the last copies of what you deleted are kept in {os.path.dirname(folder)} {KEPT_FOR}"
-        )
+        change.write_private(os.path.join(trash, quote(name, safe="")), file.data)
+        problem = f"removed copies go to {trash}, where they stay {KEPT_FOR}"
         note_once(self._notes, [Diagnostic("edit_kept", "warning", problem)])
 
 
@@ -160,5 +155,5 @@ def _action(moves: Sequence[_Move]) -> str:
 def _edited(spot: Spot, old: Recorded, *, is_wanted: bool) -> FileError:
     what = f"the {NOUNS[old.key.kind]} `{spot.entry}` here" if spot.entry else "this"
     state = "was edited" if is_wanted else "was edited, although it is no longer wanted"
-    help = f"carry what you want over to {old.origins[0]}, then delete the copy"
+    help = f"carry what you want over to {' or '.join(old.origins[:_ORIGINS_SHOWN])}, then delete the copy"
     return FileError("edit_conflict", f"{what} is a copy, and {state}", Place(spot.path), help)
