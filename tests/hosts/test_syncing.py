@@ -173,3 +173,9 @@ def test_an_installed_host_is_asked_and_leaves_nothing_behind(site, host):
         site.path(name).unlink()
     assert sync(site, host)["ok"]
     assert site.contents("/repo") == {}
+
+
+def test_a_limit_that_copilot_would_ignore_in_the_original_holds_there(site):
+    text = markdown(REVIEWER, name="reviewer", description="Reviews", disallowedTools="Write, Bash")
+    synced(site, {".claude/agents/reviewer.md": text})
+    assert delegate(site, "reviewer", host="copilot").succeeded == {"read"}

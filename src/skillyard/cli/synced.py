@@ -3,16 +3,19 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from skillyard.cli.console import Console, Line, Styled
 from skillyard.cli.reply import column_titles, first_few, help_lines, plural
 from skillyard.features.sync.syncing import Synced
-from skillyard.features.sync.table import Row
 from skillyard.hosts import get_host
 from skillyard.records.items import NOUNS
 
+if TYPE_CHECKING:
+    from skillyard.features.sync.table import Row
+
 _NAMES_SHOWN = 4
+_WORTH_SAYING = ("host_not_asked", "copy_adopted", "one_host")
 _STATE_STYLES = {"original": "", "copy": "green", "off": "yellow", "missing": "dim"}
 _HEADINGS = {"missing": "Not in", "off": "Off in", "original": "In", "copy": "In"}
 
@@ -30,25 +33,31 @@ def synced_lines(result: Synced, console: Console, *, is_done: bool) -> Iterator
     files = dict.fromkeys((verbs[step.action], step.path) for step in written)
     if files:
         yield from console.table([(Styled(verb, "green"), path) for verb, path in files])
+    if result.table:
+        if files:
+            yield ""
+        yield from _table(result.table, console)
         yield ""
-    yield from _table(result.table, console)
-    yield ""
     for remark, names in _names_by_remark(result.table).items():
         heading = Styled(f"{_HEADINGS[remark.state]} {', '.join(remark.hosts)}: ", "bold")
         yield [heading, f"{first_few(names, _NAMES_SHOWN)}: {remark.reason}"]
         yield from help_lines(remark.fix)
     counts = Counter(verb for verb, _ in files)
+    if not result.table:
+        counts.update(step.action for step in result.items if step.action not in verbs)
     tally = ", ".join(f"{count:,} {verb}" for verb, count in counts.items())
     yield f"{tally or 'Nothing to do'}."
     if result.confirmed:
         titles = ", ".join(get_host(id).title for id in result.confirmed)
         yield Styled(f"Read back from {titles}.", "green")
     for found in result.diagnostics:
-        if found.code == "host_not_asked":
-            yield Styled(f"{found.message[0].upper()}{found.message[1:]}.", "dim")
+        if found.severity == "info" and found.code in _WORTH_SAYING:
+            place = f"{found.path}: " if found.path else ""
+            yield Styled(f"note: {place}{found.message}", "dim")
+            yield from help_lines(found.help)
 
 
-def _table(rows: Sequence[Row], console: Console) -> list[Line]:
+def _table(rows: Sequence["Row"], console: Console) -> list[Line]:
     """Items of one kind that fare alike share a line."""
     table: list[Sequence[str | Styled]] = [column_titles("ITEM", *rows[0].hosts)]
     for kind, of_kind in groupby(rows, key=lambda row: row.kind):
@@ -64,7 +73,7 @@ def _table(rows: Sequence[Row], console: Console) -> list[Line]:
     return console.table(table)
 
 
-def _names_by_remark(rows: Sequence[Row]) -> dict[_Remark, list[str]]:
+def _names_by_remark(rows: Sequence["Row"]) -> dict[_Remark, list[str]]:
     remarks: dict[_Remark, list[str]] = {}
     for row in rows:
         hosts: dict[tuple[str, str, str | None], list[str]] = {}

@@ -15,6 +15,8 @@ from skillyard.system.environment import Environment
 INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 # Each host has one of these as the main instructions of a folder.
 MAIN_INSTRUCTION_FILES = (*INSTRUCTION_FILES, "copilot-instructions.md")
+# These lie in a project, and are one person's own.
+PERSONAL_FILES = ("settings.local.json", "CLAUDE.local.md")
 # A host sets these to a plugin's folder, for that plugin alone.
 PLUGIN_VARIABLES = (
     "CLAUDE_PLUGIN_ROOT",

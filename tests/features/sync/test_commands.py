@@ -60,7 +60,7 @@ def test_an_amount_is_escaped_or_the_host_goes_without(site):
     assert typed(site, "claude-code", "a b c d e f") == "Spend $5 on a b c d e f."
     assert typed(site, "copilot", "tea") == "Spend $5 on tea."
     for host in ("opencode-v1", "pi"):
-        assert "its own syntax" in reason(answer, host)
+        assert "for an argument" in reason(answer, host)
     assert not site.path(OPENCODE).exists()
 
 
@@ -78,15 +78,15 @@ def test_a_shell_block_needs_trust_and_a_host_that_runs_it(site):
     assert typed(site, "opencode-v1", "").split() == ["On", "main", "."]
     assert "!{echo main}" in site.path(GEMINI).read_text()
     assert "no shell block" in reason(answer, "pi")
-    assert "no shell block" in reason(answer, "copilot")
+    assert "no such shell block" in reason(answer, "copilot")
     assert "allowed-tools" in reason(answer, "opencode-v1")
 
 
 def test_quoted_arguments_do_not_become_code(site):
     site.write(GEMINI, 'prompt = "See !{git show {{args}}}."')
     answer = sync(site)
-    assert "as code" in reason(answer, "opencode-v1")
-    assert "as code" in reason(answer, "claude-code")
+    assert "would lose the quotes" in reason(answer, "opencode-v1")
+    assert "would lose the quotes" in reason(answer, "claude-code")
 
 
 def test_a_file_is_attached_in_each_hosts_own_way(site):
@@ -111,7 +111,7 @@ def test_a_command_goes_only_where_its_agent_does(site):
     site.write(".opencode/commands/think.md", markdown("Think.", agent="plan"))
     answer = sync(site, "opencode-v1", "claude-code", "gemini")
     assert 'agent: "looker"' in site.path(CLAUDE).read_text()
-    assert "limits of `looker`" in reason(answer, "gemini")
+    assert "limits of the agent `looker`" in reason(answer, "gemini")
     assert "lacks `plan`" in cells(answer, "command", "think")["claude-code"]["reason"]
 
 
@@ -172,3 +172,27 @@ def test_any_copy_that_is_written_gives_the_words_of_its_original(site, seed):
         count = 5 if "$5k" in template else 2 if "$2" in template else int("$" in template)
         arguments = " ".join("vwxyz"[:count])
         assert typed(site, host, arguments, name) == typed(site, "opencode-v1", arguments, name)
+
+
+def test_a_mention_of_a_secret_file_does_not_become_an_attachment(site):
+    site.write(PI, "Never open @.env here.")
+    answer = sync(site)
+    assert "`@.env` is only text" in reason(answer, "claude-code")
+    assert not site.path(OPENCODE).exists()
+
+
+def test_a_command_is_not_bound_to_a_freer_agent_of_the_same_name(site):
+    site.write(".claude/agents/r.md", markdown("Look.", name="r", description="R", tools="Read"))
+    site.write(".opencode/agents/r.md", markdown("Act.", description="R", mode="subagent"))
+    site.write(CLAUDE, markdown("Go.", context="fork", agent="r"))
+    assert "lacks `r`" in reason(sync(site), "opencode-v1")
+
+
+def test_commands_alone_keep_the_agent_that_an_earlier_run_copied(site):
+    site.write(".claude/agents/r.md", markdown("Look.", name="r", description="R", tools="Read"))
+    site.write(CLAUDE, markdown("Go.", context="fork", agent="r"))
+    sync(site, kind="command")
+    assert not site.path(OPENCODE).exists()
+    sync(site)
+    assert not sync(site, kind="command")["changed"]
+    assert site.path(OPENCODE).exists()

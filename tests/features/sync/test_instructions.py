@@ -126,3 +126,42 @@ def test_no_host_loses_a_text_or_gets_it_twice(site, seed):
     for host in hosts:
         assert [sent(site, host).count(mark) for mark in marks] == [1] * len(marks), host
     assert not sync_in_process(site.workspace(host=hosts), kinds=["instruction"]).changed
+
+
+def test_a_conflict_holds_no_other_text_up(site):
+    lay_out(
+        site, {"AGENTS.md": GUIDE, "CLAUDE.md": "Other.\n", ".claude/rules/r.md": "MARK-rule\n"}
+    )
+    sync(site, "claude-code", "opencode-v1")
+    assert "MARK-rule" in sent(site, "opencode-v1")
+
+
+def test_skipping_the_other_main_text_takes_the_import_away(site):
+    lay_out(site, {"AGENTS.md": GUIDE, "CLAUDE.md": "Other.\n"})
+    for name in ("CLAUDE.md", "AGENTS.md"):
+        site.write("skillyard.toml", f'[sync]\nskip = ["{name}"]\n')
+        assert sync(site, "claude-code", "gemini")["ok"]
+    assert "MARK-guide" not in sent(site, "claude-code")
+
+
+def test_a_joined_copy_has_no_import_left_that_would_fail(site):
+    lay_out(site, {"~/.claude/CLAUDE.md": f"{GUIDE}@more.md\n", "~/.claude/more.md": "MARK-more\n"})
+    site.write("~/.gemini/GEMINI.md", "## Gemini Added Memories\n- Likes tea\n")
+    assert sync(site, "gemini", "codex", options=["--global"])["ok"]
+    assert (sent(site, "gemini").count("MARK-more"), "failed" in sent(site, "gemini")) == (1, False)
+    assert "tea" not in sent(site, "codex")
+
+
+def test_a_text_past_codexs_limit_is_named_as_such(site):
+    site.write("CLAUDE.md", "".join(f"Rule number {number}.\n" for number in range(3_000)))
+    assert "32,768" in cells(sync(site, "codex"), "instruction", "CLAUDE.md")["codex"]["reason"]
+
+
+def test_a_page_that_is_named_like_a_skill_hides_no_folder(site):
+    lay_out(site, {"docs/AGENTS.md": GUIDE, "docs/skill.md": "A page."})
+    assert written(site, sync(site, "gemini")) == {"docs/GEMINI.md"}
+
+
+def test_a_text_that_is_not_utf_8_is_not_copied_garbled(site):
+    site.write("CLAUDE.md", "Café.\n".encode("latin-1"))
+    assert "UTF-8" in cells(sync(site, "codex"), "instruction", "CLAUDE.md")["codex"]["reason"]

@@ -1,6 +1,7 @@
 """Copies follow their originals, and leave nothing behind."""
 
 import json
+import shutil
 
 import pytest
 
@@ -18,6 +19,7 @@ CONFIGS = {
     ".gemini/settings.json": '{\r\n\t// Mine\r\n\t"mcpServers": {},\r\n\t"ui": {}\r\n}',
     ".codex/config.toml": '# Mine\r\nmodel = "x"\r\n\r\n[tui]\r\nanimations = false',
     ".pi/mcp.json": "",
+    ".opencode/opencode.jsonc": '{"instructions": [], "mcp": { }}',
 }
 
 
@@ -125,7 +127,7 @@ def test_a_broken_original_keeps_its_copies(site, name, broken):
     sync(site)
     site.write(name, broken)
     before = site.contents()
-    sync(site)
+    assert not sync(site)["ok"]
     assert site.contents() == before
 
 
@@ -255,9 +257,46 @@ def test_the_text_ends_with_what_each_host_has_and_lacks(site):
         "hook Stop     missing      original     missing",
         "",
         "In opencode-v1: command ship: it comes without `model`",
-        "Not in codex: command ship: it has no custom commands",
+        "Not in codex: command ship: the host has no custom commands",
         "Not in opencode-v1, codex: hook Stop: hooks are not translated",
         "  help: write one for that host",
         "1 copied.",
-        "Only the files were checked; not on PATH: OpenCode v1.",
+        "note: only the files were checked; not on PATH: OpenCode v1",
     ]
+
+
+@pytest.mark.parametrize("options", [[], ["--check"], ["--dry-run"]])
+def test_the_text_names_the_copies_of_the_last_original_as_they_go(site, options):
+    site.write(COMMAND, "Ship it.\n")
+    sync(site, *BOTH)
+    site.path(COMMAND).unlink()
+    assert f"removed  {COPY}" in site.run("sync", "--kind", "all", *options).stdout
+
+
+@pytest.mark.parametrize("how", ["import", "link"])
+def test_a_copy_that_its_original_now_leads_to_becomes_the_original(site, how):
+    site.write("CLAUDE.md", "Guide.\n")
+    sync(site, "claude-code", "codex")
+    site.path("CLAUDE.md").replace(site.path("AGENTS.md"))
+    if how == "link":
+        site.link("CLAUDE.md", "AGENTS.md")
+    else:
+        site.write("CLAUDE.md", "@AGENTS.md\n")
+    assert codes(sync(site, "claude-code", "codex")) == ["copy_adopted"]
+    assert site.path("AGENTS.md").read_text() == "Guide.\n"
+    assert not site.path(RECORD).exists()
+
+
+def test_a_skill_that_is_replaced_by_a_link_to_its_copy_stays(site):
+    site.skill("notes", root=".claude/skills")
+    site.write(".claude/skills/notes/more.md", "More.")
+    sync(site)
+    shutil.rmtree(site.path(".claude/skills/notes"))
+    site.link(".claude/skills/notes", "../../.agents/skills/notes")
+    assert sync(site)["ok"]
+    assert site.path(".claude/skills/notes/more.md").read_text() == "More."
+
+
+def test_a_name_that_not_every_system_can_have_gets_no_copy(site):
+    site.write("a:b/CLAUDE.md", "Guide.\n")
+    assert not sync(site)["changed"]

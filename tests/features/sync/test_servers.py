@@ -5,10 +5,15 @@ import tomllib
 
 import pytest
 
-from tests.features.sync.set_ups import cells, states, sync
+from skillyard import limits
+from tests.features.sync.set_ups import cells, lay_out, states, sync
 from tests.support.site import codes
 
 URL = "https://db.example/mcp"
+PLAIN = {"mcpServers": {"db": {"command": "db"}}}
+LOCAL = {"mcp": {"db": {"type": "local", "command": ["db"]}}}
+DB_POLICY = '[[rule]]\nmcpName = "db"\ntoolName = "drop"\ndecision = "deny"\npriority = 1\n'
+ASKS_FIRST = '[mcp_servers.db]\ncommand = "db"\ntools.drop.approval_mode = "prompt"\n'
 
 
 def in_claude(site, **entry):
@@ -57,6 +62,9 @@ def test_opencodes_reference_is_copied_as_written(site):
         {"command": "db", "env": {"DB_PASSWORD": "hunter2"}},
         {"command": "db", "env": {"API_KEY": "${API_KEY:-abcdef}"}},
         {"command": "db", "env": {"DATABASE": "postgres://me:hunter2@db.example/x"}},
+        {"command": "db", "env": {"CACHE_URL": "redis://:hunter2@db.example/0"}},
+        {"command": "db", "args": ["postgres://me:hunter2$x@db.example/x"]},
+        {"command": "db", "env": {"DB_PASSWORD": "123456"}},
         {"command": "db", "args": ["--api-key", "abcdef"]},
         {"command": "db", "args": ["--header", "Authorization: Bearer abcdef"]},
         {"type": "http", "url": URL, "headers": {"Authorization": "Bearer abcdef"}},
@@ -76,6 +84,7 @@ def test_a_literal_secret_is_never_copied_or_printed(site, entry):
     "entry",
     [
         {"command": "db", "env": {"MAX_TOKENS": "4000", "KEY_FILE": "./keys/dev", "AUTH": "none"}},
+        {"command": "db", "env": {"AUTH_MODE": "oauth", "DB": "pg://me:${PASSWORD}@db.example"}},
         {"command": "npx", "args": ["-y", "mcp-remote@0.1.29", "https://db.example/v1/sse"]},
         {"command": "docker", "args": ["run", "-e", "GITHUB_TOKEN", "ghcr.io/acme/db"]},
     ],
@@ -93,7 +102,7 @@ def test_an_ordinary_entry_is_not_taken_for_a_secret(site, entry):
         ({"command": "db", "env": {"A": "${B}"}}, "codex", "would not fill in `B`"),
         ({"command": "db", "args": ["${PORT:-80}"]}, "opencode-v1", "default of `PORT`"),
         ({"type": "sse", "url": URL}, "codex", "`sse`"),
-        ({"command": "db", "args": ["$HOME"]}, "gemini", "its own syntax"),
+        ({"command": "db", "args": ["$HOME"]}, "gemini", "for a reference"),
         ({"command": "db", "args": ["{file:notes}"]}, "opencode-v2", "`{file:}`"),
         ({"command": "db", "env": {"A": "!whoami"}}, "pi", "starts with `!`"),
     ],
@@ -115,10 +124,56 @@ def test_a_list_of_tools_travels_and_trust_does_not(site):
     assert "hold back some of its tools" in reason(answer, "opencode-v1")
 
 
-def test_a_server_whose_tools_a_rule_holds_back_stays_behind(site):
+@pytest.mark.parametrize(
+    "files",
+    [
+        {".mcp.json": PLAIN, ".claude/settings.json": {"permissions": {"deny": ["mcp__db__drop"]}}},
+        {".mcp.json": {"mcpServers": {"db": {"command": "db", "tools": ["find"]}}}},
+        {"opencode.json": {**LOCAL, "permission": {"*": "deny", "db_find": "allow"}}},
+        {"opencode.json": {**LOCAL, "permission": {"*_delete": "deny"}}},
+        {".gemini/settings.json": {**PLAIN, "tools": {"exclude": ["mcp_db_drop"]}}},
+        {".gemini/settings.json": PLAIN, ".gemini/policies/db.toml": DB_POLICY},
+        {".codex/config.toml": ASKS_FIRST},
+    ],
+)
+def test_no_copy_offers_a_tool_that_the_original_holds_back(site, files):
+    lay_out(site, files)
+    found = states(sync(site), "mcp", "db")
+    assert found["claude-code" if ".mcp.json" not in files else "opencode-v1"] == "missing"
+
+
+def test_a_check_sees_a_missing_server_without_trust(site):
     in_claude(site, command="db")
-    site.write(".claude/settings.json", {"permissions": {"deny": ["mcp__db__drop"]}})
-    assert "holds its tools back" in reason(sync(site), "codex")
+    assert not sync(site, options=["--check"])["ok"]
+
+
+def test_one_persons_settings_do_not_take_the_teams_copies_away(site):
+    in_claude(site, command="db")
+    sync(site)
+    site.write(".claude/settings.local.json", {"disabledMcpjsonServers": ["db"]})
+    assert not sync(site)["changed"]
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        (".codex/config.toml", "command", "# Mine\ncommand"),
+        ("opencode.json", '"command"', '/* Mine */ "command"'),
+    ],
+)
+def test_a_comment_in_a_copied_entry_is_an_edit(site, name, old, new):
+    in_claude(site, command="db")
+    sync(site)
+    edited = site.write(name, site.path(name).read_text().replace(old, new)).read_text()
+    in_claude(site, command="other")
+    assert "edit_conflict" in codes(sync(site))
+    assert site.path(name).read_text() == edited
+
+
+def test_too_many_servers_are_refused_quickly(site):
+    servers = {f"db{number}": {"command": "db"} for number in range(limits.SYNCED_SERVERS + 1)}
+    site.write(".mcp.json", {"mcpServers": servers})
+    assert "more than" in cells(sync(site), "mcp", "db0")["codex"]["reason"]
 
 
 def test_an_untrusted_projects_server_is_not_copied(site):
@@ -136,7 +191,7 @@ def test_a_changed_server_needs_trust_again(site):
     assert sync(site, options=())["changed"]
     in_claude(site, command="other")
     answer = sync(site, options=())
-    assert (answer["ok"], codes(answer)) == (False, ["untrusted"])
+    assert (answer["ok"], codes(answer)) == (False, ["drift"])
     assert entry_in(site, "opencode.json", "mcp")["command"] == ["db"]
 
 

@@ -41,7 +41,7 @@ def test_a_manual_skill_stays_manual_or_stays_away(site):
     answer = sync(site)
     assert not is_listed(site, "codex")
     assert "keep a skill from the model" in cells(answer, "skill", "notes")["gemini"]["reason"]
-    assert "the model could call it" in cells(answer, "skill", "notes")["opencode-v1"]["reason"]
+    assert "ignores the mark" in cells(answer, "skill", "notes")["opencode-v1"]["reason"]
 
 
 @pytest.mark.parametrize("root", [".agents/skills", ".codex/skills"])
@@ -56,4 +56,35 @@ def test_codexs_mark_reaches_claude_code(site, root):
 def test_a_skill_that_a_rule_holds_back_is_not_set_free_elsewhere(site):
     site.skill("notes", root=".opencode/skills")
     site.write("opencode.json", {"permission": {"skill": {"notes": "ask"}}})
+    assert not sync(site)["changed"]
+
+
+@pytest.mark.parametrize("parts", [{"extra": "allowed-tools: Bash\n"}, {"body": "!`touch x`"}])
+def test_a_skill_that_would_run_or_grant_something_elsewhere_needs_trust(site, parts):
+    site.skill("notes", root=".opencode/skills", **parts)
+    assert not sync(site, options=())["changed"]
+    assert sync(site)["changed"]
+
+
+def test_a_secret_in_any_of_its_files_keeps_a_skill_where_it_is(site):
+    site.skill("notes", root=".opencode/skills")
+    site.write(".opencode/skills/notes/more.md", f"ghp_{'aB3dE6gH9k' * 4}")
+    assert "more.md" in cells(sync(site), "skill", "notes")["codex"]["reason"]
+
+
+def test_two_skills_that_differ_in_a_script_are_a_conflict(site):
+    for root in (".opencode/skills", ".gemini/skills"):
+        site.skill("notes", root=root)
+        site.write(f"{root}/notes/run.sh", root)
+    assert not sync(site)["ok"]
+
+
+def test_a_host_that_would_drop_the_copy_says_why(site):
+    site.skill("notes", root=".claude/skills", description="Use when: asked")
+    assert "`: `" in cells(sync(site, "pi"), "skill", "notes")["pi"]["reason"]
+
+
+def test_a_shared_skill_can_be_skipped_too(site):
+    site.skill("notes")
+    site.write("skillyard.toml", '[sync]\nskip = ["notes"]\n')
     assert not sync(site)["changed"]

@@ -31,7 +31,10 @@ def test_a_list_of_tools_is_translated_and_grants_nothing(site):
     tools = fields_of(site, ".gemini/agents/aide.md")["tools"]
     assert tools == ["read_file", "read_many_files", "grep_search", "mcp_db_find_0"]
     reason = cells(answer, "agent", "aide")["opencode-v1"]["reason"]
-    assert reason == "it comes without `permissionMode`, the tools of MCP servers"
+    assert (
+        reason
+        == "it comes without `permissionMode`, the tools of MCP servers, subagents of its own"
+    )
 
 
 @pytest.mark.parametrize(
@@ -62,7 +65,7 @@ def test_the_most_turns_hold_only_in_some_hosts(site):
     answer = sync(site, "claude-code", "opencode-v2", "gemini", "codex")
     assert fields_of(site, ".opencode/agents/aide.md")["steps"] == 3
     assert fields_of(site, ".gemini/agents/aide.md")["max_turns"] == 3
-    assert "stop after 3 turns" in cells(answer, "agent", "aide")["codex"]["reason"]
+    assert "limit of 3 turns" in cells(answer, "agent", "aide")["codex"]["reason"]
 
 
 def test_a_copy_is_withheld_if_another_host_would_read_it_without_its_limit(site):
@@ -71,7 +74,7 @@ def test_a_copy_is_withheld_if_another_host_would_read_it_without_its_limit(site
     assert site.path(".claude/agents/aide.md").exists()
     answer = sync(site, "opencode-v2", "claude-code", "copilot")
     assert (
-        "Copilot CLI would read this copy too"
+        "Copilot CLI would read a copy too"
         in cells(answer, "agent", "aide")["claude-code"]["reason"]
     )
     assert not site.path(".claude/agents/aide.md").exists()
@@ -84,10 +87,23 @@ def test_a_host_that_would_ignore_a_copys_limit_gets_its_own(site):
     assert "web_fetch" not in fields_of(site, ".github/agents/aide.agent.md")["tools"]
 
 
-def test_a_host_that_reads_the_original_without_its_limit_is_named(site):
-    in_claude(site, disallowedTools="Bash")
+def test_a_host_that_reads_the_original_without_its_limit_gets_a_copy_that_wins(site):
+    in_claude(site, disallowedTools="Bash", maxTurns=3)
     cell = cells(sync(site), "agent", "aide")["copilot"]
-    assert (cell["state"], "shell" in cell["reason"]) == ("original", True)
+    assert (cell["state"], cell["reason"]) == ("copy", "the host ignores the limit of 3 turns")
+    assert "execute" not in fields_of(site, ".github/agents/aide.agent.md")["tools"]
+    in_claude(site, maxTurns=3)
+    assert states(sync(site), "agent", "aide")["copilot"] == "original"
+
+
+def test_one_that_only_hands_work_on_is_not_copied_without_its_tool(site):
+    site.write(".github/agents/boss.md", markdown("Lead.", description="Leads", tools="[agent]"))
+    assert not sync(site)["changed"]
+
+
+def test_a_limit_that_its_own_host_ignores_is_not_dropped_in_silence(site):
+    in_opencode(site, permissions="{bash: deny}")
+    assert "`permissions`" in cells(sync(site), "agent", "aide")["gemini"]["reason"]
 
 
 def test_a_new_limit_takes_the_copy_from_a_host_that_cannot_hold_it(site):

@@ -16,9 +16,9 @@ from collections.abc import Iterator
 
 from skillyard.cli.console import Console, Line
 from skillyard.cli.options import add_kind
-from skillyard.cli.reply import Reply
+from skillyard.cli.reply import DRY_RUN_NOTE, Reply
 from skillyard.cli.sharing import Sharing, add_sharing_options, failure
-from skillyard.features.share.records import Shared
+from skillyard.cli.synced import synced_lines
 from skillyard.features.sync.syncing import sync
 
 
@@ -40,14 +40,11 @@ def run(arguments: Namespace, console: Console) -> Reply:
         verify=arguments.verify,
         **sharing.options,
     )
-    if not result.table:
-        shared = Shared(result.changed, result.items, result.diagnostics)
-        reply = sharing.reply(shared, is_check=arguments.check)
-        return reply._replace(fields=result._asdict())
+    is_done = not (arguments.dry_run or arguments.check)
 
     def text() -> Iterator[Line]:
-        from skillyard.cli.synced import synced_lines
-
-        return synced_lines(result, console, is_done=not (arguments.dry_run or arguments.check))
+        yield from synced_lines(result, console, is_done=is_done)
+        if arguments.dry_run:
+            yield DRY_RUN_NOTE
 
     return Reply(result._asdict(), text, result.diagnostics, failure(result.diagnostics))

@@ -1,209 +1,164 @@
 """Finds the originals, plans their copies for the hosts in use, and writes that into a change."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import NamedTuple
 
+from skillyard import limits
 from skillyard.core.host import Host
-from skillyard.core.trust.consent import HOW_TO_TRUST
 from skillyard.errors import Diagnostic
 from skillyard.features.effects import note_once
 from skillyard.features.share.records import Step
+from skillyard.features.sync import doubts, withholding
 from skillyard.features.sync.holdings import Key
 from skillyard.features.sync.item_plan import ItemPlan
 from skillyard.features.sync.original_texts import OriginalText, original_texts
 from skillyard.features.sync.originals import IN_CONFLICT, Original, Originals
-from skillyard.features.sync.record import Record, Recorded
+from skillyard.features.sync.record import Record
 from skillyard.features.sync.settling import Settling, without_copies
-from skillyard.features.sync.text_plan import TextPlan, key_of
+from skillyard.features.sync.text_plan import TextPlan
 from skillyard.features.sync.texts import TextReader
 from skillyard.features.sync.world import World, hosts_with_files
-from skillyard.formats import wildcard
 from skillyard.hosts import HOSTS, get_host
 from skillyard.records.items import NOUNS, Kind
 from skillyard.records.offers import Cause
-from skillyard.system.paths import ancestors, relative
-from skillyard.system.privacy import private_files
 from skillyard.workspace import Workspace
 
 
-class Carrying:
+class Request(NamedTuple):
     """A host that is not `in_use` gets nothing new, but the copies that it has are kept up.
 
-    `skipped` are patterns for paths and names. `is_mirrored` knows the copies of shared skills.
+    `is_skipped` takes a path and a name. `is_mirrored` knows the copies of shared skills.
     """
 
+    kinds: Collection[Kind]
+    in_use: Sequence[Host]
+    is_skipped: Callable[[str, str], bool]
+    is_mirrored: Callable[[str], bool]
+    # A check writes nothing, and must see every gap.
+    needs_trust: bool
+
+
+class Carried(NamedTuple):
+    steps: list[Step]
+    items: ItemPlan
+    texts: TextPlan
+
+
+class Carrying:
     def __init__(
-        self,
-        workspace: Workspace,
-        world: World,
-        record: Record,
-        kinds: Collection[Kind],
-        in_use: Sequence[Host],
-        skipped: Sequence[str],
-        is_mirrored: Callable[[str], bool],
+        self, workspace: Workspace, world: World, record: Record, request: Request
     ) -> None:
-        self.in_use = in_use
         self._workspace = workspace
         self._world = world
         self._record = record
-        self._kinds = kinds
-        self._skipped = skipped
+        self._request = request
         self._notes = world.change.notes
         self._kept = {(each.host, each.key) for each in record.copies.values()}
-        served = {host.id for host in in_use} | {host for host, _ in self._kept}
-        self._hosts = [get_host(id) for id in HOSTS if id in served]
+        served = {host.id for host in request.in_use} | {host for host, _ in self._kept}
         read = served.union(hosts_with_files(world))
-        sources = [get_host(id) for id in HOSTS if id in read]
-        self._sources = sources
+        self._served = [get_host(id) for id in HOSTS if id in served]
+        self._sources = [get_host(id) for id in HOSTS if id in read]
         self._bare = without_copies(world, record)
-        finder = Originals(self._bare, sources, self._is_skipped, is_mirrored, self._notes)
-        self.originals = finder.of_kinds([kind for kind in kinds if kind != "instruction"])
-        self.texts: list[OriginalText] = []
-        if "instruction" in kinds:
-            self.texts = original_texts(
-                self._bare, sources, self.reader, self._is_skipped, self._notes
-            )
-        self._withhold_private()
+        self._reader = TextReader(self._bare)
 
-    @cached_property
-    def reader(self) -> TextReader:
-        return TextReader(self._bare)
+    def carry(self) -> Carried:
+        originals, written = self._public(self._originals(), self._texts())
+        texts = TextPlan(self._bare, self._served, self._reader, written, self._is_wanted)
+        items, settling = self._plan(originals, texts)
+        if untrusted := self._untrusted(originals, settling):
+            originals = [untrusted.get(each.key, each) for each in originals]
+            items, settling = self._plan(originals, texts)
+        keys = {key for key in settling.keys if key.kind in self._request.kinds}
+        self._allow_hiding(texts)
+        steps = list(settling.settle(keys - set(self._in_doubt(originals, written))))
+        return Carried(steps, items, texts)
 
-    def carry(self) -> list[Step]:
-        self._plan_texts()
-        settling = self._plan_items()
-        running = {each.key for each in self.originals if each.runs_something}
-        if untrusted := set(self._untrusted(set(settling.to_be_written(running)))):
-            self.originals = [self._held_back(each, untrusted) for each in self.originals]
-            settling = self._plan_items()
-        keys = {key for key in settling.keys if key.kind in self._kinds} - set(self._in_doubt())
-        steps = list(settling.settle(keys))
-        self._record.save()
-        self._allow_replacements()
-        return steps
+    def _originals(self) -> list[Original]:
+        request = self._request
+        finder = Originals(
+            self._bare, self._sources, request.is_skipped, request.is_mirrored, self._notes
+        )
+        kinds = [kind for kind in request.kinds if kind != "instruction"]
+        if "command" in kinds and "agent" not in kinds:
+            kinds.append("agent")  # A command may need the copy of one.
+        found = finder.of_kinds(kinds)
+        if sum(each.key.kind == "mcp" for each in found) <= limits.SYNCED_SERVERS:
+            return found
+        cause = Cause(f"there are more than {limits.SYNCED_SERVERS} servers")
+        return [e.refused(cause, is_in_doubt=True) if e.key.kind == "mcp" else e for e in found]
 
-    def _plan_texts(self) -> None:
-        self.text_plan = None
-        if self.texts:
-            self.text_plan = TextPlan(
-                self._bare, self._hosts, self.reader, self.texts, self._is_wanted
-            )
+    def _texts(self) -> list[OriginalText]:
+        if "instruction" not in self._request.kinds:
+            return []
+        is_skipped = self._request.is_skipped
+        return original_texts(self._bare, self._sources, self._reader, is_skipped, self._notes)
 
-    def _plan_items(self) -> Settling:
-        self.item_plan = ItemPlan(self._bare, self._hosts, self.originals, self._is_wanted)
-        copies = [*(self.text_plan.copies if self.text_plan else ()), *self.item_plan.copies]
-        return Settling(self._world, self._record, copies)
+    def _public(
+        self, originals: list[Original], texts: list[OriginalText]
+    ) -> tuple[list[Original], list[OriginalText]]:
+        """The same, with a refusal for each that is private. Git is asked once."""
+        paths = [each.path for each in originals if each.meaning]
+        paths += [text.path for text, refusal in texts if not refusal]
+        causes = dict(withholding.private_among(paths, self._world.start))
+        return (
+            [e.refused(causes[e.path]) if e.meaning and e.path in causes else e for e in originals],
+            [OriginalText(text, refusal or causes.get(text.path)) for text, refusal in texts],
+        )
+
+    def _plan(self, originals: Sequence[Original], texts: TextPlan) -> tuple[ItemPlan, Settling]:
+        items = ItemPlan(self._bare, self._served, originals, self._is_wanted)
+        return items, Settling(self._world, self._record, [*texts.copies, *items.copies])
 
     def _is_wanted(self, host: Host, key: Key) -> bool:
-        return host in self.in_use or (host.id, key) in self._kept
+        is_asked_for = host in self._request.in_use and key.kind in self._request.kinds
+        return is_asked_for or (host.id, key) in self._kept
 
-    def _is_skipped(self, path: str, name: str) -> bool:
-        top = self._world.change.top
-        # A folder's name stands for all that is in it.
-        paths = [relative(step, top) for step in ancestors(path, top)[:-1]]
-        patterns = (pattern.removeprefix("./").rstrip("/") for pattern in self._skipped)
-        return any(wildcard.matches(each, text) for each in patterns for text in (name, *paths))
+    def _untrusted(self, originals: Sequence[Original], settling: Settling) -> dict[Key, Original]:
+        """Only new text needs trust, since a copy of a server ends the trust that it came by."""
+        if not self._request.needs_trust:
+            return {}
+        environment = self._world.environment
+        planned = (each for each in originals if each.key in settling.keys)
+        running = {e.key: e for e in planned if withholding.runs_something(e, environment)}
+        new = [running[key] for key in dict.fromkeys(settling.to_be_written(running))]
+        return {
+            original.key: original.refused(cause, is_in_doubt=True)
+            for original, cause in withholding.untrusted_among(new, self._workspace)
+        }
 
-    def _withhold_private(self) -> None:
-        """What git ignores stays where it is, and so does what a link brings in from outside."""
-        paths = [each.path for each in self.originals if each.meaning]
-        paths += [text.path for text, refusal in self.texts if not refusal]
-        refusals = dict(self._private(paths))
-        self.originals = [
-            each.refused(refusals[each.path]) if each.meaning and each.path in refusals else each
-            for each in self.originals
-        ]
-        self.texts = [
-            each._replace(refusal=each.refusal or refusals.get(each.text.path))
-            for each in self.texts
-        ]
-
-    def _private(self, paths: Iterable[str]) -> Iterator[tuple[str, Cause]]:
-        environment = self._world.start
-        inside = {}
-        for path in paths:
-            if environment.leaves(environment.project_folder_of(path), path):
-                yield path, Cause("it lies outside the project, through a link")
-            else:
-                inside[path] = os.path.realpath(path)
-        folders: dict[str, list[str]] = {}
-        for real in set(inside.values()):
-            folders.setdefault(os.path.dirname(real), []).append(real)
-        reasons = private_files(folders, None, environment)
-        for path, real in inside.items():
-            if real in reasons:
-                yield path, Cause(f"it is private: {reasons[real]}")
-
-    def _untrusted(self, keys: Collection[Key]) -> Iterator[Key]:
-        """A copy would run in hosts that ask nobody. The user's own set-up needs no trust."""
-        if self._world.globally:
-            return
-        trusts = {}
-        for original in self.originals:
-            if original.key in keys:
-                host = original.host.id
-                if host not in trusts:
-                    trusts[host] = self._workspace.as_host(host).trust
-                if not trusts[host].obtain_for(original.path):
-                    yield original.key
-
-    def _held_back(self, original: Original, untrusted: Collection[Key]) -> Original:
-        if original.key not in untrusted:
-            return original
-        help = HOW_TO_TRUST.replace("skillyard trust", f"skillyard trust --host {original.host.id}")
-        kind, name = original.key
-        is_stale = any(key == original.key for _, key in self._kept)
-        if is_stale:
-            problem = (
-                f"the copies of the {NOUNS[kind]} `{name}` are out of date, and it is not trusted"
-            )
-            self._notes.append(Diagnostic("untrusted", "error", problem, original.path, help=help))
-        cause = Cause("it runs or reaches something, and the project is not trusted", help=help)
-        return original.refused(cause, is_in_doubt=True)
-
-    def _in_doubt(self) -> Iterator[Key]:
-        """An original that is merely out of reach must not take its copies away."""
-        yield from (each.key for each in self.originals if each.is_in_doubt)
-        for text, refusal in self.texts:
-            if refusal == IN_CONFLICT:
-                yield key_of(self.reader.reach(text))
-        known = {each.key for each in self.originals}
+    def _in_doubt(
+        self, originals: Sequence[Original], texts: Sequence[OriginalText]
+    ) -> Iterator[Key]:
+        """The items whose copies stay as they are. Each is reported, since those may be stale."""
+        by_key = {each.key: each for each in originals}
+        in_conflict = {text.path for text, refusal in texts if refusal == IN_CONFLICT}
         by_item = {(each.host, each.key): each for each in self._record.copies.values()}
-        for (host, key), recorded in by_item.items():
-            fault = self._bare.holdings(get_host(host)).stopped
-            if not fault and key not in known:
-                fault = self._fault_at_origin(recorded)
-            if fault and key.kind in self._kinds:
+        for (_, key), recorded in by_item.items():
+            if key.kind not in self._request.kinds:
+                continue
+            original = by_key.get(key)
+            fault = doubts.stopped_host(recorded, self._bare)
+            if original is None:
+                fault = fault or doubts.fault_behind(recorded, self._bare, self._sources)
+            elif original.is_in_doubt and original.refusal != IN_CONFLICT:
+                fault = _as_fault(original)
+            if fault:
                 problem = f"{fault.message}; the copies that depend on this stay as they are"
                 note_once(self._notes, [fault._replace(severity="error", message=problem)])
+            is_contested = not in_conflict.isdisjoint(recorded.origins)
+            if fault or is_contested or (original and original.is_in_doubt):
                 yield key
 
-    def _fault_at_origin(self, recorded: Recorded) -> Diagnostic | None:
-        for origin in recorded.origins:
-            for path in ancestors(origin, self._world.change.top):
-                if os.path.islink(path) and not os.path.exists(path):
-                    return Diagnostic("unreadable", "error", "this link leads nowhere", path)
-            for host in self._sources:
-                view = self._bare.view(host)
-                faults = [*view.reader.dropped, *view.reader.unread, *view.instructions.notes]
-                if recorded.key.kind in ("skill", "command") and not view.reader.fatal:
-                    faults += view.local_registry.problems
-                own = [each for each in faults if each.path == origin and each.severity == "error"]
-                if self._bare.translator(host).owns(origin) and os.path.lexists(origin):
-                    own += view.reader.fatal
-                if own:
-                    return own[0]
-        return None
+    def _allow_hiding(self, texts: TextPlan) -> None:
+        """A new file may hide an original that it repeats, and an import may leave."""
+        old = [each for each in self._record.copies.values() if each.key.kind == "instruction"]
+        for origins in (*(each.origins for each in old), *(copy.origins for copy in texts.copies)):
+            self._world.change.leaving.update(map(os.path.realpath, origins))
 
-    def _allow_replacements(self) -> None:
-        """A new file may hide an original from a host, if it holds that text itself."""
-        if not self.text_plan:
-            return
-        after = self.text_plan.world
-        copied = [spot for copy in self.text_plan.copies for spot in copy.contents]
-        texts = (after.change.read_text(spot.path) or "" for spot in copied if not spot.entry)
-        whole = "\n".join(texts)
-        for text, _ in self.texts:
-            if text.body.strip() in whole:
-                self._world.change.leaving.add(os.path.realpath(text.path))
+
+def _as_fault(original: Original) -> Diagnostic:
+    assert original.refusal
+    kind, name = original.key
+    problem = f"the {NOUNS[kind]} `{name}` is not carried: {original.refusal.reason}"
+    return Diagnostic("drift", "error", problem, original.path, help=original.refusal.help)

@@ -10,6 +10,7 @@ from skillyard.features.share.originals import SkillFolders
 from skillyard.features.sync.copies import Copy, Spot, cause_of
 from skillyard.features.sync.holdings import Held, Key
 from skillyard.features.sync.originals import Original
+from skillyard.features.sync.shortfalls import Shortfall, lacking_in, shortfall
 from skillyard.features.sync.world import World
 from skillyard.records.offers import Cause
 from skillyard.records.portable import (
@@ -17,11 +18,8 @@ from skillyard.records.portable import (
     PortableAgent,
     PortableCommand,
     PortableSkill,
-    lost_restriction,
 )
 from skillyard.records.translating import UntranslatableError
-
-_MISREAD = "it would read a part of the text as its own syntax"
 
 
 class _Harm(NamedTuple):
@@ -45,33 +43,33 @@ class ItemPlan:
         self.base = base
         self._hosts = hosts
         # A command may name a subagent, and yields to a skill of its name.
-        self._originals = sorted(originals, key=lambda each: each.key.kind == "command")
+        self.originals = sorted(originals, key=lambda each: each.key.kind == "command")
         self._is_wanted = is_wanted
         # Why a copy does not do, whichever host it is written for.
         self._failures: dict[Hashable, Cause] = {}
         self._skills: dict[Key, PortableSkill] = {}
         self._draft()
         while harms := list(self._harms()) or list(self._unloaded()):
-            self._failures.update({harm.copy.identity: harm.cause for harm in harms})
+            for harm in harms:
+                self._failures.setdefault(harm.copy.identity, harm.cause)
             self._draft()
 
     def remark(self, host: Host, original: Original) -> Cause | None:
         """How the item that a host has falls short of the original."""
         meaning = original.meaning
-        held = next(iter(self.world.holdings(host).registered(original.key)), None)
+        holdings = self.world.holdings(host)
+        held = next(iter(holdings.registered(original.key)), None)
         if not (meaning and held) or (host, held.path) == (original.host, original.held.path):
             return None
-        copy = self._copy_behind(held)
-        if shortfall := self._shortfall(self.world, host, held, meaning):
-            gap = self.gaps.get((host, original.key))
-            return Cause(gap.reason if gap else shortfall)
-        if not copy:
+        if found := shortfall(holdings, held, meaning):
+            if found.is_restriction:
+                return Cause(f"the host ignores {found.words}")
+            return self.gaps.get((host, original.key)) or Cause(found.words)
+        if not self.copy_behind(held):
             return None
-        lacks = [f"`{field}`" for field in meaning.left_out]
-        reading = self.world.holdings(host).meaning(held)
-        if isinstance(meaning, PortableAgent) and isinstance(reading, PortableAgent):
-            lacks += _lost_tools(reading, meaning)
-        return Cause(f"it comes without {', '.join(lacks)}") if lacks else None
+        left_out = lacking_in(holdings.meaning(held), meaning)
+        remarks = [left_out, holdings.translator.caveat(meaning)]
+        return Cause("; ".join(filter(None, remarks))) if any(remarks) else None
 
     def _draft(self) -> None:
         self.world = self.base.fork()
@@ -81,7 +79,7 @@ class ItemPlan:
         for host in self._hosts:
             # One view serves the whole batch, since no copy changes what the host lacks of another.
             before = self.world.fork()
-            for original in self._originals:
+            for original in self.originals:
                 if self._is_lacking(before, host, original):
                     self._serve(before, host, original)
 
@@ -89,12 +87,16 @@ class ItemPlan:
         holdings = world.holdings(host)
         if not (original.meaning and self._is_wanted(host, original.key)) or holdings.stopped:
             return False
-        held = next(iter(holdings.registered(original.key)), None)
+        held = next(iter(holdings.get(original.key)), None)
         if held is None:
             return True
-        # It may read the copy for another host, and make less of it than of one of its own.
-        is_copy = self._copy_behind(held) is not None
-        return is_copy and bool(self._shortfall(world, host, held, original.meaning))
+        if held.is_lost:
+            # A file of its own that it drops is in the way, and that fault is the one to mend.
+            return not holdings.translator.owns(held.path)
+        # It may read another host's file, and make less of it than of a copy of its own.
+        is_copy = self.copy_behind(held) is not None
+        is_foreign = original.key.kind == "agent" and not holdings.translator.owns(held.path)
+        return (is_copy or is_foreign) and bool(shortfall(holdings, held, original.meaning))
 
     def _serve(self, before: World, host: Host, original: Original) -> None:
         key = original.key
@@ -128,15 +130,22 @@ class ItemPlan:
         if isinstance(meaning, PortableSkill):
             return self._with_files(original, meaning)
         if isinstance(meaning, PortableCommand) and meaning.subagent:
-            key = Key.of("agent", meaning.subagent)
-            held = before.holdings(host).registered(key)
-            is_copied = any((copy.host, copy.key) == (host, key) for copy in self.copies)
-            if not (held or is_copied):
-                raise UntranslatableError(
-                    f"it lacks `{meaning.subagent}`, the agent that runs this"
-                )
-            return meaning._replace(subagent=held[0].item.id if held else key.name)
+            return meaning._replace(subagent=self._same_agent(before, host, meaning.subagent))
+        if isinstance(meaning, PortableAgent) and meaning.abilities == {"delegate"}:
+            raise UntranslatableError("it only hands work on, which a limited copy may not")
         return meaning
+
+    def _same_agent(self, before: World, host: Host, name: str) -> str:
+        """What the host calls this subagent, if it has it with all of its limits."""
+        key = Key.of("agent", name)
+        if any((copy.host, copy.key) == (host, key) for copy in self.copies):
+            return key.name
+        holdings = before.holdings(host)
+        meaning = next((each.meaning for each in self.originals if each.key == key), None)
+        for held in holdings.registered(key):
+            if meaning and not shortfall(holdings, held, meaning):
+                return held.item.id
+        raise UntranslatableError(f"the host lacks `{name}`, the agent that runs this")
 
     def _with_files(self, original: Original, skill: PortableSkill) -> PortableSkill:
         if original.key not in self._skills:
@@ -148,7 +157,7 @@ class ItemPlan:
     def _folders(self) -> dict[str, SkillFolders]:
         """Git is then asked once for each folder of skills."""
         names: dict[str, list[str]] = {}
-        for original in self._originals:
+        for original in self.originals:
             if isinstance(original.meaning, PortableSkill):
                 folder, name = os.path.split(os.path.dirname(original.path))
                 names.setdefault(folder, []).append(name)
@@ -160,56 +169,54 @@ class ItemPlan:
 
     def _harms(self) -> Iterator[_Harm]:
         for host in self._hosts if self.copies else ():
-            for original in self._originals:
+            for original in self.originals:
                 yield from self._harms_to(host, original)
 
     def _harms_to(self, host: Host, original: Original) -> Iterator[_Harm]:
         key = original.key
         had = self.base.holdings(host).registered(key)
         has = self.world.holdings(host).registered(key)
-        copies = list(filter(None, map(self._copy_behind, has)))
+        copies = list(filter(None, map(self.copy_behind, has)))
         if had and not has:
             yield from self._hiders(host, original)
         elif copies and len(has) > max(len(had), 1):
             yield _Harm(copies[-1], Cause(f"{host.title} would then have it twice"))
         elif copies and original.meaning:
-            is_own = copies[0].host == host
-            if reason := self._misreading(host, original.meaning, has[0], had, is_own=is_own):
-                too = "" if is_own else f"{host.title} would read this copy too, and "
-                yield _Harm(copies[0], Cause(too + reason))
+            copy = copies[0]
+            found = shortfall(self.world.holdings(host), has[0], original.meaning)
+            if found and self._is_harm(found, host, original, is_own=copy.host == host):
+                yield _Harm(copy, _cause(found, None if copy.host == host else host))
+
+    def _is_harm(self, found: Shortfall, host: Host, original: Original, *, is_own: bool) -> bool:
+        assert original.meaning
+        base = self.base.holdings(host)
+        had = next(iter(base.registered(original.key)), None)
+        if had is None:
+            # A host may make less of a copy that is not for it, if no restriction is lost.
+            return is_own or found.is_restriction
+        before = shortfall(base, had, original.meaning)
+        if is_own:
+            return found == before or not found.is_restriction  # The copy mends nothing.
+        return found != before
 
     def _unloaded(self) -> Iterator[_Harm]:
         """Asked last, since a harmful copy may be what keeps another from loading."""
         for copy in self.copies:
             has = self.world.holdings(copy.host).registered(copy.key)
-            if copy not in map(self._copy_behind, has):
-                yield _Harm(copy, self._why_not_loaded(copy.host, copy.key))
+            if copy not in map(self.copy_behind, has):
+                yield _Harm(copy, self._why_not_loaded(copy))
 
-    def _misreading(
-        self, host: Host, meaning: Portable, held: Held, had: Sequence[Held], *, is_own: bool
-    ) -> str | None:
-        """A host may make less of a copy that is not for it, if it loses no restriction or item."""
-        shortfall = self._shortfall(self.world, host, held, meaning)
-        if had and shortfall == self._shortfall(self.base, host, had[0], meaning):
-            return None
-        return shortfall if is_own or had or shortfall != _MISREAD else None
-
-    def _shortfall(self, world: World, host: Host, held: Held, meaning: Portable) -> str | None:
-        try:
-            reading = world.holdings(host).meaning(held)
-        except UntranslatableError as error:
-            return error.message
-        if lost := lost_restriction(reading, meaning):
-            return lost
-        return _MISREAD if reading.gist != meaning.gist else None
-
-    def _why_not_loaded(self, host: Host, key: Key) -> Cause:
-        holdings = self.world.holdings(host)
+    def _why_not_loaded(self, copy: Copy) -> Cause:
+        holdings = self.world.holdings(copy.host)
         if holdings.stopped:
-            return Cause(f"it would not start with a copy: {holdings.stopped.message}")
-        causes = (held.item.offer.cause for held in holdings.get(key) if self._copy_behind(held))
-        cause = next(filter(None, causes), Cause("it has another use for this name"))
-        return Cause(f"it would not load a copy: {cause.reason}")
+            return Cause(f"the host would not start with a copy: {holdings.stopped.message}")
+        lost = (held.item.offer.cause for held in holdings.get(copy.key) if self.copy_behind(held))
+        reasons = [cause.reason for cause in lost if cause]
+        if copy.key.kind in ("skill", "command"):
+            problems = holdings.view.local_registry.problems
+            reasons += (each.message for each in problems if Spot(each.path or "") in copy.contents)
+        reason = next(iter(reasons), "it has another use for this name")
+        return Cause(f"the host would not load a copy: {reason}")
 
     def _hiders(self, host: Host, original: Original) -> Iterator[_Harm]:
         """The copies without which the host keeps this item."""
@@ -228,14 +235,13 @@ class ItemPlan:
                 return
         yield from (_Harm(copy, cause) for copy in self.copies)
 
-    def _copy_behind(self, held: Held) -> Copy | None:
+    def copy_behind(self, held: Held) -> Copy | None:
         entry = held.item.id if held.item.kind == "mcp" else None
         return self._by_spot.get(Spot(held.path, entry))
 
 
-def _lost_tools(reading: PortableAgent, original: PortableAgent) -> list[str]:
-    lost = original.abilities - reading.abilities - {"delegate"}
-    words = [f"the {ability} tool" for ability in sorted(lost - {"other"})]
-    if "other" in lost or original.server_tools - reading.server_tools:
-        words.append("the tools of MCP servers")
-    return words
+def _cause(found: Shortfall, other_reader: Host | None) -> Cause:
+    if other_reader is None:
+        return Cause(f"a copy would lose {found.words}" if found.is_restriction else found.words)
+    how = f"and ignore {found.words}" if found.is_restriction else "and misread it"
+    return Cause(f"{other_reader.title} would read a copy too, {how}")

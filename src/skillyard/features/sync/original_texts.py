@@ -82,7 +82,7 @@ def _written(world: World, hosts: Sequence[Host], reader: TextReader) -> Iterato
 
 
 def _fault(text: PortableText) -> Cause | None:
-    if "\0" in text.body:
+    if "\0" in text.body or "\ufffd" in text.body:
         return Cause("it is not UTF-8", help="save it as UTF-8")
     if any("!" in pattern for pattern in text.patterns):
         return Cause("no other host has patterns that leave paths out")
@@ -90,8 +90,8 @@ def _fault(text: PortableText) -> Cause | None:
 
 
 def _order(original: OriginalText) -> tuple[int, str]:
-    names = [*MAIN_INSTRUCTION_FILES, os.path.basename(original.text.path)]
-    return names.index(names[-1]), original.text.path
+    ranks = {name: rank for rank, name in enumerate(MAIN_INSTRUCTION_FILES)}
+    return ranks.get(os.path.basename(original.text.path), len(ranks)), original.text.path
 
 
 def _is_main(text: PortableText, *, globally: bool) -> bool:
@@ -107,7 +107,7 @@ def _settle(
     """Why some of one folder's main texts are not carried."""
     rivals = []
     for text in mains:
-        if base := next((other for other in mains if _adds_to(text, other)), None):
+        if base := next((other for other in mains if adds_to(text, other)), None):
             name = os.path.basename(base.path)
             yield (
                 text,
@@ -123,7 +123,7 @@ def _settle(
         yield from ((text, IN_CONFLICT) for text in rivals)
 
 
-def _adds_to(text: PortableText, other: PortableText) -> bool:
+def adds_to(text: PortableText, other: PortableText) -> bool:
     name = os.path.basename(other.path)
     refers = name != os.path.basename(text.path) and name in text.body
     return imports(text, other) or (refers and len(text.body) < len(other.body) / 2)

@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from skillyard.core.host import Host
 from skillyard.errors import Diagnostic, Place
+from skillyard.features.share.originals import SkillFolders
 from skillyard.features.sync.holdings import Held, Key
 from skillyard.features.sync.secrets import literal_secret
 from skillyard.features.sync.world import World
+from skillyard.formats.bundle import hashes
 from skillyard.records.items import NOUNS, Kind
 from skillyard.records.offers import Cause
-from skillyard.records.portable import Portable, PortableCommand, PortableServer, lost_restriction
+from skillyard.records.portable import Portable, PortableServer, lost_restriction
 from skillyard.records.rules import Agent
 from skillyard.records.skills import SKILL_FILE
 from skillyard.records.translating import UntranslatableError
@@ -48,12 +50,6 @@ class Original(NamedTuple):
         if self.key.kind != "command":
             return self.key.name
         return "/".join(Key.of("command", step).name for step in self._steps)
-
-    @property
-    def runs_something(self) -> bool:
-        if isinstance(self.meaning, PortableCommand):
-            return bool(self.meaning.blocks)
-        return isinstance(self.meaning, PortableServer)
 
     @property
     def _steps(self) -> list[str]:
@@ -107,9 +103,7 @@ class Originals:
         candidates = sorted(map(self._read_file, files), key=self._preference)
         first, *others = [each for each in candidates if each.refusal != SKIPPED] or candidates
         rivals = [other for other in others if _is_rival(other) and _is_rival(first)]
-        if first.key.kind in _NOT_TRANSLATED or not rivals:
-            return first
-        if not first.meaning:
+        if not (first.meaning and rivals):
             return first
         if refused := next((rival for rival in rivals if not rival.meaning), None):
             return self._conflict(first, refused)
@@ -131,7 +125,7 @@ class Originals:
         usable = [each for each in readings if not _why_unusable(each.held)]
         if not usable:
             is_broken = first.held.item.offer.lost == "dropped"
-            return first.refused(_why_unusable(first.held) or SKIPPED, is_in_doubt=is_broken)
+            return first._replace(refusal=_why_unusable(first.held), is_in_doubt=is_broken)
         read = list(map(self._read, usable))
         return next((each for each in read if each.refusal), None) or _strictest(read) or read[0]
 
@@ -155,11 +149,11 @@ class Originals:
         assert one.meaning and other.meaning
         if one.key.kind != "skill":
             return one.meaning.gist != other.meaning.gist
-        return len(set(map(self._skill_hash, (one, other)))) > 1
+        return self._hashes(one) != self._hashes(other)
 
-    def _skill_hash(self, original: Original) -> str | None:
-        file = self._world.change.read(original.path)
-        return file and file.hash
+    def _hashes(self, skill: Original) -> dict[str, str]:
+        folder, name = os.path.split(os.path.dirname(skill.path))
+        return hashes(SkillFolders(folder, [name], self._world.change.environment, []).files(name))
 
     def _conflict(self, one: Original, other: Original) -> Original:
         problem = f"the {NOUNS[one.key.kind]} `{one.key.name}` differs from {other.held.item.place}"

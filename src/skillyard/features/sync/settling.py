@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -76,7 +77,7 @@ class Settling:
             if key in keys:
                 yield from self._settle_one(key, host, spots)
 
-    @property
+    @cached_property
     def keys(self) -> set[Key]:
         return {key for key, _ in self._spots}
 
@@ -155,5 +156,6 @@ def _action(moves: Sequence[_Move]) -> str:
 def _edited(spot: Spot, old: Recorded, *, is_wanted: bool) -> FileError:
     what = f"the {NOUNS[old.key.kind]} `{spot.entry}` here" if spot.entry else "this"
     state = "was edited" if is_wanted else "was edited, although it is no longer wanted"
-    help = f"carry what you want over to {' or '.join(old.origins[:_ORIGINS_SHOWN])}, then delete the copy"
+    originals = " or ".join(old.origins[:_ORIGINS_SHOWN])
+    help = f"carry what you want over to {originals}, then delete the copy"
     return FileError("edit_conflict", f"{what} is a copy, and {state}", Place(spot.path), help)

@@ -17,11 +17,12 @@ from skillyard.features.switch.ledger import Ledger
 from skillyard.features.sync.record import Record
 from skillyard.features.sync.world import World, hosts_with_files
 from skillyard.features.writing import changing, hosts_to_protect
+from skillyard.formats import wildcard
 from skillyard.hosts import CHECKED_HOSTS, HOSTS
 from skillyard.hosts.folders import copy_folders
 from skillyard.records.items import NOUNS, Kind
 from skillyard.records.progress import Progress, no_progress
-from skillyard.system.paths import is_within
+from skillyard.system.paths import ancestors, is_within, relative
 from skillyard.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -106,10 +107,16 @@ class _Sync:
     def run(self, *, verify: bool) -> Synced:
         change = self._change
         options = self._options
+        if self._record.copies:
+            from skillyard.features.sync.doubts import release_adopted
+
+            change.notes += release_adopted(self._world, self._record)
         steps = self._mirror_skills()
         table: list[Row] = []
-        if self._kinds or self._copied_skills:
-            steps += self._carry(table)
+        if self._kinds or any(each.key.kind == "skill" for each in self._record.copies.values()):
+            carried, table = self._carry()
+            steps += carried
+        self._record.save()
         previewed = preview(change, [*self._in_use, *hosts_to_protect(self._workspace)])
         confirmed: list[str] = []
         if change.edits and not options.dry_run:
@@ -145,12 +152,6 @@ class _Sync:
             if not self._kinds or copies.host in ids or Mirror.is_kept(copies):
                 yield Mirror(self._workspace, ledger, copies, locked, self._options)
 
-    @property
-    def _copied_skills(self) -> set[str]:
-        """Those whose original is not in the shared folder."""
-        keys = (recorded.key for recorded in self._record.copies.values())
-        return {key.name for key in keys if key.kind == "skill"}
-
     def _mirror_skills(self) -> list[Step]:
         if self._kinds and "skill" not in self._kinds:
             return []
@@ -159,32 +160,46 @@ class _Sync:
         ours = {
             path.removeprefix(shared).split(os.sep)[1] for path in paths if is_within(path, shared)
         }
+        if self._skipped:
+            names = self._world.start.files.names(shared)
+            ours.update(
+                name for name in names if self._is_skipped(os.path.join(shared, name), name)
+            )
         return [step for mirror in self._mirrors for step in mirror.sync(apart_from=ours)]
+
+    def _is_skipped(self, path: str, name: str) -> bool:
+        if not self._skipped:
+            return False
+        top = self._change.top
+        # A folder's name stands for all that is in it.
+        paths = [relative(step, top) for step in ancestors(path, top)[:-1]]
+        patterns = (pattern.removeprefix("./").rstrip("/") for pattern in self._skipped)
+        return any(wildcard.matches(each, text) for each in patterns for text in (name, *paths))
 
     def _is_mirrored(self, path: str) -> bool:
         return any(mirror.holds(path) for mirror in self._mirrors)
 
-    def _carry(self, table: "list[Row]") -> list[Step]:
-        from skillyard.features.sync.carrying import Carrying
+    def _carry(self) -> "tuple[list[Step], list[Row]]":
+        from skillyard.features.sync.carrying import Carrying, Request
         from skillyard.features.sync.table import Table
 
-        carrying = Carrying(
-            self._workspace,
-            self._world,
-            self._record,
-            self._kinds or ["skill"],
-            self._in_use,
-            self._skipped,
-            self._is_mirrored,
-        )
-        steps = carrying.carry()
-        if self._kinds:
-            table += Table(carrying, self._world, self._is_mirrored).rows()
-        if self._options.is_check:
-            self._change.notes += (_drift(s) for s in steps if s.action in ("copied", "removed"))
-        return steps
+        options = self._options
+        needs_trust = not (options.globally or options.is_check)
+        kinds = self._kinds or ["skill"]
+        request = Request(kinds, self._in_use, self._is_skipped, self._is_mirrored, needs_trust)
+        carried = Carrying(self._workspace, self._world, self._record, request).carry()
+        if options.is_check:
+            self._change.notes += filter(None, map(_drift, carried.steps))
+        if len(self._in_use) == 1:
+            problem = f"only {self._in_use[0].title} is in use"
+            help = "name others with --host, or under `hosts` in skillyard.toml"
+            self._change.notes.append(Diagnostic("one_host", "info", problem, help=help))
+        return carried.steps, Table(carried, self._world, request).rows() if self._kinds else []
 
 
-def _drift(step: Step) -> Diagnostic:
-    problem = f"the copy of `{step.name}` is out of date"
+def _drift(step: Step) -> Diagnostic | None:
+    problems = {"copied": "is missing or out of date", "removed": "is no longer wanted"}
+    if step.action not in problems:
+        return None
+    problem = f"this copy {problems[step.action]}"
     return Diagnostic("drift", "error", problem, step.path, help="run `sync` without --check")

@@ -35,22 +35,22 @@ class TextPlan:
         self.copies: list[Copy] = []
         self.gaps: dict[tuple[Host, Reach], Cause] = {}
         self._hosts = hosts
-        self._reader = reader
-        self._originals = originals
+        self.reader = reader
+        self.originals = originals
         self._is_wanted = is_wanted
         # A host that imports nothing needs the file that most others read, so it goes first.
         for host in sorted(hosts, key=lambda host: not base.translator(host).folder_files):
-            if not base.view(host).reader.fatal:
+            if originals and not base.view(host).reader.fatal:
                 self._serve(host)
 
     def times(self, world: World, host: Host, text: PortableText) -> int:
-        return self._reader.received(world, host).times(text, self._reader.reach(text))
+        return self.reader.received(world, host).times(text, self.reader.reach(text))
 
     def _serve(self, host: Host) -> None:
         lacking: dict[Reach, list[PortableText]] = {}
         present: dict[Reach, list[PortableText]] = {}
-        for text, refusal in self._originals:
-            reach = self._reader.reach(text)
+        for text, refusal in self.originals:
+            reach = self.reader.reach(text)
             if not refusal and self._is_wanted(host, key_of(reach)):
                 group = present if self.times(self.world, host, text) else lacking
                 group.setdefault(reach, []).append(text)
@@ -61,9 +61,9 @@ class TextPlan:
         chosen = {reach: next(each, None) for reach, each in options.items()}
         while copies := {reach: copy for reach, copy in chosen.items() if copy}:
             trial = self.world.fork()
-            failures = dict(_put_all(copies, trial)) or dict(
-                self._harms(trial, host, lacking, copies)
-            )
+            failures = dict(_put_all(copies, trial))
+            if not failures:
+                failures = dict(self._harms(trial, host, lacking, copies))
             if not failures:
                 self.world = trial
                 self.copies += copies.values()
@@ -84,7 +84,8 @@ class TextPlan:
         outer = [text for text in distinct if not any(imports(each, text) for each in distinct)]
         choices = [outer, distinct] if outer and outer != distinct else [distinct]
         translator = self.world.translator(host)
-        origins = [text.path for text in lacking]
+        # A copy may have to repeat the texts that it hides.
+        origins = [text.path for text in (*lacking, *(present if translator.folder_files else ()))]
         try:
             ways: Iterator[Way | None] = chain.from_iterable(
                 zip_longest(*(translator.ways_to_send(texts, present) for texts in choices))
@@ -102,12 +103,12 @@ class TextPlan:
         copies: dict[Reach, Copy],
     ) -> Iterator[tuple[Reach, Cause]]:
         for host in self._hosts:
-            for text, _ in self._originals:
-                reach = self._reader.reach(text)
+            for text, _ in self.originals:
+                reach = self.reader.reach(text)
                 before = self.times(self.world, host, text)
                 after = self.times(trial, host, text)
                 if host == served and not after and reach in copies and text in lacking[reach]:
-                    yield reach, Cause(f"it would not get all of {text.path} from a copy")
+                    yield reach, _why_incomplete(trial, host)
                     continue
                 if after > max(before, 1):
                     cause = Cause(f"{host.title} would then get {text.path} twice")
@@ -126,6 +127,13 @@ def _put_all(copies: dict[Reach, Copy], world: World) -> Iterator[tuple[Reach, C
             copy.put(world)
         except UntranslatableError as error:
             yield reach, cause_of(error)
+
+
+def _why_incomplete(world: World, host: Host) -> Cause:
+    notes = world.view(host).instructions.notes
+    if cut := next((note for note in notes if note.code == "body_cut"), None):
+        return Cause(f"all of the text does not fit: {cut.message}", help=cut.help)
+    return Cause("the host would not get all of the text from a copy")
 
 
 def _is_part_of_another(text: PortableText, texts: Sequence[PortableText]) -> bool:

@@ -4,7 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from skillyard.core.host import Host
@@ -13,6 +13,7 @@ from skillyard.core.later import folders_below, read_later
 from skillyard.features.sync.world import World
 from skillyard.formats.urls import is_url
 from skillyard.hosts.folders import INSTRUCTION_FILES
+from skillyard.hosts.shared.translating.instructions import OVERRIDE_FILE, globs_of
 from skillyard.records.instructions import Source
 from skillyard.records.portable import PortableText
 from skillyard.records.skills import SKILL_FILE
@@ -49,8 +50,12 @@ class TextReader:
     def __init__(self, base: World) -> None:
         self.top = base.start.top(base.globally)
         self._globally = base.globally
-        self._folders: Folders = {} if base.globally else dict(_guided_folders(base))
+        self._base = base
         self._received: dict[object, Received] = {}
+
+    @cached_property
+    def _folders(self) -> Folders:
+        return {} if self._globally else dict(_guided_folders(self._base))
 
     def received(self, world: World, host: Host) -> Received:
         view = world.view(host)
@@ -79,9 +84,7 @@ class TextReader:
         return PortableText(source.location, body, when.folder if when else self.top)
 
     def reach(self, text: PortableText) -> Reach:
-        if text.patterns or text.folder == self.top:
-            return text.patterns
-        return (f"{relative(text.folder, self.top)}/**",)
+        return tuple(globs_of(text, self.top))
 
     def _reach_of(self, source: Source) -> Reach:
         when = source.when
@@ -125,11 +128,14 @@ def _guided_folders(world: World) -> Iterator[tuple[str, frozenset[str]]]:
     """Each with every name that a copy there could have."""
     environment = world.environment
     folders = folders_below(environment, InstructionNotes(environment))
-    apart = {SKILL_FILE.lower(), ".git"}
+
+    def is_apart(folder: str) -> bool:
+        if ".git" in folders[folder] or re.fullmatch(_NOT_OURS, os.path.basename(folder)):
+            return True
+        is_skill = SKILL_FILE.lower() in folders[folder]
+        return is_skill and SKILL_FILE in environment.files.names(folder)
+
     for folder, names in folders.items():
-        if _NAMES.isdisjoint(names):
-            continue
-        way = ancestors(folder, environment.cwd)[:-1]
-        is_apart = any(not apart.isdisjoint(folders[step]) for step in way)
-        if not (is_apart or any(re.fullmatch(_NOT_OURS, os.path.basename(step)) for step in way)):
-            yield folder, _NAMES | {"agents.override.md", *names}
+        is_guided = not _NAMES.isdisjoint(names)
+        if is_guided and not any(map(is_apart, ancestors(folder, environment.cwd)[:-1])):
+            yield folder, _NAMES | {OVERRIDE_FILE.lower(), *names}

@@ -5,6 +5,7 @@ from skillyard.core.host import Host
 from skillyard.core.view import View
 from skillyard.features.sync.holdings import Holdings
 from skillyard.hosts import CHECKED_HOSTS, FALLBACK_HOST
+from skillyard.hosts.folders import PERSONAL_FILES
 from skillyard.hosts.installed import hosts_with_signs
 from skillyard.records.translating import Translator
 from skillyard.system.environment import Environment
@@ -93,5 +94,5 @@ def hosts_with_files(world: World) -> list[str]:
 
 def _alone(environment: Environment) -> Environment:
     variables = {k: v for k, v in environment.variables.items() if k in _OWN_VARIABLES}
-    files = Window(environment.files, environment.project)
+    files = Window(environment.files, environment.project, PERSONAL_FILES)
     return environment._replace(variables=variables, files=files)

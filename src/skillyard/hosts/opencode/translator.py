@@ -213,9 +213,8 @@ def _refuse_tool_rules(server: str, view: "View") -> None:
     tools = f"{tool_prefix(server)}*"
     for rule in reversed(view.agent(view.default_agent).rules):
         action = shown(rule.action)
-        if rule.effect == "allow":
-            if rule.pattern == "*" and wildcard.matches(action, tools):
-                return
-        elif (action, rule.effect) != ("*", "ask") and wildcard.common_text(action, tools):
-            if rule.level != "builtin":
-                raise servers.held_by_rule(rule.place)
+        if rule.effect == "allow" and rule.pattern == "*" and wildcard.matches(action, tools):
+            return
+        holds_back = rule.effect != "allow" and (action, rule.effect) != ("*", "ask")
+        if holds_back and rule.level != "builtin" and wildcard.common_text(action, tools):
+            raise servers.held_by_rule(rule.place)

@@ -38,7 +38,21 @@ def joining(path: str, texts: Sequence[PortableText]) -> NewFile:
         return new_file(path, texts[0].body)
     names = ", ".join(relative(text.path, os.path.dirname(path)) for text in texts)
     notice = f"<!-- `skillyard sync` makes this file from {names}. Edit those. -->"
-    return new_file(path, "\n\n".join([notice, *(text.body.strip() for text in texts)]) + "\n")
+    bodies = (_without_imports(text, texts).strip() for text in texts)
+    return new_file(path, "\n\n".join([notice, *bodies]) + "\n")
+
+
+def _without_imports(text: PortableText, joined: Sequence[PortableText]) -> str:
+    """What it imports is in the same file now, and some hosts would still follow the import."""
+    folder = os.path.dirname(text.path)
+    paths = {each.path for each in joined}
+
+    def disarmed(found: re.Match[str]) -> str:
+        name = found[1].rstrip(".,;:!?)")
+        is_joined = os.path.normpath(os.path.join(folder, name)) in paths
+        return f"<!-- {name}, which is in this file too -->" if is_joined else found[0]
+
+    return re.sub(r"(?<!\S)@(\S+)", disarmed, text.body)
 
 
 def in_one_file(folder: str, texts: Sequence[PortableText]) -> Iterator[Way]:
