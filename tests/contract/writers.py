@@ -183,6 +183,17 @@ def sync(site):
 
 
 @writer
+def sync_every_kind(site):
+    site.write(".gemini/commands/old.toml", 'prompt = "Old."\n')
+    words = ["sync", "--kind", "all", "--host", "pi", "--trust"]
+    _done(site, *words)
+    site.path(".gemini/commands/old.toml").unlink()
+    site.write("GEMINI.md", "Be brief.\n")
+    site.write(".gemini/settings.json", {"mcpServers": {"db": {"command": "db"}}})
+    return words
+
+
+@writer
 def publish(site):
     site.skill("a")
     site.write("site/CNAME", "skills.example.invalid\n")

@@ -232,8 +232,8 @@ class _Column:
         if folder == shared and (globally or environment.cwd == environment.project):
             # Starting elsewhere cannot help. This usual case is spared the import of an editor.
             return sync
+        if folder != shared:
+            return f"{sync} --kind skill"
         editor = self._workspace.host.editor(environment)
         needs_copies = editor.folder("skill", globally=globally) != shared
-        if folder != shared:
-            return f"move it to {shared}, then {sync}" if needs_copies else f"move it to {shared}"
         return sync if needs_copies else f"start the host in {environment.project}"

@@ -89,12 +89,14 @@ class ItemColumn:
         if wanted.plugin:
             return self._not_brought(wanted.kind, wanted.plugin)
         if wanted.kind == "instruction":
-            return self._not_sent(wanted.id)
+            return self._not_sent(wanted)
         setup = self._workspace.view.setup
         if wanted.kind == "command" and setup.commands.absence:
             return Cell("missing", reason=setup.commands.absence)
         home = setup.homes.get(wanted.kind)
         fix = f"in a project, it reads {home}" if home else None
+        if home and wanted.kind != "hook":
+            fix = f"{_sync(wanted)}; {fix}"
         return Cell("missing", reason=f"it has no such {NOUNS[wanted.kind]}", fix=fix)
 
     def _not_brought(self, kind: Kind, plugin: str) -> Cell:
@@ -107,11 +109,16 @@ class ItemColumn:
             return not_brought_cell(name, str(offer.cause))
         return not_brought_cell(name, f"it has no such {NOUNS[kind]}")
 
-    def _not_sent(self, path: str) -> Cell:
+    def _not_sent(self, wanted: Item) -> Cell:
         for note in self._workspace.view.instructions.notes:
-            if note.path == path:
+            if note.path == wanted.id:
                 return Cell("missing", reason=note.message, fix=note.help)
-        return Cell("missing", reason="it does not send this instruction")
+        fix = _sync(wanted) if wanted.files else None
+        return Cell("missing", reason="it does not send this instruction", fix=fix)
+
+
+def _sync(item: Item) -> str:
+    return f"skillyard sync --kind {item.kind}{'' if item.project_folder else ' --global'}"
 
 
 def item_rows(columns: Sequence[ItemColumn], selection: Selection) -> list[ItemRow]:

@@ -29,6 +29,8 @@ class Overlay(Files):
         self._base = base
         self._planned = dict(planned)
         self._real_paths: dict[str, str] = {}
+        # Each host that reads a planned folder would otherwise work its entries out again.
+        self._listings: dict[str, list[Entry]] = {}
         # For each folder above a planned path, the names in it that lead there.
         self._touched: dict[str, set[str]] = {}
         # The folders above a file that is written. They exist afterwards, if not before.
@@ -57,21 +59,23 @@ class Overlay(Files):
         touched = self._touched.get(self.realpath(folder))
         if touched is None:
             return self._base.entries(folder)
-        existing = self._base.entries(folder) if self._base.is_folder(folder) else ()
-        found = [entry for entry in existing if entry.name not in touched]
-        for name in touched:
-            path = os.path.join(folder, name)
-            if type := self.stat(path):
-                found.append(_PlannedEntry(name, path, type))
-        return found
+        if folder not in self._listings:
+            existing = self._base.entries(folder) if self._base.is_folder(folder) else ()
+            found = [entry for entry in existing if entry.name not in touched]
+            for name in touched:
+                path = os.path.join(folder, name)
+                if type := self.stat(path):
+                    found.append(_PlannedEntry(name, path, type))
+            self._listings[folder] = found
+        return self._listings[folder]
 
     def stat(self, path: str, *, follow_links: bool = True) -> FileType | None:
         is_planned_name = os.path.basename(path) in self._names
         if not is_planned_name and self._base.stat(path, follow_links=False) is None:
             return None  # Hosts look for many files that are absent, and `realpath` is slow.
-        if not follow_links and self._base.is_link(path):
-            return "link"
         real = self.realpath(path)
+        if not follow_links and real != path and self._base.is_link(path):
+            return "link"
         if real in self._filled:
             return "folder"
         if real in self._planned:

@@ -62,10 +62,11 @@ class Change:
         # An overlay of the earlier edits, and the paths written since it was built.
         self._settled: Files = DISK
         self._recent: set[str] = set()
-        self._realpath = Overlay(DISK, {}).realpath
+        # The same as the disk, but it resolves each link only once.
+        self.disk = Overlay(DISK, {})
 
     def read(self, path: str) -> File | None:
-        real = self._realpath(path)
+        real = self.disk.realpath(path)
         if real in self.edits:
             return self.edits[real].new
         if real not in self.seen:
@@ -77,6 +78,7 @@ class Change:
         other = Change(self.environment, self.top)
         other.seen = self.seen
         other.notes = self.notes
+        other.disk = self.disk
         other.edits = dict(self.edits)
         other._recent = set(self.edits)
         return other
@@ -89,7 +91,7 @@ class Change:
     def write(self, path: str, file: File | None) -> None:
         self.read(path)
         self.revision += 1
-        real = self._realpath(path)
+        real = self.disk.realpath(path)
         self._recent.add(real)
         if file == self.seen[real]:
             self.edits.pop(real, None)
@@ -99,7 +101,7 @@ class Change:
     def remove(self, path: str) -> None:
         """Delete a file on purpose, with the folders that it leaves empty."""
         self.write(path, None)
-        self.leaving.add(self._realpath(path))
+        self.leaving.add(self.disk.realpath(path))
         *below_top, _ = ancestors(os.path.dirname(path), self.top)
         self.emptied.update(below_top)
 
@@ -138,7 +140,7 @@ class Change:
             self._recent.clear()
         planned = self._contents(self._recent)
         for path, text in trial.items():
-            planned[self._realpath(path)] = None if text is None else _encoded(text)
+            planned[self.disk.realpath(path)] = None if text is None else _encoded(text)
         return self.environment._replace(files=Overlay(self._settled, planned))
 
     def _contents(self, paths: Iterable[str]) -> dict[str, bytes | None]:

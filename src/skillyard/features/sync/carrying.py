@@ -100,7 +100,8 @@ class Carrying:
         """The same, with a refusal for each that is private. Git is asked once."""
         paths = [each.path for each in originals if each.meaning]
         paths += [text.path for text, refusal in texts if not refusal]
-        causes = dict(withholding.private_among(paths, self._world.start))
+        environment = self._world.start._replace(files=self._world.change.disk)
+        causes = dict(withholding.private_among(paths, environment))
         return (
             [e.refused(causes[e.path]) if e.meaning and e.path in causes else e for e in originals],
             [OriginalText(text, refusal or causes.get(text.path)) for text, refusal in texts],

@@ -70,7 +70,7 @@ class Copy(NamedTuple):
             raise UntranslatableError(str(error), help=error.help) from None
 
     def _free_slot(self, spot: Spot, world: World) -> Folder:
-        environment = world.start
+        environment = world.start._replace(files=world.change.disk)
         if environment.leaves(environment.project_folder_of(spot.path), spot.path):
             raise FileError("outside_project", "it leads outside the project", Place(spot.path))
         if not world.globally:

@@ -78,6 +78,8 @@ class Holdings:
         found = self.of_kind(key.kind).get(key, [])
         if key.kind != "command" or self.stopped or (found and not found[0].is_lost):
             return found
+        if Key("skill", key.name) not in self.of_kind("skill"):
+            return found
         command = self.view.setup.commands.find(key.name, self.view)
         if not (command and command.skill and command.place.path):
             return found

@@ -121,7 +121,7 @@ class ItemPlan:
             return cause_of(error)
         self.copies.append(copy)
         for spot in copy.contents:
-            self._by_spot[spot._replace(path=os.path.realpath(spot.path))] = copy
+            self._by_spot[spot._replace(path=self.base.change.disk.realpath(spot.path))] = copy
         return None
 
     def _whole_meaning(self, before: World, host: Host, original: Original) -> Portable:

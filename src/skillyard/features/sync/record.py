@@ -51,6 +51,7 @@ class Record:
     def __init__(self, world: World) -> None:
         self._world = world
         self._top = world.start.top(world.globally)
+        self._resolving = world.start._replace(files=world.change.disk)
         self.path = record_path(self._top)
         if os.path.islink(self.path):
             problem = "this is a link, and was left as it is"
@@ -83,7 +84,7 @@ class Record:
         return spot, recorded
 
     def _is_plausible(self, spot: Spot, recorded: Recorded) -> bool:
-        if self._world.start.leaves(self._top, spot.path):
+        if self._resolving.leaves(self._top, spot.path):
             return False
         if spot.entry is None:
             return bool(re.fullmatch(_FILES[recorded.key.kind], self._name(spot.path)))

@@ -32,7 +32,7 @@ class Empty(NamedTuple):
 def file_slot(change: Change, path: str) -> Folder:
     folder, name = os.path.split(path)
     # A folder on the way may be a link, as dotfiles often are. The file itself may not.
-    return Folder(change, os.path.realpath(folder), name)
+    return Folder(change, change.disk.realpath(folder), name)
 
 
 class Entry(Folder):

@@ -156,7 +156,7 @@ class _Sync:
         if self._kinds and "skill" not in self._kinds:
             return []
         shared = os.path.realpath(self._workspace.environment.skills_folder(self._options.globally))
-        paths = (os.path.realpath(spot.path) for spot in self._record.copies)
+        paths = (self._change.disk.realpath(spot.path) for spot in self._record.copies)
         ours = {
             path.removeprefix(shared).split(os.sep)[1] for path in paths if is_within(path, shared)
         }

@@ -24,7 +24,7 @@ def private_among(paths: Iterable[str], environment: Environment) -> Iterator[tu
         if environment.leaves(environment.project_folder_of(path), path):
             yield path, Cause("it lies outside the project, through a link")
         else:
-            inside[path] = os.path.realpath(path)
+            inside[path] = environment.files.realpath(path)
     folders: dict[str, list[str]] = {}
     for real in set(inside.values()):
         folders.setdefault(os.path.dirname(real), []).append(real)
