@@ -300,3 +300,9 @@ def test_a_skill_that_is_replaced_by_a_link_to_its_copy_stays(site):
 def test_a_name_that_not_every_system_can_have_gets_no_copy(site):
     site.write("a:b/CLAUDE.md", "Guide.\n")
     assert not sync(site)["changed"]
+
+
+def test_a_config_that_cannot_be_read_is_named(site):
+    site.write(".codex/config.toml", "[mcp_servers.db\n")
+    [found] = sync(site, *BOTH)["diagnostics"]
+    assert (found["code"], found["path"]) == ("not_evaluated", str(site.path(".codex/config.toml")))

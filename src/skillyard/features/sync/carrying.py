@@ -72,6 +72,10 @@ class Carrying:
         keys = {key for key in settling.keys if key.kind in self._request.kinds}
         self._allow_hiding(texts)
         steps = list(settling.settle(keys - set(self._in_doubt(originals, written))))
+        if self._request.in_use:
+            said = {found.place for found in self._notes}
+            unread = doubts.unread_configs(self._bare, self._sources)
+            self._notes += (found for found in unread if found.place not in said)
         return Carried(steps, items, texts)
 
     def _originals(self) -> list[Original]:

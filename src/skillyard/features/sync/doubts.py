@@ -44,6 +44,23 @@ def fault_behind(recorded: Recorded, world: World, sources: Sequence[Host]) -> D
     return None
 
 
+def unread_configs(world: World, sources: Sequence[Host]) -> Iterator[Diagnostic]:
+    """The faulty configs, which may hold more originals. One host may cope where another stops."""
+    faults = {}
+    for host in sources:
+        reader = world.view(host).reader
+        faults[host] = {
+            each.path: each for each in (*reader.fatal, *reader.dropped, *reader.unread)
+        }
+    for path, fault in {
+        path: each for own in faults.values() for path, each in own.items()
+    }.items():
+        owners = [host for host in sources if world.translator(host).owns(path or "")]
+        if owners and all(path in faults[host] for host in owners):
+            problem = f"what this file holds is not carried: {fault.message}"
+            yield fault._replace(code="not_evaluated", severity="warning", message=problem)
+
+
 def stopped_host(recorded: Recorded, world: World) -> Diagnostic | None:
     return world.holdings(get_host(recorded.host)).stopped
 
