@@ -10,6 +10,8 @@ from skillyard.core.skills.search import SkillSearch, walk_problem
 from skillyard.core.view import View
 from skillyard.errors import Diagnostic, FileError, Place
 from skillyard.features.check.commands import check_command, check_commands
+from skillyard.features.check.items import check_items
+from skillyard.features.check.references import check_references
 from skillyard.features.check.rules import check_rules
 from skillyard.features.check.skill import check_skill
 from skillyard.features.subjects import Subjects, plugin_folders
@@ -49,6 +51,10 @@ def findings_of(view: View, scope: Scope) -> Findings:
         skills = [file.location for file in view.registry.files if file.root.kind == "skill"]
         linted = [path for path in skills if not is_in(path, installed)]
     found += (finding for path in linted for finding in check_skill(path, view))
+    referring = check_references(view, linted)
+    if scope.paths or scope.subjects:
+        referring = (f for f in referring if f.path in linted or is_in(f.path, scope.paths))
+    found += referring
     return Findings(view.quoting.findings(found), len(skills))
 
 
@@ -101,6 +107,7 @@ def _in_set_up(view: View) -> Iterator[Diagnostic]:
     yield from check_commands(view)
     yield from view.unchecked_setup.warnings()
     if not view.reader.fatal:
+        yield from check_items(view)
         census = Census(view, view.default_agent)
         yield from (found for found in census.diagnostics() if found.code == "item_dropped")
 

@@ -9,10 +9,8 @@ from skillyard.core.skills.policy import BodyLimit, Header
 from skillyard.core.view import View
 from skillyard.errors import Diagnostic, FileError, Place
 from skillyard.features.check.specification import check_specification
-from skillyard.formats import frontmatter, markdown
+from skillyard.formats import frontmatter
 from skillyard.formats.frontmatter import Document
-from skillyard.system.environment import Environment
-from skillyard.system.paths import is_within
 
 # `description: Fixes issue #12`, where YAML takes `#12` for a comment.
 CUT_VALUE = r"""(?m)^(?:name|description):[ \t]+[^\s"'|>#][^\n]*?[ \t](?P<lost>#[^\s#][^\r\n]*)"""
@@ -50,7 +48,6 @@ def check_skill(path: str, view: View) -> list[Diagnostic]:
         *check_specification(path, document.fields),
         *_without_occasion(path, header, document),
         *_cut_body(path, document.body, policy.body_limit),
-        *_dead_links(path, text, document.body, view.environment),
         # The host does not read these, so they are no error here. `test` refuses them.
         *(fault._replace(severity="warning") for fault in eval_faults),
     ]
@@ -107,26 +104,3 @@ def _cut_body(path: str, body: str, limit: BodyLimit | None) -> Iterator[Diagnos
         )
         help = "move the details into files that the skill links to"
         yield Diagnostic("body_cut", "warning", problem, path, 1, help=help)
-
-
-def _dead_links(path: str, text: str, body: str, environment: Environment) -> Iterator[Diagnostic]:
-    """A project's skill may link from the project's top, since that is where the agent works."""
-
-    def is_dead(target: str) -> bool:
-        bases = [os.path.dirname(path)]
-        if is_within(path, environment.project) and environment.project_folder_of(path):
-            bases.append(environment.project)
-        return not any(environment.files.exists(os.path.join(base, target)) for base in bases)
-
-    if "]" not in body:
-        return
-    # The real parser is slow, so it runs only where a quick search finds a suspect.
-    prose = "".join(region.text for region in markdown.regions(body) if region.language is None)
-    if not any(map(is_dead, markdown.likely_links(prose))):
-        return
-    lines_above = text.count("\n", 0, len(text) - len(body))
-    for target, line in markdown.relative_links(body):
-        if is_dead(target):
-            problem = f"`{target}` does not exist"
-            help = "add the file, or correct the link"
-            yield Diagnostic("link_dead", "warning", problem, path, lines_above + line, help=help)

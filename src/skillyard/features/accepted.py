@@ -1,0 +1,37 @@
+"""The findings that a team has accepted in `skillyard.toml`, each for one file as it was."""
+
+from hashlib import sha256
+
+from skillyard.core.project_settings import acceptances
+from skillyard.errors import Diagnostic, FileError
+from skillyard.formats.bundle import File
+from skillyard.system.environment import Environment
+from skillyard.system.files import Files
+
+_DIGEST_CHARS = 32
+
+
+class Accepted:
+    """As `environment` has them. Whether the project is trusted is for the caller to ask."""
+
+    def __init__(self, environment: Environment) -> None:
+        self._known = {(each.code, each.digest) for each in acceptances(environment)}
+        self._codes = {code for code, _ in self._known}
+
+    def covers(self, finding: Diagnostic, files: Files) -> bool:
+        """An exact copy of a file is covered with it. `files` are those that were checked."""
+        if finding.code not in self._codes:
+            return False
+        return (finding.code, digest_of(finding, files)) in self._known
+
+
+def digest_of(finding: Diagnostic, files: Files) -> str | None:
+    """It changes with any edit of the file. None for a finding that is in no readable file."""
+    if finding.path is None:
+        return None
+    try:
+        content = File(files.read(finding.path)).hash
+    except FileError:
+        return None
+    text = f"{content} {finding.line} {finding.column}"
+    return sha256(text.encode()).hexdigest()[:_DIGEST_CHARS]
