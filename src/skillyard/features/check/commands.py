@@ -1,6 +1,6 @@
 """Lints templates for the traps that the host sets."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 
 from skillyard.core.view import View
@@ -22,8 +22,16 @@ def check_commands(view: View) -> Iterator[Diagnostic]:
 
 def check_command(command: Command, view: View) -> Iterator[Diagnostic]:
     for trap in view.unchecked_setup.commands.traps(shown(command.template)):
-        place = _place(command, trap.text, view)
+        place = place_in(command, trap.text, view)
         yield Diagnostic(trap.code, "warning", trap.problem, *place, trap.help)
+
+
+def check_skill_templates(ids: Collection[str], view: View) -> Iterator[Diagnostic]:
+    """A skill has a template only in a host that fills it in as it does a command."""
+    for command in view.unchecked_setup.commands.skills(view).values():
+        if command.skill in ids:
+            found = check_command(command, view)
+            yield from (finding for finding in found if finding.code == "placeholder_in_code")
 
 
 def lasting_traps(command: Command, view: View) -> Iterator[Diagnostic]:
@@ -31,7 +39,7 @@ def lasting_traps(command: Command, view: View) -> Iterator[Diagnostic]:
     return (found for found in check_command(command, view) if found.code in _HOLD_IN_SKILLYARD)
 
 
-def _place(command: Command, text: str, view: View) -> Place:
+def place_in(command: Command, text: str, view: View) -> Place:
     """Where the text stands in a command's own file, or else where the command does."""
     path = command.place.path or ""
     if path.endswith((".md", ".toml")):

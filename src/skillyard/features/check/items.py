@@ -1,15 +1,67 @@
 """Lints the items of every kind for what the host loads, but does not treat as it would seem."""
 
 import os
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 
+from skillyard.core.inventory import Inventory
 from skillyard.core.view import View
-from skillyard.errors import Diagnostic
+from skillyard.errors import Diagnostic, FileError
+from skillyard.features.check.commands import check_skill_templates
+from skillyard.features.check.named_items import check_names
+from skillyard.records.items import Item
+from skillyard.records.skills import SkillFile
+
+_MANUAL_MARK = rb"(?m)^disable-model-invocation:[ \t]*true\b"
+_NUMBERED_PLACEHOLDER = rb"\$[0-9]"
 
 
 def check_items(view: View) -> Iterator[Diagnostic]:
+    yield from _in_skills(view)
+    items = list(Inventory(view).beside_catalog("agent", "hook", "mcp", "plugin"))
+    yield from check_names(items, view)
+    running = [item for item in items if item.kind in ("hook", "mcp") and item.runs]
+    if running:
+        from skillyard.features.check.missing_scripts import check_scripts
+        from skillyard.features.check.server_secrets import check_secrets
+
+        yield from check_scripts(filter(_is_meant_to_run, running), view.environment)
+        yield from check_secrets(running, view.environment)
+
+
+def _is_meant_to_run(item: Item) -> bool:
+    """One that only waits for the host's trust counts, since no CI machine has given that."""
+    offer = item.offer
+    is_switched_off = offer.effect == "deny" and (not offer.cause or offer.cause.place.path)
+    return not (offer.lost or is_switched_off)
+
+
+def _in_skills(view: View) -> Iterator[Diagnostic]:
+    with_placeholders = set()
     for file in view.registry.files:
         if "node_modules" in file.location.removeprefix(file.root.path).split(os.sep):
             problem = f"the skill `{file.id}` loads from a dependency in node_modules"
             help = "install the dependencies outside the skills folder, or disable this skill"
             yield Diagnostic("skill_in_dependency", "warning", problem, file.location, help=help)
+        elif file.root.kind == "skill" and view.registry.winners.get(file.id) == file:
+            with suppress(FileError):
+                data = view.environment.files.read(file.location)
+                yield from _manual_mark(file, data, view)
+                if re.search(_NUMBERED_PLACEHOLDER, data):
+                    with_placeholders.add(file.id)
+    if with_placeholders:
+        yield from check_skill_templates(with_placeholders, view)
+
+
+def _manual_mark(file: SkillFile, data: bytes, view: View) -> Iterator[Diagnostic]:
+    """A host that heeds the mark has hidden the skill."""
+    header = data[: max(data.find(b"\n---"), 0)]
+    mark = re.search(_MANUAL_MARK, header)
+    if not mark or file.hidden or not header.startswith(b"---"):
+        return
+    if view.gate(view.default_agent).decide(file.id, file=file.location).effect == "allow":
+        problem = "the host ignores `disable-model-invocation`, so the model can call this skill"
+        line = header.count(b"\n", 0, mark.start()) + 1
+        help = "make it a command, or switch it off in this host with `skillyard disable`"
+        yield Diagnostic("field_ignored", "warning", problem, file.location, line, help=help)

@@ -56,6 +56,10 @@ class Arguments:
                 yield Argument(value)
         yield text[end:]
 
+    def numbered(self, text: str) -> Iterator[re.Match[str]]:
+        """Each `$1` and the like that the host would replace, given enough words."""
+        return (found for found in re.finditer(self._placeholder, text) if found["number"])
+
     def _value(self, found: re.Match[str]) -> str | None:
         """A name without a word is empty, but a position without one stays as it is written."""
         if found["spared"]:

@@ -14,6 +14,7 @@ from skillyard.records.rules import Rule
 if TYPE_CHECKING:
     from skillyard.core.templates import Call, Piece, Script, Trap
     from skillyard.core.view import View
+    from skillyard.errors import Diagnostic
     from skillyard.hosts.claude_code.command_files import CommandFiles
     from skillyard.hosts.claude_code.manifest import Bundle
     from skillyard.system.processes import Finished
@@ -47,6 +48,11 @@ class ClaudeCommands(CommandPolicy):
         if file := view.registry.winners.get(name):
             return files.command(file)
         return None if name in self.builtins else files.by_alias(name)
+
+    def notes(self, view: "View") -> Iterable["Diagnostic"]:
+        from skillyard.hosts.claude_code.linting import missing_subagents
+
+        return missing_subagents(view)
 
     def fill(self, call: "Call") -> list["Piece"]:
         from skillyard.hosts.claude_code.template import fill

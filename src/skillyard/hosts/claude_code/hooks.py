@@ -52,7 +52,9 @@ class Hooks:
         if held:
             return held
         if hook.event not in EVENTS:
-            help = "correct the event's name, whose case counts"
+            from skillyard.hosts.shared.slips import meant
+
+            help = meant(hook.event, EVENTS) or "correct the event's name, whose case counts"
             return Offer.dropped(Cause("the host has no such event", help=help))
         if not HOOK.accepts(hook.settings):
             return Offer.dropped(Cause(f"it is not {HOOK.expected}", help="add what it lacks"))

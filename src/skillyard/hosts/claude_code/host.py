@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from skillyard.core.config.reader import ConfigReader
 from skillyard.core.host import Host, Setup
+from skillyard.errors import Diagnostic
 from skillyard.hosts.claude_code import instructions
 from skillyard.hosts.claude_code.additions import SETTING_IDS, Additions
 from skillyard.hosts.claude_code.catalog import catalog
@@ -47,6 +48,7 @@ class ClaudeCode:
             items=partial(_items, config, skills, additions),
             frames=partial(_frames, additions),
             homes=_HOMES,
+            warnings=partial(_warnings, config, skills),
         )
 
     def editor(self, environment: Environment) -> "Editor":
@@ -75,6 +77,13 @@ def _items(config: Config, skills: ClaudeSkills, additions: Additions) -> Iterat
 
     yield from items(config, skills.bundles)
     yield from additions.items()
+
+
+def _warnings(config: Config, skills: ClaudeSkills) -> Iterator[Diagnostic]:
+    from skillyard.hosts.claude_code.items import items
+    from skillyard.hosts.claude_code.linting import warnings
+
+    return warnings(config, list(items(config, skills.bundles)))
 
 
 def _frames(additions: Additions, items: Sequence[ItemInfo]) -> dict[Kind, int]:

@@ -24,6 +24,8 @@ _BUILT_IN = {
     "Plan": 365,
     "statusline-setup": 112,
 }
+# The last is offered only in the terminal interface.
+BUILT_IN_NAMES = (*_BUILT_IN, "claude-code-guide")
 _TOOL_NAMES = ("Agent", "Task")
 
 _TOPIC = "claude-code subagents"

@@ -6,12 +6,14 @@ from collections.abc import Iterable, Iterator
 
 from skillyard.core.templates import Argument, Call, Piece, Script, Trap
 from skillyard.errors import Place, SkillyardError
+from skillyard.formats.tree import Map
 from skillyard.hosts.claude_code.arguments import Arguments, defused, takes_arguments
 from skillyard.hosts.claude_code.command_files import fields_at, template_of
 from skillyard.hosts.claude_code.config import Config
 from skillyard.hosts.claude_code.manifest import Bundle
 from skillyard.hosts.claude_code.shell_blocks import shell_blocks
 from skillyard.hosts.claude_code.variables import Variables
+from skillyard.hosts.shared.code_samples import ESCAPE_IT, placeholder_in_code
 from skillyard.hosts.shared.traps import argument_in_shell, bare_shell
 from skillyard.records.items import Run
 from skillyard.records.skills import SKILL_FILE
@@ -89,6 +91,10 @@ def traps(template: str) -> Iterator[Trap]:
     for block in shell_blocks(template):
         if takes_arguments(block.script):
             yield argument_in_shell(template[block.start : block.end])
+    in_blocks = {at for block in shell_blocks(template) for at in range(block.start, block.end)}
+    numbered = Arguments("", Map()).numbered(template)
+    in_text = (found for found in numbered if found.start() not in in_blocks)
+    yield from placeholder_in_code(template, in_text, ESCAPE_IT)
 
 
 def _prose(parts: Iterable[str | Argument], variables: Variables) -> str:

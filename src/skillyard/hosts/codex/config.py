@@ -50,7 +50,7 @@ class Config:
         for layer in self.layers[1:]:
             if layer.settings and not layer.held_back:
                 self.settings = merged(self.settings, layer.settings)
-                _note_ignored_rules(reader, layer.settings)
+            _note_ignored_rules(reader, layer.settings or Map())
         reader.stop(*shapes.transport_faults(self.settings.section("mcp_servers")))
 
     @cached_property
@@ -142,4 +142,5 @@ def read_unchecked(reader: ConfigReader, path: str) -> Map | None:
 def _note_ignored_rules(reader: ConfigReader, layer: Map) -> None:
     for _, place in layer.section("skills").listed("config"):
         help = "move it to your own config.toml"
-        reader.note("rules_ignored", "warning", "a project cannot switch a skill off", place, help)
+        problem = "the host ignores `[[skills.config]]` in a project, so it switches no skill"
+        reader.note("setting_ignored", "warning", problem, place, help)

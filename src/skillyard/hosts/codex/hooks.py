@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
-from skillyard.errors import FileError, Place, did_you_mean
+from skillyard.errors import FileError, Place
 from skillyard.formats.tree import Map
 from skillyard.hosts.codex import hook_trust
 from skillyard.hosts.codex.config import Config, Layer, switched_off
@@ -23,7 +23,6 @@ _ADD_CONTEXT = ("SessionStart", "UserPromptSubmit")
 _WITHOUT_MATCHER = ("Interrupt", "PostModelRequest", "PreModelRequest", "Stop", "UserPromptSubmit")
 _CANNOT_BLOCK = ("PostModelRequest", "PreModelRequest", "SessionEnd")
 _PLAIN_MATCHER = r"\*|[\w|]*"  # `*`, or Edit|Write
-_SLIP_LIKENESS = 0.85
 _LOOKAROUND = r"\(\?<?[=!]"
 # What Python's expressions and the host's both refuse. Each takes some that the other does not.
 _COMMON_ERRORS = (
@@ -128,7 +127,9 @@ def _inline_files(manifest: Manifest) -> list[Map]:
 def _why_skipped(hook: DeclaredHook) -> Cause | None:
     settings = hook.settings
     if hook.event not in EVENTS:
-        return Cause(f"Codex has no event `{hook.event}`", help=_meant_event(hook.event))
+        from skillyard.hosts.shared.slips import meant
+
+        return Cause(f"Codex has no event `{hook.event}`", help=meant(hook.event, EVENTS))
     if hook.event not in _WITHOUT_MATCHER and not _is_valid(hook.matcher or ""):
         return Cause("its matcher is not a regular expression that Codex takes", help="correct it")
     if settings.get("onFailure") == "block" and (
@@ -142,15 +143,6 @@ def _why_skipped(hook: DeclaredHook) -> Cause | None:
     if not (settings["server"].strip() and settings["tool"].strip()):
         return Cause("its `server` or `tool` is empty")
     return None
-
-
-def _meant_event(event: str) -> str | None:
-    """Only a slip counts. `Setup` is another host's event, and its hook must not run on `Stop`."""
-    from difflib import get_close_matches
-
-    folded = [name.casefold() for name in EVENTS]
-    is_slip = get_close_matches(event.casefold(), folded, cutoff=_SLIP_LIKENESS)
-    return did_you_mean(event, EVENTS) if is_slip else None
 
 
 def _is_valid(matcher: str) -> bool:

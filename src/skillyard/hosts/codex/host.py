@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from skillyard.core.config.reader import ConfigReader
 from skillyard.core.host import Host, Setup
 from skillyard.core.instructions import InstructionPolicy
+from skillyard.errors import Diagnostic
 from skillyard.hosts.codex import instructions
 from skillyard.hosts.codex.catalog import CodexCatalog
 from skillyard.hosts.codex.commands import CodexCommands
@@ -46,6 +47,7 @@ class Codex:
             ),
             items=partial(_items, config, plugins),
             frames=partial(frames, config, catalog),
+            warnings=partial(_warnings, config, plugins),
             homes={
                 "agent": "TOML files in .codex/agents",
                 "mcp": "`mcp_servers` in .codex/config.toml",
@@ -85,6 +87,12 @@ def _items(config: Config, plugins: list["Installed"]) -> Iterator["Item"]:
     from skillyard.hosts.codex.items import items
 
     return items(config, plugins)
+
+
+def _warnings(config: Config, plugins: list["Installed"]) -> Iterator[Diagnostic]:
+    from skillyard.hosts.codex.linting import warnings
+
+    return warnings(config, list(_items(config, plugins)))
 
 
 HOST: Host = Codex()

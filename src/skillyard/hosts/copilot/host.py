@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from skillyard.core.config.reader import ConfigReader
 from skillyard.core.host import Host, Setup
+from skillyard.errors import Diagnostic
 from skillyard.hosts.copilot.catalog import catalog, overflow_characters
 from skillyard.hosts.copilot.commands import CopilotCommands
 from skillyard.hosts.copilot.config import Config
@@ -39,7 +40,7 @@ class Copilot:
             permissions=permissions(config, skills),
             instructions=instructions.policy,
             items=partial(items, config),
-            warnings=lambda: [*skills.nested_commands(), *partly_ignored_lists(config)],
+            warnings=partial(_warnings, config, skills),
             frames=partial(_frames, instructions),
             homes={
                 "agent": "Markdown files in .github/agents",
@@ -68,6 +69,12 @@ class Copilot:
         from skillyard.hosts.copilot.runner import CopilotRunner
 
         return CopilotRunner(environment)
+
+
+def _warnings(config: Config, skills: CopilotSkills) -> list[Diagnostic]:
+    from skillyard.hosts.copilot.linting import warnings
+
+    return [*skills.nested_commands(), *partly_ignored_lists(config), *warnings(config)]
 
 
 def _frames(instructions: CustomInstructions, rows: Sequence[ItemInfo]) -> dict[Kind, int]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from skillyard.core.templates import Trap
 from skillyard.formats.template import SHELL_BLOCK, position
+from skillyard.hosts.shared.code_samples import ESCAPE_IT, placeholder_in_code
 
 _ALL = r"ARGUMENTS(?![A-Za-z0-9_])"
 _ONE = r"ARGUMENTS\[(?P<index>[0-9]+)\]|(?P<number>[0-9]+)"
@@ -36,6 +37,9 @@ def traps(template: str) -> Iterator[Trap]:
     for block in re.finditer(rf"(?<!\S){SHELL_BLOCK}", template):
         problem = "this block stays text: the host runs no shell in a command"
         yield Trap("bare_shell", block[0], problem, "ask the model to run it")
+    placeholders = re.finditer(_PLACEHOLDER, template)
+    numbered = (found for found in placeholders if found["number"] and not found["escape"])
+    yield from placeholder_in_code(template, numbered, ESCAPE_IT)
 
 
 def _unquoted(word: str) -> str:

@@ -102,7 +102,10 @@ class _Judge:
 def _fault(hook: DeclaredHook) -> Cause | None:
     events = (*_ADDING_EVENTS, *_OTHER_EVENTS)
     if hook.event not in events:
-        return Cause("the host has no such event", help=f"choose from {', '.join(events)}")
+        from skillyard.hosts.shared.slips import meant
+
+        help = meant(hook.event, events) or f"choose from {', '.join(events)}"
+        return Cause("the host has no such event", help=help)
     if hook.settings.get("type") != "command":
         return Cause("its `type` is not `command`", help='set `"type": "command"`')
     command = hook.settings.get("command")

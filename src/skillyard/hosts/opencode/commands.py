@@ -63,6 +63,7 @@ class OpenCodeCommands(CommandPolicy):
         return pieces
 
     def traps(self, template: str) -> Iterator[Trap]:
+        from skillyard.hosts.shared.code_samples import MOVE_IT, placeholder_in_code
         from skillyard.hosts.shared.traps import argument_in_shell, bare_shell
 
         yield from bare_shell(template)
@@ -73,6 +74,8 @@ class OpenCodeCommands(CommandPolicy):
         for block in re.finditer(SHELL_BLOCK, template):
             if re.search(r"\$(ARGUMENTS|\d)", block[1]):
                 yield argument_in_shell(block[0])
+        numbered = re.finditer(rf"(?!{_AMOUNT})\$[0-9]", template)
+        yield from placeholder_in_code(template, numbered, MOVE_IT)
 
     def _outside_files(self, command: Command) -> Iterator[Run]:
         environment = self._environment

@@ -8,6 +8,7 @@ from skillyard.core.host import Host, Setup
 from skillyard.core.instructions import InstructionNotes, InstructionPolicy
 from skillyard.core.permissions import Permissions
 from skillyard.core.skills.policy import Catalog
+from skillyard.errors import Diagnostic
 from skillyard.formats.tree import Map, shown
 from skillyard.hosts.opencode.config import command_of, default_agent, note_remote_config, sources
 from skillyard.hosts.opencode.homes import HOMES
@@ -62,6 +63,7 @@ class OpenCodeV1:
             offer=partial(offer_to, permissions, DELEGATION),
             commands=V1Commands(defined, reader.environment),
             homes=HOMES,
+            warnings=partial(_warnings, config),
             is_searching=lambda: self.connector(reader.environment).is_searching(),
             models=models_in(config, reader.environment),
         )
@@ -97,6 +99,12 @@ def _instructions(layout: Layout, config: Map, notes: InstructionNotes) -> list[
     from skillyard.hosts.opencode_v1.instructions import pick
 
     return pick(layout, sources(layout.reader, config.listed("instructions")), notes)
+
+
+def _warnings(config: Map) -> list[Diagnostic]:
+    from skillyard.hosts.opencode_v1.linting import warnings
+
+    return list(warnings(config.section("agent")))
 
 
 HOST: Host = OpenCodeV1("opencode-v1", "OpenCode v1", Dialect())

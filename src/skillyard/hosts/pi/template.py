@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from skillyard.core.templates import Trap
+from skillyard.hosts.shared.code_samples import MOVE_IT, placeholder_in_code
 
 _PLACEHOLDER = r"""(?xa)
     \$\{ (?P<target>\d+|ARGUMENTS|@) :- (?P<default>[^}]*) \}   # ${1:-main}
@@ -49,3 +50,4 @@ def traps(template: str) -> Iterator[Trap]:
     for block in re.findall(_SHELL_BLOCK, template):
         problem = f"{block} stays text: pi runs nothing in a prompt template"
         yield Trap("bare_shell", block, problem, "ask the model to run it")
+    yield from placeholder_in_code(template, re.finditer(r"\$[0-9]+", template), MOVE_IT)
