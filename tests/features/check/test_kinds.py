@@ -44,7 +44,13 @@ def write_hook(site, command="true", event="Stop", path=".claude/settings.json")
         ("copilot", ".claude", "disallowedTools: Write\ntools: Read", []),
         ("opencode-v1", ".opencode", "permissions: {edit: deny}", ["restriction_ignored"]),
         ("opencode-v1", ".opencode", "permissions: {edit: allow}", []),
-        ("opencode-v1", ".opencode", "permission: {edit: deny}", []),
+        ("opencode-v1", ".opencode", "permissions: {edit: deny}\npermission: {edit: deny}", []),
+        (
+            "opencode-v1",
+            ".opencode",
+            "permissions: {edit: deny}\ntools: {bash: false}",
+            ["restriction_ignored"],
+        ),
     ],
 )
 def test_the_fields_of_a_subagent(site, host, folder, fields, wanted):
@@ -120,6 +126,7 @@ def test_a_skill_in_a_dependency(site):
         ("```sql\nSELECT * FROM users WHERE id = $1\n```", True),
         ('```sh\ngreet() {\n  echo "$1"\n}\n```', True),
         ("Run `awk '{print $1}' f`.", False),
+        ("```sh\n#!/bin/sh\necho 'It costs $500'\n```", False),
         ("Run `awk '{sum += \\$1}' f`.", False),
         ("```sh\ngh pr view $1\n```", False),
         ("Run `awk -v n=$1 '{print n}' f`.", False),
@@ -209,6 +216,18 @@ def test_the_script_of_a_hook(site, command, is_found):
     site.write(".gitignore", "made/\n")
     write_hook(site, command)
     assert found_in(site) == (["script_missing"] if is_found else [])
+
+
+def test_an_event_in_both_spellings_is_for_two_hosts(site):
+    hooks = [{"type": "command", "bash": "true"}]
+    site.write(".github/hooks/a.json", {"hooks": {"stop": hooks, "agentStop": hooks}})
+    assert found_in(site, "copilot") == []
+
+
+def test_a_hook_that_two_hosts_read_is_reported_once(site):
+    write_hook(site, "./gone.sh")
+    found = check(site.workspace(), all_hosts=True).diagnostics
+    assert [each.code for each in found].count("script_missing") == 1
 
 
 def test_the_script_of_a_server(site):

@@ -40,7 +40,7 @@ def check_scripts(items: Iterable[Item], environment: Environment) -> Iterator[D
     for item, script, paths in missing:
         if ignored.isdisjoint(paths):
             if item.kind == "hook":
-                code, subject = "script_missing", f"the hook `{item.id}` fails"
+                code, subject = "script_missing", "this hook fails"
             else:
                 code, subject = "server_cannot_start", f"the MCP server `{item.id}` cannot start"
             problem = f"{subject}: `{script}` does not exist"

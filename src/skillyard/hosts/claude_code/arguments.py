@@ -57,8 +57,9 @@ class Arguments:
         yield text[end:]
 
     def numbered(self, text: str) -> Iterator[re.Match[str]]:
-        """Each `$1` and the like that the host would replace, given enough words."""
-        return (found for found in re.finditer(self._placeholder, text) if found["number"])
+        """Each `$1` and the like that a few words would replace. `$500` is left as it is."""
+        placeholders = re.finditer(self._placeholder, text)
+        return (found for found in placeholders if len(found["number"] or "") == 1)
 
     def _value(self, found: re.Match[str]) -> str | None:
         """A name without a word is empty, but a position without one stays as it is written."""

@@ -24,7 +24,7 @@ def warnings(config: Config) -> Iterator[Diagnostic]:
         for item in hook_items(config)
         if not item.plugin and ".claude" not in (item.place.path or "").split(os.sep)[-2:]
     )
-    yield from unknown_events(own, EVENTS)
+    yield from unknown_events(own, EVENTS, aliases=EVENTS)
 
 
 def _in_subagent(path: str, config: Config) -> Iterator[Diagnostic]:

@@ -14,7 +14,8 @@ def warnings(entries: Map) -> Iterator[Diagnostic]:
     for name in entries:
         entry = entries.section(name)
         # With rules of v1's own beside them, the other keys are there for another host.
-        if entry.get("disable") or entry.get("permission"):
+        # A `permission` that was only made from `tools` has no line.
+        if entry.get("disable") or entry.place("permission").line:
             continue
         keys = [*ALLOW_LISTS, *DENY_LISTS]
         if any(effect in str(entry.get("permissions")) for effect in ("deny", "ask")):
