@@ -113,6 +113,12 @@ def test_a_skill_that_is_only_for_the_user(site, host, wanted):
     assert found_in(site, host) == wanted
 
 
+def test_a_skill_may_override_its_own_mark(site):
+    extra = 'disable-model-invocation: true\nmetadata:\n  opencode/autoinvoke: "true"\n'
+    site.skill("a", description=WHEN, extra=extra)
+    assert found_in(site, "opencode-v2") == []
+
+
 def test_a_skill_in_a_dependency(site):
     site.skill("a", description=WHEN)
     site.skill("stray", root=".agents/skills/a/node_modules/dep", description=WHEN)

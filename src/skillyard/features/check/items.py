@@ -14,6 +14,8 @@ from skillyard.records.items import Item
 from skillyard.records.skills import SkillFile
 
 _MANUAL_MARK = rb"(?m)^disable-model-invocation:[ \t]*true\b"
+# With this under `metadata`, the author lets a host's model call the skill on purpose.
+_OVERRIDE = rb"""/autoinvoke["']?:[ \t]*["']?true"""
 _NUMBERED_PLACEHOLDER = rb"\$[0-9]"
 
 
@@ -39,6 +41,8 @@ def _is_meant_to_run(item: Item) -> bool:
 
 def _in_skills(view: View) -> Iterator[Diagnostic]:
     with_placeholders = set()
+    # Where the host cannot read the frontmatter, that is the one thing to mend.
+    misread = {found.path for found in view.registry.diagnostics if found.code == "yaml_invalid"}
     for file in view.registry.files:
         if "node_modules" in file.location.removeprefix(file.root.path).split(os.sep):
             problem = f"the skill `{file.id}` loads from a dependency in node_modules"
@@ -47,7 +51,8 @@ def _in_skills(view: View) -> Iterator[Diagnostic]:
         elif file.root.kind == "skill" and view.registry.winners.get(file.id) == file:
             with suppress(FileError):
                 data = view.environment.files.read(file.location)
-                yield from _manual_mark(file, data, view)
+                if file.location not in misread:
+                    yield from _manual_mark(file, data, view)
                 if re.search(_NUMBERED_PLACEHOLDER, data):
                     with_placeholders.add(file.id)
     if with_placeholders:
@@ -59,6 +64,8 @@ def _manual_mark(file: SkillFile, data: bytes, view: View) -> Iterator[Diagnosti
     header = data[: max(data.find(b"\n---"), 0)]
     mark = re.search(_MANUAL_MARK, header)
     if not mark or file.hidden or not header.startswith(b"---"):
+        return
+    if re.search(_OVERRIDE, header):
         return
     if view.gate(view.default_agent).decide(file.id, file=file.location).effect == "allow":
         problem = "the host ignores `disable-model-invocation`, so the model can call this skill"
