@@ -16,7 +16,9 @@ from skillyard.system.files import DISK
 _CHARACTERS_BEFORE = 60
 _CHARACTERS_SHOWN = 110
 
-_KEY = r'"[\w $*?./-]*"\s*:'  # "permission":
+_JSON_KEY = r'"(?:[^"\\]|\\.)*"\s*:'  # "git push:*":
+_TOML_KEY = r'^\s*(?:\[[^=,]*\]\s*$|[\w."-]+\s*=)'  # [mcp_servers.db] or command =
+_KEY = f"{_JSON_KEY}|{_TOML_KEY}"
 _STRING = r'"(?:[^"\\]|\\.)*"?'  # "a \"value\"", which may lack its closing quote
 _BARE_WORD = r'[^\s"{}\[\],:]+'  # true
 _CONFIG_WORD = f"(?P<key>{_KEY})|{_STRING}|{_BARE_WORD}"

@@ -5,6 +5,7 @@ from typing import Any
 
 from skillyard import limits
 from skillyard.errors import FileError, LimitError, Place
+from skillyard.formats.advice import QUOTE_IT, quoting_advice
 from skillyard.formats.tree import Map, overlaid
 from skillyard.formats.yaml_scalars import UNQUOTED_VALUE, Schema
 
@@ -47,7 +48,13 @@ def parse_fully(
     # Under `serde`, a block scalar at the very end has no line break of its own.
     if not text.endswith("\n") and schema != "serde":
         text += "\n"
-    return load(text, path, inserted, schema)
+    try:
+        return load(text, path, inserted, schema)
+    except FileError as error:
+        line = next(iter(text.split("\n")[(error.place.line or 1) - 1 :]), "")
+        if not inserted and QUOTE_IT in (error.help or "") and quoting_advice(line) != QUOTE_IT:
+            error.help = quoting_advice(line)
+        raise
 
 
 def _shortcut(text: str, path: str | None, schema: Schema) -> Map | None:

@@ -1,15 +1,19 @@
 """Where shared things go, as the hosts' editors say."""
 
+import os
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
 from skillyard.core.host import Host
+from skillyard.errors import FileError
 from skillyard.formats.bundle import Bundle
+from skillyard.formats.tree import Map
 from skillyard.hosts import CHECKED_HOSTS, LOCK_HOST, get_host
 from skillyard.records.shelves import Shelves
 from skillyard.records.translating import UntranslatableError
 from skillyard.system.environment import Environment
+from skillyard.system.files import Files
 
 # The instruction files that a host loads by their name alone, the most widely read first.
 INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
@@ -42,6 +46,17 @@ def copy_folders(
         if folder and folder != environment.skills_folder(globally):
             found.append(Copies(id, folder))
     return found
+
+
+def is_marked_manual(skill: str, fields: Map, files: Files) -> bool:
+    """Whether a skill has any host's mark that keeps it from the model."""
+    from skillyard.hosts.codex.skills import MANUAL, POLICY_FILE, why_hidden
+
+    if str(fields.get("disable-model-invocation")).lower() == "true":
+        return True
+    with suppress(FileError):
+        return why_hidden(files.read(os.path.join(os.path.dirname(skill), POLICY_FILE))) == MANUAL
+    return False
 
 
 def with_portable_marks(files: Bundle) -> Bundle:

@@ -134,7 +134,7 @@ class SkillSearch:
             severity = "error"
         elif depth > 1 and not _OTHER_KINDS.isdisjoint(folder.split(os.sep)[1 - depth :]):
             return  # A plugin's commands and subagents open like skills too.
-        elif name.lower().endswith(".md") and self._opens_like_a_skill(path):
+        elif name.lower().endswith(".md") and self._opens_like_a_skill(path, depth):
             severity = "warning"
         else:
             return
@@ -143,12 +143,14 @@ class SkillSearch:
         help = f"rename it to {os.path.join(home, SKILL_FILE)}"
         self.near_misses.append(Diagnostic("file_name", severity, problem, path, help=help))
 
-    def _opens_like_a_skill(self, path: str) -> bool:
+    def _opens_like_a_skill(self, path: str, depth: int) -> bool:
         try:
             head = self._walk.files.text(path)[:_HEAD_CHARS]
         except FileError:
             return False
-        return head.startswith("---") and "\ndescription:" in head
+        # A page of documentation has a description too, but a title in place of a name.
+        is_page = "\nname:" not in head and (depth > 1 or "\ntitle:" in head)
+        return head.startswith("---") and "\ndescription:" in head and not is_page
 
 
 def _inside_skill(skill: str, depth: int) -> _Barrier:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from skillyard.core.census import Census
@@ -19,9 +20,10 @@ from skillyard.formats import frontmatter
 from skillyard.records.commands import Command
 from skillyard.records.items import Item
 from skillyard.records.skills import Scan, SkillFile
-from skillyard.system.paths import is_within
+from skillyard.system.paths import ancestors, is_within
 from skillyard.system.walk import CLUTTER, Walk, files_below
 
+_SKILL_FOLDERS = {"skill", "skills"}
 _COMMAND_FOLDERS = {"command", "commands"}
 # A file with a description in one of these is no misnamed skill.
 _DEFINITION_FOLDERS = {*_COMMAND_FOLDERS, "agent", "agents", "mode", "modes"}
@@ -135,13 +137,26 @@ def _skills_at(target: str, view: View) -> tuple[list[str], list[Diagnostic]]:
     scan = Scan(skipped=tuple(CLUTTER), flat_files=takes_flat_files)
     walk = Walk(folder, files)
     search = SkillSearch(walk, scan if is_folder else scan._replace(depth=0))
-    problems = [*filter(_is_real_miss, search.near_misses), *map(walk_problem, walk.problems)]
+    misses = (miss for miss in search.near_misses if _is_real_miss(miss, target, view))
+    problems = [*misses, *map(walk_problem, walk.problems)]
     return [path for path in search.paths if is_within(path, target)], problems
 
 
-def _is_real_miss(miss: Diagnostic) -> bool:
-    is_definition = not _DEFINITION_FOLDERS.isdisjoint((miss.path or "").split(os.sep))
-    return miss.severity == "error" or (miss.code == "file_name" and not is_definition)
+def _is_real_miss(miss: Diagnostic, target: str, view: View) -> bool:
+    """Any folder may be named, and most documents outside a skills folder are just that."""
+    if miss.code != "file_name":
+        return miss.severity == "error"
+    path = miss.path or ""
+    steps = os.path.dirname(path).lower().split(os.sep)
+    is_near = target in (path, *ancestors(os.path.dirname(path))[:2])
+    is_among_skills = not _SKILL_FOLDERS.isdisjoint(steps[-3:])
+    if miss.severity == "warning":
+        return _DEFINITION_FOLDERS.isdisjoint(steps) and (is_among_skills or is_near)
+    with suppress(FileError):
+        return (
+            is_among_skills or target == path or view.environment.files.text(path).startswith("---")
+        )
+    return True
 
 
 def _in_other_commands(
@@ -160,7 +175,7 @@ def _in_other_commands(
 def _is_command(path: str) -> bool:
     *folders, name = path.split(os.sep)
     is_in_commands = not _COMMAND_FOLDERS.isdisjoint(folders[-2:])
-    is_in_a_skill = not {"skill", "skills"}.isdisjoint(folders[-5:])
+    is_in_a_skill = not _SKILL_FOLDERS.isdisjoint(folders[-5:])
     return name.endswith(".md") and is_in_commands and not is_in_a_skill
 
 

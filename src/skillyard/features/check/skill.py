@@ -10,7 +10,9 @@ from skillyard.core.view import View
 from skillyard.errors import Diagnostic, FileError, Place
 from skillyard.features.check.specification import check_specification
 from skillyard.formats import frontmatter
+from skillyard.formats.advice import quoting_advice
 from skillyard.formats.frontmatter import Document
+from skillyard.hosts.folders import is_marked_manual
 
 # `description: Fixes issue #12`, where YAML takes `#12` for a comment.
 CUT_VALUE = r"""(?m)^(?:name|description):[ \t]+[^\s"'|>#][^\n]*?[ \t](?P<lost>#[^\s#][^\r\n]*)"""
@@ -22,7 +24,6 @@ _PURPOSE = (
     r"(use[ds]?|useful|invoked?|activates?|apply|ideal|load)( \w+){0,3} (for|to|on|in|at|once)"
 )
 _SAYS_WHEN = re.compile(rf"(?i)\b({_OCCASION}|{_PURPOSE})\b")
-_QUOTE_IT = "put the value in double quotes"
 
 
 def check_skill(path: str, view: View) -> list[Diagnostic]:
@@ -42,21 +43,23 @@ def check_skill(path: str, view: View) -> list[Diagnostic]:
         return [error.diagnostic(path, "warning")]  # This host is more lenient than most.
     _, eval_faults = read_cases(os.path.dirname(path), files)
     return [
-        *_repaired(document),
+        *_repaired(document, text),
         *_cut_values(path, text, document),
         *_garbled(path, data, text),
         *check_specification(path, document.fields),
-        *_without_occasion(path, header, document),
+        *_without_occasion(path, header, document, view),
         *_cut_body(path, document.body, policy.body_limit),
         # The host does not read these, so they are no error here. `test` refuses them.
         *(fault._replace(severity="warning") for fault in eval_faults),
     ]
 
 
-def _repaired(document: Document) -> Iterator[Diagnostic]:
+def _repaired(document: Document, text: str) -> Iterator[Diagnostic]:
     if document.repaired:
         problem = "this is invalid YAML: some hosts repair it, and others drop or misread the skill"
-        yield Diagnostic("yaml_repaired", "warning", problem, *document.repaired, _QUOTE_IT)
+        line = text.split("\n")[(document.repaired.line or 1) - 1]
+        help = quoting_advice(line)
+        yield Diagnostic("yaml_repaired", "warning", problem, *document.repaired, help)
 
 
 def _cut_values(path: str, text: str, document: Document) -> Iterator[Diagnostic]:
@@ -69,7 +72,9 @@ def _cut_values(path: str, text: str, document: Document) -> Iterator[Diagnostic
             line = head.count("\n", 0, cut.start()) + 1
             column = cut.start("lost") - cut.start() + 1
             problem = f"the host drops `{lost[:40]}`, which it takes for a comment"
-            yield Diagnostic("value_cut", "error", problem, path, line, column, _QUOTE_IT)
+            yield Diagnostic(
+                "value_cut", "error", problem, path, line, column, quoting_advice(cut[0])
+            )
 
 
 def _garbled(path: str, data: bytes, text: str) -> Iterator[Diagnostic]:
@@ -79,10 +84,14 @@ def _garbled(path: str, data: bytes, text: str) -> Iterator[Diagnostic]:
         yield Diagnostic("encoding", "error", problem, path, line, help="save it as UTF-8")
 
 
-def _without_occasion(path: str, header: Header, document: Document) -> Iterator[Diagnostic]:
-    """No model picks a skill that its own fields keep out of the catalog."""
+def _without_occasion(
+    path: str, header: Header, document: Document, view: View
+) -> Iterator[Diagnostic]:
+    """A skill that is meant for the user alone to call needs no wording for a model."""
     description = None if header.hidden else header.description
-    if description and _may_be_english(description) and not _SAYS_WHEN.search(description):
+    if not (description and _may_be_english(description)) or _SAYS_WHEN.search(description):
+        return
+    if not is_marked_manual(path, document.fields, view.environment.files):
         place = document.fields.places.get("description", Place(path, 1))
         problem = "the description does not say when to use the skill"
         help = "add `Use when ...`, in a user's words"

@@ -44,6 +44,10 @@ def _field_faults(fields: Map) -> Iterator[tuple[str, str, str, str]]:
         if not isinstance(fields.get(key, ""), str):
             yield "field_form", key, f"`{key}` should be text", "write it as one string"
     metadata = fields.get("metadata", {})
+    if isinstance(metadata, dict) and metadata.get("internal") is True:
+        # Installers hide such a skill, and would publish one that said "true" in quotes.
+        metadata = {**metadata, "internal": ""}
     if not (isinstance(metadata, dict) and all(isinstance(v, str) for v in metadata.values())):
         problem = "`metadata` should map keys to text"
-        yield "field_form", "metadata", problem, "put each value in quotes"
+        others = "other " if isinstance(metadata, dict) and "internal" in metadata else ""
+        yield "field_form", "metadata", problem, f"put each {others}value in quotes"
