@@ -9,10 +9,11 @@ from skillyard.cli.console import Block, Console, Line, Styled
 from skillyard.cli.excerpts import excerpt_lines
 from skillyard.cli.reply import SEVERITY_STYLES, Reply, first_few, help_lines, plural
 from skillyard.cli.reports import annotation, sarif
-from skillyard.errors import Diagnostic, SkillyardError
+from skillyard.errors import Diagnostic, SkillyardError, UsageError
 
 if TYPE_CHECKING:
     from skillyard.features.audit.auditing import Audited
+    from skillyard.workspace import Workspace
 
 CAVEAT = "An audit finds known patterns, and cannot prove their absence."
 _VALUES_SHOWN = 25
@@ -29,6 +30,25 @@ def add_finding_options(parser: ArgumentParser) -> None:
     )
     help = "leave out a rule; may be repeated"
     parser.add_argument("--ignore", metavar="CODE", action="append", default=[], help=help)
+    help = "record these findings in skillyard.toml as accepted, until their files change"
+    parser.add_argument("--accept-risk", action="store_true", help=help)
+    parser.add_argument("--reason", metavar="TEXT", help="why they are accepted")
+
+
+def accept_if_asked(
+    arguments: Namespace, workspace: "Workspace", findings: Sequence[Diagnostic], console: Console
+) -> bool:
+    """Whether anything was recorded."""
+    if arguments.reason is not None and not arguments.accept_risk:
+        raise UsageError("--reason is for --accept-risk", help="add that, or leave it out")
+    if not arguments.accept_risk:
+        return False
+    from skillyard.features.accepting import accept
+
+    reason = "Accepted with --accept-risk" if arguments.reason is None else arguments.reason
+    count = accept(workspace, (found for found in findings if found.severity != "info"), reason)
+    console.note(f"Recorded {plural(count, 'finding')} in skillyard.toml.")
+    return bool(count)
 
 
 def findings_reply(
@@ -62,9 +82,10 @@ def audited_lines(item: "Audited", console: Console) -> Iterator[Line]:
     yield ""
 
 
-def tally(findings: Iterable[Diagnostic]) -> str:
+def tally(findings: Iterable[Diagnostic], accepted: int = 0) -> str:
     counts = Counter(finding.severity for finding in findings)
-    return f"{plural(counts['error'], 'error')}, {plural(counts['warning'], 'warning')}"
+    text = f"{plural(counts['error'], 'error')}, {plural(counts['warning'], 'warning')}"
+    return f"{text}, {accepted:,} accepted" if accepted else text
 
 
 def finding_lines(finding: Diagnostic) -> Iterator[Line]:

@@ -77,6 +77,7 @@ RULES = {
         "rule_overridden": "A rule never decides, because a later one always does.",
         "rules_ignored": "Rules stand under a key that this kind of agent does not read.",
         "instruction_unmatched": "An `instructions` entry matches no file.",
+        "paths_misread": "A rule's `paths` cannot be read, or match nothing.",
         "dollar_amount": "An amount such as `$50` in a command is taken for a placeholder.",
         "bare_shell": "A `!command` line without backticks is not run.",
         "unclosed_block": "A `!{` or `@{` in a command is never closed, so the command fails.",

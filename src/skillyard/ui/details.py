@@ -76,7 +76,11 @@ def _has_own_file(workspace: Workspace, item: ItemInfo) -> bool:
 
 def findings(workspace: Workspace, item: ItemInfo, use: Use) -> Iterator[str]:
     target = item.location if _has_own_file(workspace, item) else item.id
-    diagnostics = list(check(workspace, target).diagnostics) if item.kind == "skill" else []
+    diagnostics = (
+        list(check(workspace.as_host(workspace.host.id), target).diagnostics)
+        if item.kind == "skill"
+        else []
+    )
     for audited in run_audit(workspace, target):
         diagnostics += audited.findings
     for found in diagnostics:

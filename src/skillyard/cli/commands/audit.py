@@ -15,7 +15,14 @@ from itertools import groupby
 
 from skillyard.cli.completeness import incomplete_lines
 from skillyard.cli.console import Console, Line, Styled
-from skillyard.cli.findings import CAVEAT, add_finding_options, audited_lines, findings_reply, tally
+from skillyard.cli.findings import (
+    CAVEAT,
+    accept_if_asked,
+    add_finding_options,
+    audited_lines,
+    findings_reply,
+    tally,
+)
 from skillyard.cli.options import open_workspace
 from skillyard.cli.reply import Reply, plural
 from skillyard.errors import Diagnostic
@@ -31,10 +38,17 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace, console: Console) -> Reply:
     workspace = open_workspace(arguments, console)
-    audit = run_audit(
-        workspace, *arguments.paths, ignore=arguments.ignore, on_progress=console.progress
+    review = partial(
+        run_audit,
+        workspace,
+        *arguments.paths,
+        ignore=arguments.ignore,
+        on_progress=console.progress,
     )
-    fields = {"complete": audit.complete, "items": list(audit)}
+    audit = review()
+    if accept_if_asked(arguments, workspace, _findings(audit), console):
+        audit = review()
+    fields = {"complete": audit.complete, "items": list(audit), "accepted": audit.accepted}
     diagnostics = [*_findings(audit), *audit.diagnostics]
     project = workspace.environment.project
     return findings_reply(arguments, project, fields, diagnostics, partial(_text, audit, console))
@@ -55,11 +69,11 @@ def _text(audit: Audit, console: Console) -> Iterator[Line]:
         yield ""
     yield from incomplete_lines(audit.diagnostics)
     extent = "" if audit.complete else " in what was read"
-    yield f"{_summary(audit)}{extent}. {CAVEAT}"
+    yield f"{_summary(audit, audit.accepted)}{extent}. {CAVEAT}"
 
 
-def _summary(items: Sequence[Audited]) -> str:
-    return f"{plural(len(items), 'item')}: {tally(_findings(items))}"
+def _summary(items: Sequence[Audited], accepted: int = 0) -> str:
+    return f"{plural(len(items), 'item')}: {tally(_findings(items), accepted)}"
 
 
 def _findings(items: Sequence[Audited]) -> list[Diagnostic]:

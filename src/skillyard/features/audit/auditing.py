@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from skillyard.core.view import View
 from skillyard.errors import Diagnostic, FileError
+from skillyard.features.accepted import AcceptedHere
 from skillyard.features.audit.collector import Collector
 from skillyard.features.audit.contents import read_command, read_contents
 from skillyard.features.audit.development import weighed_by_reach
@@ -41,10 +42,14 @@ class Audit(list[Audited]):
     """The audited items, with each plugin's together.
 
     `diagnostics` has a `not_evaluated` for each thing that can run and was not read.
+    `accepted` counts the findings that `skillyard.toml` has taken out.
     """
 
-    def __init__(self, items: Iterable[Audited], diagnostics: Iterable[Diagnostic]) -> None:
+    def __init__(
+        self, items: Iterable[Audited], diagnostics: Iterable[Diagnostic], accepted: int = 0
+    ) -> None:
         super().__init__(items)
+        self.accepted = accepted
         self.diagnostics = tuple(dict.fromkeys(diagnostics))
 
     @property
@@ -71,7 +76,9 @@ def run_audit(
     wanted = [item._replace(findings=tuple(filter(is_wanted, item.findings))) for item in results]
     if unread := tuple(filter(is_wanted, unread)):
         wanted.append(Audited("set-up", environment.project, 0, {}, unread))
-    return Audit(wanted, gaps)
+    accepted = AcceptedHere(workspace)
+    items = [item._replace(findings=accepted.left_of(item.findings)) for item in wanted]
+    return Audit(items, gaps, accepted.count)
 
 
 def _targets(workspace: Workspace, words: Words) -> tuple[list[Target], list[Diagnostic]]:

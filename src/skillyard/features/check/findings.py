@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from skillyard.core.census import Census
 from skillyard.core.inventory import Inventory
+from skillyard.core.later import read_later
 from skillyard.core.skills.search import SkillSearch, walk_problem
 from skillyard.core.view import View
 from skillyard.errors import Diagnostic, FileError, Place
@@ -110,8 +111,23 @@ def _in_set_up(view: View) -> Iterator[Diagnostic]:
     yield from view.unchecked_setup.warnings()
     if not view.reader.fatal:
         yield from check_items(view)
-        census = Census(view, view.default_agent)
-        yield from (found for found in census.diagnostics() if found.code == "item_dropped")
+        yield from _losses(view)
+        _, notes = read_later(view.setup.instructions, view.environment, view.instructions)
+        yield from (note for note in notes if note.severity != "info")
+
+
+def _losses(view: View) -> Iterator[Diagnostic]:
+    """A plugin that is merely not installed on this machine, as in CI, is no fault of the files."""
+    census = Census(view, view.default_agent)
+    installed = plugin_folders(item for item, _ in census.plugins)
+    absent = {
+        census.loss(item, offer).place
+        for item, offer in census.plugins
+        if offer.lost == "dropped" and item.id not in installed
+    }
+    for found in census.diagnostics():
+        if found.severity != "info":
+            yield found._replace(severity="warning") if found.place in absent else found
 
 
 def _over_budget(view: View) -> Iterator[Diagnostic]:

@@ -7,11 +7,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from skillyard.core.view import View
 from skillyard.errors import Diagnostic, FileError
+from skillyard.features.accepted import AcceptedHere
+from skillyard.features.check.copies import stand_ins_for_copies
 from skillyard.features.check.findings import Findings, Scope, findings_of, installed_folders, is_in
 from skillyard.features.check.fixes import FIXABLE, Fix, plan_fix
 from skillyard.features.compare import every_host
 from skillyard.features.rulebook import SPECIFICATION, unsilenced
 from skillyard.features.subjects import Words, sorted_words, subjects_of, unknown_word
+from skillyard.features.writing import as_seen_by, changing, hosts_to_protect
 from skillyard.system.environment import Environment
 from skillyard.system.paths import is_within
 from skillyard.workspace import Workspace
@@ -21,13 +24,18 @@ if TYPE_CHECKING:
 
 
 class Checked(NamedTuple):
-    """`fixed` are the files that were fixed or, in a dry run, would be."""
+    """`fixed` are the files that were fixed or, in a dry run, would be.
+
+    `accepted` counts the findings that `skillyard.toml` has taken out of `diagnostics`.
+    """
 
     diagnostics: tuple[Diagnostic, ...]
     skills: int
     fixable: int
     fixed: tuple[str, ...] = ()
     diff: str = ""
+    hosts: tuple[str, ...] = ()
+    accepted: int = 0
 
 
 def check(
@@ -39,15 +47,25 @@ def check(
     dry_run: bool = False,
     all_hosts: bool = False,
 ) -> Checked:
-    """Lint the set-up, or these files, folders and ids. With `fix`, make the safe edits first."""
+    """Lint the set-up, or these files, folders and ids, for each host in use.
+
+    With `fix`, make the safe edits first.
+    """
     words = sorted_words(paths, workspace.environment)
     is_wanted = unsilenced(ignore, workspace.environment)
 
     def lint(words: Words) -> tuple[Checked, list[Fix]]:
-        findings = _in_any_host(every_host(workspace) if all_hosts else [workspace], words)
-        found = _in_order(filter(is_wanted, findings.diagnostics), strict=strict)
-        fixes = list(_fixes(workspace.view, found, words.paths))
-        return Checked(found, findings.skills, len(fixes)), fixes
+        in_use = [as_seen_by(workspace, host) for host in workspace.hosts()]
+        workspaces = every_host(workspace) if all_hosts else in_use
+        findings, in_every_copy = _in_any_host(workspaces, words)
+        wanted = _in_order(filter(is_wanted, findings.diagnostics), strict=strict)
+        fixes = list(_fixes(workspace.view, filter(is_wanted, in_every_copy), words.paths))
+        accepted = AcceptedHere(workspace)
+        found = accepted.left_of(wanted)
+        hosts = tuple(each.host.id for each in workspaces)
+        return Checked(
+            found, findings.skills, len(fixes), hosts=hosts, accepted=accepted.count
+        ), fixes
 
     if not fix:
         result, _ = lint(words)
@@ -66,8 +84,6 @@ def check(
             fixed=tuple(fix.new_path for fix in fixes),
             diff="".join(fix.diff for fix in fixes) + rules_diff,
         )
-
-    from skillyard.features.writing import changing
 
     return changing(workspace, mend, globally=False, dry_run=dry_run)
 
@@ -98,7 +114,6 @@ def _carry_out(workspace: Workspace, change: "Change", fixes: list[Fix], *, dry_
     from skillyard.core.changes.preview import preview
     from skillyard.features.switch.guards import follow_renames
     from skillyard.features.switch.ledger import Ledger
-    from skillyard.features.writing import hosts_to_protect
 
     if not fixes:
         return ""
@@ -112,25 +127,36 @@ def _carry_out(workspace: Workspace, change: "Change", fixes: list[Fix], *, dry_
     return ledger.diff()
 
 
-def _in_any_host(workspaces: Sequence[Workspace], words: Words) -> Findings:
-    """Each finding once, with the hosts that it holds for unless it holds for all."""
+def _in_any_host(
+    workspaces: Sequence[Workspace], words: Words
+) -> tuple[Findings, list[Diagnostic]]:
+    """Each finding once, with the hosts that it holds for unless it holds for all.
+
+    Also gives them as they were found, in every copy of a file.
+    """
     subjects = [subjects_of(other.view, words.ids) for other in workspaces]
     for id in words.ids:
         if all(id in named.unknown for named in subjects):
             raise unknown_word(id, workspaces[0].view)
-    hosts: dict[Diagnostic, list[str]] = {}
+    by_host: dict[str, list[Diagnostic]] = {}
     most_skills = 0
     for other, named in zip(workspaces, subjects, strict=True):
         found, skills = findings_of(other.view, Scope(words.paths, named if words.ids else None))
         most_skills = max(most_skills, skills)
-        for finding in dict.fromkeys(found):
-            hosts.setdefault(finding, []).append(other.host.title)
+        by_host[other.host.title] = found
+    every = list(dict.fromkeys(finding for found in by_host.values() for finding in found))
+    stand_ins = stand_ins_for_copies(every, workspaces[0].environment)
+    hosts: dict[Diagnostic, list[str]] = {}
+    for title, found in by_host.items():
+        for finding in dict.fromkeys(stand_ins[each] for each in found):
+            hosts.setdefault(finding, []).append(title)
     merged = []
     for finding, titles in hosts.items():
-        if len(titles) < len(workspaces):
+        is_named = len(titles) == 1 and titles[0] in finding.message
+        if len(titles) < len(workspaces) and not is_named:
             finding = finding._replace(message=f"{', '.join(titles)}: {finding.message}")
         merged.append(finding)
-    return Findings(merged, most_skills)
+    return Findings(merged, most_skills), every
 
 
 def _fixes(view: View, found: Iterable[Diagnostic], targets: Sequence[str]) -> Iterator[Fix]:

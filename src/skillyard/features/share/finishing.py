@@ -3,6 +3,7 @@
 from skillyard.core.changes.apply import apply
 from skillyard.core.changes.preview import Preview, preview
 from skillyard.errors import ConfigError, SkillyardError
+from skillyard.features.accepting import forget_outdated, record_accepted
 from skillyard.features.share import review
 from skillyard.features.share.installation import Installation
 from skillyard.features.share.placements import forget_vanished
@@ -11,6 +12,7 @@ from skillyard.features.share.serving import Serving
 from skillyard.features.share.unmet import unmet_needs
 from skillyard.features.switch.guards import follow_renames, restore_guards
 from skillyard.features.writing import hosts_to_protect
+from skillyard.formats.urls import without_secrets
 from skillyard.records.skills import SKILL_FILE
 
 
@@ -26,6 +28,8 @@ def finish(work: Installation) -> Shared:
     if change.edits or work.guarded:
         review.require_clean_audit(list(work.steps.values()), options, change)
         _add_rules(work, serving)
+    if change.edits and not options.globally:
+        _keep_accepted_findings(work)
     is_change = bool(change.edits)
     work.installed.placements.save()
     previewed = _preview(work, serving)
@@ -42,6 +46,18 @@ def finish(work: Installation) -> Shared:
         tuple(work.left),
         effects,
     )
+
+
+def _keep_accepted_findings(work: Installation) -> None:
+    """`audit` then passes what the user has agreed to, until that changes."""
+    forget_outdated(work.change)
+    for step in work.steps.values():
+        errors = [f for f in step.audit.findings if f.severity == "error"] if step.audit else []
+        if errors and work.options.accept_risk:
+            reason = (
+                f"Installed with --accept-risk from {without_secrets(step.source or step.name)}"
+            )
+            record_accepted(work.change, errors, reason)
 
 
 def _add_rules(work: Installation, serving: Serving) -> None:

@@ -134,7 +134,7 @@ def _review(
 
 def _check(workspace: Workspace, root: str, skills: Sequence[Item]) -> list[Diagnostic]:
     folders = [_folder_of(root, skill) for skill in skills]
-    found = list(check(workspace, *folders).diagnostics)
+    found = list(check(workspace.as_host(workspace.host.id), *folders).diagnostics)
     for skill in skills:
         # The `skills` CLI refuses a whole index over one such entry.
         if not (re.fullmatch(NAME, skill.key) and description_of(skill)):

@@ -1,0 +1,38 @@
+"""`check` answers for each host in use, and says each thing once."""
+
+from tests.support.site import codes
+
+
+def test_a_finding_names_the_hosts_that_it_holds_for(site):
+    site.host = None
+    site.write("skillyard.toml", 'hosts = ["opencode-v1", "copilot"]\n')
+    site.skill("a", description="Use when asked.", extra="argument-hint: [file]\n")
+    answer = site.json("check")
+    assert answer["hosts"] == ["opencode-v1", "copilot"]
+    assert [found["message"].partition(":")[0] for found in answer["diagnostics"]] == [
+        "Copilot CLI"
+    ]
+
+
+def test_the_copies_of_a_skill_share_their_findings_and_their_fix(site):
+    original = site.skill("a", description="Use when asked about #12.")
+    site.json("sync")
+    hosts = ["--host", "claude-code", "--host", "codex"]
+    [found] = site.json("check", *hosts)["diagnostics"]
+    assert (found["code"], found["path"]) == ("value_cut", str(original))
+    assert found["message"].startswith("the host")
+    assert site.json("check", "--fix", *hosts)["ok"]
+    assert site.json("sync", "--check")["ok"]
+
+
+def test_a_warning_about_a_text_that_arrives_later_is_reported(site):
+    site.host = "claude-code"
+    site.write("api/.claude/rules/a.md", '---\npaths: ["./src/**"]\n---\nValidate.\n')
+    assert codes(site.json("check")) == ["paths_misread"]
+
+
+def test_a_plugin_that_is_not_installed_here_fails_no_gate(site):
+    site.host = "claude-code"
+    site.write(".claude/settings.json", {"enabledPlugins": {"kit@market": True}})
+    answer = site.json("check")
+    assert (answer["ok"], codes(answer)) == (True, ["item_dropped"])
