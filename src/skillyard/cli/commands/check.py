@@ -5,6 +5,7 @@ examples:
   skillyard check
   skillyard check .agents/skills/deploy --strict
   skillyard check --fix --dry-run
+  skillyard check --explain value_cut
 """
 
 from argparse import ArgumentParser, Namespace
@@ -12,11 +13,18 @@ from collections.abc import Iterator
 from functools import partial
 
 from skillyard.cli.console import Console, Line
-from skillyard.cli.findings import add_finding_options, finding_lines, findings_reply, tally
+from skillyard.cli.findings import (
+    accept_if_asked,
+    add_finding_options,
+    finding_lines,
+    findings_reply,
+    tally,
+)
 from skillyard.cli.options import add_all_hosts, add_write_options, open_workspace
 from skillyard.cli.reply import Reply, plural
+from skillyard.errors import UsageError
 from skillyard.features.check.linting import Checked, check
-from skillyard.workspace import Workspace
+from skillyard.hosts import get_host
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -25,13 +33,23 @@ def configure(parser: ArgumentParser) -> None:
         "--strict", action="store_true", help="departures from the specification fail"
     )
     parser.add_argument("--fix", action="store_true", help="make the safe edits")
+    parser.add_argument("--explain", metavar="CODE", help="give a rule's reason and an example")
     add_all_hosts(parser, "what would break in any installed host")
     add_write_options(parser)
 
 
 def run(arguments: Namespace, console: Console) -> Reply:
+    if arguments.explain:
+        from skillyard.cli.explaining import explained_reply
+
+        return explained_reply(arguments.explain)
+    if arguments.accept_risk and (arguments.fix or arguments.dry_run):
+        raise UsageError(
+            "--accept-risk does not go with --fix or --dry-run", help="run them in turn"
+        )
     workspace = open_workspace(arguments, console)
-    result = check(
+    lint = partial(
+        check,
         workspace,
         *arguments.paths,
         strict=arguments.strict,
@@ -40,15 +58,16 @@ def run(arguments: Namespace, console: Console) -> Reply:
         dry_run=arguments.dry_run,
         all_hosts=arguments.all_hosts,
     )
+    result = lint()
+    if accept_if_asked(arguments, workspace, result.diagnostics, console):
+        result = lint()
     fields = {"host": workspace.host.id, **result._asdict()}
-    text = partial(_text, result, workspace, arguments, console)
+    text = partial(_text, result, arguments, console)
     project = workspace.environment.project
     return findings_reply(arguments, project, fields, result.diagnostics, text)
 
 
-def _text(
-    result: Checked, workspace: Workspace, arguments: Namespace, console: Console
-) -> Iterator[Line]:
+def _text(result: Checked, arguments: Namespace, console: Console) -> Iterator[Line]:
     for finding in result.diagnostics:
         yield from finding_lines(finding)
         yield ""
@@ -56,8 +75,12 @@ def _text(
     if result.fixed:
         verb = "Would fix" if arguments.dry_run else "Fixed"
         yield f"{verb} {plural(len(result.fixed), 'file')}."
-    title = "All hosts" if arguments.all_hosts else workspace.host.title
-    summary = f"{title}, {plural(result.skills, 'skill')}: {tally(result.diagnostics)}."
+    title = (
+        "All hosts" if arguments.all_hosts else ", ".join(get_host(id).title for id in result.hosts)
+    )
+    summary = (
+        f"{title}, {plural(result.skills, 'skill')}: {tally(result.diagnostics, result.accepted)}."
+    )
     if result.fixable and not arguments.fix:
         summary += f" --fix mends {plural(result.fixable, 'file')}."
     yield summary
