@@ -1,8 +1,8 @@
-"""Give each host in use what you wrote for another. Originals are never changed. An edit
-made in a copy is reported, and never overwritten.
+"""Give each host in use what you wrote for another. Originals are never changed.
+An edit made in a copy is reported, and never overwritten.
 
-Without --kind, or `kinds` under [sync] in skillyard.toml, it only keeps real copies of
-.agents/skills in .claude/skills.
+Without --kind, or `kinds` under [sync] in skillyard.toml, it only keeps real
+copies of .agents/skills in .claude/skills.
 
 examples:
   skillyard sync
