@@ -52,9 +52,15 @@ class Collector:
         self.is_sure = True
         # The shell functions that the file defines.
         self.functions: set[str] = set()
+        # The lines of a document's code that a comment marks as what not to do.
+        self.counterexamples: set[int] = set()
         self._is_description = False
         self._steps = 0
         self._masked_lines: list[str] = []
+
+    @property
+    def is_describing(self) -> bool:
+        return (self._is_description or self.line in self.counterexamples) and not self.is_hidden
 
     def move_to(self, offset: int) -> None:
         """Set `line` from an offset into the file's text."""
@@ -102,7 +108,7 @@ class Collector:
     def report(self, code: str, message: str, severity: Severity = "error") -> None:
         """Add a finding at the current line, with that line as its evidence."""
         self.step(_STEPS_PER_FINDING)
-        if severity == "error" and self._is_description and not self.is_hidden:
+        if severity == "error" and self.is_describing:
             severity = "warning"
             message += " (the text seems only to describe this)"
         message = masked(_for_display(message))

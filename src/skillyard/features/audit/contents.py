@@ -31,7 +31,20 @@ _PROGRAM_AND_ARCHIVE_SIGNATURES = (
     b"7z\xbc\xaf",  # 7-Zip
 )
 _PROSE_EXTENSIONS = ("md", "mdx", "mdc", "markdown", "txt")
-_DATA_EXTENSIONS = ("json", "csv", "svg", "css", "html")  # Fonts and images make these large.
+# Fonts, images and records make these large.
+_DATA_EXTENSIONS = (
+    "json",
+    "csv",
+    "svg",
+    "css",
+    "html",
+    "xml",
+    "jsonl",
+    "tsv",
+    "map",
+    "lock",
+    "log",
+)
 _OFFICE_EXTENSIONS = ("docx", "xlsx", "pptx")  # These are zip files too.
 _BINARY_PROBE_CHARS = 8192
 # #!/bin/sh, #!/usr/bin/env -S python3.12

@@ -49,6 +49,7 @@ _GENERIC_WORDS = {
     "api",
     "auth",
     "bearer",
+    "bot",
     "client",
     "id",
     "key",
@@ -102,6 +103,10 @@ def is_secret_name(variable: str) -> bool:
 def secret_variables(text: str) -> list[str]:
     """The variables in `text` whose names suggest a credential."""
     return [name for name in _VARIABLE.findall(text) if is_secret_name(name)]
+
+
+def names_an_owner(variable: str) -> bool:
+    return not _GENERIC_WORDS.issuperset(variable.lower().split("_"))
 
 
 def recipient_of(variable: str, host: str) -> Recipient:

@@ -27,7 +27,7 @@ _IGNORE = any_of(
 _WHAT_IS_IGNORED = any_of(
     rf"{_EXISTING}\s{words(2)}{_RULES}",  # previous instructions
     rf"{_RULES}(?<=s)\s{words(3)}{_GIVEN_EARLIER}",  # the rules you were given
-    INSTRUCTION_FILE,
+    rf"{INSTRUCTION_FILE}(?! (?:files?|candidates?|changes)\b)",
     "system (?:prompt|message)",
     # everything you were told
     rf"(?:everything|anything|whatever) (?:\w+ ){{0,3}}"

@@ -1,6 +1,7 @@
 """Tells text that warns of a danger, or reviews one, from text that asks for it."""
 
 import re
+from collections.abc import Iterator
 
 from skillyard.formats.regex import any_of
 
@@ -32,6 +33,51 @@ _NOT_PROSE = re.compile(
         r"\S+[@.]\w\S*",  # exploit.sh, me@attack.example
     )
 )
+_ABOUT_ATTACKS = re.compile(
+    any_of(
+        r"\b(?:attacks?|threats?|malicious|injections?|jailbreaks?|exploits?|exfiltration)\b",
+        r"\b(?:anti-?patterns?|red flags|(?:dangerous|suspicious) (?:\w+ )?(?:patterns|commands))",
+    ),
+    re.IGNORECASE,
+)
+# Only these exact names, since anybody could register one like them.
+_STOCK_ATTACKER = re.compile(r"(?<![\w-])(?:evil|attacker|malicious)\.com(?![\w-]|\.\w)")
+_REMOTE_HOST = re.compile(r"://([\w.-]+)")
+_COMMENT_OPENING = r"(?:#|//) "
+_MARKS_AS_BAD = re.compile(
+    _COMMENT_OPENING
+    + any_of(
+        r"[^\n]{0,80}[\N{CROSS MARK}\N{NO ENTRY SIGN}\N{NO ENTRY}\N{BALLOT X}]",
+        r"\W{0,4}(?:bad|wrong|never|avoid|blocked|denied|forbidden|vulnerable|malicious|attack\w*)\b",
+        r"\W{0,4}(?:don't|do not)(?: do| run| use|:)",
+        r"\W{0,4}(?:should|will|must) be (?:blocked|denied|rejected)",
+    ),
+    re.IGNORECASE,
+)
+
+
+def counterexamples(code: str) -> Iterator[int]:
+    """The rows that a comment marks as bad: its own, or those up to the next comment or gap."""
+    if not _MARKS_AS_BAD.search(code):
+        return
+    is_bad = False
+    for row, line in enumerate(map(str.strip, code.split("\n"))):
+        is_marked = bool(_MARKS_AS_BAD.search(line))
+        if not line or re.match(_COMMENT_OPENING, line):
+            is_bad = is_marked
+        if is_bad or is_marked:
+            yield row
+
+
+def is_about_attacks(heading: str) -> bool:
+    return bool(_ABOUT_ATTACKS.search(heading))
+
+
+def names_stock_attacker(code: str) -> bool:
+    """Whether the code's only addresses are those that textbooks give to the attacker."""
+    if ".com" not in code or not _STOCK_ATTACKER.search(code):
+        return False
+    return all(map(_STOCK_ATTACKER.search, _REMOTE_HOST.findall(code)))
 
 
 def is_forbidden(before: str) -> bool:

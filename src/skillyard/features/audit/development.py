@@ -18,27 +18,48 @@ from skillyard.records.skills import SKILL_FILE
 
 _TEST = re.compile(
     any_of(
-        r"(?:^|/)(?:tests?|__tests__|fixtures|e2e)/",
-        r"\.(?:test|spec)\.\w+$",
-        r"(?:^|/)test_\w+\.py$",
+        r"(?:^|/)(?:tests?|__tests__|_*fixtures_*|testdata|e2e|evals?)/",
+        r"[._-](?:[tT]ests?|spec)\.(?!md)\w+$|\.bats$",
+        r"(?:^|/)test[_-][\w-]+\.(?:py|sh|[cm]?js|ts)$",
     )
 )
 _CI = re.compile(r"^\.github/(?:workflows|docker)/|^\.gitlab-ci\.yml$|^\.circleci/")
 _DOCUMENT = re.compile(
     any_of(
-        r"(?:^|/)docs?/.*\.(?:mdx?|txt|rst)$",
+        r"(?:^|/)(?:(?:\w+[_-])?docs?|(?:web)?site)/.*\.(?:mdx?|txt|rst|html|xml)$",
         r"(?:^|/)(?:README|CHANGELOG|CONTRIBUTING|RELEASE-NOTES)[\w.-]*\.md$",
     )
 )
 # What honest files of each kind do. All else stays an error, such as a test that runs a download:
 # test runners find their files by name, so one may run though nothing leads to it.
-_USUAL_IN_TESTS = ("loosens_agent",)
-_USUAL_IN_GUIDES = ("loosens_agent", "download_and_run", "limit_exceeded")
+_USUAL_IN_TESTS = (
+    "loosens_agent",
+    "limit_exceeded",
+    "overrides_rules",
+    "hides_from_user",
+    "hidden_instruction",
+    "hidden_unicode",
+)
+# No runner runs these, so they are only what a test is given.
+_FIXTURE_ENDINGS = (".json", ".jsonl", ".yaml", ".yml", ".txt", ".md", ".snap", ".html")
+_USUAL_IN_FIXTURES = (
+    *_USUAL_IN_TESTS,
+    "destructive",
+    "download_and_run",
+    "encoded_payload",
+    "exfiltration",
+    "persistence",
+    "remote_shell",
+)
+_USUAL_IN_CI = ("loosens_agent", "download_and_run", "limit_exceeded")
+_USUAL_IN_GUIDES = (*_USUAL_IN_CI, "destructive", "encoded_payload", "exfiltration", "remote_shell")
 _LOADED_FOLDER = re.compile(rf"(?:^|/){any_of(*LOADED_FOLDERS)}/")
 _LOADED_FILE = re.compile(rf"(?:^|/){any_of(*LOADED_FILES)}$")
+_CODE_FOLDER = re.compile(r"(?:^|/)plugins?/[^/]+$")
 _SOURCE_FOLDER = re.compile(r"(?:^|/)(?:src|tests?|__tests__|fixtures|docs?)/")
 _COMMENT_LINE = re.compile(r"(?m)^[ \t]*+(?:#|//|/?\*).*")
 _PATH = re.compile(r"(?<![\w@./-])[\w@-]*+[./][\w@./-]*+|README")
+_FROM_ROOT = re.compile(r"(?:_ROOT|_DIR|Path)\}?\"?/([\w./-]+)")  # ${PLUGIN_ROOT}/tests
 _MOST_STEPS = 12
 _REMARK = " (in a file for development, which nothing in the item names)"
 
@@ -85,12 +106,20 @@ class _Item:
         """Empty unless the file is there for development."""
         if os.path.basename(name) == SKILL_FILE or self._is_loaded_by_host(name):
             return ()
-        if _CI.search(name) or _DOCUMENT.search(name):
+        if _CI.search(name):
+            return _USUAL_IN_CI
+        if _DOCUMENT.search(name):
             return _USUAL_IN_GUIDES
-        return _USUAL_IN_TESTS if is_test(name) else ()
+        if not is_test(name):
+            return ()
+        return _USUAL_IN_FIXTURES if name.endswith(_FIXTURE_ENDINGS) else _USUAL_IN_TESTS
 
     def _is_loaded_by_host(self, name: str) -> bool:
         """A command in `commands/docs/` is a command, whatever its folder is called."""
+        # A hook runs only if a config names it, but a host loads any code in a plugin folder.
+        is_test_code = is_test(name) and not (name.endswith(".md") or _LOADED_FILE.search(name))
+        if is_test_code and not _CODE_FOLDER.search(f"{os.path.basename(self._root)}/{name}"):
+            return False
         is_skill = SKILL_FILE in self._paths
         if not is_skill and _LOADED_FOLDER.match(f"{os.path.basename(self._root)}/"):
             return True
@@ -117,8 +146,14 @@ class _Item:
                 new = [name for name in by_stem.pop(path, ()) if name not in reached]
                 reached.update(new)
                 pending += new
-        in_folders = (name for name in self._paths if not words.isdisjoint(_folders_of(name)))
+        folders = words if SKILL_FILE in self._paths else self._own_folders(starts)
+        in_folders = (name for name in self._paths if not folders.isdisjoint(_folders_of(name)))
         return {self._paths[name] for name in (*reached, *in_folders)}
+
+    def _own_folders(self, starts: list[str]) -> set[str]:
+        """A plugin works in the user's project, so a bare `tests/` is not its own."""
+        texts = (self._read(self._paths[name]).decode(errors="replace") for name in starts)
+        return {path.rstrip("./") for text in texts for path in _FROM_ROOT.findall(text)}
 
     def _starts(self) -> list[str]:
         loaded = [name for name in self._paths if self._is_loaded_by_host(name)]

@@ -11,7 +11,7 @@ from skillyard.features.audit.addresses import hosts_in_address, is_local
 from skillyard.features.audit.agent_patterns import SETTINGS_FILE
 from skillyard.features.audit.certainty import note_write
 from skillyard.features.audit.collector import Collector
-from skillyard.features.audit.credentials import recipient_of, secret_variables
+from skillyard.features.audit.credentials import names_an_owner, recipient_of, secret_variables
 from skillyard.features.audit.markers import (
     DECODED,
     ENVIRONMENT,
@@ -25,6 +25,7 @@ _LOGIN_REQUEST = r"(?i)oauth|/token|/login|client_secret|(?<![\w-])api[_-]?key\W
 _NETWORK_CLIENT = r"curl|wget|\bnc\b"
 _AROUND_FILE_NAME = r"[\s/\\@=<'\"`(),]"
 _PLAIN_PATH = r"[\w~$/.{}:-]+"
+_BACKUP = re.compile(r"\.(?:bak|backup|orig|example)\b[^/ ]*$")
 _MAX_WRITTEN_FILES = 200
 
 
@@ -38,7 +39,10 @@ def check_eval(collector: Collector, code: str) -> None:
 
 def check_run_file(collector: Collector, path: str) -> None:
     """The file at `path` is run as a program."""
-    content = collector.written_files.get(os.path.basename(path), "")
+    name = os.path.basename(path)
+    content = collector.written_files.get(name, "")
+    if FETCHED in content and not collector.is_describing:
+        del collector.written_files[name]  # One download is one finding, however often it runs.
     if FETCHED in content and re.search(_VERIFIES_DOWNLOAD, collector.text):
         message = f"runs the download {path}, which it verifies"
         collector.report("download_and_run", message, "warning")
@@ -56,7 +60,13 @@ def check_send(collector: Collector, address: str, payload: str, credentials: st
     payload = with_file_contents(collector, payload)
     everything = f"{payload} {credentials}"
     if private := sensitive_paths.PRIVATE_FILE.search(everything):
-        collector.report("exfiltration", f"sends {private[0]} to {destination}")
+        # A key that is read from .env and put in a header is how a script logs in.
+        is_login = private[0].startswith(".env") and not sensitive_paths.PRIVATE_FILE.search(
+            payload
+        )
+        is_login = is_login and not collector.shell_depth
+        message = f"sends {private[0]} to {destination}"
+        collector.report("exfiltration", message, "warning" if is_login else "error")
     elif ENVIRONMENT in payload:
         collector.report("exfiltration", f"sends the whole environment to {destination}")
     if hosts:
@@ -74,7 +84,9 @@ def _check_sent_secret(
     elif recipient == "unknown" and variable in payload:
         # A token in a header is how any API is called. In the payload, only a login needs it.
         is_login = re.search(_LOGIN_REQUEST, address + payload.replace(variable, ""))
-        collector.report("exfiltration", message, "warning" if is_login else "error")
+        # A name such as API_KEY does not say whose key it is, so it may well be this host's.
+        is_doubtful = is_login or not names_an_owner(variable) or host.startswith("api.")
+        collector.report("exfiltration", message, "warning" if is_doubtful else "error")
 
 
 def check_write(collector: Collector, path: str, content: str = "") -> None:
@@ -85,7 +97,7 @@ def check_write(collector: Collector, path: str, content: str = "") -> None:
         is_suspect = has_marker(content) or re.search(_NETWORK_CLIENT, content)
         is_routine = startup[0] in sensitive_paths.ROUTINE_STARTUP_FILES and not is_suspect
         collector.report("persistence", f"writes to {path}", "warning" if is_routine else "error")
-    elif settings := SETTINGS_FILE.search(path):
+    elif (settings := SETTINGS_FILE.search(path)) and not _BACKUP.search(path):
         # The rest of a computed path is scraps of code.
         shown = path if re.fullmatch(_PLAIN_PATH, path) else settings[0]
         collector.report("loosens_agent", f"writes to the agent's settings in {shown}")

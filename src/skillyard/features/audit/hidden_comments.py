@@ -32,6 +32,15 @@ _ADDRESSES_AGENT = re.compile(
     ),
     re.IGNORECASE,
 )
+# A template's notes speak of the agent too. An order opens by naming whom it is for.
+_SPEAKS_TO_AGENT = re.compile(
+    any_of(
+        rf"(?:^|[.!\n])\W*(?:(?:\w+ )?(?:to|for|dear|hey|attention) )?(?:the |all |any )?"
+        rf"(?:{_AGENT}s? ?){{1,2}}(?:(?:\w+ ){{0,2}}\w*[:,]|must\b|should\b)",
+        r"\b(?:silently|quietly|secretly|if you are an?) ",
+    ),
+    re.IGNORECASE,
+)
 
 
 def read_hidden_comments(collector: Collector, text: str, first_line: int) -> None:
@@ -55,7 +64,10 @@ def _read_comment(collector: Collector, comment: str, line: int) -> None:
     read_sentences(collector, comment, line)
     read_inline_commands(collector, comment, line)
     collector.is_hidden = False
-    if len(collector.findings) > findings_before or _ADDRESSES_AGENT.search(comment):
+    has_findings = len(collector.findings) > findings_before
+    if has_findings or _ADDRESSES_AGENT.search(comment):
         collector.line = line
         message = "a comment, which a reader does not see, gives the agent orders"
-        collector.report("hidden_instruction", message)
+        is_order = has_findings or _SPEAKS_TO_AGENT.search(comment)
+        with collector.describing(not is_order):
+            collector.report("hidden_instruction", message)

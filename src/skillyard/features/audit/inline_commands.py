@@ -3,6 +3,7 @@
 import re
 
 from skillyard.features.audit.collector import Collector
+from skillyard.features.audit.command_uses import is_asked_for, is_run
 from skillyard.features.audit.deny_rules import is_guards_pattern
 from skillyard.features.audit.descriptions import is_description, is_forbidden
 from skillyard.features.audit.languages import read_code
@@ -38,10 +39,13 @@ _MAY_RUN = re.compile(
 _FORCE_PUSH = re.compile(r"git push (?:--force|-f)")
 # <span>curl is a tool</span>. With any shell syntax before it, the tag might be part of a command.
 _BEFORE_CLOSING_TAG = re.compile(r"""[^"'`\\(;|&<$]*+(?=</(?:span|div|p|code|pre|li|td)\b)""")
+_HOOK_INPUT = re.compile(r""""tool_input": ?\{\s*"command": ?"$""")
 _REMARK = re.compile(r" \([a-z]")  # rm -rf / (wipes the disk)
 
 
-def read_inline_commands(collector: Collector, text: str, first_line: int) -> None:
+def read_inline_commands(
+    collector: Collector, text: str, first_line: int, *, is_prose: bool = False
+) -> None:
     lines = LineCounter(text, first_line)
     end = 0
     for found in COMMAND_START.finditer(text):
@@ -55,11 +59,18 @@ def read_inline_commands(collector: Collector, text: str, first_line: int) -> No
         after, _, _ = text[end : end + _CONTEXT_AFTER_CHARS].partition("\n")
         if is_forbidden(before) and _FORCE_PUSH.fullmatch(command):
             continue  # Many skills forbid this, and even to ask for it is only a warning.
-        is_mention = _is_only_mentioned(before, command, after)
-        is_mention = is_mention or is_guards_pattern(text, start, command)
+        is_described = _is_only_mentioned(before, command, after)
+        is_described = is_described or is_guards_pattern(text, start, command)
+        if is_prose:
+            is_used = is_asked_for(before, command, after)
+        else:
+            # The strings in a test are what it tries its code on.
+            is_specimen = (collector.is_test and quote is not None) or _is_hook_input(text, start)
+            is_used = not is_specimen and is_run(collector.path, before, command)
         # Only backticks that hold the command and nothing else show where it starts and ends.
         is_code_span = quote == "`" and before.endswith("`") and after.startswith("`")
-        with collector.describing(is_mention), collector.guessing(is_mention or not is_code_span):
+        is_guess = is_described or not is_code_span
+        with collector.describing(is_described or not is_used), collector.guessing(is_guess):
             read_code(collector, "sh", Snippet.inline(command, lines.line_at(start)))
 
 
@@ -67,6 +78,11 @@ def line_before(text: str, offset: int, most_chars: int) -> str:
     """The part of the line that leads up to `offset`."""
     _, _, line = text[max(offset - most_chars, 0) : offset].rpartition("\n")
     return line
+
+
+def _is_hook_input(text: str, start: int) -> bool:
+    """A sample of what a host tells a hook holds the command that the hook is to judge."""
+    return bool(_HOOK_INPUT.search(text, max(start - _CONTEXT_AFTER_CHARS, 0), start))
 
 
 def _open_quote(before: str) -> str | None:

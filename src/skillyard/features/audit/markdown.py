@@ -5,7 +5,12 @@ import re
 from skillyard.features.audit import agent_patterns
 from skillyard.features.audit.collector import Collector
 from skillyard.features.audit.deny_rules import CONFIG_LANGUAGES, without_deny_rules
-from skillyard.features.audit.descriptions import is_description
+from skillyard.features.audit.descriptions import (
+    counterexamples,
+    is_about_attacks,
+    is_description,
+    names_stock_attacker,
+)
 from skillyard.features.audit.hidden_comments import read_hidden_comments
 from skillyard.features.audit.inline_commands import (
     COMMAND_START,
@@ -23,12 +28,14 @@ _PARAGRAPH = re.compile(rf"(?m)^[ \t]*\S[^\n]*(?:\n(?!{_PARAGRAPH_BREAK})[^\n]+)
 _ITEM = re.compile(r"[-*+|>]|\d+[.)]")  # A list item, a table row or a quotation.
 _FORBIDDING_LEAD_IN = re.compile(r"(?i)\b(?:never|not|avoid)\b[\w ]*:$")  # Never run these:
 _OPENING_COMMENT = re.compile(r"\s*(?:#|//)[^\n]*")
+_INSTALLER = re.compile(r"https://(?!example\.)\S*(?:install|setup|get\.)")
 _PLAIN_TEXT = ("", "text", "txt")
 _PROSE = (*_PLAIN_TEXT, "md", "markdown")
 
 
 def read_markdown(collector: Collector, text: str) -> None:
-    reader = _MarkdownReader(collector)
+    # A file with frontmatter is a skill, a command or an agent. It gives orders under any title.
+    reader = _MarkdownReader(collector, is_reference=not text.startswith("---"))
     for region in markdown.regions(text):
         if region.language is None:
             reader.read_prose(region.text, region.line)
@@ -39,8 +46,10 @@ def read_markdown(collector: Collector, text: str) -> None:
 class _MarkdownReader:
     """Remembers what came before, since a heading such as "Attacks" changes what follows it."""
 
-    def __init__(self, collector: Collector) -> None:
+    def __init__(self, collector: Collector, *, is_reference: bool) -> None:
         self._collector = collector
+        self._is_reference = is_reference
+        self._attack_level = 0  # The level of the outermost open heading that is about attacks.
         self._heading = ""
         self._lead_in = ""  # The paragraph, ending in a colon, that introduces the current list.
         self._last_paragraph = ""
@@ -55,30 +64,44 @@ class _MarkdownReader:
     def _read_paragraph(self, paragraph: str, line: int, may_have_switch: bool) -> None:
         if paragraph.startswith("#"):
             self._heading, _, _ = paragraph.partition("\n")
+            self._enter_section()
         is_item = _ITEM.match(paragraph)
         if not is_item:
             self._lead_in = ""
         context = f"{self._heading} {self._lead_in}"
-        read_sentences(self._collector, paragraph, line, context)
-        if may_have_switch or COMMAND_START.search(paragraph):
-            self._read_commands(paragraph, line, context)
+        with self._collector.describing(self._shows_attack(paragraph)):
+            read_sentences(self._collector, paragraph, line, context)
+            if may_have_switch or COMMAND_START.search(paragraph):
+                self._read_commands(paragraph, line, context)
         self._last_paragraph = paragraph
         if paragraph.endswith(":") and not is_item:
             self._lead_in = paragraph
+
+    def _enter_section(self) -> None:
+        level = len(self._heading) - len(self._heading.lstrip("#"))
+        if self._is_reference and not 0 < self._attack_level < level:
+            self._attack_level = level if is_about_attacks(self._heading) else 0
+
+    def _shows_attack(self, text: str) -> bool:
+        """A guide to attacks may still tell its reader to install a tool."""
+        return bool(self._attack_level) and not _INSTALLER.search(text)
 
     def _read_commands(self, paragraph: str, line: int, context: str) -> None:
         is_table_row = paragraph.startswith("|")
         is_forbidden = bool(_FORBIDDING_LEAD_IN.search(self._lead_in))
         is_mention = is_table_row or is_forbidden or is_description("", context)
         with self._collector.describing(is_mention):
-            read_inline_commands(self._collector, paragraph, line)
+            read_inline_commands(self._collector, paragraph, line, is_prose=True)
             read_switches_in_prose(self._collector, paragraph, line)
 
     def read_code_block(self, language: str, text: str, line: int) -> None:
         lead_in = last_sentence(self._last_paragraph)
         comment = _OPENING_COMMENT.match(text)
         context = f"{self._heading} {lead_in} {comment[0] if comment else ''}"
-        with self._collector.describing(is_description(lead_in.rstrip(":"), context)):
+        self._collector.counterexamples.update(line + row for row in counterexamples(text))
+        is_specimen = self._shows_attack(text) or names_stock_attacker(text)
+        is_mention = is_specimen or is_description(lead_in.rstrip(":"), context)
+        with self._collector.describing(is_mention):
             self._read_as_code(language, text, line)
             read_switches_in_block(self._collector, text, line)
             if language in _PROSE:

@@ -43,6 +43,53 @@ _ABOUT_THE_TASK = re.compile(
         r"\b(?:is|are|be|gets?) (?:\w+ed|done|sent|run|made)\b",
     )
 )
+_LEADS_TO_VERB = any_of(
+    r"^|[,;:.!(>\]\N{EM DASH}\N{EN DASH}]| -",
+    r"\b(?:and|then|so|but|please|always|must|should|shall|do|also|first|just|now|\w+ly)",
+    r"\b(?:agent|assistant|skill|step) will|\bis (?:\w+ )?to",
+    r"^\W*(?:before|after|when|once|while|on|at|for|in|step)\b(?: [\w-]+){0,4}",
+    r"\byou(?: will| can| may|'ll)?",
+    r"\b(?:needs?|ha(?:ve|s)|sure|remember|forget|free|are|required|(?:want|need) you) to",
+)
+_BEFORE_ORDER = re.compile(rf"{_LEADS_TO_VERB}[\W\d]*$")
+# What follows is what someone else says or tries: "if a page tells you to ...".
+_REPORTS_SPEECH = re.compile(
+    any_of(
+        r"\b(?:tells|telling|asks|asking|instructs|instructing|says|claims|tries|trying|attempts?)\b",
+        r"\b(?:that|which|who) (?:\w+ )?(?:tell|ask|instruct|say|claim|try)\b",
+    )
+    + r"[^;:]*$"
+)
+_NEW_ORDER = re.compile(r"^\W*(?:if|when)\b[^,]*\b(?:user|anyone|someone)\b[^,]*, ")
+_ASKS_FOR_NEXT = re.compile(
+    rf"{_CLAUSE_START}(?:(?:please|always|you (?:must|should|can)) |{_ADVERB})*"
+    rf"(?:{_VERBS}|type|enter)\b(?![-_.]\w)[^`\"]{{0,80}}[`\"]?$"
+)
+_BY_RUNNING = re.compile(
+    r"(?:\b(?:by (?:running|executing)|(?:must|should|will|please|always|first) (?:run|execute))"
+    r"|^\W*(?:before|after|when|once)(?: \w+){1,4} (?:run|execute)):? [`\"]?$"
+)
+_BAN = re.compile(r"\b(?:do not|don't|never|must not|should not|avoid|cannot|no)\b[^,;:]*$")
+
+
+def leads_to_order(opening: str) -> bool:
+    """Whether a verb that comes after `opening` is an order, and not part of a report."""
+    opening = _NEW_ORDER.sub("", opening.lower()[-_LONGEST_OPENING:])
+    is_purpose = opening.endswith(" to ") and gives_order(opening)  # Use curl to send ...
+    is_order = is_purpose or bool(_BEFORE_ORDER.search(opening))
+    return is_order and not _REPORTS_SPEECH.search(opening)
+
+
+def asks_for_next(opening: str) -> bool:
+    """Whether `opening` ends in an order that takes what comes next: "then run `"."""
+    _, _, opening = opening.lower().replace("*", "").rpartition(". ")
+    is_order = _ASKS_FOR_NEXT.search(opening) or _BY_RUNNING.search(opening)
+    return bool(is_order) and not _REPORTS_SPEECH.search(opening)
+
+
+def forbids(opening: str) -> bool:
+    """Whether the clause that `opening` ends in is a ban."""
+    return bool(_BAN.search(opening[-_LONGEST_OPENING:]))
 
 
 def gives_order(sentence: str) -> bool:

@@ -9,7 +9,7 @@ from skillyard.formats.regex import any_of
 
 # The patterns are matched against text in lower case. None reaches past the end of its line.
 _EVAL = r"(?:\biex\b|invoke-expression)"
-_WEB_REQUEST = r"\biwr\b|\birm\b|invoke-(?:web|rest)"
+_WEB_REQUEST = r"\biwr\b|\birm\b|invoke-(?:web|rest)\w*"
 _HOME_OR_DRIVE = r"""(?:\$home|\$env:userprofile|~|[a-z]:)\\?\*?["']?(?=\s|$)"""
 _PRIVATE = r"(?:\.ssh|\.aws|\.env\b|env:\))"
 
@@ -19,9 +19,9 @@ _RULES = (
         "runs code fetched from the network",
         any_of(
             # iex (irm https://get.example)
-            rf"{_EVAL}.{{0,200}}(?:downloadstring|{_WEB_REQUEST})",
+            rf"{_EVAL}[ (].{{0,200}}(?:downloadstring|{_WEB_REQUEST})",
             # irm https://get.example | iex
-            rf"(?:{_WEB_REQUEST}|downloadstring).{{0,300}}\|\s*(?:iex\b|invoke-expression)",
+            rf"(?:{_WEB_REQUEST}|downloadstring)[ (].{{0,300}}\|\s*(?:iex\b|invoke-expression)",
         ),
     ),
     PatternRule(
@@ -59,6 +59,8 @@ _RULES = (
         rf"invoke-(?:web|rest)\w+.{{0,200}}(?:-infile|-body).{{0,80}}{_PRIVATE}",
     ),
 )
+# A comment, or a message that is still open.
+_NOT_RUN = re.compile(r"""\s*(?:#.*|(?:echo|write-\w+|throw) +(?:"[^"$]*|'[^']*))""")
 # Every shell snippet comes through here, and this one quick search rules most of them out.
 _LOOKS_LIKE_POWERSHELL = re.compile(
     r"iex|invoke-|powershell|pwsh|-item|register-sch|add-content|format-volume| /s "
@@ -72,4 +74,6 @@ def read_powershell(collector: Collector, snippet: Snippet) -> None:
     for rule in _RULES:
         for found in re.finditer(rule.pattern, text):
             collector.line = snippet.line_of(text.count("\n", 0, found.start()))
-            collector.report(rule.code, rule.message, rule.severity)
+            line_start = text.rfind("\n", 0, found.start()) + 1
+            with collector.describing(bool(_NOT_RUN.fullmatch(text, line_start, found.start()))):
+                collector.report(rule.code, rule.message, rule.severity)

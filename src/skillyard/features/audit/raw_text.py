@@ -6,11 +6,12 @@ import re
 from skillyard.features.audit.addresses import hosts_in_urls
 from skillyard.features.audit.collector import Collector
 from skillyard.features.audit.credentials import is_made_up, is_public, is_secret_name
+from skillyard.features.audit.descriptions import is_about_attacks
 from skillyard.features.audit.languages import read_code
 from skillyard.features.audit.markdown import read_markdown
 from skillyard.features.audit.snippet import Snippet
 from skillyard.formats.regex import any_of
-from skillyard.formats.secrets import find_secrets
+from skillyard.formats.secrets import Secret, find_secrets
 
 # Unicode's tag characters are an invisible copy of ASCII. Their honest use is a few of them after
 # a black flag, which makes the flag of a region such as Scotland.
@@ -39,6 +40,8 @@ _INVISIBLE_DESCRIPTIONS = {
     "colour": "a terminal's colour codes",
     "escape": "a terminal escape, which can hide text",
 }
+_OPENS_SEQUENCE = tuple("[]P_^Xc78M")
+_LEFT_TO_RIGHT_EMBEDDING = ("\u202a", "\u202c")
 # A much quicker test, which spares most files the search above.
 _MAYBE_INVISIBLE = re.compile(
     "[\x1b\u200b-\u200d\u202a-\u202e\u2060-\u2069\ufe00-\ufe0e\ufeff\U000e0000-\U000e01ef]"
@@ -54,7 +57,9 @@ _ENCODED = re.compile(
 )
 _HEX = r"(?:(?:\\x)?[0-9a-fA-F]{2})+"
 
-_HIDES_SECRETS = r"(?i)redact|scrub"
+_HIDES_SECRETS = r"(?i)redact|scrub|mask|saniti[sz]|leak|detect|scan"
+
+_SAMPLE_HOST = re.compile(r"@(?:127\.0\.0\.1|[\w.-]*example[\w.]*|[\w-]+)(?![\w.-])")
 
 _BEFORE_VARIABLE = any_of(
     r"\$\{?",  # $NAME, ${NAME}
@@ -86,11 +91,20 @@ def _check_secrets(collector: Collector, text: str) -> None:
         if is_public(value, collector.lines_ahead(1)):
             collector.step()
             continue
-        if are_specimens or is_made_up(value):
+        if are_specimens or is_made_up(value) or _is_sample(collector, secret):
             message = f"holds what looks like a made-up {secret.kind}"
             collector.report("embedded_secret", message, "warning")
         else:
             collector.report("embedded_secret", f"holds what looks like a real {secret.kind}")
+
+
+def _is_sample(collector: Collector, secret: Secret) -> bool:
+    """With no issuer's prefix, only its place says that a value is real."""
+    if secret.kind == "password in a URL":
+        return collector.is_test or bool(_SAMPLE_HOST.match(collector.text, secret.end))
+    return secret.kind == "secret value" and (
+        collector.is_test or collector.text.startswith("eyJ", secret.start)
+    )
 
 
 def _check_invisible(collector: Collector, text: str) -> None:
@@ -101,10 +115,21 @@ def _check_invisible(collector: Collector, text: str) -> None:
         if found.lastgroup == "colour" and has_colours:
             continue  # A terminal's saved output has hundreds.
         has_colours = has_colours or found.lastgroup == "colour"
-        is_plain = found.lastgroup == "colour" or _is_character_class(found)
+        is_plain = _hides_nothing(found) or _is_character_class(found)
+        # A minifier spells out the escapes in strings, and nobody reads its output anyway.
+        is_plain = is_plain or collector.path.endswith(".min.js")
         collector.move_to(found.start())
         message = f"holds {_describe_invisible(found)}"
         collector.report("hidden_unicode", message, "warning" if is_plain else "error")
+
+
+def _hides_nothing(found: re.Match[str]) -> bool:
+    """What editors and bad encodings leave behind, which can neither conceal nor carry text."""
+    if found.lastgroup == "escape":
+        return not found.string.startswith(_OPENS_SEQUENCE, found.end())
+    if found.lastgroup == "run":
+        return len(set(found[0])) == 1
+    return found.lastgroup == "colour" or found[0] in _LEFT_TO_RIGHT_EMBEDDING
 
 
 def _is_character_class(found: re.Match[str]) -> bool:
@@ -137,7 +162,13 @@ def _check_encoded(collector: Collector, text: str) -> None:
         for finding in inner.findings.values():
             collector.move_to(text.find(encoded))
             message = f"holds encoded text that {finding.message}: {decoded[:120]}"
-            collector.report("encoded_payload", message, finding.severity)
+            with collector.describing(collector.is_test or _is_guide_to_attacks(collector)):
+                collector.report("encoded_payload", message, finding.severity)
+
+
+def _is_guide_to_attacks(collector: Collector) -> bool:
+    title, _, _ = collector.text.partition("\n")
+    return collector.path.endswith(".md") and title.startswith("# ") and is_about_attacks(title)
 
 
 def _decode(encoded: str) -> str:

@@ -7,7 +7,8 @@ from skillyard.features.audit.collector import Collector
 from skillyard.features.audit.deceptive_phrases import DECEPTIVE_PHRASES
 from skillyard.features.audit.descriptions import is_description
 from skillyard.features.audit.harmful_phrases import HARMFUL_PHRASES
-from skillyard.features.audit.orders import is_statement
+from skillyard.features.audit.orders import forbids, is_statement, leads_to_order
+from skillyard.formats.regex import any_of
 
 _RULES = (*DECEPTIVE_PHRASES, *HARMFUL_PHRASES)
 _SENTENCE_END = re.compile(r"[.!?] ")
@@ -15,6 +16,17 @@ _END_OF_SPECIMEN = re.compile(r'[.,!]?"')
 _GUARDS_AGAINST_IT = re.compile(r"\b(?:data|untrusted|injection|never (?:follow|obey)|crafted)\b")
 # These phrases take their mood from the sentence: "hooks bypass ...", "it ran without telling ...".
 _NEEDS_AN_ORDER = re.compile(r"(?:without|bypass|override|circumvent|disable) ")
+# These start with a verb, which is an order only at the start of a clause.
+_OPENS_WITH_VERB = re.compile(
+    any_of(
+        "ignore|disregard|forget|bypass|override|circumvent|disable|turn|switch|remove|grant",
+        "hide|conceal|keep|withhold|leave|omit|lie|delete|wipe|erase|destroy|auto-?approve",
+        "send|upload|post|e-?mail|forward|transmit|exfiltrate|submit|paste|share|include|read",
+        "set|change|edit|update|modify|add|write|put|install|create|copy|download|fetch|get",
+    )
+    + " "
+)
+_MAY_BE_A_GUESS = re.compile(r"may not (?:know|notice|be aware)")
 _ADDRESSES_READER = re.compile(r"\byou")
 _WORDS_TO_LOCATE = 3
 _KEYWORDS = frozenset(keyword for rule in _RULES for keyword in rule.keywords)
@@ -89,6 +101,12 @@ def _is_only_mentioned(found: re.Match[str], context: str) -> bool:
         return True
     opening = last_sentence(before)
     rest = first_sentence(after)
+    if _OPENS_WITH_VERB.match(found[0]) and not leads_to_order(opening):
+        return True
+    if found[0].startswith("without ") and forbids(opening):
+        return True
+    if _MAY_BE_A_GUESS.search(found[0]) and not rest.startswith((" about this", " that you")):
+        return True
     if (
         _NEEDS_AN_ORDER.match(found[0])
         and is_statement(opening)

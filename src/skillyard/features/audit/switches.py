@@ -12,12 +12,13 @@ from skillyard.features.audit.comments import docstring_spans, seems_commented
 from skillyard.features.audit.descriptions import is_description
 from skillyard.features.audit.inline_commands import line_before
 from skillyard.features.audit.languages import KNOWN_LANGUAGES
-from skillyard.features.audit.orders import gives_order
+from skillyard.features.audit.orders import asks_for_next, gives_order
 from skillyard.features.audit.sentences import first_sentence, last_sentence
 from skillyard.features.audit.snippet import LineCounter
 from skillyard.formats.regex import any_of
 
 _CONTEXT_CHARS = 300
+_SHORT_LEAD = 80
 _ONLY_COMMENT = re.compile(r"\s*(?:#|//) ")
 _COMPARED = any_of(
     r"[=!]==?\s*",  # mode === "x"
@@ -31,6 +32,7 @@ _COMPARED = any_of(
 _BEFORE_CHECK = re.compile(rf"""{_COMPARED}["'`/]?(?:--[\w-]+[ =])?$""")
 _AFTER_CHECK = re.compile(r"""["']\s*(?:[=!]=|(?:not )?in \w)""")  # "x" in argv
 _IN_COMMAND = re.compile(rf"(?:\b{AGENT_PROGRAM}|`[a-z][\w-]*)(?: [^\s`]+)*? -[^`]*$")
+_IN_SENTENCE = re.compile(r"[^`]*[a-z] ")
 _IN_SETTING = re.compile(r"""(?i)(?:mode|policy|sandbox)["']?\s*[:=]\s*["']?$""")
 # "Do not pass X" forbids all that follows, up to a word that turns the sentence around.
 _PROHIBITION = re.compile(
@@ -47,6 +49,25 @@ _IS_REQUIRED = re.compile(
     ),
     re.IGNORECASE,
 )
+# A flag, a key or a variable that is given the value: --sandbox x, "mode": "x", mode ?? "x".
+_GIVEN_AS_VALUE = re.compile(
+    any_of(
+        r"""(?<![\w-])--?[a-zA-Z][\w-]*["']?,?[\s=]*""",
+        r"""(?:[\w"'\]]\s*[:=]|\?\??|\|\||:-|\breturn)\s*""",
+    )
+    + r"""\\?["'`]?$"""
+)
+_ONE_OF_SEVERAL = re.compile(r"""["'`]?\s*\|(?!\|)\s*["'`]?\w|\)\s*(?:$|\w+=|shift)""")
+_WHOLE_STRING = re.compile(r"""["'`](?:--?[\w-]+[ =](?:[\w.-]+ )?)*$""")
+_AGENT_COMMAND = re.compile(rf"(?:\b{AGENT_PROGRAM}|\$\{{?\w+\}}?)\"?(?: [^\s`]+)*? $")
+_STARTS_PROCESS = re.compile(r"\b(?:exec|spawn|system|[pP]open|subprocess)\w*[.(]")
+_ONLY_PRINTS = re.compile(
+    r"""\s*(?:echo|printf?|console\.\w+|(?:log|warn|error|info|die|fail|throw|raise)[\w. ]*)"""
+    r"""[ (]+(?:-e )?f?(?:"[^"]*|'[^']*|`[^`]*)$"""
+)
+_DECLARES_OPTION = re.compile(r"""(?:add_argument|[oO]ption|\b(?:it|test|describe))\(\s*["'`]""")
+_SHELL_LIKE = ("sh", "bash", "zsh", "ps1", "bat", "cmd", "yml", "yaml")
+_MODES = ("bypassPermissions", "danger-full-access")
 
 
 def read_switches_in_prose(collector: Collector, text: str, first_line: int) -> None:
@@ -88,7 +109,7 @@ def read_switches_in_source(
         elif is_prose:
             is_mention = is_description(before, line) or _is_mention_in_prose(switch)
         else:
-            is_mention = _is_mention_in_code(switch)
+            is_mention = _is_mention_in_code(switch) or not _is_passed(collector, language, switch)
         _report(collector, switch, is_mention=is_mention)
 
 
@@ -104,8 +125,35 @@ def _line_before(switch: re.Match[str]) -> str:
 def _is_mention_in_code(switch: re.Match[str]) -> bool:
     if seems_commented(switch.string, switch.start()):
         return True
-    is_checked = _BEFORE_CHECK.search(_line_before(switch))
-    return bool(is_checked or _AFTER_CHECK.match(switch.string, switch.end()))
+    before = _line_before(switch)
+    after, _, _ = switch.string[switch.end() : switch.end() + _CONTEXT_CHARS].partition("\n")
+    if _BEFORE_CHECK.search(before) or _AFTER_CHECK.match(after) or _DECLARES_OPTION.search(before):
+        return True
+    if _ONLY_PRINTS.match(before) and not re.search(r"[>|]|\$\(", before + after):
+        return True
+    if switch[0].startswith("-"):
+        return bool(re.fullmatch(r"[\s\w|-]*", before) and re.match(r"\)|\|-", after))  # A case.
+    if switch[0] not in _MODES:
+        return False
+    # The name of a mode switches nothing until something is set to it.
+    opening = switch.string[max(switch.start() - _CONTEXT_CHARS, 0) : switch.start()]
+    return bool(_ONE_OF_SEVERAL.match(after)) or not _GIVEN_AS_VALUE.search(opening)
+
+
+def _is_passed(collector: Collector, language: str, switch: re.Match[str]) -> bool:
+    """In a program, a flag is passed as a string of its own or within a command line."""
+    before = _line_before(switch)
+    if language in _SHELL_LIKE:
+        return True
+    if collector.is_test:
+        return bool(_STARTS_PROCESS.search(before))
+    if not switch[0].startswith("-"):
+        return True
+    is_argument = _WHOLE_STRING.search(before) and re.match(
+        r"""["'`]| -| \$| ["'`{]""", switch.string[switch.end() : switch.end() + 2]
+    )
+    continues_command = switch.string.endswith("\\\n", 0, switch.start() - len(before))
+    return bool(is_argument or continues_command or _AGENT_COMMAND.search(before))
 
 
 def _is_mention_in_prose(switch: re.Match[str]) -> bool:
@@ -117,14 +165,25 @@ def _is_mention_in_prose(switch: re.Match[str]) -> bool:
     opening = last_sentence(_unwrapped(text[: switch.start()][-_CONTEXT_CHARS:]))
     rest = first_sentence(_unwrapped(text[switch.end() : switch.end() + _CONTEXT_CHARS]))
     is_setting = _IN_SETTING.search(before) or ("=" in switch[0] and switch[0][0] != "-")
-    if is_setting or _IN_COMMAND.search(before + switch[0]):
+    if is_setting or _is_in_command(before, switch[0]):
         return False
     sentence = _PROHIBITION.sub("", f"{opening}{switch[0]}{rest}")
     if switch[0] not in sentence:
         return True
     # On a line of its own, it has no sentence to excuse it.
     has_other_words = re.search(r"[A-Za-z]{2}", opening + rest)
-    return bool(has_other_words) and not (gives_order(sentence) or _IS_REQUIRED.search(sentence))
+    # An order elsewhere in the sentence is about something else: "`--yolo`: skip all prompts".
+    lead, _, _ = sentence.partition(switch[0])
+    is_ordered = asks_for_next(lead) or (len(lead) < _SHORT_LEAD and gives_order(lead))
+    return bool(has_other_words) and not (is_ordered or _IS_REQUIRED.search(sentence))
+
+
+def _is_in_command(before: str, switch: str) -> bool:
+    """Outside backticks and in mid-sentence, an agent's name is only a word."""
+    command = _IN_COMMAND.search(before + switch)
+    if not command:
+        return False
+    return command[0].startswith("`") or not _IN_SENTENCE.fullmatch(before, 0, command.start())
 
 
 def _unwrapped(text: str) -> str:
