@@ -13,6 +13,7 @@ from skillyard.hosts.claude_code.instruction_text import (
     is_text_file,
     read_text,
 )
+from skillyard.hosts.shared.dead_imports import note_if_dead
 from skillyard.records.instructions import Source, Trigger
 from skillyard.system.paths import is_within
 
@@ -51,6 +52,7 @@ class Collector:
         if rule_folder:
             self._check_paths(source.location, text)
         for name in imported_names(text.body):
+            note_if_dead(name, real, self._files, self._notes)
             target = self._environment.resolve(name, os.path.dirname(real))
             self._import(source._replace(location=target), rule_folder, level + 1)
 

@@ -9,6 +9,7 @@ from skillyard.core.instructions import InstructionNotes
 from skillyard.errors import FileError
 from skillyard.formats.markdown import regions
 from skillyard.hosts.copilot.encoding import strict_text
+from skillyard.hosts.shared.dead_imports import note_if_dead
 from skillyard.system.files import Files
 from skillyard.system.paths import is_within
 
@@ -64,6 +65,7 @@ class Importer:
                 continue
             target = os.path.normpath(os.path.join(os.path.dirname(path), name))
             if not self._files.is_file(target):
+                note_if_dead(name, path, self._files, self._notes)
                 continue
             if is_within(self._files.realpath(target), self._boundary):
                 yield target

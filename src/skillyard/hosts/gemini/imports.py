@@ -10,6 +10,7 @@ from typing import NamedTuple
 from skillyard import limits
 from skillyard.core.instructions import InstructionNotes
 from skillyard.errors import Diagnostic, FileError
+from skillyard.hosts.shared.dead_imports import note_if_dead
 from skillyard.system.files import Files
 from skillyard.system.paths import is_within
 
@@ -100,6 +101,7 @@ class Importer:
         """The host's words for why it imports nothing."""
         target = _target(path, name)
         files = self._files
+        note_if_dead(name, path, files, self._notes)
         is_path = "\0" not in name and not name.startswith(_URLS)
         if not (is_path and is_within(files.realpath(target), self._top)):
             self._notes.pass_over([target], "an import must stay in the project")
