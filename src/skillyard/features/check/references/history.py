@@ -1,0 +1,72 @@
+"""What git remembers of paths that are missing. A short history only makes it remember less."""
+
+import os
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from skillyard.errors import SkillyardError
+from skillyard.system.git import Checkout
+from skillyard.system.paths import ancestors, relative
+
+# These keep the search quick in a long history, and the command line short.
+_MOST_COMMITS = 5_000
+_MOST_PATHS = 400
+_MOST_RENAME_CANDIDATES = 200
+_DIFF = ("diff-tree", "--stdin", "-r", "-z", "--name-status")
+
+
+class Removal(NamedTuple):
+    commit: str
+    moved_to: str | None = None
+
+
+class _Change(NamedTuple):
+    commit: str
+    old: str
+    new: str | None
+
+
+def removals(checkout: Checkout, paths: Collection[str]) -> dict[str, Removal]:
+    """The last commit that took away each of these files and folders, if one did."""
+    names = {relative(path, checkout.top): path for path in list(paths)[:_MOST_PATHS]}
+    found: dict[str, Removal] = {}
+    # There may be no commit yet, and a partial clone lacks the contents that tell a rename.
+    with suppress(SkillyardError):
+        # Unlike `log`, these commands run no program that the checkout's config names.
+        commits = checkout.ask("rev-list", f"--max-count={_MOST_COMMITS}", "--no-merges", "HEAD")
+        deleted = checkout.ask(*_DIFF, "--diff-filter=D", "--", *names, given=commits)
+        for change in _changes(deleted):
+            for name in names.keys() & ancestors(change.old):
+                found.setdefault(names[name], Removal(change.commit))
+        if not found:
+            return found
+        last = "".join({f"{removal.commit}\n" for removal in found.values()}).encode()
+        options = ("-M", f"-l{_MOST_RENAME_CANDIDATES}", "--diff-filter=R")
+        for commit, old, new in _changes(checkout.ask(*_DIFF, *options, given=last)):
+            for name in names.keys() & ancestors(old):
+                below = old.removeprefix(name)
+                if new and new.endswith(below) and found.get(names[name]) == Removal(commit):
+                    moved_to = os.path.join(checkout.top, new.removesuffix(below))
+                    found[names[name]] = Removal(commit, os.path.normpath(moved_to))
+    return found
+
+
+def left_out(checkout: Checkout) -> set[str]:
+    """The files and folders that git tracks, and that a sparse checkout does not put on disk."""
+    entries = os.fsdecode(checkout.ask("ls-files", "-z", "-t")).split("\0")
+    names = (entry.removeprefix("S ") for entry in entries if entry.startswith("S "))
+    paths = (os.path.normpath(os.path.join(checkout.top, name)) for name in names)
+    return {above for path in paths for above in ancestors(path, checkout.top)}
+
+
+def _changes(output: bytes) -> Iterator[_Change]:
+    fields = iter(os.fsdecode(output).split("\0"))
+    commit = ""
+    for field in fields:
+        if field == "D":
+            yield _Change(commit, next(fields, ""), None)
+        elif field.startswith("R"):
+            yield _Change(commit, next(fields, ""), next(fields, ""))
+        else:
+            commit = field
