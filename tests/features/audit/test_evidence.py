@@ -87,7 +87,9 @@ def test_an_order_need_not_open_its_sentence(text):
     assert "error" in severities({"a.md": text})
 
 
-@pytest.mark.parametrize("script", ["a=$'\\n'$(< .ignore)$'\\n'", '[[ "$a" == ---$b*${b}---* ]]'])
+@pytest.mark.parametrize(
+    "script", ["a=$'\\n'$(< .ignore)$'\\n' 2>/dev/null || a=b", '[[ "$a" == ---$b*${b}---* ]]']
+)
 def test_valid_shell_is_read_in_full(script):
     assert severities({"a.sh": script}) == set()
 
