@@ -51,6 +51,10 @@ class Files(ABC):
         """`path` with every link resolved. It need not exist."""
 
     @abstractmethod
+    def readlink(self, path: str) -> str:
+        """A link's target, as it is written. Raises OSError."""
+
+    @abstractmethod
     def differs_from_disk(self, path: str) -> bool:
         """Whether anything at or below `path` may differ. If not, the disk's cache holds for it."""
 
@@ -110,6 +114,9 @@ class Disk(Files):
             return os.path.realpath(path)
         except ValueError:
             return os.path.abspath(path)  # No file can have this name, so it is no link.
+
+    def readlink(self, path: str) -> str:
+        return os.readlink(path)
 
     def differs_from_disk(self, path: str) -> bool:
         return False

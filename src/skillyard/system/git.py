@@ -13,7 +13,9 @@ from skillyard.system.environment import Environment
 # Inside a git hook, these name the repository that the hook runs for.
 _REPOSITORY_VARIABLE = r"GIT_(?:DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|NAMESPACE)"
 # An empty value turns the monitor off in every version. An old git would run `false` as a program.
-_SETTINGS = ("-c", "core.fsmonitor=", "-c", f"core.hooksPath={os.devnull}", "--literal-pathspecs")
+_SETTINGS = ("-c", "core.fsmonitor=", "-c", f"core.hooksPath={os.devnull}")
+# The user's variables could change what a pattern means.
+_PLAIN_PATTERNS = {f"GIT_{name}_PATHSPECS": "0" for name in ("LITERAL", "GLOB", "NOGLOB", "ICASE")}
 _PASSWORD = r"(?<=://)[^/\s]*@"
 
 
@@ -27,15 +29,11 @@ def run_git(
     successes: Collection[int] = (0,),
 ) -> bytes:
     """Git keeps the terminal, on which it and ssh ask for credentials."""
-    inherited = environment.variables.items()
-    kept = {
-        name: value for name, value in inherited if not re.fullmatch(_REPOSITORY_VARIABLE, name)
-    }
     try:
         done = subprocess.run(
             [environment.program("git"), *arguments],
             cwd=folder,
-            env=kept | dict(variables),
+            env=_inherited(environment) | dict(variables),
             input=given,
             capture_output=True,
             timeout=limits.GIT_SECONDS,
@@ -48,6 +46,11 @@ def run_git(
         first_line, _, _ = said.partition("\n")
         raise SkillyardError(f"git failed: {first_line}", code="git_failed")
     return done.stdout
+
+
+def _inherited(environment: Environment) -> dict[str, str]:
+    every = environment.variables.items()
+    return {name: value for name, value in every if not re.fullmatch(_REPOSITORY_VARIABLE, name)}
 
 
 def split_objects(output: bytes) -> list[bytes | None]:
@@ -70,16 +73,33 @@ class Checkout:
     def __init__(self, top: str, environment: Environment) -> None:
         self.top = top
         self._environment = environment
-
-    def ask(self, *arguments: str, given: bytes = b"") -> bytes:
-        variables = {
+        self._variables = {
             # With no protocol allowed, a partial clone cannot start a fetch either.
             "GIT_ALLOW_PROTOCOL": "",
             "GIT_OPTIONAL_LOCKS": "0",
             # The checkout's config could name another folder as its work tree.
-            "GIT_WORK_TREE": self.top,
+            "GIT_WORK_TREE": top,
         }
-        return run_git([*_SETTINGS, *arguments], self.top, self._environment, variables, given)
+
+    def ask(self, *arguments: str, given: bytes = b"") -> bytes:
+        words = [*_SETTINGS, "--literal-pathspecs", *arguments]
+        return run_git(words, self.top, self._environment, self._variables, given)
+
+    def start(self, *arguments: str) -> "subprocess.Popen[bytes]":
+        """A git that answers while the caller works on. The caller ends it."""
+        flush = {"GIT_FLUSH": "1" if "--stdin" in arguments else "0"}
+        return subprocess.Popen(
+            [self._environment.program("git"), *_SETTINGS, *arguments],
+            cwd=self.top,
+            env=_inherited(self._environment) | self._variables | _PLAIN_PATTERNS | flush,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
+
+    def inner(self, top: str) -> "Checkout":
+        """A submodule's."""
+        return Checkout(top, self._environment)
 
     def visible_paths(self, folder: str) -> set[str]:
         """What git tracks or would add below `folder`. An inner repository is one path."""

@@ -92,6 +92,9 @@ class Overlay(Files):
                 self._real_paths[path] = os.path.join(self.realpath(folder), name)
         return self._real_paths[path]
 
+    def readlink(self, path: str) -> str:
+        return self._base.readlink(path)
+
     def differs_from_disk(self, path: str) -> bool:
         real = self.realpath(path)
         return real in self._planned or real in self._touched or self._base.differs_from_disk(path)

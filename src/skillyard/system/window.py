@@ -39,6 +39,9 @@ class Window(Files):
     def realpath(self, path: str) -> str:
         return self._base.realpath(path) if is_within(path, self._top) else os.path.normpath(path)
 
+    def readlink(self, path: str) -> str:
+        return self._base.readlink(path)
+
     def differs_from_disk(self, path: str) -> bool:
         return not self._shows(path) or self._base.differs_from_disk(path)
 

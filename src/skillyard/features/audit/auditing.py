@@ -198,13 +198,12 @@ def _own_files(target: Target, files: Files, collector: Collector) -> Iterator[s
         if link in target.apart:
             continue
         if not is_within(files.realpath(link), files.realpath(target.path)):
-            _report_escape(collector, link, target.path)
+            _report_escape(collector, link, files.readlink(link), target.path)
         elif os.path.basename(link) == SKILL_FILE:
             yield link
 
 
-def _report_escape(collector: Collector, link: str, root: str) -> None:
-    destination = os.readlink(link)
+def _report_escape(collector: Collector, link: str, destination: str, root: str) -> None:
     collector.start_file(link, f"-> {destination}")
     collector.note("links", f"{os.path.relpath(link, root)} -> {destination}")
     collector.report("link_escapes", f"is a link to {destination}, outside the folder")

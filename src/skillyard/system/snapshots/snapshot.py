@@ -1,0 +1,192 @@
+"""`Files` in which one checkout has other content. The rest is the disk."""
+
+import errno
+import os
+from abc import abstractmethod
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from skillyard import limits
+from skillyard.errors import FileError, Place
+from skillyard.system.files import DISK, Entry, Files, FileType, not_a_file, unreadable
+from skillyard.system.paths import is_within
+from skillyard.system.snapshots.repository import Repository, Search
+from skillyard.system.stamps import Stamps
+
+_MOST_LINKS = 40  # As in Linux.
+
+
+class Node(NamedTuple):
+    """What is at one path. `id` is git's name for its content, where that is known already."""
+
+    type: Literal["file", "folder", "link", "special"]
+    is_executable: bool = False
+    id: str | None = None
+
+
+FOLDER = Node("folder")
+
+
+class _Entry(NamedTuple):
+    name: str
+    path: str
+    type: FileType
+
+    def is_dir(self) -> bool:
+        return self.type == "folder"
+
+    def is_symlink(self) -> bool:
+        return self.type == "link"
+
+
+class Snapshot(Files):
+    """The abstract methods get paths in the checkout that have no link before their last name.
+
+    `unread` has each path whose content was wanted and is not on this machine, with the reason.
+    """
+
+    def __init__(self, repository: Repository) -> None:
+        self.top = repository.top
+        self.unread: dict[str, str] = {}
+        self._git_folder = os.path.join(self.top, ".git")
+        # Each path with its links resolved, and whether the system could get there.
+        self._resolved: dict[str, tuple[str, bool]] = {}
+
+    @abstractmethod
+    def search(self, ending: str) -> Search | None:
+        """Start to list the files whose names end so. None if there are no files."""
+
+    @abstractmethod
+    def _node(self, path: str) -> Node | None: ...
+
+    @abstractmethod
+    def _names(self, folder: str) -> Iterable[str]: ...
+
+    @abstractmethod
+    def _content(self, path: str, limit: int) -> bytes:
+        """Raises FileError."""
+
+    @abstractmethod
+    def _target(self, link: str) -> str: ...
+
+    def holds(self, real: str) -> bool:
+        """Whether this snapshot, and not the disk, says what is at a resolved path."""
+        return is_within(real, self.top) and not is_within(real, self._git_folder)
+
+    def node(self, path: str) -> Node | None:
+        """What is at `path`. A link is not followed."""
+        folder, name = os.path.split(path)
+        if name in ("", os.curdir, os.pardir):
+            real, is_reached = self._resolve(path)
+        else:
+            folder, is_reached = self._resolve(folder)
+            real = os.path.join(folder, name)
+        return self._at(real) if is_reached else None
+
+    def read(
+        self, path: str, limit: int = limits.FILE_BYTES, stamps: Stamps | None = None
+    ) -> bytes:
+        real = self.realpath(path)
+        type = self.stat(path)
+        if type is None:
+            if stamps and not self.holds(real):
+                stamps.note(path)
+            raise unreadable(path, _error(errno.ENOENT))
+        if type != "file":
+            raise not_a_file(path)
+        if self.holds(real):
+            return self._named_content(path, real, limit)
+        return DISK.read(path if DISK.realpath(path) == real else real, limit, stamps)
+
+    def entries(self, folder: str) -> Iterable[Entry]:
+        if (type := self.stat(folder)) != "folder":
+            raise _error(errno.ENOTDIR if type else errno.ENOENT)
+        real = self.realpath(folder)
+        names = list(self._names(real) if self.holds(real) else os.listdir(real))
+        if real == self.top:
+            names = [".git", *(name for name in names if name != ".git")]
+        nodes = ((name, self._at(os.path.join(real, name))) for name in names)
+        return [_Entry(name, os.path.join(folder, name), node.type) for name, node in nodes if node]
+
+    def stat(self, path: str, *, follow_links: bool = True) -> FileType | None:
+        if follow_links:
+            real, is_reached = self._resolve(path)
+            node = self._at(real) if is_reached else None
+        else:
+            node = self.node(path)
+        return node.type if node else None
+
+    def realpath(self, path: str) -> str:
+        real, _ = self._resolve(path)
+        return real
+
+    def readlink(self, path: str) -> str:
+        if not self.is_link(path):
+            raise _error(errno.EINVAL)
+        folder, name = os.path.split(path)
+        return self._target_of(os.path.join(self.realpath(folder), name))
+
+    def differs_from_disk(self, path: str) -> bool:
+        ways = (path, self.realpath(path))
+        return any(is_within(way, self.top) or is_within(self.top, way) for way in ways)
+
+    def _named_content(self, path: str, real: str, limit: int) -> bytes:
+        try:
+            return self._content(real, limit)
+        except FileError as error:
+            error.place = Place(path)  # The caller knows the file by its link.
+            raise
+
+    def _at(self, real: str) -> Node | None:
+        if real == self.top:
+            return FOLDER
+        if self.holds(real):
+            return self._node(real)
+        type = DISK.stat(real, follow_links=False)
+        return Node(type) if type else None
+
+    def _target_of(self, link: str) -> str:
+        return self._target(link) if self.holds(link) else os.readlink(link)
+
+    def _resolve(self, path: str) -> tuple[str, bool]:
+        if path not in self._resolved:
+            self._resolved[path] = self._follow(path)
+        return self._resolved[path]
+
+    def _follow(self, path: str) -> tuple[str, bool]:
+        """Name by name, since a link may lead out of the checkout and another back into it."""
+        real, name = os.path.split(path)
+        if real == path:
+            return os.path.abspath(path), True
+        real, is_reached = self._resolve(real)
+        pending = [name]
+        links = 0
+        while pending:
+            name = pending.pop()
+            if name in ("", os.curdir, os.pardir):
+                is_reached = is_reached and self._is_folder_at(real)
+                real = os.path.dirname(real) if name == os.pardir else real
+                continue
+            step = os.path.join(real, name)
+            node = self._at(step)
+            if node is None or node.type != "link":
+                real = step
+            elif links == _MOST_LINKS:
+                return step, False
+            else:
+                links += 1
+                target = self._target_of(step)
+                is_reached = is_reached and bool(target)
+                if os.path.isabs(target):
+                    drive, target = os.path.splitdrive(target)
+                    real = os.path.abspath(drive + os.sep)
+                pending += reversed(target.replace(os.sep, "/").split("/"))
+        return real, is_reached
+
+    def _is_folder_at(self, real: str) -> bool:
+        node = self._at(real)
+        return node is not None and node.type == "folder"
+
+
+def _error(number: int) -> OSError:
+    return OSError(number, os.strerror(number))

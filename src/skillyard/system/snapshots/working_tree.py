@@ -1,0 +1,99 @@
+"""The files on the disk, without those that git ignores."""
+
+import os
+import stat
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property
+
+from skillyard.errors import FileError, SkillyardError
+from skillyard.system.files import DISK
+from skillyard.system.snapshots.repository import Repository, Search
+from skillyard.system.snapshots.revision import Revision
+from skillyard.system.snapshots.snapshot import FOLDER, Node, Snapshot
+from skillyard.system.worktree import find_worktree
+
+
+class WorkingTree(Snapshot):
+    """`committed` is HEAD. Git is asked only about the paths that are not there.
+
+    `git status` would be simpler, but it visits every file and runs the repository's filters.
+    """
+
+    def __init__(self, repository: Repository, committed: Revision) -> None:
+        super().__init__(repository)
+        self._committed = committed
+        self._nodes: dict[str, Node | None] = {}
+        self._repositories = {self.top: repository}
+
+    def search(self, ending: str) -> Search:
+        options = ("-z", "--cached", "--others", "--exclude-standard")
+        return self._repositories[self.top].search(ending, "ls-files", *options)
+
+    def submodule_commit(self, path: str) -> str | None:
+        """What the index has for a submodule."""
+        checkout = self._repository_of(os.path.dirname(path)).checkout
+        words = checkout.ask("ls-files", "--stage", "--", os.path.relpath(path, checkout.top))
+        return words.split()[1].decode() if words else None
+
+    def _node(self, path: str) -> Node | None:
+        if path not in self._nodes:
+            self._nodes[path] = self._look_at(path)
+        return self._nodes[path]
+
+    def _names(self, folder: str) -> Iterable[str]:
+        return os.listdir(folder)
+
+    def _content(self, path: str, limit: int) -> bytes:
+        data = DISK.read(path, limit)
+        if b"\r\n" in data:
+            # Git may have changed the line ends on the way out, and would change them back.
+            with suppress(FileError):
+                if self._committed.read(path, limit) == (as_stored := data.replace(b"\r\n", b"\n")):
+                    return as_stored
+        return data
+
+    def _target(self, link: str) -> str:
+        return os.readlink(link)
+
+    def _look_at(self, path: str) -> Node | None:
+        folder, name = os.path.split(path)
+        if not self._is_folder_at(folder):
+            return None
+        try:
+            mode = os.lstat(path).st_mode
+        except (OSError, ValueError):
+            return None
+        committed = self._committed.node(path)
+        if not committed and name != ".git" and self._is_ignored(path):
+            return None
+        if stat.S_ISREG(mode):
+            is_executable = bool(mode & stat.S_IXUSR)
+            if committed and committed.is_executable != is_executable and not self._has_modes:
+                is_executable = committed.is_executable
+            return Node("file", is_executable)
+        if stat.S_ISDIR(mode):
+            return FOLDER
+        return Node("link" if stat.S_ISLNK(mode) else "special")
+
+    def _is_ignored(self, path: str) -> bool:
+        try:
+            return self._repository_of(os.path.dirname(path)).ignores(path)
+        except SkillyardError:
+            self.unread[path] = "git cannot say whether it ignores it"
+            return False
+
+    def _repository_of(self, folder: str) -> Repository:
+        """A submodule has ignore rules of its own."""
+        if folder not in self._repositories:
+            around = self._repository_of(os.path.dirname(folder))
+            has_marker = os.path.lexists(os.path.join(folder, ".git"))
+            is_inner = has_marker and find_worktree(folder, DISK) == folder
+            self._repositories[folder] = around.inner(folder) if is_inner else around
+        return self._repositories[folder]
+
+    @cached_property
+    def _has_modes(self) -> bool:
+        """Some file systems call every file executable, or none."""
+        options = ("--type=bool", "--default=true", "--get", "core.fileMode")
+        return self._repositories[self.top].checkout.ask("config", *options).strip() == b"true"
