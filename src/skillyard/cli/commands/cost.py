@@ -16,6 +16,7 @@ from skillyard.cli.console import Console, Line, Styled
 from skillyard.cli.options import context_of, open_workspace
 from skillyard.cli.reply import Reply, plural
 from skillyard.cli.summary import summary_lines
+from skillyard.core import project_settings
 from skillyard.errors import SkillyardError
 from skillyard.features.cost.estimate import Cost, cost
 from skillyard.features.cost.sample import LEAST_CONVERSATIONS, LEAST_DAYS, Sample
@@ -31,7 +32,8 @@ _WORTH_SEARCH = 5_000
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("--budget", metavar="N", type=int, help="fail above N tokens a request")
+    help = "fail above N tokens a request; default: `budget` in skillyard.toml"
+    parser.add_argument("--budget", metavar="N", type=int, help=help)
     parser.add_argument("--limit", metavar="N", type=int, default=20, help="rows; default: 20")
     parser.add_argument("--since", metavar="WHEN", help="count use from 30d or 2w ago, or a date")
     parser.add_argument(
@@ -43,6 +45,9 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace, console: Console) -> Reply:
     workspace = open_workspace(arguments, console)
+    budget = arguments.budget
+    if budget is None:
+        budget = project_settings.budget(workspace.environment)
     result = cost(workspace, since=arguments.since, measure=arguments.measure)
 
     def text() -> Iterator[Line]:
@@ -52,8 +57,8 @@ def run(arguments: Namespace, console: Console) -> Reply:
         connector = workspace.host.connector(workspace.environment)
         yield from _advice(result, arguments.limit, can_search=connector.can_replace_catalog)
 
-    fields = {**context_of(workspace), **result._asdict()}
-    return Reply(fields, text, result.diagnostics, _over_budget(result, arguments.budget))
+    fields = {**context_of(workspace), **result._asdict(), "budget": budget}
+    return Reply(fields, text, result.diagnostics, _over_budget(result, budget))
 
 
 def _measurement(result: Cost) -> Iterator[Line]:
