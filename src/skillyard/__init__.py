@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from skillyard.features.commands.listing import list_commands
     from skillyard.features.compare import compare_hosts
     from skillyard.features.cost.estimate import cost
+    from skillyard.features.diff.diffing import diff
     from skillyard.features.instructions import later_instructions
     from skillyard.features.new import new
     from skillyard.features.overview import overview
@@ -74,6 +75,7 @@ __all__ = [
     "compare_hosts",
     "connect",
     "cost",
+    "diff",
     "disable",
     "enable",
     "expand",
@@ -123,6 +125,7 @@ _MODULES = {
     "compare_hosts": "features.compare",
     "connect": "runtime.connect",
     "cost": "features.cost.estimate",
+    "diff": "features.diff.diffing",
     "disable": "features.switch.switching",
     "enable": "features.switch.switching",
     "expand": "features.commands.expansion",

@@ -65,6 +65,11 @@ class Workspace:
     def agent(self) -> str:
         return self._agent or self.view.default_agent
 
+    @property
+    def names_hosts(self) -> bool:
+        """Whether the caller chose the hosts, and so the project has no say."""
+        return bool(self._named_hosts)
+
     def hosts(self, *, globally: bool = False) -> "list[Host]":
         """The hosts in use, `host` first: those given, or else the project's or the user's."""
         hosts = self._named_hosts or map(
@@ -126,6 +131,14 @@ class Workspace:
         other.host = get_host(host)
         other._named_hosts = [other.host]
         other._agent = None
+        other.amend(None)
+        return other
+
+    def reading(self, environment: Environment) -> "Workspace":
+        """The same host and agent over other files, which no trust of the user's covers."""
+        other = self._copy()
+        other.environment = environment
+        other._consent = False
         other.amend(None)
         return other
 

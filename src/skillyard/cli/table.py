@@ -31,6 +31,7 @@ GROUPS = {
         "new": "start a skill or a command",
         "check": "lint skills, commands and rules",
         "audit": "review someone else's skill, command or plugin, offline",
+        "diff": "show what a change does to the agent, straight from git",
         "test": "check that a skill triggers, stays quiet nearby, and works",
     },
     "Share": {

@@ -28,7 +28,7 @@ class Inventory:
         """The items of these kinds, or of all. A skill that another copy shadows is one too."""
         wanted = kinds or KINDS
         if "skill" in wanted or "command" in wanted:
-            yield from (item for item in self._skills() if item.kind in wanted)
+            yield from (item for item in self.catalog() if item.kind in wanted)
         yield from self.beside_catalog(*wanted)
 
     def beside_catalog(self, *kinds: Kind) -> Iterator[Item]:
@@ -46,7 +46,8 @@ class Inventory:
             return (*item.runs, *self._setup.skills.runs(item.record))
         return item.runs
 
-    def _skills(self) -> Iterator[Item]:
+    def catalog(self) -> Iterator[Item]:
+        """The skills, and the commands that a host keeps among them."""
         policy = self._setup.skills
         registry = self._view.local_registry if self._is_local else self._view.registry
         for file in registry.files:

@@ -1,0 +1,157 @@
+"""Compares what each host in use loads before and after a change."""
+
+import os
+from typing import Literal
+
+from skillyard.core import project_settings
+from skillyard.errors import ConfigError, Diagnostic
+from skillyard.features.diff.findings import NewFindings
+from skillyard.features.diff.holdings import Holdings
+from skillyard.features.diff.hosts import as_trusted, reviewed_hosts
+from skillyard.features.diff.items import ItemChanges
+from skillyard.features.diff.results import Diff, Finding, HostDiff, ItemChange
+from skillyard.features.diff.settings import acceptance_changes, config_changes
+from skillyard.features.diff.sides import Sides, open_sides
+from skillyard.features.diff.verdicts import Verdicts
+from skillyard.workspace import Workspace
+
+
+def diff(workspace: Workspace, base: str | None = None, head: str | None = None) -> Diff:
+    """What changes for the agent from `base`, by default HEAD, to `head` or the working tree.
+
+    It reads straight from git, runs none of the project's code and makes no request.
+    """
+    with open_sides(workspace.environment, base, head) as sides:
+        review = _Review(sides, NewFindings(sides, lambda: _is_trusted(workspace)))
+        for each in reviewed_hosts(workspace, sides.base.environment, sides.head.environment):
+            review.add(each)
+        return review.result()
+
+
+class _Review:
+    def __init__(self, sides: Sides, new_findings: NewFindings) -> None:
+        self._sides = sides
+        self._new_findings = new_findings
+        self._hosts: list[HostDiff] = []
+        self._changes: list[ItemChange] = []
+        self._findings: dict[Diagnostic, tuple[Literal["check", "audit"], list[str]]] = {}
+        self._gaps: list[Diagnostic] = []
+
+    def add(self, workspace: Workspace) -> None:
+        old = as_trusted(workspace, self._sides.base.environment)
+        new = as_trusted(workspace, self._sides.head.environment)
+        host = workspace.host
+        known = {(fault.code, fault.path, fault.message) for fault in old.view.reader.fatal}
+        stops = [f for f in new.view.reader.fatal if (f.code, f.path, f.message) not in known]
+        if stops:
+            agent = new.view.unchecked_setup.permissions.default_agent
+            self._hosts.append(HostDiff(host.id, host.title, agent, stops=tuple(stops)))
+            self._note(stops, "check", host.id)
+            self._gap(f"{host.title} was not compared (it would not start)", stops[0])
+            return
+        self._overlook_faults(new, "it would not start, before or after")
+        self._overlook_faults(old, "it would not start before")
+        self._compare(old, new)
+
+    def result(self) -> Diff:
+        sides = self._sides
+        acceptances = acceptance_changes(sides, self._gaps)
+        own = os.path.join(sides.head.environment.project, project_settings.NAME)
+        settings = tuple(config_changes(sides, [own]))
+        ordered = sorted(self._findings.items(), key=lambda entry: _order(entry[0]))
+        gaps = dict.fromkeys([*sides.gaps(), *self._gaps, *self._new_findings.gaps])
+        return Diff(
+            base=sides.base.commit,
+            head=sides.head.commit,
+            complete=not gaps,
+            hosts=tuple(sorted(self._hosts, key=lambda host: not host.stops)),
+            changes=tuple(self._changes),
+            findings=tuple(Finding(*found, by, tuple(hosts)) for found, (by, hosts) in ordered),
+            accepted=len(self._new_findings.accepted),
+            acceptances=tuple(acceptances),
+            settings=settings,
+            diagnostics=(*(found for found, _ in ordered), *gaps),
+        )
+
+    def _compare(self, old: Workspace, new: Workspace) -> None:
+        sides = self._sides
+        host = new.host
+        self._note(self._new_findings.of_check(old, new), "check", host.id)
+        before = Holdings(old, sides.base, _agent(old, new))
+        after = Holdings(new, sides.head, _agent(new, old))
+        verdicts = Verdicts(before, after)
+        items = ItemChanges(sides, before, after, verdicts)
+        changes = items.all()
+        self._changes += changes
+        self._hosts.append(
+            HostDiff(
+                host.id,
+                host.title,
+                after.agent,
+                before=before.census.tokens,
+                after=after.census.tokens,
+                tokens=after.census.tokens - before.census.tokens,
+                rules=tuple(verdicts.of_tools()),
+                configs=tuple(
+                    config_changes(sides, [*old.view.reader.paths, *new.view.reader.paths])
+                ),
+            )
+        )
+        self._note(self._new_findings.of_audit(old, new, items.touched), "audit", host.id)
+        self._note_gaps(before, after, changes)
+
+    def _note_gaps(self, before: Holdings, after: Holdings, changes: list[ItemChange]) -> None:
+        """What is unknown and the same on both sides cannot hide a difference."""
+        rows = (row for change in changes for row in (change.before, change.after) if row)
+        unsized = {(row.location, row.line) for row in rows if row.tokens is None}
+        old = [found for found in before.census.diagnostics() if found.is_gap]
+        new = [found for found in after.census.diagnostics() if found.is_gap]
+        shared = {gap.message for gap in old} & {gap.message for gap in new}
+        unread = {
+            fault.path
+            for view in (before.view, after.view)
+            for fault in (*view.reader.unread, *view.registry.problems, *view.instructions.notes)
+            if fault.code in ("limit_exceeded", "unreadable")
+        }
+        gaps: dict[str, Diagnostic] = {}
+        for gap in (*new, *old):
+            is_edited = gap.path in unread and gap.path and self._sides.changed(gap.path)
+            if gap.message not in shared or (gap.path, gap.line) in unsized or is_edited:
+                gaps.setdefault(gap.message, gap)
+        self._gaps += gaps.values()
+
+    def _overlook_faults(self, workspace: Workspace, why: str) -> None:
+        """In CI, a config often names a file that only its authors have. The rest still counts."""
+        faults = workspace.view.reader.fatal
+        if faults and not any(gap.message.startswith(workspace.host.title) for gap in self._gaps):
+            cause = f"{why}: {faults[0].place}: {faults[0].message}".replace("; ", ", ")
+            self._gap(f"{workspace.host.title} was not compared in full ({cause})", faults[0])
+        faults.clear()
+
+    def _gap(self, problem: str, at: Diagnostic) -> None:
+        self._gaps.append(Diagnostic("not_evaluated", "info", problem, *at.place))
+
+    def _note(self, found: list[Diagnostic], by: Literal["check", "audit"], host: str) -> None:
+        for each in found:
+            _, hosts = self._findings.setdefault(each, (by, []))
+            if host not in hosts:
+                hosts.append(host)
+
+
+def _agent(workspace: Workspace, other: Workspace) -> str:
+    """A change may add or remove the agent that was asked for."""
+    name = workspace.agent
+    if name not in workspace.view.agents and name in other.view.agents:
+        return workspace.view.default_agent
+    return name
+
+
+def _is_trusted(workspace: Workspace) -> bool:
+    try:
+        return workspace.trust.is_given()
+    except ConfigError:
+        return False
+
+
+def _order(found: Diagnostic) -> tuple[bool, str, int]:
+    return (found.severity != "error", found.path or "", found.line or 0)

@@ -1,0 +1,147 @@
+"""The findings of `check` and `audit` that a change brings."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+
+from skillyard.core.project_settings import acceptances
+from skillyard.errors import Diagnostic, FileError
+from skillyard.features.accepted import Accepted
+from skillyard.features.check.findings import Scope, findings_of
+from skillyard.features.diff.sides import Side, Sides
+from skillyard.features.subjects import Subjects
+from skillyard.records.items import Item
+from skillyard.records.progress import no_progress
+from skillyard.workspace import Workspace
+
+
+class NewFindings:
+    """`accepted` gathers the findings that would be new, had the base not accepted them."""
+
+    def __init__(self, sides: Sides, is_trusted: Callable[[], bool]) -> None:
+        self.accepted: set[Diagnostic] = set()
+        self.gaps: list[Diagnostic] = []
+        self._sides = sides
+        self._is_trusted = is_trusted
+
+    def of_check(self, old: Workspace, new: Workspace) -> list[Diagnostic]:
+        def found(workspace: Workspace) -> list[Diagnostic]:
+            every = findings_of(workspace.view, Scope()).diagnostics
+            return [each for each in every if each.severity != "info"]
+
+        after = found(new)
+        return self._new(found(old), after) if after else []
+
+    def of_audit(
+        self, old: Workspace, new: Workspace, touched: Sequence[tuple[Item | None, Item]]
+    ) -> list[Diagnostic]:
+        """What has not changed can have no new finding, so it is not read."""
+        refused = (f.path for f in new.view.registry.problems if f.severity == "error" and f.path)
+        dropped = [path for path in dict.fromkeys(refused) if self._sides.changed(path)]
+        after, gaps = _audited(new, [item for _, item in touched], dropped)
+        self.gaps += gaps
+        if not after:
+            return []
+        before, _ = _audited(old, [item for item, _ in touched if item], dropped)
+        return self._new(before, after)
+
+    def _new(self, before: list[Diagnostic], after: list[Diagnostic]) -> list[Diagnostic]:
+        base = self._sides.base
+        head = self._sides.head
+        before = list(dict.fromkeys(before))
+        after = list(dict.fromkeys(after))
+        # An edit ends an acceptance, so a finding that was accepted before can be new now.
+        known = [found for found in before if not self._is_accepted(found, base)]
+        covered = [found for found in after if self._is_accepted(found, head)]
+        self.accepted.update(self._beyond(before, covered))
+        return self._beyond(known, [found for found in after if found not in covered])
+
+    def _beyond(self, old: list[Diagnostic], new: list[Diagnostic]) -> list[Diagnostic]:
+        """Pairs the surest first, so that of several alike, the one that was added is left."""
+        base = self._sides.base
+        head = self._sides.head
+
+        def on_same_text(found: Diagnostic, side: Side) -> object:
+            return (found.path, _gist(found), _line_of(found, side))
+
+        def in_same_file(found: Diagnostic, side: Side) -> object:
+            return (found.path, _gist(found))
+
+        def in_moved_file(found: Diagnostic, side: Side) -> object:
+            path = found.path or ""
+            if base.files.exists(path) and head.files.exists(path):
+                return (side, found)
+            return (os.path.basename(path), _gist(found), _line_of(found, side))
+
+        for key in (on_same_text, in_same_file, in_moved_file):
+            if old and new:
+                old_keys = [key(found, base) for found in old]
+                new_keys = [key(found, head) for found in new]
+                old = _unmatched(old, old_keys, new_keys)
+                new = _unmatched(new, new_keys, old_keys)
+        return new
+
+    def _is_accepted(self, found: Diagnostic, side: Side) -> bool:
+        return self._accepted is not None and self._accepted.covers(found, side.files)
+
+    @cached_property
+    def _accepted(self) -> Accepted | None:
+        environment = self._sides.base.environment
+        try:
+            if acceptances(environment) and self._is_trusted():
+                return Accepted(environment)
+        except FileError:
+            pass  # The comparison of the acceptances reports it.
+        return None
+
+
+def _audited(
+    workspace: Workspace, items: list[Item], dropped: list[str]
+) -> tuple[list[Diagnostic], list[Diagnostic]]:
+    """The findings in these items and skill files, and the gaps."""
+    items = [item for item in items if item.place.path]
+    if not (items or dropped):
+        return [], []
+    from skillyard.features.audit.auditing import _audit_each
+    from skillyard.features.audit.gaps import finding_gaps
+    from skillyard.features.audit.targets import Targets
+
+    targets = Targets(workspace.view)
+    audits = _audit_each(workspace, targets.named(Subjects(items, dropped, [])), no_progress)
+    findings = [found for audited in audits for found in audited.findings]
+    gaps = [*workspace.view.quoting.findings(targets.gaps), *finding_gaps(findings)]
+    return [found for found in findings if found.severity != "info"], gaps
+
+
+def _gist(found: Diagnostic) -> object:
+    """Messages hold lines and counts, which move with any edit."""
+    return (
+        found.code,
+        found.severity,
+        re.sub(r"(?<!\w)\d[\d,]*", "", found.message),
+        found.evidence,
+    )
+
+
+def _line_of(found: Diagnostic, side: Side) -> bytes | None:
+    if not (found.path and found.line and os.path.isabs(found.path)):
+        return None
+    try:
+        lines = side.files.read(found.path).split(b"\n", found.line)
+    except FileError:
+        return None
+    return lines[found.line - 1].strip() if found.line <= len(lines) else None
+
+
+def _unmatched(
+    findings: list[Diagnostic], keys: list[object], others: Iterable[object]
+) -> list[Diagnostic]:
+    left = Counter(others)
+    unmatched = []
+    for found, key in zip(findings, keys, strict=True):
+        left[key] -= 1
+        if left[key] < 0:
+            unmatched.append(found)
+    return unmatched

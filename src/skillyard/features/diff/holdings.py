@@ -1,0 +1,115 @@
+"""What one host loads from one side, and why it loads no more."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from skillyard.core.census import Census, catalog_row
+from skillyard.core.inventory import Inventory
+from skillyard.core.later import read_later
+from skillyard.errors import Diagnostic, Place
+from skillyard.features.diff.sides import Side
+from skillyard.records.instructions import Source
+from skillyard.records.items import Item, ItemInfo
+from skillyard.records.offers import Cause, Offer
+from skillyard.records.skills import BUILT_IN
+from skillyard.records.tokens import estimate_tokens
+from skillyard.system.paths import is_within
+from skillyard.workspace import Workspace
+
+
+class Held(NamedTuple):
+    """A registered item. `text` is an instruction's, as the host sends it."""
+
+    item: Item
+    row: ItemInfo
+    text: str | None = None
+
+
+class Holdings:
+    def __init__(self, workspace: Workspace, side: Side, agent: str) -> None:
+        self.view = workspace.view
+        self.agent = agent
+        self.census = Census(self.view, agent)
+        self.inventory = Inventory(self.view)
+        self._side = side
+        self._notes = list(self.view.instructions.notes)
+
+    @cached_property
+    def held(self) -> list[Held]:
+        return [*self._catalog(), *self._others(), *self._later(), *self._settings()]
+
+    def why_lost(self, old: Held) -> str | None:
+        """Why the host does not load what it once did. None if that is simply gone."""
+        item = old.item
+        path = item.place.path
+        for other, offer in self.census.offered:
+            is_its_file = bool(item.files) and other.place.path == path and other.kind == item.kind
+            is_it = is_its_file or (other.kind, other.id) == (item.kind, item.id)
+            if is_it and offer.lost and offer.cause:
+                return str(offer.cause)
+            if other.kind == "plugin" and other.id == item.plugin and offer.effect == "deny":
+                return f"its plugin is off: {offer.cause}" if offer.cause else "its plugin is off"
+        if path is None or not self.view.environment.files.is_taken(path):
+            return self._why_renamed(item)
+        for fault in self._faults(item):
+            fault = self.view.quoting.finding(fault)
+            return str(Cause(fault.message, fault.place)) if fault.line else fault.message
+        if successor := self._by_file.get((item.kind, path)) if item.files else None:
+            return f"its file now loads as `{successor}`"
+        for root in self.view.unchecked_setup.skills.roots:
+            if root.off and is_within(path, root.path):
+                return root.off
+        return "the host no longer reads its file" if item.files else None
+
+    def _why_renamed(self, item: Item) -> str | None:
+        """As when SKILL.md has become skill.md, or its link now leads nowhere."""
+        for problem in self.view.registry.problems:
+            if any(is_within(problem.path or "", home) for home in item.files):
+                return f"{problem.path}: {problem.message}"
+        return None
+
+    def _faults(self, item: Item) -> Iterator[Diagnostic]:
+        reader = self.view.reader
+        faults = [*reader.dropped, *reader.unread]
+        if item.files:
+            faults += [*self.view.registry.problems, *self._notes, *reader.diagnostics]
+        here = (fault for fault in faults if fault.path == item.place.path)
+        return iter(sorted(here, key=lambda fault: fault.severity != "error"))
+
+    @cached_property
+    def _by_file(self) -> dict[tuple[str, str | None], str]:
+        return {(item.kind, item.place.path): item.id for item, _, _ in self.held}
+
+    def _catalog(self) -> Iterator[Held]:
+        items = {(i.id, i.place.path or BUILT_IN): i for i in self.inventory.catalog()}
+        for skill in self.view.listing(self.agent).all():
+            item = items[skill.id, skill.location]
+            yield Held(item, catalog_row(skill, item.kind))
+
+    def _others(self) -> Iterator[Held]:
+        texts = {file.source: file.text for file in self.view.instructions.files}
+        for item, offer in self.census.offered:
+            if not offer.lost:
+                text = texts.get(item.record) if isinstance(item.record, Source) else None
+                yield Held(item, self.census.row(item, offer), text)
+
+    def _later(self) -> Iterator[Held]:
+        """These add nothing to every request, but the model gets them once it works there."""
+        policy = self.view.setup.instructions
+        if not (policy.later or policy.nested_names):
+            return
+        folders = self._side.folders_with(policy.nested_names)
+        later = read_later(policy, self.view.environment, self.view.instructions, folders)
+        self._notes += later.notes
+        for source, text, entry in later.files:
+            path = source.location
+            item = Item("instruction", path, Place(path), source.project_folder, source, (path,))
+            cause = Cause(f"{estimate_tokens(entry):,} tokens, once the model works on its files")
+            yield Held(item, self.census.row(item, Offer(cause=cause)), text)
+
+    def _settings(self) -> Iterator[Held]:
+        """The other parts of a config that run or reach something."""
+        for item in self.inventory.beside_catalog("setting"):
+            if not item.offer.lost:
+                yield Held(item, self.census.row(item, item.offer))
