@@ -187,3 +187,15 @@ def test_a_link_as_text_is_no_error_where_the_skill_loads_anyway(project):
     project.skill("a", description=WHEN)
     project.write(".claude/skills/a", "../../.agents/skills/a")
     assert [(f.code, f.severity) for f in findings(project)] == [("link_as_text", "warning")]
+
+
+def test_a_page_that_only_shares_an_instruction_files_name_is_left_alone(project):
+    project.host = "copilot"
+    project.write("docs/ja/agents.md", "See [this](ref/lifecycle.md).")
+    assert named(project) == []
+
+
+def test_without_git_a_dead_link_is_still_named(project):
+    project.env["PATH"] = ""
+    project.write("AGENTS.md", "See [this](docs/design.md) and `server/cache/x.ts`.")
+    assert named(project) == [("link_dead", "docs/design.md")]

@@ -119,8 +119,10 @@ class Documents:
         policy = self._view.unchecked_setup.instructions
         cwd = self._environment.cwd
         found = self._project.folders if policy.later or policy.nested_names else {}
+        # A host may send `docs/agents.md` too, but it is a page that follows its site's rules.
+        pages = {name.lower() for name in policy.nested_names}.difference(policy.nested_names)
         folders = {
-            folder: set(map(str.lower, names))
+            folder: {name.lower() for name in names if name not in pages}
             for folder, names in found.items()
             if folder != cwd
             and is_within(folder, cwd)
