@@ -1,6 +1,7 @@
 """The texts whose references are checked, and whether each speaks of this project."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -13,7 +14,6 @@ from skillyard.core.view import View
 from skillyard.errors import Diagnostic, FileError
 from skillyard.features.check.references.project import Project, keys_of
 from skillyard.features.check.references.quotes import Quote, quotes
-from skillyard.formats import frontmatter
 from skillyard.records.items import Kind
 from skillyard.records.skills import SKILL_FILE
 from skillyard.system.paths import is_within
@@ -22,6 +22,8 @@ from skillyard.system.paths import is_within
 _FOREIGN_FOLDERS = {"vendor", "third_party", "third-party", "template", "templates"}
 _FOREIGN_FOLDERS |= {"fixture", "fixtures", "__fixtures__", "testdata"}
 _FOUND_FOR_EACH_MISSING = 3
+# It is passed over unparsed, since other checks report a bad one.
+_HEADER = re.compile(r"(?s)---[ \t\r]*\n.*?\n---")
 _MARKDOWN = (".md", ".mdc", ".markdown")
 # The lock of the `skills` installer.
 _OTHER_LOCK = "skills-lock.json"
@@ -35,11 +37,9 @@ class Document:
         self.kind = kind
         self.is_own = is_own
         self.folders = list(dict.fromkeys(map(os.path.dirname, (real, path))))
-        body = text
-        with suppress(FileError):  # Other checks report a bad header.
-            body = frontmatter.parse(text, path).body
+        header = _HEADER.match(text)
         # Blank lines stand for the header, so that lines keep their numbers.
-        self.body = "\n" * text.count("\n", 0, len(text) - len(body)) + body
+        self.body = "\n" * header[0].count("\n") + text[header.end() :] if header else text
 
     def speaks_of_project(self, found: int, missing: int) -> bool:
         """A skill or command is often copied from elsewhere. Then few of its references hold."""

@@ -51,11 +51,11 @@ def missing_paths(document: Document, project: Project) -> Iterator[Suspect]:
             continue
         is_sure = (
             any(mention.is_firm for mention in mentions)
-            and not any(wording.leaves_doubt for wording in wordings)
             and (
                 _is_bundled(path, document, project)
                 or (is_about_project and _is_anchored(path, bases, project))
             )
+            and not any(wording.leaves_doubt for wording in wordings)
         )
         problem = f"`{path}` does not exist"
         line = mentions[0].quote.line
@@ -86,8 +86,8 @@ def _mentions(document: Document) -> Iterator[_Mention]:
 
 
 def _bases(document: Document, project: Project) -> list[str]:
-    folders = (above for folder in document.folders for above in ancestors(folder, project.top))
-    return list(dict.fromkeys(filter(project.holds, folders)))
+    own = filter(project.holds, document.folders)
+    return list(dict.fromkeys(above for folder in own for above in ancestors(folder, project.top)))
 
 
 def _joined(base: str, path: str) -> str:

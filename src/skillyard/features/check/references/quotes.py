@@ -29,13 +29,22 @@ def quotes(body: str) -> Iterator[Quote]:
     for region in markdown.regions(body):
         if region.language is None:
             yield from _spans(region)
-        elif region.language in _SHELLS:
+        elif region.language in _SHELLS and _may_refer(region.text):
             yield from _commands(region.text, region.line, is_span=False)
 
 
+def _may_refer(text: str) -> bool:
+    """Most text names no path and no task, and this is much quicker than taking it apart."""
+    return "/" in text or "npm " in text or "yarn " in text or "bun " in text or "make " in text
+
+
 def _spans(region: markdown.Region) -> Iterator[Quote]:
-    text = _HIDDEN.sub(lambda found: "\n" * found[0].count("\n"), region.text)
+    text = region.text
+    if "<" in text:
+        text = _HIDDEN.sub(lambda found: "\n" * found[0].count("\n"), text)
     for number, line in enumerate(text.split("\n"), region.line):
+        if "`" not in line or not _may_refer(line):
+            continue
         for span in _SPAN.findall(line):
             if " " in span:
                 yield from _commands(span, number, is_span=True)

@@ -20,7 +20,8 @@ def confirmed(
     suspects: Sequence[Suspect], project: Project, environment: Environment
 ) -> Iterator[Diagnostic]:
     checkout = Checkout(project.top, environment) if environment.worktree == project.top else None
-    places = dict.fromkeys(place for suspect in suspects for place in suspect.places)
+    unexplained = (s for s in suspects if not any(map(project.in_other_case, s.places)))
+    places = dict.fromkeys(place for suspect in unexplained for place in suspect.places)
     removed = removals(checkout, places) if checkout and places else {}
     likely = []
     for suspect in suspects:

@@ -27,9 +27,11 @@ _EXAMPLE = re.compile(r"(?i)\b(?:e\.g|eg|i\.e|examples?|for instance|such as|lik
 _OPTIONAL = re.compile(
     r"(?i)\b(?:if|or|equivalent|optional\w*|planned|future|todo|once|upstream|e\.g|such as)\b"
 )
-_CODE_OR_TARGET = re.compile(r"`[^`]*`|\]\([^)]*\)|\S*/\S*")
+_CODE_OR_TARGET = re.compile(r"`[^`]*`|\]\([^)]*\)|(?<!\S)[^\s/]*+/\S*")
 _ITEM = re.compile(r"\s*(?:[-*+|]|\d+[.)])\s")
 _MOST_LINES_BACK = 40
+# Of a long paragraph, only so many lines bear on the last.
+_MOST_LINES = 5
 
 
 def is_placeholder(name: str) -> bool:
@@ -49,7 +51,9 @@ class Wording:
         above = [line.rstrip() for line in reversed(lines[floor:start])]
         heading = next((line for line in above if line.startswith("#")), "")
         lead = next((line for line in above if _introduces(line)), "")
-        self._own = _CODE_OR_TARGET.sub(" ", " ".join(lines[start : end + 1]))
+        self._own = _CODE_OR_TARGET.sub(
+            " ", " ".join(lines[max(start, number - _MOST_LINES) : end + 1])
+        )
         self._around = _CODE_OR_TARGET.sub(" ", f"{heading} {lead}")
 
     @property
