@@ -62,6 +62,7 @@ def test_what_is_missing_is_named(project, text, code, name):
         "Write these:\n\n- `server/api/users.ts`",
         "One file each, e.g. `server/api/users.ts`.",
         "Never use `server/api/v1.ts`.",
+        "新建 `server/api/users.ts`",
         "```\nserver/api/users.ts\n├── server/api/teams.ts\n```",
         "```sh\ntsc --out server/main.js\n```",
         "```python\nopen('server/main.py')\n```",
@@ -108,6 +109,8 @@ def test_history_says_where_a_path_went(project):
         f"commit {last} moved it to `server/tasks`",
         f"commit {last} removed it; correct the text",
     ]
+    project.write("AGENTS.md", "It looks in:\n\n1. `server/tasks`\n2. `server/jobs`")
+    assert named(project) == []
 
 
 def test_only_the_letter_case_differs(project):

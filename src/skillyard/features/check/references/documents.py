@@ -63,6 +63,7 @@ class Suspect(NamedTuple):
     finding: Diagnostic
     places: Sequence[str] = ()
     needs_proof: bool = False
+    nearby_lines: Sequence[str] = ()
 
 
 class Documents:

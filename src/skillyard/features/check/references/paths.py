@@ -62,7 +62,8 @@ def missing_paths(document: Document, project: Project) -> Iterator[Suspect]:
         help = "correct the path, or take it out"
         finding = Diagnostic("path_stale", "warning", problem, document.path, line, help=help)
         if places := list(filter(project.holds, (_joined(base, path) for base in bases))):
-            yield Suspect(finding, places, needs_proof=not is_sure)
+            nearby = document.lines[max(line - 2, 0) : line + 1]
+            yield Suspect(finding, places, needs_proof=not is_sure, nearby_lines=nearby)
 
 
 def _mentions(document: Document) -> Iterator[_Mention]:

@@ -25,6 +25,8 @@ def confirmed(
     removed = removals(checkout, places) if checkout and places else {}
     likely = []
     for suspect in suspects:
+        if _names_both_places(suspect, removed, project):
+            continue
         help = _explanation(suspect, removed, project)
         if help or not suspect.needs_proof:
             finding = suspect.finding._replace(help=help or suspect.finding.help)
@@ -36,6 +38,13 @@ def confirmed(
         likely = [suspect for suspect in likely if suspect.finding.code != "path_stale"]
         excused = set()
     yield from (suspect.finding for suspect in likely if excused.isdisjoint(suspect.places))
+
+
+def _names_both_places(suspect: Suspect, removed: dict[str, Removal], project: Project) -> bool:
+    """A text that gives the new path beside the old one knows of the move."""
+    moves = (removed[place].moved_to for place in suspect.places if place in removed)
+    names = (relative(path, project.top) for path in moves if path)
+    return any(f"`{name}`" in line for name in names for line in suspect.nearby_lines)
 
 
 def _explanation(suspect: Suspect, removed: dict[str, Removal], project: Project) -> str | None:

@@ -27,6 +27,8 @@ _EXAMPLE = re.compile(r"(?i)\b(?:e\.g|eg|i\.e|examples?|for instance|such as|lik
 _OPTIONAL = re.compile(
     r"(?i)\b(?:if|or|equivalent|optional\w*|planned|future|todo|once|upstream|e\.g|such as)\b"
 )
+# The words above are English. A text in other letters may say the same in its own.
+_OTHER_SCRIPT = re.compile(r"[^\W\x00-\u024f]{2}")
 _CODE_OR_TARGET = re.compile(r"`[^`]*`|\]\([^)]*\)|(?<!\S)[^\s/]*+/\S*")
 _ITEM = re.compile(r"\s*(?:[-*+|]|\d+[.)])\s")
 _MOST_LINES_BACK = 40
@@ -70,7 +72,7 @@ class Wording:
 
     @property
     def leaves_doubt(self) -> bool:
-        return self.says_example or self._says(_UNCERTAIN)
+        return self.says_example or self._says(_UNCERTAIN) or self._says(_OTHER_SCRIPT)
 
     def _says(self, words: re.Pattern[str]) -> bool:
         return bool(words.search(self._own) or words.search(self._around))
