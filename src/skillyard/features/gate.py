@@ -7,6 +7,7 @@ from skillyard.core import project_settings
 from skillyard.errors import ConfigError, Diagnostic, SkillyardError
 from skillyard.features.accepted import Accepted
 from skillyard.features.audit.auditing import run_audit
+from skillyard.features.check.copies import stand_ins_for_copies
 from skillyard.features.check.findings import Scope, findings_of
 from skillyard.features.diff.hosts import as_trusted
 from skillyard.features.overview import overview
@@ -32,7 +33,8 @@ def run_gate(
     accepted = Accepted(terms)
 
     def judged(name: str, find: Callable[[Workspace], Iterable[Diagnostic]]) -> Outcome:
-        found = dict.fromkeys(each for workspace in views for each in find(workspace))
+        every = list(dict.fromkeys(each for workspace in views for each in find(workspace)))
+        found = dict.fromkeys(stand_ins_for_copies(every, environment).values())
         left = tuple(each for each in found if not accepted.covers(each, environment.files))
         return Outcome(name, left, len(found) - len(left))
 

@@ -308,3 +308,21 @@ def test_the_budget_in_the_projects_settings_is_the_default(site):
     site.write("skillyard.toml", "budget = 5\n")
     assert site.json("cost")["error"]["code"] == "over_budget"
     assert site.json("cost", "--budget", "5000")["ok"]
+
+
+def test_a_skill_beside_a_built_in_one_of_its_name(site):
+    site.host = "codex"
+    site.skill("skill-creator")
+    assert list(changes(site)) == [("skill", "skill-creator", "added")]
+
+
+@pytest.mark.parametrize("page", ["AGENTS.md", "web/AGENTS.md"])
+def test_a_change_that_leaves_an_untouched_text_stale(site, page):
+    site.write(page, "Build with `web/tools/build.sh`.\n")
+    script = site.write("web/tools/build.sh", "true\n")
+    site.write("web/tools/test.sh", "true\n")
+    commit(site)
+    script.unlink()
+    commit(site)
+    (found,) = site.json("diff", "HEAD~")["findings"]
+    assert (found["code"], found["path"]) == ("path_stale", str(site.path(page)))

@@ -5,6 +5,7 @@ from typing import Literal
 
 from skillyard.core import project_settings
 from skillyard.errors import ConfigError, Diagnostic
+from skillyard.features.check.copies import stand_ins_for_copies
 from skillyard.features.diff.findings import NewFindings
 from skillyard.features.diff.holdings import Holdings
 from skillyard.features.diff.hosts import as_trusted, reviewed_hosts
@@ -14,6 +15,9 @@ from skillyard.features.diff.settings import acceptance_changes, config_changes
 from skillyard.features.diff.sides import Sides, open_sides
 from skillyard.features.diff.verdicts import Verdicts
 from skillyard.workspace import Workspace
+
+# Each finding, with the command that reports it and the hosts that it holds for.
+_Findings = dict[Diagnostic, tuple[Literal["check", "audit"], list[str]]]
 
 
 def diff(workspace: Workspace, base: str | None = None, head: str | None = None) -> Diff:
@@ -34,7 +38,7 @@ class _Review:
         self._new_findings = new_findings
         self._hosts: list[HostDiff] = []
         self._changes: list[ItemChange] = []
-        self._findings: dict[Diagnostic, tuple[Literal["check", "audit"], list[str]]] = {}
+        self._findings: _Findings = {}
         self._gaps: list[Diagnostic] = []
 
     def add(self, workspace: Workspace) -> None:
@@ -58,7 +62,7 @@ class _Review:
         acceptances = acceptance_changes(sides, self._gaps)
         own = os.path.join(sides.head.environment.project, project_settings.NAME)
         settings = tuple(config_changes(sides, [own]))
-        ordered = sorted(self._findings.items(), key=lambda entry: _order(entry[0]))
+        ordered = sorted(self._distinct_findings().items(), key=lambda entry: _order(entry[0]))
         gaps = dict.fromkeys([*sides.gaps(), *self._gaps, *self._new_findings.gaps])
         return Diff(
             base=sides.base.commit,
@@ -73,10 +77,18 @@ class _Review:
             diagnostics=(*(found for found, _ in ordered), *gaps),
         )
 
+    def _distinct_findings(self) -> _Findings:
+        """Of a finding in several copies of a file, one is shown, as in `check`."""
+        stand_ins = stand_ins_for_copies(list(self._findings), self._sides.head.environment)
+        distinct: _Findings = {}
+        for found, (by, hosts) in self._findings.items():
+            _, known = distinct.setdefault(stand_ins[found], (by, []))
+            known += (host for host in hosts if host not in known)
+        return distinct
+
     def _compare(self, old: Workspace, new: Workspace) -> None:
         sides = self._sides
         host = new.host
-        self._note(self._new_findings.of_check(old, new), "check", host.id)
         before = Holdings(old, sides.base, _agent(old, new))
         after = Holdings(new, sides.head, _agent(new, old))
         verdicts = Verdicts(before, after)
@@ -97,6 +109,7 @@ class _Review:
                 ),
             )
         )
+        self._note(self._new_findings.of_check(before, after), "check", host.id)
         self._note(self._new_findings.of_audit(old, new, items.touched), "audit", host.id)
         self._note_gaps(before, after, changes)
 

@@ -4,12 +4,16 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from functools import cached_property
 
+from skillyard.core.instructions import Instructions
 from skillyard.core.project_settings import acceptances
+from skillyard.core.view import View
 from skillyard.errors import Diagnostic, FileError
 from skillyard.features.accepted import Accepted
 from skillyard.features.check.findings import Scope, findings_of
+from skillyard.features.diff.holdings import Holdings
 from skillyard.features.diff.sides import Side, Sides
 from skillyard.features.subjects import Subjects
 from skillyard.records.items import Item
@@ -26,9 +30,18 @@ class NewFindings:
         self._sides = sides
         self._is_trusted = is_trusted
 
-    def of_check(self, old: Workspace, new: Workspace) -> list[Diagnostic]:
-        def found(workspace: Workspace) -> list[Diagnostic]:
-            every = findings_of(workspace.view, Scope()).diagnostics
+    def of_check(self, old: Holdings, new: Holdings) -> list[Diagnostic]:
+        found = self._checked(_without_walk(old), _without_walk(new))
+        realpath = self._sides.head.files.realpath
+        later = {realpath(file.source.location) for file in new.later.files}
+        if any(each.path and realpath(each.path) in later for each in found):
+            # `check` passes over some of these files, such as a vendored package's.
+            return self._checked(old.view, new.view)
+        return found
+
+    def _checked(self, old: View, new: View) -> list[Diagnostic]:
+        def found(view: View) -> list[Diagnostic]:
+            every = findings_of(view, Scope()).diagnostics
             return [each for each in every if each.severity != "info"]
 
         after = found(new)
@@ -95,6 +108,19 @@ class NewFindings:
         except FileError:
             pass  # The comparison of the acceptances reports it.
         return None
+
+
+def _without_walk(holdings: Holdings) -> View:
+    """`check` would walk the whole project for the later instructions, which git has found."""
+    standing = holdings.view.instructions
+    later = holdings.later
+    dead = [n for n in later.notes if n.code == "import_dead" and n not in standing.notes]
+    view = copy(holdings.view)
+    setup = view.unchecked_setup
+    policy = setup.instructions._replace(nested_names=(), later=None)
+    view.unchecked_setup = setup._replace(instructions=policy)
+    view.instructions = Instructions([*standing.files, *later.files], [*standing.notes, *dead])
+    return view
 
 
 def _audited(

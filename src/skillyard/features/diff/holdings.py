@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from skillyard.core.census import Census, catalog_row
+from skillyard.core.instructions import Instructions
 from skillyard.core.inventory import Inventory
 from skillyard.core.later import read_later
 from skillyard.errors import Diagnostic, Place
@@ -12,7 +13,7 @@ from skillyard.features.diff.sides import Side
 from skillyard.records.instructions import Source
 from skillyard.records.items import Item, ItemInfo
 from skillyard.records.offers import Cause, Offer
-from skillyard.records.skills import BUILT_IN
+from skillyard.records.skills import BUILT_IN, Builtin
 from skillyard.records.tokens import estimate_tokens
 from skillyard.system.paths import is_within
 from skillyard.workspace import Workspace
@@ -33,11 +34,18 @@ class Holdings:
         self.census = Census(self.view, agent)
         self.inventory = Inventory(self.view)
         self._side = side
-        self._notes = list(self.view.instructions.notes)
 
     @cached_property
     def held(self) -> list[Held]:
         return [*self._catalog(), *self._others(), *self._later(), *self._settings()]
+
+    @cached_property
+    def later(self) -> Instructions:
+        """The instructions that arrive later. The notes cover the others too."""
+        policy = self.view.setup.instructions
+        is_looking = policy.later or policy.nested_names
+        folders = self._side.folders_with(policy.nested_names) if is_looking else {}
+        return read_later(policy, self.view.environment, self.view.instructions, folders)
 
     def why_lost(self, old: Held) -> str | None:
         """Why the host does not load what it once did. None if that is simply gone."""
@@ -73,7 +81,7 @@ class Holdings:
         reader = self.view.reader
         faults = [*reader.dropped, *reader.unread]
         if item.files:
-            faults += [*self.view.registry.problems, *self._notes, *reader.diagnostics]
+            faults += [*self.view.registry.problems, *self.later.notes, *reader.diagnostics]
         here = (fault for fault in faults if fault.path == item.place.path)
         return iter(sorted(here, key=lambda fault: fault.severity != "error"))
 
@@ -84,7 +92,9 @@ class Holdings:
     def _catalog(self) -> Iterator[Held]:
         items = {(i.id, i.place.path or BUILT_IN): i for i in self.inventory.catalog()}
         for skill in self.view.listing(self.agent).all():
-            item = items[skill.id, skill.location]
+            item = items.get((skill.id, skill.location))
+            if item is None:  # A host may list its built-in skill beside a file of that name.
+                item = Item("skill", skill.id, Place(), None, Builtin(skill.id, "", skill.tokens))
             yield Held(item, catalog_row(skill, item.kind))
 
     def _others(self) -> Iterator[Held]:
@@ -96,13 +106,7 @@ class Holdings:
 
     def _later(self) -> Iterator[Held]:
         """These add nothing to every request, but the model gets them once it works there."""
-        policy = self.view.setup.instructions
-        if not (policy.later or policy.nested_names):
-            return
-        folders = self._side.folders_with(policy.nested_names)
-        later = read_later(policy, self.view.environment, self.view.instructions, folders)
-        self._notes += later.notes
-        for source, text, entry in later.files:
+        for source, text, entry in self.later.files:
             path = source.location
             item = Item("instruction", path, Place(path), source.project_folder, source, (path,))
             cause = Cause(f"{estimate_tokens(entry):,} tokens, once the model works on its files")

@@ -62,6 +62,8 @@ class ItemChanges:
             cause = f"now from {new.row.location}"
         elif is_redefined and not (files or new_runs or cause):
             cause = "its text differs" if new.text else "its settings differ"
+        if new.text and (files or is_redefined) and not new.row.listed and not is_moved:
+            cause = new.row.note  # It says why an instruction adds nothing to every request.
         tokens = None
         if old.row.tokens is not None and new.row.tokens is not None:
             tokens = new.row.tokens - old.row.tokens
@@ -82,7 +84,6 @@ class ItemChanges:
             scripts = reach_of(new, item_runs, None, self._new.view.environment).scripts
             scripts += reach_of(old, item_runs, None, self._old.view.environment).scripts
             for script in dict.fromkeys(scripts):
-                # A command that names another script has changed already, and the script has not.
                 yield from self._sides.changed(script)
 
     def _new_runs(self, before: Iterable[Run], item: Item) -> tuple[str, ...]:

@@ -96,12 +96,10 @@ def open_sides(environment: Environment, base: str | None, head: str | None) -> 
         if current.commit is None:
             repository.checkout.ask("rev-parse")  # Raises if git refuses the repository.
 
-        def revision(name: str) -> Revision:
-            commit = _commit(repository, name)
-            return current if commit == current.commit else Revision(repository, commit)
-
-        old = current if base is None else revision(base)
-        new = WorkingTree(repository, current) if head is None else revision(head)
+        old = current if base is None else current.at(_commit(repository, base))
+        new: Revision | WorkingTree = WorkingTree(repository, current)
+        if head is not None:
+            new = current.at(_commit(repository, head))
         yield Sides(Side(old, environment), Side(new, environment))
 
 

@@ -1,18 +1,17 @@
 """A commit's files, as a checkout of it would have them. Each is read when it is first needed."""
 
 import os
-import stat
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from skillyard import limits
 from skillyard.errors import FileError, Place
-from skillyard.system.files import DISK, too_large
+from skillyard.system.files import DISK, FileType, too_large
 from skillyard.system.snapshots.repository import Repository, Search, object_id
 from skillyard.system.snapshots.snapshot import Node, Snapshot
+from skillyard.system.snapshots.trees import Tree, parse_tree
 from skillyard.system.worktree import find_worktree
 
-_SUBMODULE = 0o160000
 _NOT_IN_CLONE = "this clone lacks it"
 _LONGEST_LINK = 4 * limits.PATH_CHARS
 
@@ -39,6 +38,16 @@ class Revision(Snapshot):
         self._repository = repository
         self._listings: dict[str, _Listing] = {}
         self._contents: dict[str, bytes] = {}
+        self._trees: dict[str, Tree | None] = {}
+
+    def at(self, commit: str) -> "Revision":
+        """Another commit of this repository. What the two have in common is read once."""
+        if commit == self.commit:
+            return self
+        other = Revision(self._repository, commit)
+        other._trees = self._trees
+        other._contents = self._contents
+        return other
 
     def search(self, ending: str) -> Search | None:
         if self.commit is None:
@@ -48,15 +57,19 @@ class Revision(Snapshot):
         options = ("-r", "-z", "--name-only", "--no-renames", nothing, self.commit)
         return self._repository.search(ending, "--no-replace-objects", "diff-tree", *options)
 
+    def nodes_in(self, folder: str) -> Mapping[str, Node]:
+        """The entries of a folder that has no link in its path."""
+        return self._listing(folder).nodes
+
     def _node(self, path: str) -> Node | None:
         folder, name = os.path.split(path)
         if name == ".git" and self._is_open_submodule(folder):
             return Node("file")  # Hosts look for it, to know where a project ends.
         return self._listing(folder).nodes.get(name)
 
-    def _names(self, folder: str) -> Iterable[str]:
-        names = list(self._listing(folder).nodes)
-        return [*names, ".git"] if self._is_open_submodule(folder) else names
+    def _types(self, folder: str) -> Iterable[tuple[str, FileType]]:
+        types = [(name, node.type) for name, node in self.nodes_in(folder).items()]
+        return [*types, (".git", "file")] if self._is_open_submodule(folder) else types
 
     def _content(self, path: str, limit: int) -> bytes:
         node = self._node(path)
@@ -105,29 +118,17 @@ class Revision(Snapshot):
                 self.absent.add(folder)
                 return _Listing(repository, {})
             repository = repository.inner(folder)
-        tree = repository.object(f"{id}^{{tree}}")
+        is_commit = folder == self.top or folder in self.submodules
+        tree = self._tree(repository, f"{id}^{{tree}}" if is_commit else id)
         if tree is None:
             self.unread[folder] = _NOT_IN_CLONE
             return _Listing(repository, {})
-        return _Listing(repository, dict(self._nodes(folder, tree.data or b"", len(tree.id) // 2)))
+        for name, commit in tree.submodules.items():
+            self.submodules[os.path.join(folder, name)] = commit
+        return _Listing(repository, tree.nodes)
 
-    def _nodes(self, folder: str, tree: bytes, id_bytes: int) -> Iterator[tuple[str, Node]]:
-        """Each entry of a tree is `MODE NAME`, a zero byte, and the id."""
-        start = 0
-        while (end := tree.find(b"\0", start)) != -1:
-            mode, _, raw_name = tree[start:end].partition(b" ")
-            start = end + 1 + id_bytes
-            id = tree[end + 1 : start].hex()
-            name = os.fsdecode(raw_name)
-            # Git would refuse to check these out, but a tree can be made to hold them.
-            if name.lower() in ("", os.curdir, os.pardir, ".git") or "/" in name:
-                continue
-            if int(mode, 8) == _SUBMODULE:
-                self.submodules[os.path.join(folder, name)] = id
-            yield name, _node_of(int(mode, 8), id)
-
-
-def _node_of(mode: int, id: str) -> Node:
-    if stat.S_ISREG(mode):
-        return Node("file", bool(mode & stat.S_IXUSR), id)
-    return Node("link" if stat.S_ISLNK(mode) else "folder", id=id)
+    def _tree(self, repository: Repository, name: str) -> Tree | None:
+        if name not in self._trees:
+            found = repository.object(name)
+            self._trees[name] = found and parse_tree(found.data or b"", len(found.id) // 2)
+        return self._trees[name]

@@ -4,7 +4,7 @@ import errno
 import os
 from abc import abstractmethod
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from skillyard import limits
 from skillyard.errors import FileError, Place
@@ -19,7 +19,7 @@ _MOST_LINKS = 40  # As in Linux.
 class Node(NamedTuple):
     """What is at one path. `id` is git's name for its content, where that is known already."""
 
-    type: Literal["file", "folder", "link", "special"]
+    type: FileType
     is_executable: bool = False
     id: str | None = None
 
@@ -49,6 +49,8 @@ class Snapshot(Files):
         self.top = repository.top
         self.unread: dict[str, str] = {}
         self._git_folder = os.path.join(self.top, ".git")
+        self._inside = os.path.join(self.top, "")
+        self._inside_git = os.path.join(self._git_folder, "")
         # Each path with its links resolved, and whether the system could get there.
         self._resolved: dict[str, tuple[str, bool]] = {}
 
@@ -60,7 +62,8 @@ class Snapshot(Files):
     def _node(self, path: str) -> Node | None: ...
 
     @abstractmethod
-    def _names(self, folder: str) -> Iterable[str]: ...
+    def _types(self, folder: str) -> Iterable[tuple[str, FileType]]:
+        """The name and the type of each entry."""
 
     @abstractmethod
     def _content(self, path: str, limit: int) -> bytes:
@@ -71,7 +74,8 @@ class Snapshot(Files):
 
     def holds(self, real: str) -> bool:
         """Whether this snapshot, and not the disk, says what is at a resolved path."""
-        return is_within(real, self.top) and not is_within(real, self._git_folder)
+        start = real + os.sep
+        return start.startswith(self._inside) and not start.startswith(self._inside_git)
 
     def node(self, path: str) -> Node | None:
         """What is at `path`. A link is not followed."""
@@ -102,11 +106,14 @@ class Snapshot(Files):
         if (type := self.stat(folder)) != "folder":
             raise _error(errno.ENOTDIR if type else errno.ENOENT)
         real = self.realpath(folder)
-        names = list(self._names(real) if self.holds(real) else os.listdir(real))
+        if self.holds(real):
+            types = dict(self._types(real))
+        else:
+            types = {entry.name: type_of(entry) for entry in os.scandir(real)}
         if real == self.top:
-            names = [".git", *(name for name in names if name != ".git")]
-        nodes = ((name, self._at(os.path.join(real, name))) for name in names)
-        return [_Entry(name, os.path.join(folder, name), node.type) for name, node in nodes if node]
+            types[".git"] = DISK.stat(self._git_folder, follow_links=False) or "folder"
+        start = os.path.join(folder, "")
+        return [_Entry(name, start + name, type) for name, type in types.items()]
 
     def stat(self, path: str, *, follow_links: bool = True) -> FileType | None:
         if follow_links:
@@ -186,6 +193,14 @@ class Snapshot(Files):
     def _is_folder_at(self, real: str) -> bool:
         node = self._at(real)
         return node is not None and node.type == "folder"
+
+
+def type_of(entry: "os.DirEntry[str]") -> FileType:
+    if entry.is_symlink():
+        return "link"
+    if entry.is_file():
+        return "file"
+    return "folder" if entry.is_dir() else "special"
 
 
 def _error(number: int) -> OSError:

@@ -7,10 +7,10 @@ from contextlib import suppress
 from functools import cached_property
 
 from skillyard.errors import FileError, SkillyardError
-from skillyard.system.files import DISK
+from skillyard.system.files import DISK, FileType
 from skillyard.system.snapshots.repository import Repository, Search
 from skillyard.system.snapshots.revision import Revision
-from skillyard.system.snapshots.snapshot import FOLDER, Node, Snapshot
+from skillyard.system.snapshots.snapshot import FOLDER, Node, Snapshot, type_of
 from skillyard.system.worktree import find_worktree
 
 
@@ -41,8 +41,11 @@ class WorkingTree(Snapshot):
             self._nodes[path] = self._look_at(path)
         return self._nodes[path]
 
-    def _names(self, folder: str) -> Iterable[str]:
-        return os.listdir(folder)
+    def _types(self, folder: str) -> Iterable[tuple[str, FileType]]:
+        committed = self._committed.nodes_in(folder)
+        with os.scandir(folder) as entries:
+            shown = (e for e in entries if e.name in committed or self._node(e.path))
+            return [(entry.name, type_of(entry)) for entry in shown]
 
     def _content(self, path: str, limit: int) -> bytes:
         data = DISK.read(path, limit)
@@ -64,7 +67,7 @@ class WorkingTree(Snapshot):
             mode = os.lstat(path).st_mode
         except (OSError, ValueError):
             return None
-        committed = self._committed.node(path)
+        committed = self._committed.nodes_in(folder).get(name)
         if not committed and name != ".git" and self._is_ignored(path):
             return None
         if stat.S_ISREG(mode):
