@@ -136,6 +136,12 @@ def test_instructions_that_arrive_later(site):
         ("instruction", str(site.path("web/AGENTS.md")), "changed"),
         ("instruction", str(site.path("api/AGENTS.md")), "added"),
     }
+    commit(site)
+    site.git("rm", "-qr", "api")
+    removed = [("instruction", str(site.path("api/AGENTS.md")), "removed")]
+    assert list(changes(site)) == removed
+    commit(site)
+    assert list(changes(site, "HEAD~", "HEAD")) == removed
 
 
 def test_a_host_sees_the_project_as_trusted(site):

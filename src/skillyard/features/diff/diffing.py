@@ -1,9 +1,11 @@
 """Compares what each host in use loads before and after a change."""
 
 import os
+from operator import attrgetter
 from typing import Literal
 
 from skillyard.core import project_settings
+from skillyard.core.inventory import KINDS
 from skillyard.errors import ConfigError, Diagnostic
 from skillyard.features.check.copies import stand_ins_for_copies
 from skillyard.features.diff.findings import NewFindings
@@ -89,11 +91,16 @@ class _Review:
     def _compare(self, old: Workspace, new: Workspace) -> None:
         sides = self._sides
         host = new.host
-        before = Holdings(old, sides.base, _agent(old, new))
-        after = Holdings(new, sides.head, _agent(new, old))
+        before = Holdings(old, sides.nested, _agent(old, new))
+        after = Holdings(new, sides.nested, _agent(new, old))
         verdicts = Verdicts(before, after)
-        items = ItemChanges(sides, before, after, verdicts)
-        changes = items.all()
+        changes = []
+        # Instructions come last, because git is still searching for the nested ones.
+        for part in (attrgetter("parts"), attrgetter("instructions")):
+            items = ItemChanges(sides, before, after, verdicts)
+            changes += items.between(part(before), part(after))
+            self._note(self._new_findings.of_audit(old, new, items.touched), "audit", host.id)
+        changes.sort(key=lambda change: (KINDS.index(change.kind), change.id))
         self._changes += changes
         self._hosts.append(
             HostDiff(
@@ -110,7 +117,6 @@ class _Review:
             )
         )
         self._note(self._new_findings.of_check(before, after), "check", host.id)
-        self._note(self._new_findings.of_audit(old, new, items.touched), "audit", host.id)
         self._note_gaps(before, after, changes)
 
     def _note_gaps(self, before: Holdings, after: Holdings, changes: list[ItemChange]) -> None:

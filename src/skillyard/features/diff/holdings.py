@@ -9,7 +9,7 @@ from skillyard.core.instructions import Instructions
 from skillyard.core.inventory import Inventory
 from skillyard.core.later import read_later
 from skillyard.errors import Diagnostic, Place
-from skillyard.features.diff.sides import Side
+from skillyard.features.diff.nested import NestedFolders
 from skillyard.records.instructions import Source
 from skillyard.records.items import Item, ItemInfo
 from skillyard.records.offers import Cause, Offer
@@ -28,23 +28,31 @@ class Held(NamedTuple):
 
 
 class Holdings:
-    def __init__(self, workspace: Workspace, side: Side, agent: str) -> None:
+    def __init__(self, workspace: Workspace, nested: NestedFolders, agent: str) -> None:
         self.view = workspace.view
         self.agent = agent
         self.census = Census(self.view, agent)
         self.inventory = Inventory(self.view)
-        self._side = side
+        self._nested = nested
 
     @cached_property
-    def held(self) -> list[Held]:
-        return [*self._catalog(), *self._others(), *self._later(), *self._settings()]
+    def parts(self) -> list[Held]:
+        """The items of every kind but instructions."""
+        others = (held for held in self._others if held.row.kind != "instruction")
+        return [*self._catalog(), *others, *self._settings()]
+
+    @cached_property
+    def instructions(self) -> list[Held]:
+        standing = (held for held in self._others if held.row.kind == "instruction")
+        return [*standing, *self._later()]
 
     @cached_property
     def later(self) -> Instructions:
         """The instructions that arrive later. The notes cover the others too."""
         policy = self.view.setup.instructions
         is_looking = policy.later or policy.nested_names
-        folders = self._side.folders_with(policy.nested_names) if is_looking else {}
+        files = self.view.environment.files
+        folders = self._nested.folders(policy.nested_names, files) if is_looking else {}
         return read_later(policy, self.view.environment, self.view.instructions, folders)
 
     def why_lost(self, old: Held) -> str | None:
@@ -87,7 +95,7 @@ class Holdings:
 
     @cached_property
     def _by_file(self) -> dict[tuple[str, str | None], str]:
-        return {(item.kind, item.place.path): item.id for item, _, _ in self.held}
+        return {(item.kind, item.place.path): item.id for item, _, _ in self.parts}
 
     def _catalog(self) -> Iterator[Held]:
         items = {(i.id, i.place.path or BUILT_IN): i for i in self.inventory.catalog()}
@@ -97,12 +105,15 @@ class Holdings:
                 item = Item("skill", skill.id, Place(), None, Builtin(skill.id, "", skill.tokens))
             yield Held(item, catalog_row(skill, item.kind))
 
-    def _others(self) -> Iterator[Held]:
+    @cached_property
+    def _others(self) -> list[Held]:
         texts = {file.source: file.text for file in self.view.instructions.files}
+        held = []
         for item, offer in self.census.offered:
             if not offer.lost:
                 text = texts.get(item.record) if isinstance(item.record, Source) else None
-                yield Held(item, self.census.row(item, offer), text)
+                held.append(Held(item, self.census.row(item, offer), text))
+        return held
 
     def _later(self) -> Iterator[Held]:
         """These add nothing to every request, but the model gets them once it works there."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from skillyard.core.inventory import KINDS
 from skillyard.errors import NOWHERE
 from skillyard.features.diff import runs
 from skillyard.features.diff.holdings import Held, Holdings
@@ -28,9 +27,8 @@ class ItemChanges:
         self._verdicts = verdicts
         self._host = new.view.host.id
 
-    def all(self) -> list[ItemChange]:
-        found = (self._change(old, new) for old, new in _pairs(self._old.held, self._new.held))
-        return sorted(filter(None, found), key=lambda each: (KINDS.index(each.kind), each.id))
+    def between(self, before: Sequence[Held], after: Sequence[Held]) -> list[ItemChange]:
+        return list(filter(None, (self._change(old, new) for old, new in _pairs(before, after))))
 
     def _change(self, old: Held | None, new: Held | None) -> ItemChange | None:
         if old and new:

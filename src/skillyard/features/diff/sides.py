@@ -1,21 +1,17 @@
 """Opens the two states of a checkout that `diff` compares."""
 
-import os
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from skillyard.core.instructions import Folders
 from skillyard.errors import Diagnostic, SkillyardError, UsageError
+from skillyard.features.diff.nested import NestedFolders
 from skillyard.system.environment import Environment
 from skillyard.system.git import Checkout
-from skillyard.system.paths import is_within
 from skillyard.system.snapshots.comparing import Comparison
 from skillyard.system.snapshots.repository import Repository
 from skillyard.system.snapshots.revision import Revision
 from skillyard.system.snapshots.working_tree import WorkingTree
-from skillyard.system.walk import CLUTTER
 
-_MARKDOWN = ".md"
 _FETCH = "`git log --oneline` lists the commits; in a shallow clone, fetch it first"
 
 
@@ -24,44 +20,6 @@ class Side:
         self.files = files
         self.commit = files.commit if isinstance(files, Revision) else None
         self.environment = environment._replace(files=files, is_offline=True)
-        # In a large checkout this takes as long as all the rest, so it starts at once.
-        self._searches = {_MARKDOWN: files.search(_MARKDOWN)}
-
-    def folders_with(self, names: Collection[str]) -> Folders:
-        """The folders below the working folder in which a host may find instructions.
-
-        Git's list of paths tells, at a small part of the cost of a walk.
-        """
-        # `NAME.local.md` goes with `NAME.md`.
-        stems = tuple(name.lower().partition(".")[0] or name.lower() for name in names)
-        endings = {_MARKDOWN, *(name for name in names if not name.endswith(_MARKDOWN))}
-        found: set[str] = set()
-        for path in (path for ending in endings for path in self._paths(ending)):
-            is_named = path.rpartition("/")[2].lower().startswith(stems)
-            if not is_named and "/." not in path:
-                continue
-            *folders, _ = path.split("/")
-            if CLUTTER.isdisjoint(folders):
-                # A host's own folder, such as one of rules, answers for the folder around it.
-                hidden = (n for n, folder in enumerate(folders) if folder.startswith("."))
-                found.update("/".join(folders[:depth]) for depth in hidden)
-                if is_named:
-                    found.add("/".join(folders))
-        cwd = self.environment.cwd
-        paths = (os.path.normpath(os.path.join(self.files.top, folder)) for folder in found)
-        below = sorted(path for path in paths if is_within(path, cwd) and path != cwd)
-        return {
-            folder: {name.lower() for name in self.files.names(folder)}
-            for folder in sorted(below, key=lambda folder: folder.count(os.sep))
-        }
-
-    def _paths(self, ending: str) -> list[str]:
-        if ending not in self._searches:
-            self._searches[ending] = self.files.search(ending)
-        search = self._searches[ending]
-        if search and search.paths is None:
-            self.files.unread[self.files.top] = "git cannot list all of its files"
-        return (search and search.paths) or []
 
 
 class Sides:
@@ -69,6 +27,7 @@ class Sides:
         self.base = base
         self.head = head
         self.changed = Comparison(base.files, head.files).changed
+        self.nested = NestedFolders(head.files, base.commit, head.environment.cwd)
 
     def gaps(self) -> Iterator[Diagnostic]:
         """What was wanted so far, and could not be read."""

@@ -49,13 +49,12 @@ class Revision(Snapshot):
         other._contents = self._contents
         return other
 
-    def search(self, ending: str) -> Search | None:
-        if self.commit is None:
-            return None
-        # `ls-tree` takes no patterns, so this lists what the commit adds to an empty tree.
-        nothing = object_id("tree", b"", like=self.commit)
-        options = ("-r", "-z", "--name-only", "--no-renames", nothing, self.commit)
-        return self._repository.search(ending, "--no-replace-objects", "diff-tree", *options)
+    def search(self, ending: str, base: str | None) -> list[Search]:
+        assert self.commit
+        # `ls-tree` takes no patterns, so the first lists what the commit adds to an empty tree.
+        others = filter(None, (object_id("tree", b"", like=self.commit), base))
+        command = ("--no-replace-objects", "diff-tree", "-r", "-z", "--name-only", "--no-renames")
+        return [self._repository.search(ending, *command, other, self.commit) for other in others]
 
     def nodes_in(self, folder: str) -> Mapping[str, Node]:
         """The entries of a folder that has no link in its path."""

@@ -55,8 +55,8 @@ class Snapshot(Files):
         self._resolved: dict[str, tuple[str, bool]] = {}
 
     @abstractmethod
-    def search(self, ending: str) -> Search | None:
-        """Start to list the files whose names end so. None if there are no files."""
+    def search(self, ending: str, base: str | None) -> list[Search]:
+        """Start to list the files whose names end so, here or in the commit `base`."""
 
     @abstractmethod
     def _node(self, path: str) -> Node | None: ...

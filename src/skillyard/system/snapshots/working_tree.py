@@ -26,9 +26,11 @@ class WorkingTree(Snapshot):
         self._nodes: dict[str, Node | None] = {}
         self._repositories = {self.top: repository}
 
-    def search(self, ending: str) -> Search:
-        options = ("-z", "--cached", "--others", "--exclude-standard")
-        return self._repositories[self.top].search(ending, "ls-files", *options)
+    def search(self, ending: str, base: str | None) -> list[Search]:
+        commands = [("ls-files", "-z", "--cached", "--others", "--exclude-standard")]
+        if base:
+            commands.append(("diff-index", "-z", "--cached", "--name-only", base))
+        return [self._repositories[self.top].search(ending, *command) for command in commands]
 
     def submodule_commit(self, path: str) -> str | None:
         """What the index has for a submodule."""
