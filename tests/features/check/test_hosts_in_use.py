@@ -36,3 +36,10 @@ def test_a_plugin_that_is_not_installed_here_fails_no_gate(site):
     site.write(".claude/settings.json", {"enabledPlugins": {"kit@market": True}})
     answer = site.json("check")
     assert (answer["ok"], codes(answer)) == (True, ["item_dropped"])
+
+
+def test_a_value_that_one_host_repairs_and_another_drops_is_one_finding(site):
+    site.skill("a", description="Use when asked: now.")
+    assert codes(site.json("check", "--host", "opencode-v1")) == ["yaml_repaired"]
+    both = site.json("check", "--host", "opencode-v1", "--host", "copilot")
+    assert codes(both) == ["yaml_invalid"]

@@ -150,8 +150,12 @@ def _in_any_host(
     for title, found in by_host.items():
         for finding in dict.fromkeys(stand_ins[each] for each in found):
             hosts.setdefault(finding, []).append(title)
+    # That one host drops the file says more than that another repairs it.
+    dropped = {(each.path, each.line) for each in hosts if each.code == "yaml_invalid"}
     merged = []
     for finding, titles in hosts.items():
+        if finding.code == "yaml_repaired" and (finding.path, finding.line) in dropped:
+            continue
         is_named = len(titles) == 1 and titles[0] in finding.message
         if len(titles) < len(workspaces) and not is_named:
             finding = finding._replace(message=f"{', '.join(titles)}: {finding.message}")

@@ -42,7 +42,8 @@ def _field_faults(fields: Map) -> Iterator[tuple[str, str, str, str]]:
             yield "field_length", key, f"`{key}` has {length:,} characters", f"keep it to {most:,}"
     for key in _TEXT_KEYS:
         if not isinstance(fields.get(key, ""), str):
-            yield "field_form", key, f"`{key}` should be text", "write it as one string"
+            problem = f"the specification asks for `{key}` as text"
+            yield "field_form", key, problem, "write it as one string"
     metadata = fields.get("metadata", {})
     if isinstance(metadata, dict) and metadata.get("internal") is True:
         # Installers hide such a skill, and would publish one that said "true" in quotes.
