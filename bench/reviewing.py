@@ -1,4 +1,4 @@
-"""`check` and `audit`, beside Cisco's skill-scanner where it is on PATH."""
+"""`check` and `audit`, beside agnix and Cisco's skill-scanner where they are on PATH."""
 
 import shutil
 
@@ -15,6 +15,8 @@ def measure(site, server, names, runs):
         "check": Job(site.command("check"), statuses=(0, 1)),
         "audit": Job(site.command("audit", folder), statuses=(0, 1)),
     }
+    if (linter := shutil.which("agnix")) and len(names) <= MOST_FOR_RIVAL:
+        jobs["rival: agnix"] = Job([linter, site.path(".")], statuses=(0, 1))
     yield from side_by_side(jobs, site, site.env, runs).items()
     if (scanner := shutil.which("skill-scanner")) and len(names) <= MOST_FOR_RIVAL:
         rival = Job([scanner, "scan-all", folder, "--format", "json"], statuses=(0, 1))
