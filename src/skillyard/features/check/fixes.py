@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from skillyard.core.view import View
 from skillyard.errors import FileError
-from skillyard.features.check.skill import CUT_VALUE
-from skillyard.formats import yaml
+from skillyard.features.check.cut_values import CUT_VALUE
+from skillyard.formats import frontmatter, yaml
 from skillyard.formats.differences import diff
 from skillyard.records.skills import SKILL_FILE
 from skillyard.system.writing import ChangedMeanwhileError
@@ -24,6 +24,7 @@ FIXABLE = {
     "yaml_repaired",
     "field_type",
     "value_cut",
+    "item_dropped",
 }
 _TEXT_KEYS = ("name", "description")
 _KEYS = (*_TEXT_KEYS, "license", "compatibility", "allowed-tools")
@@ -59,7 +60,9 @@ class Fix(NamedTuple):
 def plan_fix(path: str, view: View) -> Fix | None:
     files = view.environment.files
     folder, name = os.path.split(path)
-    is_misnamed = name.lower() == SKILL_FILE.lower() and SKILL_FILE not in files.names(folder)
+    if name.lower() != SKILL_FILE.lower():
+        return _fix_of_definition(path, view) if name.endswith(".md") else None
+    is_misnamed = SKILL_FILE not in files.names(folder)
     # A link would have to be renamed itself, and a change moves only files.
     if name != SKILL_FILE and (not is_misnamed or files.is_link(path)):
         return None
@@ -71,6 +74,17 @@ def plan_fix(path: str, view: View) -> Fix | None:
     except FileError:
         new = old
     return Fix(path, new_path, old, new) if is_misnamed or new != old else None
+
+
+def _fix_of_definition(path: str, view: View) -> Fix | None:
+    """For a subagent or a command. It is kept only if no host then has anything to repair."""
+    old = view.environment.files.read(path).decode(errors="surrogateescape")
+    if not old.startswith("---"):
+        return None
+    new = _with_quotes(old)
+    if new == old or frontmatter.parse(new, path).repaired:
+        return None
+    return Fix(path, path, old, new)
 
 
 def _unsquashed(text: str) -> str:

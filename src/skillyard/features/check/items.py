@@ -9,6 +9,7 @@ from skillyard.core.inventory import Inventory
 from skillyard.core.view import View
 from skillyard.errors import Diagnostic, FileError
 from skillyard.features.check.commands import check_skill_templates
+from skillyard.features.check.cut_values import cut_values
 from skillyard.features.check.named_items import check_names
 from skillyard.records.items import Item
 from skillyard.records.skills import SkillFile
@@ -23,6 +24,7 @@ def check_items(view: View) -> Iterator[Diagnostic]:
     yield from _in_skills(view)
     items = list(Inventory(view).beside_catalog("agent", "hook", "mcp", "plugin"))
     yield from check_names(items, view)
+    yield from _cut_descriptions(items, view)
     running = [item for item in items if item.kind in ("hook", "mcp") and item.runs]
     if running:
         from skillyard.features.check.missing_scripts import check_scripts
@@ -37,6 +39,18 @@ def _is_meant_to_run(item: Item) -> bool:
     offer = item.offer
     is_switched_off = offer.effect == "deny" and (not offer.cause or offer.cause.place.path)
     return not (offer.lost or is_switched_off)
+
+
+def _cut_descriptions(items: list[Item], view: View) -> Iterator[Diagnostic]:
+    agents = (item for item in items if item.kind == "agent" and not item.offer.lost)
+    described = [(item.place.path, item.id, item.description) for item in agents]
+    described += ((each.place.path, id, each.description) for id, each in view.commands.items())
+    for path, id, description in described:
+        if description and path and path.endswith(".md"):
+            with suppress(FileError):
+                head, fence, _ = view.environment.files.text(path).partition("\n---")
+                if fence and head.startswith("---"):
+                    yield from cut_values(path, head, (id, description))
 
 
 def _in_skills(view: View) -> Iterator[Diagnostic]:

@@ -8,14 +8,13 @@ from skillyard.core.eval_files import read_cases
 from skillyard.core.skills.policy import BodyLimit, Header
 from skillyard.core.view import View
 from skillyard.errors import Diagnostic, FileError, Place
+from skillyard.features.check.cut_values import cut_values
 from skillyard.features.check.specification import check_specification
 from skillyard.formats import frontmatter
 from skillyard.formats.advice import quoting_advice
 from skillyard.formats.frontmatter import Document
 from skillyard.hosts.folders import is_marked_manual
 
-# `description: Fixes issue #12`, where YAML takes `#12` for a comment.
-CUT_VALUE = r"""(?m)^(?:name|description):[ \t]+[^\s"'|>#][^\n]*?[ \t](?P<lost>#[^\s#][^\r\n]*)"""
 _OCCASION = (
     r"when(ever)?|if|trigger\w*|before|after|during|while|asks?|asked|needs?|wants?|mentions?"
 )
@@ -44,7 +43,7 @@ def check_skill(path: str, view: View) -> list[Diagnostic]:
     _, eval_faults = read_cases(os.path.dirname(path), files)
     return [
         *_repaired(document, text),
-        *_cut_values(path, text, document),
+        *cut_values(path, text.removesuffix(document.body), document.fields.values()),
         *_garbled(path, data, text),
         *check_specification(path, document.fields),
         *_without_occasion(path, header, document, view),
@@ -60,21 +59,6 @@ def _repaired(document: Document, text: str) -> Iterator[Diagnostic]:
         line = text.split("\n")[(document.repaired.line or 1) - 1]
         help = quoting_advice(line)
         yield Diagnostic("yaml_repaired", "warning", problem, *document.repaired, help)
-
-
-def _cut_values(path: str, text: str, document: Document) -> Iterator[Diagnostic]:
-    head = text.removesuffix(document.body)
-    if " #" not in head:
-        return
-    for cut in re.finditer(CUT_VALUE, head):
-        lost = cut["lost"]
-        if not any(lost.strip() in str(value) for value in document.fields.values()):
-            line = head.count("\n", 0, cut.start()) + 1
-            column = cut.start("lost") - cut.start() + 1
-            problem = f"the host drops `{lost[:40]}`, which it takes for a comment"
-            yield Diagnostic(
-                "value_cut", "error", problem, path, line, column, quoting_advice(cut[0])
-            )
 
 
 def _garbled(path: str, data: bytes, text: str) -> Iterator[Diagnostic]:
