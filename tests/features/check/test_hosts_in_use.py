@@ -43,3 +43,9 @@ def test_a_value_that_one_host_repairs_and_another_drops_is_one_finding(site):
     assert codes(site.json("check", "--host", "opencode-v1")) == ["yaml_repaired"]
     both = site.json("check", "--host", "opencode-v1", "--host", "copilot")
     assert codes(both) == ["yaml_invalid"]
+
+
+def test_a_dead_link_that_quotes_its_path_is_one_finding_for_all_hosts(site):
+    site.write("docs/guide.md", "Guide\n")
+    site.write("AGENTS.md", "Read [`docs/style.md`](docs/style.md) and `docs/guide.md`.\n")
+    assert codes(site.json("check", "--host", "codex", "--host", "pi")) == ["link_dead"]

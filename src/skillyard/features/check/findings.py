@@ -13,7 +13,7 @@ from skillyard.core.view import View
 from skillyard.errors import Diagnostic, FileError, Place
 from skillyard.features.check.commands import check_command, check_commands
 from skillyard.features.check.items import check_items
-from skillyard.features.check.references import check_references
+from skillyard.features.check.references import References
 from skillyard.features.check.rules import check_rules
 from skillyard.features.check.skill import check_skill
 from skillyard.features.subjects import Subjects, plugin_folders
@@ -44,7 +44,7 @@ class Findings(NamedTuple):
     skills: int
 
 
-def findings_of(view: View, scope: Scope) -> Findings:
+def findings_of(view: View, scope: Scope, references: References | None = None) -> Findings:
     if scope.paths or scope.subjects:
         found, skills = _in_scope(view, scope)
         linted = skills
@@ -54,7 +54,7 @@ def findings_of(view: View, scope: Scope) -> Findings:
         skills = [file.location for file in view.registry.files if file.root.kind == "skill"]
         linted = [path for path in skills if not is_in(path, installed)]
     found += (finding for path in linted for finding in check_skill(path, view))
-    referring = check_references(view, linted)
+    referring = (references or References(view.environment)).check(view, linted)
     if scope.paths or scope.subjects:
         referring = (f for f in referring if f.path in linted or is_in(f.path, scope.paths))
     found += referring

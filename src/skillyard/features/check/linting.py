@@ -11,6 +11,7 @@ from skillyard.features.accepted import AcceptedHere
 from skillyard.features.check.copies import stand_ins_for_copies
 from skillyard.features.check.findings import Findings, Scope, findings_of, installed_folders, is_in
 from skillyard.features.check.fixes import FIXABLE, Fix, plan_fix
+from skillyard.features.check.references import References
 from skillyard.features.compare import every_host
 from skillyard.features.rulebook import SPECIFICATION, unsilenced
 from skillyard.features.subjects import Words, sorted_words, subjects_of, unknown_word
@@ -140,8 +141,10 @@ def _in_any_host(
             raise unknown_word(id, workspaces[0].view)
     by_host: dict[str, list[Diagnostic]] = {}
     most_skills = 0
+    references = References(workspaces[0].environment)
     for other, named in zip(workspaces, subjects, strict=True):
-        found, skills = findings_of(other.view, Scope(words.paths, named if words.ids else None))
+        scope = Scope(words.paths, named if words.ids else None)
+        found, skills = findings_of(other.view, scope, references)
         most_skills = max(most_skills, skills)
         by_host[other.host.title] = found
     every = list(dict.fromkeys(finding for found in by_host.values() for finding in found))
