@@ -3,6 +3,8 @@
 import pytest
 
 from tests.hosts.drivers.delegating import EVERYTHING, delegate
+from tests.hosts.drivers.headless import all_text
+from tests.hosts.record import running
 from tests.hosts.test_subagent_limits import PROMPT, run_with
 from tests.support.parts import install_in_claude
 
@@ -51,3 +53,15 @@ def test_claude_code_starts_no_server_from_its_settings(site):
         site.write(name, {"mcpServers": {id: server}})
     run_with(site, "claude-code")
     assert [path.name for path in site.cwd.glob("started-*")] == [f"started-{len('.mcp.json')}"]
+
+
+@pytest.mark.parametrize(
+    ("host", "path"),
+    [("claude-code", ".claude/agents/aide.md"), ("copilot", ".github/agents/aide.agent.md")],
+)
+def test_a_subagents_description_ends_at_a_hash(site, server, host, path):
+    site.host = host
+    site.write(path, "---\nname: aide\ndescription: Mends ticket #4711 quickly\n---\nMend.\n")
+    with running(site, server) as real:
+        sent = all_text(real.turn())
+    assert ("Mends ticket" in sent, "#4711" in sent) == (True, False)
