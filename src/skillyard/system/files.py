@@ -32,6 +32,9 @@ class Entry(Protocol):
 
 
 class Files(ABC):
+    # The commit whose history has led to these files, as git names it.
+    tip = "HEAD"
+
     @abstractmethod
     def read(
         self, path: str, limit: int = limits.FILE_BYTES, stamps: Stamps | None = None

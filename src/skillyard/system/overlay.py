@@ -26,6 +26,7 @@ class Overlay(Files):
     """`planned` has the new content of each real path, or None where the file goes."""
 
     def __init__(self, base: Files, planned: Mapping[str, bytes | None]) -> None:
+        self.tip = base.tip
         self._base = base
         self._planned = dict(planned)
         self._real_paths: dict[str, str] = {}

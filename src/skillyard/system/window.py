@@ -17,6 +17,7 @@ class Window(Files):
     """
 
     def __init__(self, base: Files, top: str, hidden: Collection[str] = ()) -> None:
+        self.tip = base.tip
         self._hidden = hidden
         self._base = base
         self._top = top

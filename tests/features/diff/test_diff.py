@@ -332,3 +332,17 @@ def test_a_change_that_leaves_an_untouched_text_stale(site, page):
     commit(site)
     (found,) = site.json("diff", "HEAD~")["findings"]
     assert (found["code"], found["path"]) == ("path_stale", str(site.path(page)))
+
+
+def test_a_change_that_removes_a_file_which_the_instructions_name(site):
+    # As an example, the path is stale only if git knows it.
+    site.write("AGENTS.md", "Write handlers such as, for example, `api/users.py`.\n")
+    site.write("api/users.py", "users = []\n")
+    site.write("api/orders.py", "orders = []\n")
+    base = commit(site)
+    site.git("checkout", "-qb", "topic")
+    site.path("api/users.py").unlink()
+    assert codes(site.json("diff")) == ["path_stale"]
+    commit(site)
+    site.git("checkout", "-q", base)
+    assert codes(site.json("diff", base, "topic")) == ["path_stale"]

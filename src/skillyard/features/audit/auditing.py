@@ -67,7 +67,7 @@ def run_audit(
     environment = workspace.environment
     is_wanted = unsilenced(ignore, environment)
     targets, gaps = _targets(workspace, sorted_words(paths, environment))
-    results = _audit_each(workspace, targets, on_progress)
+    results = audit_each(workspace, targets, on_progress)
     unread = () if paths else tuple(_unread(workspace.view, results))
     # A finding that the user ignores is a gap all the same. A config has its own gap already.
     configs = {found.path for found in gaps if not found.line}
@@ -99,9 +99,7 @@ def _targets(workspace: Workspace, words: Words) -> tuple[list[Target], list[Dia
     return targets, view.quoting.findings(set_up.gaps)
 
 
-def _audit_each(
-    workspace: Workspace, targets: list[Target], on_progress: Progress
-) -> list[Audited]:
+def audit_each(workspace: Workspace, targets: list[Target], on_progress: Progress) -> list[Audited]:
     results = []
     reported: set[Diagnostic] = set()
     in_text: set[Diagnostic] = set()

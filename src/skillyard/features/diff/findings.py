@@ -130,12 +130,12 @@ def _audited(
     items = [item for item in items if item.place.path]
     if not (items or dropped):
         return [], []
-    from skillyard.features.audit.auditing import _audit_each
+    from skillyard.features.audit.auditing import audit_each
     from skillyard.features.audit.gaps import finding_gaps
     from skillyard.features.audit.targets import Targets
 
     targets = Targets(workspace.view)
-    audits = _audit_each(workspace, targets.named(Subjects(items, dropped, [])), no_progress)
+    audits = audit_each(workspace, targets.named(Subjects(items, dropped, [])), no_progress)
     findings = [found for audited in audits for found in audited.findings]
     gaps = [*workspace.view.quoting.findings(targets.gaps), *finding_gaps(findings)]
     return [found for found in findings if found.severity != "info"], gaps

@@ -33,6 +33,7 @@ class Revision(Snapshot):
     def __init__(self, repository: Repository, commit: str | None) -> None:
         super().__init__(repository)
         self.commit = commit
+        self.tip = commit or self.tip
         self.submodules: dict[str, str] = {}
         self.absent: set[str] = set()
         self._repository = repository

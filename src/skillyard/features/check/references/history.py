@@ -17,7 +17,9 @@ _DIFF = ("diff-tree", "--stdin", "-r", "-z", "--name-status")
 
 
 class Removal(NamedTuple):
-    commit: str
+    """`commit` is None if the removal has not been committed."""
+
+    commit: str | None
     moved_to: str | None = None
 
 
@@ -27,21 +29,24 @@ class _Change(NamedTuple):
     new: str | None
 
 
-def removals(checkout: Checkout, paths: Collection[str]) -> dict[str, Removal]:
-    """The last commit that took away each of these files and folders, if one did."""
+def removals(checkout: Checkout, paths: Collection[str], tip: str) -> dict[str, Removal]:
+    """The last commit up to `tip` that took away each of these files and folders, if one did."""
     names = {relative(path, checkout.top): path for path in list(paths)[:_MOST_PATHS]}
     found: dict[str, Removal] = {}
     # There may be no commit yet, and a partial clone lacks the contents that tell a rename.
     with suppress(SkillyardError):
         # Unlike `log`, these commands run no program that the checkout's config names.
-        commits = checkout.ask("rev-list", f"--max-count={_MOST_COMMITS}", "--no-merges", "HEAD")
+        commits = checkout.ask("rev-list", f"--max-count={_MOST_COMMITS}", "--no-merges", tip)
         deleted = checkout.ask(*_DIFF, "--diff-filter=D", "--", *names, given=commits)
         for change in _changes(deleted):
             for name in names.keys() & ancestors(change.old):
                 found.setdefault(names[name], Removal(change.commit))
-        if not found:
-            return found
         last = "".join({f"{removal.commit}\n" for removal in found.values()}).encode()
+        committed = checkout.ask("ls-tree", "-z", "--name-only", tip, "--", *names)
+        for name in names.keys() & os.fsdecode(committed).split("\0"):
+            found[names[name]] = Removal(None)
+        if not last:
+            return found
         options = ("-M", f"-l{_MOST_RENAME_CANDIDATES}", "--diff-filter=R")
         for commit, old, new in _changes(checkout.ask(*_DIFF, *options, given=last)):
             for name in names.keys() & ancestors(old):

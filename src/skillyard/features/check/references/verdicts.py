@@ -22,7 +22,7 @@ def confirmed(
     checkout = Checkout(project.top, environment) if environment.worktree == project.top else None
     unexplained = (s for s in suspects if not any(map(project.in_other_case, s.places)))
     places = dict.fromkeys(place for suspect in unexplained for place in suspect.places)
-    removed = removals(checkout, places) if checkout and places else {}
+    removed = removals(checkout, places, project.files.tip) if checkout and places else {}
     likely = []
     for suspect in suspects:
         if _names_both_places(suspect, removed, project):
@@ -54,6 +54,8 @@ def _explanation(suspect: Suspect, removed: dict[str, Removal], project: Project
     for place in suspect.places:
         if place in removed:
             commit, moved_to = removed[place]
+            if not commit:
+                return "it has just been removed or moved; correct the text"
             if moved_to and project.files.exists(moved_to):
                 return f"commit {commit[:7]} moved it to `{relative(moved_to, project.top)}`"
             return f"commit {commit[:7]} removed it; correct the text"
