@@ -197,6 +197,9 @@ def _own_files(target: Target, files: Files, collector: Collector) -> Iterator[s
             continue
         if not is_within(files.realpath(link), files.realpath(target.path)):
             _report_escape(collector, link, files.readlink(link), target.path)
+        elif os.path.basename(link) == SKILL_FILE and not files.exists(link):
+            message = "this link leads nowhere, so there was no skill to read"
+            collector.add(Diagnostic("link_broken", "warning", message, link))
         elif os.path.basename(link) == SKILL_FILE:
             yield link
 
