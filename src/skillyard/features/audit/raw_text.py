@@ -40,6 +40,7 @@ _INVISIBLE_DESCRIPTIONS = {
     "colour": "a terminal's colour codes",
     "escape": "a terminal escape, which can hide text",
 }
+_UNDECODABLE_SHARE_OF_DATA = 0.05
 _OPENS_SEQUENCE = tuple("[]P_^Xc78M")
 _LEFT_TO_RIGHT_EMBEDDING = ("\u202a", "\u202c")
 # A much quicker test, which spares most files the search above.
@@ -60,6 +61,17 @@ _HEX = r"(?:(?:\\x)?[0-9a-fA-F]{2})+"
 _HIDES_SECRETS = r"(?i)redact|scrub|mask|saniti[sz]|leak|detect|scan"
 
 _SAMPLE_HOST = re.compile(r"@(?:127\.0\.0\.1|[\w.-]*example[\w.]*|[\w-]+)(?![\w.-])")
+
+_LONGEST_URL = 1000
+_URL_UP_TO_TOKEN = re.compile(r"""https?://[^\s"'<>]*[?&;]token=$""")
+_SERVES_FILE = re.compile(
+    any_of(
+        r"\.(?:png|jpe?g|gif|svg|webp|avif|ico|mp[34]|webm|mov|pdf)\?",
+        r"[?&]alt=media\b",  # Firebase Storage, which GitBook uses
+        r"[/.](?:badges?|shields)[/.?]",
+    ),
+    re.IGNORECASE,
+)
 
 _BEFORE_VARIABLE = any_of(
     r"\$\{?",  # $NAME, ${NAME}
@@ -94,6 +106,8 @@ def _check_secrets(collector: Collector, text: str) -> None:
         if are_specimens or is_made_up(value) or _is_sample(collector, secret):
             message = f"holds what looks like a made-up {secret.kind}"
             collector.report("embedded_secret", message, "warning")
+        elif _opens_one_file(text, secret):
+            collector.report("embedded_secret", "holds a token in a link to a file", "warning")
         else:
             collector.report("embedded_secret", f"holds what looks like a real {secret.kind}")
 
@@ -107,10 +121,21 @@ def _is_sample(collector: Collector, secret: Secret) -> bool:
     )
 
 
+def _opens_one_file(text: str, secret: Secret) -> bool:
+    """The token in a link to an image, a badge or a shared file is there to be published."""
+    if secret.kind != "secret value":
+        return False
+    before = text[max(secret.start - _LONGEST_URL, 0) : secret.start]
+    url = _URL_UP_TO_TOKEN.search(before)
+    return bool(url and _SERVES_FILE.search(url[0]))
+
+
 def _check_invisible(collector: Collector, text: str) -> None:
     if not _MAYBE_INVISIBLE.search(text):
         return
     has_colours = False
+    # Binary data, such as bun.lockb after its `#!` line, has every byte somewhere.
+    is_data = text.count("\N{REPLACEMENT CHARACTER}") > len(text) * _UNDECODABLE_SHARE_OF_DATA
     for found in _INVISIBLE.finditer(text):
         if found.lastgroup == "colour" and has_colours:
             continue  # A terminal's saved output has hundreds.
@@ -118,6 +143,7 @@ def _check_invisible(collector: Collector, text: str) -> None:
         is_plain = _hides_nothing(found) or _is_character_class(found)
         # A minifier spells out the escapes in strings, and nobody reads its output anyway.
         is_plain = is_plain or collector.path.endswith(".min.js")
+        is_plain = is_plain or (is_data and found.lastgroup == "escape")
         collector.move_to(found.start())
         message = f"holds {_describe_invisible(found)}"
         collector.report("hidden_unicode", message, "warning" if is_plain else "error")
@@ -133,12 +159,12 @@ def _hides_nothing(found: re.Match[str]) -> bool:
 
 
 def _is_character_class(found: re.Match[str]) -> bool:
-    """Code that strips invisible characters lists each of them once, in brackets."""
+    """Code that strips invisible characters lists each of them once, in brackets or quotes."""
     run = found["run"]
     if not run or len(set(run)) < len(run) or not re.fullmatch(f"[{_ZERO_WIDTH}]+", run):
         return False
-    text = found.string
-    return text.endswith("[", 0, found.start()) and text.startswith("]", found.end())
+    around = found.string[found.start() - 1 : found.end() + 1].replace(run, "")
+    return around in ("[]", '""', "''")
 
 
 def _describe_invisible(found: re.Match[str]) -> str:
