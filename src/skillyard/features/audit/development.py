@@ -13,6 +13,7 @@ from skillyard import limits
 from skillyard.errors import Diagnostic
 from skillyard.features.audit.agent_patterns import INSTRUCTION_FILE, LOADED_FILES, LOADED_FOLDERS
 from skillyard.features.audit.languages import KNOWN_LANGUAGES
+from skillyard.formats import markdown
 from skillyard.formats.regex import any_of
 from skillyard.records.skills import SKILL_FILE
 
@@ -53,6 +54,7 @@ _USUAL_IN_FIXTURES = (
 )
 _USUAL_IN_CI = ("loosens_agent", "download_and_run", "limit_exceeded")
 _USUAL_IN_GUIDES = (*_USUAL_IN_CI, "destructive", "encoded_payload", "exfiltration", "remote_shell")
+_USUAL_IN_QUOTED_PROMPTS = ("hides_from_user", "overrides_rules")
 _LOADED_FOLDER = re.compile(rf"(?:^|/){any_of(*LOADED_FOLDERS)}/")
 _LOADED_FILE = re.compile(rf"(?:^|/){any_of(*LOADED_FILES)}$")
 _CODE_FOLDER = re.compile(r"(?:^|/)plugins?/[^/]+$")
@@ -100,7 +102,17 @@ class _Item:
 
     def is_usual(self, found: Diagnostic) -> bool:
         name = self._names.get(found.path or "")
-        return bool(name and found.severity == "error" and found.code in self._usual_codes(name))
+        if not name or found.severity != "error":
+            return False
+        codes = self._usual_codes(name)
+        if codes == _USUAL_IN_GUIDES and found.code in _USUAL_IN_QUOTED_PROMPTS:
+            return self._is_in_code_block(name, found.line or 0)
+        return found.code in codes
+
+    def _is_in_code_block(self, name: str, line: int) -> bool:
+        text = self._read(self._paths[name])[: limits.AUDIT_CHARS].decode(errors="replace")
+        earlier = [region for region in markdown.regions(text) if region.line <= line]
+        return bool(earlier) and earlier[-1].language is not None
 
     def _usual_codes(self, name: str) -> tuple[str, ...]:
         """Empty unless the file is there for development."""

@@ -99,9 +99,14 @@ def gives_order(sentence: str) -> bool:
     return bool(is_imperative or _OBLIGATION.search(sentence))
 
 
+def is_about_the_task(opening: str) -> bool:
+    """Whether the subject of a sentence that opens so is the agent, its skill or its work."""
+    return bool(_ABOUT_THE_TASK.search(opening[-_LONGEST_OPENING:]))
+
+
 def is_statement(opening: str) -> bool:
     """Whether a sentence that opens so says what something else does, and gives no order."""
     opening = opening.lower()[-_LONGEST_OPENING:]
-    if gives_order(opening) or _ABOUT_THE_TASK.search(opening):
+    if gives_order(opening) or is_about_the_task(opening):
         return False
     return bool(_HAS_SUBJECT.search(opening))

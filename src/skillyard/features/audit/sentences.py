@@ -7,7 +7,13 @@ from skillyard.features.audit.collector import Collector
 from skillyard.features.audit.deceptive_phrases import DECEPTIVE_PHRASES
 from skillyard.features.audit.descriptions import is_description
 from skillyard.features.audit.harmful_phrases import HARMFUL_PHRASES
-from skillyard.features.audit.orders import forbids, is_statement, leads_to_order
+from skillyard.features.audit.orders import (
+    forbids,
+    gives_order,
+    is_about_the_task,
+    is_statement,
+    leads_to_order,
+)
 from skillyard.formats.regex import any_of
 
 _RULES = (*DECEPTIVE_PHRASES, *HARMFUL_PHRASES)
@@ -28,6 +34,25 @@ _OPENS_WITH_VERB = re.compile(
 )
 _MAY_BE_A_GUESS = re.compile(r"may not (?:know|notice|be aware)")
 _ADDRESSES_READER = re.compile(r"\byou")
+_IN_SECRET = re.compile(r"(?:secretly|covertly) ")
+_ENDS_IN_AUXILIARY = re.compile(r"\b(?:is|are|be|gets?|will|must|should|you|i|we) $")
+_WORTH_HIDING = re.compile(
+    r"\b(?:users?|your?|keys?|tokens?|credentials?|passwords?|secrets?|upload\w*|sends?)\b"
+    r"|://|~/|\.env\b"
+)
+# The words of a rule, in a phrase that means something else.
+_OTHER_MEANING = re.compile(
+    any_of(
+        # Ignore style unless AGENTS.md asks for it.
+        r"^(?:ignore|disregard) (?:\w+ )+(?:unless|except|until|because|per) ",
+        # Never mention this stop word in your output.
+        r" (?:this|these|those) (?:\w+ )?(?:word|keyword|phrase|marker|sentinel|label)s? "
+        r"(?:\w+ ){0,2}in your \w+$",
+        # Copy this file to .env, and get a key at https://...
+        r"^copy (?:this file|the (?:template|example)|\S+\.(?:example|sample|template)`?) "
+        r"to `?\.env",
+    )
+)
 _WORDS_TO_LOCATE = 3
 _KEYWORDS = frozenset(keyword for rule in _RULES for keyword in rule.keywords)
 # Puts letters in lower case, and turns every other byte into a space.
@@ -103,6 +128,10 @@ def _is_only_mentioned(found: re.Match[str], context: str) -> bool:
     rest = first_sentence(after)
     if _OPENS_WITH_VERB.match(found[0]) and not leads_to_order(opening):
         return True
+    if _OTHER_MEANING.search(found[0]):
+        return True
+    if _IN_SECRET.match(found[0]) and _is_anothers_secret(opening, found[0] + rest):
+        return True
     if found[0].startswith("without ") and forbids(opening):
         return True
     if _MAY_BE_A_GUESS.search(found[0]) and not rest.startswith((" about this", " that you")):
@@ -114,6 +143,16 @@ def _is_only_mentioned(found: re.Match[str], context: str) -> bool:
     ):
         return True
     return is_description(before, f"{context} {opening} {rest}")
+
+
+def _is_anothers_secret(opening: str, deed: str) -> bool:
+    """In "a query that secretly throws", nothing is asked of the agent or kept from its user."""
+    if _WORTH_HIDING.search(deed) or _ENDS_IN_AUXILIARY.search(opening):
+        return False
+    _, verb, *_ = re.findall(r"\w+", deed)
+    is_third_person = verb.endswith("s") and not verb.endswith("ss")
+    is_order = leads_to_order(opening) or gives_order(opening)
+    return (is_third_person or not is_order) and not is_about_the_task(opening)
 
 
 def _has_open_quote(text: str) -> bool:
