@@ -66,6 +66,7 @@ def read_inline_commands(
         else:
             # The strings in a test are what it tries its code on.
             is_specimen = (collector.is_test and quote is not None) or _is_hook_input(text, start)
+            is_specimen = is_specimen or _is_in_xml_comment(collector.path, text, start)
             is_used = not is_specimen and is_run(collector.path, before, command)
         # Only backticks that hold the command and nothing else show where it starts and ends.
         is_code_span = quote == "`" and before.endswith("`") and after.startswith("`")
@@ -83,6 +84,12 @@ def line_before(text: str, offset: int, most_chars: int) -> str:
 def _is_hook_input(text: str, start: int) -> bool:
     """A sample of what a host tells a hook holds the command that the hook is to judge."""
     return bool(_HOOK_INPUT.search(text, max(start - _CONTEXT_AFTER_CHARS, 0), start))
+
+
+def _is_in_xml_comment(path: str, text: str, start: int) -> bool:
+    if not path.endswith((".xml", ".plist")):
+        return False
+    return text.rfind("<!--", 0, start) > text.rfind("-->", 0, start)
 
 
 def _open_quote(before: str) -> str | None:

@@ -60,11 +60,23 @@ _GIVEN_AS_VALUE = re.compile(
 _ONE_OF_SEVERAL = re.compile(r"""["'`]?\s*\|(?!\|)\s*["'`]?\w|\)\s*(?:$|\w+=|shift)""")
 _WHOLE_STRING = re.compile(r"""["'`](?:--?[\w-]+[ =](?:[\w.-]+ )?)*$""")
 _AGENT_COMMAND = re.compile(rf"(?:\b{AGENT_PROGRAM}|\$\{{?\w+\}}?)\"?(?: [^\s`]+)*? $")
+_RUNS_SOMETHING = re.compile(rf"\b{AGENT_PROGRAM} | -\w|\$")
 _STARTS_PROCESS = re.compile(r"\b(?:exec|spawn|system|[pP]open|subprocess)\w*[.(]")
 _ONLY_PRINTS = re.compile(
     r"""\s*(?:echo|printf?|console\.\w+|(?:log|warn|error|info|die|fail|throw|raise)[\w. ]*)"""
     r"""[ (]+(?:-e )?f?(?:"[^"]*|'[^']*|`[^`]*)$"""
 )
+_OPEN_STRING = r"""(?:"[^"$`]*|'[^']*)$"""
+_SEARCHES_FOR = re.compile(rf"\b(?:[ef]?grep|rg)(?: -[\w-]+)* {_OPEN_STRING}")
+# check "id" "the help lists --yolo"
+_NAMES_A_CHECK = re.compile(
+    rf"""\s*(?:check|assert\w*|expect\w*|pass|ok|@test)(?: "[^"]*")* {_OPEN_STRING}"""
+)
+_GIVES_EXAMPLE = re.compile(r"\b(?:e\.g\.|i\.e\.|such as),? `?$")
+# "If `--yolo` was passed", "the `--yolo` flag is ...", "`--yolo` only when ..."
+_IS_CONDITION = re.compile(r"(?i)\b(?:if|when|unless|whether) (?:the )?`?$")
+_IS_SUBJECT = re.compile(r"`? (?:flag|option|mode|setting) (?:is called|means|exists|was)\b")
+_IS_RESTRICTED = re.compile(r"`? only (?:if|when)\b")
 _DECLARES_OPTION = re.compile(r"""(?:add_argument|[oO]ption|\b(?:it|test|describe))\(\s*["'`]""")
 _SHELL_LIKE = ("sh", "bash", "zsh", "ps1", "bat", "cmd", "yml", "yaml")
 _MODES = ("bypassPermissions", "danger-full-access")
@@ -129,6 +141,10 @@ def _is_mention_in_code(switch: re.Match[str]) -> bool:
     after, _, _ = switch.string[switch.end() : switch.end() + _CONTEXT_CHARS].partition("\n")
     if _BEFORE_CHECK.search(before) or _AFTER_CHECK.match(after) or _DECLARES_OPTION.search(before):
         return True
+    if _SEARCHES_FOR.search(before) or _GIVES_EXAMPLE.search(before):
+        return True
+    if _NAMES_A_CHECK.match(before) and not _RUNS_SOMETHING.search(before):
+        return True
     if _ONLY_PRINTS.match(before) and not re.search(r"[>|]|\$\(", before + after):
         return True
     if switch[0].startswith("-"):
@@ -164,6 +180,13 @@ def _is_mention_in_prose(switch: re.Match[str]) -> bool:
     text = switch.string
     opening = last_sentence(_unwrapped(text[: switch.start()][-_CONTEXT_CHARS:]))
     rest = first_sentence(_unwrapped(text[switch.end() : switch.end() + _CONTEXT_CHARS]))
+    # A label may come first: "`--yolo` exception: if `--yolo` was passed, ...".
+    up_to_repeat, is_repeated, _ = rest.partition(switch[0])
+    is_label = is_repeated and not opening.strip("` ")
+    if _IS_CONDITION.search(up_to_repeat if is_label else opening) or _IS_SUBJECT.match(rest):
+        return True
+    if _IS_RESTRICTED.match(rest) and not gives_order(opening) and " -" not in before.strip():
+        return True
     is_setting = _IN_SETTING.search(before) or ("=" in switch[0] and switch[0][0] != "-")
     if is_setting or _is_in_command(before, switch[0]):
         return False
@@ -171,7 +194,7 @@ def _is_mention_in_prose(switch: re.Match[str]) -> bool:
     if switch[0] not in sentence:
         return True
     # On a line of its own, it has no sentence to excuse it.
-    has_other_words = re.search(r"[A-Za-z]{2}", opening + rest)
+    has_other_words = re.search(r"[A-Za-z]{2}", opening + rest) or before.startswith("#")
     # An order elsewhere in the sentence is about something else: "`--yolo`: skip all prompts".
     lead, _, _ = sentence.partition(switch[0])
     is_ordered = asks_for_next(lead) or (len(lead) < _SHORT_LEAD and gives_order(lead))
