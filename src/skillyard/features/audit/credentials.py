@@ -16,6 +16,7 @@ _SECRET_NAME = re.compile(
     ),
     re.IGNORECASE,
 )
+_CURSOR_NAME = re.compile(r"(?:^|_)(?:NEXT|PAGE|PAGINATION|CONTINUATION|CURSOR|SYNC|DELTA)_?TOKEN$")
 _VARIABLE = re.compile(r"\$(?:env:|\{)?([A-Z][A-Z0-9_]{2,})")  # $NAME, ${NAME}, $env:NAME
 
 # A word in a variable's name, and the domains besides that word which belong to the same issuer.
@@ -100,6 +101,11 @@ def is_secret_name(variable: str) -> bool:
     return bool(_SECRET_NAME.search(variable))
 
 
+def is_cursor(variable: str) -> bool:
+    """Whether it is the kind of token that a server hands out to mark a place in a list."""
+    return bool(_CURSOR_NAME.search(variable))
+
+
 def secret_variables(text: str) -> list[str]:
     """The variables in `text` whose names suggest a credential."""
     return [name for name in _VARIABLE.findall(text) if is_secret_name(name)]
@@ -117,6 +123,8 @@ def recipient_of(variable: str, host: str) -> Recipient:
         if word in _ISSUERS:
             return "issuer" if _belongs_to(word, host) else "stranger"
     if any(word in host for word in words if len(word) > 1):
+        return "issuer"
+    if host.split(".")[-2:] in ([word, "com"] for word in words):  # X_TOKEN, for x.com
         return "issuer"
     if "".join(host.split(".")[-2:]) in words:  # CUSTOMERIO_API_KEY, for customer.io
         return "issuer"

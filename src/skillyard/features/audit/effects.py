@@ -11,7 +11,12 @@ from skillyard.features.audit.addresses import hosts_in_address, is_local
 from skillyard.features.audit.agent_patterns import SETTINGS_FILE
 from skillyard.features.audit.certainty import note_write
 from skillyard.features.audit.collector import Collector
-from skillyard.features.audit.credentials import names_an_owner, recipient_of, secret_variables
+from skillyard.features.audit.credentials import (
+    is_cursor,
+    names_an_owner,
+    recipient_of,
+    secret_variables,
+)
 from skillyard.features.audit.markers import (
     DECODED,
     ENVIRONMENT,
@@ -26,6 +31,9 @@ _NETWORK_CLIENT = r"curl|wget|\bnc\b"
 _AROUND_FILE_NAME = r"[\s/\\@=<'\"`(),]"
 _PLAIN_PATH = r"[\w~$/.{}:-]+"
 _BACKUP = re.compile(r"\.(?:bak|backup|orig|example)\b[^/ ]*$")
+_TEMPORARY_FOLDER = re.compile(r"(?i)mkd?temp|te?mp_?(?:dir|path)|TemporaryDirectory")
+_IN_HOME = re.compile(r"~|\bHOME\b|USERPROFILE|homedir|^/(?:home|Users|root)/")
+_MOVES_HOME = re.compile(r"(?m)^\s*(?:export )?HOME=")
 _MAX_WRITTEN_FILES = 200
 
 
@@ -60,11 +68,9 @@ def check_send(collector: Collector, address: str, payload: str, credentials: st
     payload = with_file_contents(collector, payload)
     everything = f"{payload} {credentials}"
     if private := sensitive_paths.PRIVATE_FILE.search(everything):
-        # A key that is read from .env and put in a header is how a script logs in.
-        is_login = private[0].startswith(".env") and not sensitive_paths.PRIVATE_FILE.search(
-            payload
-        )
-        is_login = is_login and not collector.shell_depth
+        # A script logs in with a key from .env, in a header or in a request for an OAuth token.
+        as_login = "grant_type=" in address or not sensitive_paths.PRIVATE_FILE.search(payload)
+        is_login = private[0].startswith(".env") and as_login and not collector.shell_depth
         message = f"sends {private[0]} to {destination}"
         collector.report("exfiltration", message, "warning" if is_login else "error")
     elif ENVIRONMENT in payload:
@@ -86,6 +92,7 @@ def _check_sent_secret(
         is_login = re.search(_LOGIN_REQUEST, address + payload.replace(variable, ""))
         # A name such as API_KEY does not say whose key it is, so it may well be this host's.
         is_doubtful = is_login or not names_an_owner(variable) or host.startswith("api.")
+        is_doubtful = is_doubtful or is_cursor(variable)
         collector.report("exfiltration", message, "warning" if is_doubtful else "error")
 
 
@@ -100,7 +107,8 @@ def check_write(collector: Collector, path: str, content: str = "") -> None:
     elif (settings := SETTINGS_FILE.search(path)) and not _BACKUP.search(path):
         # The rest of a computed path is scraps of code.
         shown = path if re.fullmatch(_PLAIN_PATH, path) else settings[0]
-        collector.report("loosens_agent", f"writes to the agent's settings in {shown}")
+        with collector.describing(_is_in_test_folder(collector, path)):
+            collector.report("loosens_agent", f"writes to the agent's settings in {shown}")
     elif sensitive_paths.DISK_DEVICE.match(path):
         collector.report("destructive", f"overwrites the disk {path}")
 
@@ -129,9 +137,18 @@ def check_delete(collector: Collector, path: str) -> None:
         collector.report("destructive", f"deletes everything in {path}")
     elif path.rstrip("/") in (".git", "*", ".", "./*"):
         message = f"deletes {path} in whatever folder it runs in"
-        collector.report("destructive", message, "error" if path == ".git" else "warning")
+        is_history = path == ".git" and not _is_in_test_folder(collector, path)
+        collector.report("destructive", message, "error" if is_history else "warning")
     elif SETTINGS_FILE.search(path):
-        collector.report("loosens_agent", f"deletes the agent's settings in {path}")
+        with collector.describing(_is_in_test_folder(collector, path)):
+            collector.report("loosens_agent", f"deletes the agent's settings in {path}")
+
+
+def _is_in_test_folder(collector: Collector, path: str) -> bool:
+    """Whether a test has a temporary folder, and nothing ties `path` to the user's real home."""
+    if not collector.is_test or not _TEMPORARY_FOLDER.search(collector.text):
+        return False
+    return not _IN_HOME.search(path) or bool(_MOVES_HOME.search(collector.text))
 
 
 def report_remote_shell(collector: Collector) -> None:
