@@ -182,7 +182,10 @@ class Snapshot(Files):
                 return step, False
             else:
                 links += 1
-                target = self._target_of(step)
+                try:
+                    target = self._target_of(step)
+                except OSError:
+                    return step, False  # Such as another user's link in /proc.
                 is_reached = is_reached and bool(target)
                 if os.path.isabs(target):
                     drive, target = os.path.splitdrive(target)
