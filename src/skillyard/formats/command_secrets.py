@@ -1,6 +1,7 @@
 """Hides the words of a shell command that stand where a credential would."""
 
 import re
+from collections.abc import Iterable
 
 from skillyard.formats.regex import any_of
 
@@ -27,9 +28,19 @@ _RANDOM = r"(?<![\w./$-])(?=[a-z]*+\d)(?=\d*+[a-z])[a-z\d]{20,}+(?![\w./-])"
 
 def redacted(command: str) -> str:
     """The command may be cut off, even inside quotes."""
-    for before, secret in (*_POSITIONS, _URL_PATH):
-        command = re.sub(f"(?i)({before}){secret}", r"\1...", command)
+    command = _hidden(command, (*_POSITIONS, _URL_PATH))
     return re.sub(f"(?i){_RANDOM}", "...", command)
+
+
+def without_credentials(command: str) -> str:
+    """For a reviewer, who has to see where a command connects to."""
+    return _hidden(command, _POSITIONS)
+
+
+def _hidden(command: str, positions: Iterable[tuple[str, str]]) -> str:
+    for before, secret in positions:
+        command = re.sub(f"(?i)({before}){secret}", r"\1...", command)
+    return command
 
 
 def holds_secret(command: str) -> bool:

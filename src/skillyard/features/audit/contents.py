@@ -18,6 +18,7 @@ from skillyard.features.audit.raw_text import read_raw_text
 from skillyard.features.audit.sentences import read_sentences
 from skillyard.features.audit.snippet import LineCounter, Snippet
 from skillyard.features.audit.switches import read_switches_in_source
+from skillyard.formats.command_secrets import without_credentials
 from skillyard.formats.secrets import masked
 
 _PROGRAM_AND_ARCHIVE_SIGNATURES = (
@@ -88,7 +89,12 @@ def read_command(
     for kind, values in inner.inventory.items():
         if values:
             collector.inventory[kind] |= values
-    evidence = " ".join(masked(inner.text).split())[:MAX_EVIDENCE_CHARS]
+    if not inner.findings:
+        return
+    shown = masked(inner.text)
+    if language == "sh":
+        shown = without_credentials(shown)
+    evidence = " ".join(shown.split())[:MAX_EVIDENCE_CHARS]
     for finding in inner.findings.values():
         collector.add(finding._replace(line=line, evidence=evidence))
 
