@@ -1,7 +1,7 @@
 """Goes through every file and command of each target, for its inventory and its findings."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -12,9 +12,10 @@ from skillyard.features.audit.collector import Collector
 from skillyard.features.audit.contents import read_command, read_contents
 from skillyard.features.audit.development import weighed_by_reach
 from skillyard.features.audit.gaps import BLIND_SPOTS, finding_gaps, set_up_gaps
-from skillyard.features.audit.targets import Target, Targets, targets_at
+from skillyard.features.audit.targets import Target, Targets, joined, targets_at
 from skillyard.features.rulebook import unsilenced
 from skillyard.features.subjects import Words, sorted_words, subjects_of, unknown_word
+from skillyard.features.writing import as_seen_by
 from skillyard.formats.tree import shown
 from skillyard.records.progress import Progress, no_progress
 from skillyard.records.skills import SKILL_FILE
@@ -63,12 +64,16 @@ def run_audit(
     ignore: Iterable[str] = (),
     on_progress: Progress = no_progress,
 ) -> Audit:
-    """Review these files, folders and ids, or else everything that the host would load or run."""
+    """Review these files, folders and ids, or else all that the hosts in use would load or run."""
     environment = workspace.environment
     is_wanted = unsilenced(ignore, environment)
-    targets, gaps = _targets(workspace, sorted_words(paths, environment))
+    views = [] if paths else [as_seen_by(workspace, host).view for host in workspace.hosts()]
+    if paths:
+        targets, gaps = _named_targets(workspace, sorted_words(paths, environment))
+    else:
+        targets, gaps = _every_target(views)
     results = audit_each(workspace, targets, on_progress)
-    unread = () if paths else tuple(_unread(workspace.view, results))
+    unread = tuple(dict.fromkeys(found for view in views for found in _unread(view, results)))
     # A finding that the user ignores is a gap all the same. A config has its own gap already.
     configs = {found.path for found in gaps if not found.line}
     findings = (*unread, *(found for item in results for found in item.findings))
@@ -81,22 +86,28 @@ def run_audit(
     return Audit(items, gaps, accepted.count)
 
 
-def _targets(workspace: Workspace, words: Words) -> tuple[list[Target], list[Diagnostic]]:
+def _named_targets(workspace: Workspace, words: Words) -> tuple[list[Target], list[Diagnostic]]:
     files = workspace.environment.files
     targets = [target for path in words.paths for target in targets_at(path, files)]
-    if words.paths and not words.ids:
+    if not words.ids:
         return targets, []
     view = workspace.view
+    subjects = subjects_of(view, words.ids)
+    if subjects.unknown:
+        raise unknown_word(subjects.unknown[0], view)
     set_up = Targets(view)
-    if words.ids:
-        subjects = subjects_of(view, words.ids)
-        if subjects.unknown:
-            raise unknown_word(subjects.unknown[0], view)
-        targets += set_up.named(subjects)
-    else:
-        targets = set_up.everything()
-        set_up.gaps += set_up_gaps(view)
+    targets += set_up.named(subjects)
     return targets, view.quoting.findings(set_up.gaps)
+
+
+def _every_target(views: Sequence[View]) -> tuple[list[Target], list[Diagnostic]]:
+    by_host = []
+    gaps = []
+    for view in views:
+        set_up = Targets(view)
+        by_host.append(set_up.everything())
+        gaps += view.quoting.findings([*set_up.gaps, *set_up_gaps(view)])
+    return joined(by_host), gaps
 
 
 def audit_each(workspace: Workspace, targets: list[Target], on_progress: Progress) -> list[Audited]:

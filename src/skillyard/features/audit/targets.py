@@ -141,6 +141,32 @@ class Targets:
         return sorted(distinct.values(), key=lambda target: target.plugin or "")
 
 
+def joined(by_host: Sequence[list[Target]]) -> list[Target]:
+    """What several hosts load is read once, with all that any of them runs for it."""
+    targets, *others = by_host
+    for theirs in others:
+        read = {target.path: at for at, target in enumerate(targets) if target.is_read}
+        known = set(map(_commands_in, targets))
+        for target in theirs:
+            if target.is_read and target.path in read:
+                first = targets[read[target.path]]
+                commands = [run for run in target.commands if run not in first.commands]
+                targets[read[target.path]] = first._replace(
+                    commands=(*first.commands, *commands),
+                    scripts=tuple(dict.fromkeys((*first.scripts, *target.scripts))),
+                    unfollowed=(*first.unfollowed, *target.unfollowed),
+                    apart=first.apart & target.apart,
+                )
+            elif target.is_read or _commands_in(target) not in known:
+                targets.append(target)
+    return sorted(targets, key=lambda target: target.plugin or "")
+
+
+def _commands_in(target: Target) -> object:
+    commands = tuple((run.place, run.command) for run in target.commands)
+    return target.path, commands, target.scripts, target.prompt
+
+
 def targets_at(path: str, files: Files) -> list[Target]:
     """Each skill is a target. Whatever lies outside all of them is one more."""
     if not files.is_folder(path):
