@@ -235,3 +235,9 @@ def test_a_phrase_is_reported_on_its_own_line_of_a_comment():
 def test_the_inventory_holds_no_prose_or_help_text(name, text, commands, writes):
     inventory = audited({name: text}).inventory
     assert (inventory.get("commands", []), inventory.get("writes", [])) == (commands, writes)
+
+
+def test_a_pdf_is_no_text_although_it_has_no_nul():
+    text = "\u202e stream"
+    assert severities({"SKILL.md": SKILL, "guide.pdf": f"%PDF-1.4\n{text}"}) == set()
+    assert severities({"SKILL.md": SKILL, "guide.pdf": text}) == {"error"}

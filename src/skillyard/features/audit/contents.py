@@ -113,7 +113,8 @@ def _is_binary(text: str, extension: str) -> bool:
     # One NUL byte must not be enough to keep a script or a document from being read.
     if extension in _PROSE_EXTENSIONS or extension in KNOWN_LANGUAGES or text.startswith("#!"):
         return False
-    return "\0" in text[:_BINARY_PROBE_CHARS]
+    is_pdf = extension == "pdf" and text.startswith("%PDF-")
+    return is_pdf or "\0" in text[:_BINARY_PROBE_CHARS]
 
 
 def _read_binary(collector: Collector, name: str, extension: str, data: bytes) -> None:
