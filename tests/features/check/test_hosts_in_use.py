@@ -49,3 +49,11 @@ def test_a_dead_link_that_quotes_its_path_is_one_finding_for_all_hosts(site):
     site.write("docs/guide.md", "Guide\n")
     site.write("AGENTS.md", "Read [`docs/style.md`](docs/style.md) and `docs/guide.md`.\n")
     assert codes(site.json("check", "--host", "codex", "--host", "pi")) == ["link_dead"]
+
+
+def test_a_config_that_will_stop_codex_once_it_is_trusted(site):
+    site.host = "codex"
+    site.write(".codex/config.toml", '[[hooks]]\nevent = "SessionStart"\n')
+    assert codes(site.json("check")) == ["field_type"]
+    site.write(".codex/config.toml", 'model = "a"\n')
+    assert codes(site.json("check")) == []

@@ -1,13 +1,16 @@
-"""What Codex ignores in subagents and hooks, whether or not it trusts the project yet."""
+"""What Codex ignores or refuses in a project, whether or not it trusts that yet."""
 
 from collections.abc import Iterator, Sequence
 
-from skillyard.errors import Diagnostic
+from skillyard import limits
+from skillyard.errors import Diagnostic, FileError
+from skillyard.formats.toml import parse_placed_toml
 from skillyard.formats.tree import Map
 from skillyard.hosts.codex.config import Config, read_unchecked
-from skillyard.hosts.codex.shapes import EVENTS
+from skillyard.hosts.codex.shapes import EVENTS, config_faults
 from skillyard.hosts.shared.linting import at_key, unknown_events
 from skillyard.records.items import Item
+from skillyard.system.files import Files
 
 _READ_ONLY = {"sandbox_mode": "read-only", "default_permissions": ":read-only"}
 
@@ -18,6 +21,21 @@ def warnings(config: Config, items: Sequence[Item]) -> Iterator[Diagnostic]:
             for path in item.files:
                 yield from _in_role(read_unchecked(config.reader, path) or Map(), path)
     yield from unknown_events(items, EVENTS)
+    for layer in config.layers:
+        if layer.held_back and not config.reader.fatal:
+            for fault in _faults_in(layer.config_path, config.environment.files):
+                found = fault.diagnostic(layer.config_path)
+                problem = f"{found.message}, so Codex will not start once it trusts the project"
+                yield found._replace(message=problem)
+
+
+def _faults_in(path: str, files: Files) -> list[FileError]:
+    if not files.is_file(path):
+        return []
+    try:
+        return config_faults(parse_placed_toml(files.text(path, limits.CONFIG_BYTES), path), path)
+    except FileError as error:
+        return [error]
 
 
 def _in_role(role: Map, path: str) -> Iterator[Diagnostic]:
