@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 
 import pytest
@@ -346,3 +347,41 @@ def test_a_change_that_removes_a_file_which_the_instructions_name(site):
     commit(site)
     site.git("checkout", "-q", base)
     assert codes(site.json("diff", base, "topic")) == ["path_stale"]
+
+
+def test_a_removed_hook_is_told_by_its_command(site):
+    site.host = "claude-code"
+    site.write(".claude/settings.json", hooks("echo one", "echo two"))
+    commit(site)
+    site.write(".claude/settings.json", hooks("echo two"))
+    [removed] = changes(site).values()
+    assert removed["cause"] == "no longer runs `echo one`"
+
+
+def test_a_skill_below_the_working_folder_is_audited_and_named(site):
+    site.host = "claude-code"
+    site.skill("same", "api/.claude/skills", body=RISKY)
+    commit(site)
+    path = site.skill("setup", "api/.claude/skills", body=RISKY)
+    answer = site.json("diff")
+    assert not answer["complete"]
+    errors = [found["path"] for found in answer["findings"] if found["severity"] == "error"]
+    assert errors == [str(path)]
+
+
+def test_a_link_that_may_not_be_read_stops_nothing(site, monkeypatch):
+    site.host = "claude-code"
+    outside = site.link("/elsewhere/root", site.root)
+    commit(site)
+    site.write(".claude/settings.json", hooks(f"sh {outside}/run.sh"))
+    site.write("run.sh", f"cd {outside}\n")
+    readlink = os.readlink
+
+    def refusing(path):
+        if path == str(outside):
+            raise PermissionError(path)
+        return readlink(path)
+
+    # Only /proc has such links, and it has none that are the same for every user.
+    monkeypatch.setattr(os, "readlink", refusing)
+    assert [change.kind for change in diff(site.workspace()).changes] == ["hook"]

@@ -16,6 +16,7 @@ from skillyard.features.diff.results import Diff, Finding, HostDiff, ItemChange
 from skillyard.features.diff.settings import acceptance_changes, config_changes
 from skillyard.features.diff.sides import Sides, open_sides
 from skillyard.features.diff.verdicts import Verdicts
+from skillyard.records.skills import SKILL_FILE
 from skillyard.workspace import Workspace
 
 # Each finding, with the command that reports it and the hosts that it holds for.
@@ -118,6 +119,24 @@ class _Review:
         )
         self._note(self._new_findings.of_check(before, after), "check", host.id)
         self._note_gaps(before, after, changes)
+        self._note_nested_skills(old, new)
+
+    def _note_nested_skills(self, old: Workspace, new: Workspace) -> None:
+        """The host adds these only as it works, so they have no row. They are audited even so."""
+        root = new.view.unchecked_setup.skills.nested_root
+        if root is None:
+            return
+        files = self._sides.head.files
+        folders = self._sides.nested.folders([SKILL_FILE], files)
+        roots = (os.path.normpath(os.path.join(folder, root)) for folder in folders)
+        skills = (os.path.join(each, name) for each in roots for name in files.names(each))
+        paths = (os.path.join(skill, SKILL_FILE) for skill in skills if self._sides.changed(skill))
+        changed = list(filter(files.is_file, paths))
+        for path in changed:
+            name = os.path.basename(os.path.dirname(path))
+            problem = f"the changed skill `{name}` was not sized (it arrives later)"
+            self._gaps.append(Diagnostic("not_evaluated", "info", problem, path))
+        self._note(self._new_findings.of_skills(old, new, changed), "audit", new.host.id)
 
     def _note_gaps(self, before: Holdings, after: Holdings, changes: list[ItemChange]) -> None:
         """What is unknown and the same on both sides cannot hide a difference."""

@@ -60,6 +60,11 @@ class NewFindings:
         before, _ = _audited(old, [item for item, _ in touched if item], dropped)
         return self._new(before, after)
 
+    def of_skills(self, old: Workspace, new: Workspace, paths: list[str]) -> list[Diagnostic]:
+        after, gaps = _audited(new, [], paths)
+        self.gaps += gaps
+        return self._new(_audited(old, [], paths)[0], after) if after else []
+
     def _new(self, before: list[Diagnostic], after: list[Diagnostic]) -> list[Diagnostic]:
         base = self._sides.base
         head = self._sides.head

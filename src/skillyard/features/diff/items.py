@@ -36,7 +36,7 @@ class ItemChanges:
         if old:
             row = old.row
             tokens = None if row.tokens is None else -row.tokens
-            cause = self._new.why_lost(old)
+            cause = self._new.why_lost(old) or self._what_ran(old.item)
             return ItemChange(self._host, row.kind, row.id, "removed", row, None, tokens, cause)
         assert new
         row = new.row
@@ -45,6 +45,12 @@ class ItemChanges:
         is_worth_a_note = row.effect != "allow" or row.kind in ("skill", "instruction")
         cause = row.note if is_worth_a_note else None
         return added._replace(cause=cause, runs=self._new_runs((), new.item))
+
+    def _what_ran(self, item: Item) -> str | None:
+        """Hooks share their event as an id, so only the command tells which one went."""
+        if item.kind != "hook" or self._old.view.quoting.withholds(item.place.path):
+            return None
+        return next((f"no longer {runs.in_words(run)}" for run in item.runs), None)
 
     def _altered(self, old: Held, new: Held) -> ItemChange | None:
         files = tuple(dict.fromkeys(self._changed_files(old.item, new.item)))
