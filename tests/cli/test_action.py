@@ -104,3 +104,10 @@ def test_actionlint_accepts_it(site):
     site.write(".github/workflows/review.yml", yaml.safe_dump(workflow))
     env = site.env | {"PATH": os.environ["PATH"]}
     subprocess.run(["actionlint"], cwd=site.cwd, env=env, check=True)
+
+
+def test_an_attack_in_the_instructions_fails_the_job(site):
+    commit(site)
+    site.write("AGENTS.md", RISKY)
+    status, summary, _ = review(site)
+    assert (status, "`audit` | **failed**" in summary) == (1, True)

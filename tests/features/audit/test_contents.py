@@ -21,8 +21,8 @@ def test_a_command_is_reported_where_the_config_gives_it():
 
 
 def test_a_secret_in_a_command_is_found_and_masked():
-    assert summary(audited(f"server --token {TOKEN}")) == [
-        ("embedded_secret", "settings.json", 12, "server --token ghp_****")
+    assert summary(audited(f"server {TOKEN}")) == [
+        ("embedded_secret", "settings.json", 12, "server ghp_****")
     ]
 
 
