@@ -59,7 +59,7 @@ def relative_links(text: str) -> Iterator[tuple[str, int]]:
     """Each link or image with a relative path, outside code, and its line."""
     from markdown_it import MarkdownIt
 
-    lines = text.split("\n")
+    lines = re.split(r"\r\n?|\n", text)
     for block in MarkdownIt().parse(text):
         if not (block.map and block.children):
             continue

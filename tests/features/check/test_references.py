@@ -202,3 +202,10 @@ def test_without_git_a_dead_link_is_still_named(project):
     project.env["PATH"] = ""
     project.write("AGENTS.md", "See [this](docs/design.md) and `server/cache/x.ts`.")
     assert named(project) == [("link_dead", "docs/design.md")]
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_a_dead_link_has_its_line_with_any_line_ends(site, newline):
+    site.write("AGENTS.md", newline.join(["# Guide", "", "See [it](docs/gone.md).", ""]))
+    [found] = site.json("check")["diagnostics"]
+    assert (found["code"], found["line"]) == ("link_dead", 3)

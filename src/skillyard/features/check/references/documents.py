@@ -23,7 +23,7 @@ _FOREIGN_FOLDERS = {"vendor", "third_party", "third-party", "template", "templat
 _FOREIGN_FOLDERS |= {"fixture", "fixtures", "__fixtures__", "testdata"}
 _FOUND_FOR_EACH_MISSING = 3
 # It is passed over unparsed, since other checks report a bad one.
-_HEADER = re.compile(r"(?s)---[ \t\r]*\n.*?\n---")
+_HEADER = re.compile(r"(?s)---[ \t]*\n.*?\n---")
 _MARKDOWN = (".md", ".mdc", ".markdown")
 # The lock of the `skills` installer.
 _OTHER_LOCK = "skills-lock.json"
@@ -37,6 +37,7 @@ class Document:
         self.kind = kind
         self.is_own = is_own
         self.folders = list(dict.fromkeys(map(os.path.dirname, (real, path))))
+        text = re.sub(r"\r\n?", "\n", text)
         header = _HEADER.match(text)
         # Blank lines stand for the header, so that lines keep their numbers.
         self.body = "\n" * header[0].count("\n") + text[header.end() :] if header else text
