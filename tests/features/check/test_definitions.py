@@ -36,3 +36,11 @@ def test_a_value_that_goes_on_over_lines_is_left_to_its_author(site):
     file = site.write(".github/agents/aide.agent.md", text)
     assert codes(site.json("check", "--fix")) == ["item_dropped"]
     assert file.read_bytes().decode() == text
+
+
+@pytest.mark.parametrize("path", [".claude/agents/aide.md", ".claude/skills/aide/SKILL.md"])
+def test_a_fix_keeps_bytes_that_are_not_utf8(site, path):
+    site.host = "claude-code"
+    file = site.write(path, definition("Caf\xe9 #1").encode("latin-1"))
+    assert site.json("check", "--fix")["fixed"] == [str(file)]
+    assert file.read_bytes() == definition('"Caf\xe9 #1"').encode("latin-1")

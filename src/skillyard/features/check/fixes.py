@@ -82,7 +82,7 @@ def _fix_of_definition(path: str, view: View) -> Fix | None:
     if not old.startswith("---"):
         return None
     new = _with_quotes(old)
-    if new == old or frontmatter.parse(new, path).repaired:
+    if new == old or frontmatter.parse(_readable(new), path).repaired:
         return None
     return Fix(path, path, old, new)
 
@@ -116,7 +116,7 @@ def _quoted_if_misread(entry: re.Match[str]) -> str:
 
 def _is_misread(entry: re.Match[str]) -> bool:
     try:
-        parsed = yaml.parse(f"\n{entry[0]}")[entry["key"]]
+        parsed = yaml.parse(f"\n{_readable(entry[0])}")[entry["key"]]
     except (FileError, KeyError):
         # An alias fails only because its anchor is on another line.
         return not re.fullmatch(r"\*[\w-]+", entry["value"])
@@ -125,3 +125,8 @@ def _is_misread(entry: re.Match[str]) -> bool:
     # A list or a mapping is what its author meant, and a trailing comment may be too.
     is_typed = not isinstance(parsed, str | list | dict)
     return entry["key"] in _TEXT_KEYS and is_typed and " #" not in entry["value"]
+
+
+def _readable(text: str) -> str:
+    """For a parser. The fix itself keeps the bytes that are not UTF-8."""
+    return text.encode(errors="replace").decode()
