@@ -60,10 +60,14 @@ def relative_links(text: str) -> Iterator[tuple[str, int]]:
     from markdown_it import MarkdownIt
 
     lines = re.split(r"\r\n?|\n", text)
-    for block in MarkdownIt().parse(text):
-        if not (block.map and block.children):
+    parser = MarkdownIt()
+    definitions: dict[str, object] = {}
+    # Most blocks have no link, and reading the inside of each would take half of the time.
+    for block in MarkdownIt().disable("inline").parse(text, definitions):
+        if not (block.map and block.type == "inline" and "]" in block.content):
             continue
-        for token in block.children:
+        [inline] = parser.parseInline(block.content, definitions)
+        for token in inline.children or ():
             target = token.attrs.get("href") or token.attrs.get("src") or ""
             if path := _as_path(str(target)):
                 yield path, _line_of(path, lines, rows=range(*block.map))

@@ -17,6 +17,7 @@ class Project:
         self.files = environment.files
         self._is_home = environment.project_folder_at(self.top) is None
         self._walk = Walk(self.top, self.files, limit=limits.GLOB_FOLDERS)
+        self._by_parent: dict[str, dict[str, list[str]]] = {}
 
     def holds(self, path: str) -> bool:
         return not self._is_home and is_within(path, self.top)
@@ -44,13 +45,14 @@ class Project:
         return [os.path.join(folder, found) for folder, found in self._index.get(name.lower(), ())]
 
     def in_other_case(self, path: str) -> str | None:
-        others = self.named(os.path.basename(path))
+        others = self._ending_alike(path)
         return next((p for p in others if p != path and p.lower() == path.lower()), None)
 
     def ending_in(self, ending: str) -> list[str]:
         """The paths that end this way. As in an import, `lib/db` finds `src/lib/db.ts`."""
         ending = os.sep + os.path.normpath(ending)
-        paths = self.named(os.path.basename(ending))
+        has_folder = ending.count(os.sep) > 1
+        paths = self._ending_alike(ending) if has_folder else self.named(os.path.basename(ending))
         return [p for p in paths if p.endswith(ending) or os.path.splitext(p)[0].endswith(ending)]
 
     def json_object(self, path: str) -> dict[str, object]:
@@ -60,6 +62,16 @@ class Project:
         except (FileError, ValueError, RecursionError):
             return {}
         return value if isinstance(value, dict) else {}
+
+    def _ending_alike(self, path: str) -> list[str]:
+        """By the last two parts, since a name such as SKILL.md may occur thousands of times."""
+        folder, name = os.path.split(path.lower())
+        if name not in self._by_parent:
+            by_parent = self._by_parent[name] = {}
+            for found in self.named(name):
+                parent = os.path.basename(os.path.dirname(found)).lower()
+                by_parent.setdefault(parent, []).append(found)
+        return self._by_parent[name].get(os.path.basename(folder), [])
 
     @cached_property
     def _index(self) -> dict[str, list[tuple[str, str]]]:
