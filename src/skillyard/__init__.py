@@ -24,11 +24,11 @@ if TYPE_CHECKING:
     from skillyard.features.instructions import later_instructions
     from skillyard.features.new import new
     from skillyard.features.overview import overview
+    from skillyard.features.publish.publishing import publish
     from skillyard.features.search.searching import search
     from skillyard.features.share.adding import add
     from skillyard.features.share.installing import install
     from skillyard.features.share.patching import patch
-    from skillyard.features.share.publishing import publish
     from skillyard.features.share.removing import remove, rollback
     from skillyard.features.share.updating import update
     from skillyard.features.switch.switching import disable, enable
@@ -136,7 +136,7 @@ _MODULES = {
     "new": "features.new",
     "overview": "features.overview",
     "patch": "features.share.patching",
-    "publish": "features.share.publishing",
+    "publish": "features.publish.publishing",
     "remove": "features.share.removing",
     "rollback": "features.share.removing",
     "run": "runtime.agent.runner",

@@ -11,7 +11,7 @@ from skillyard.cli.console import Console
 from skillyard.cli.options import add_write_options
 from skillyard.cli.reply import Reply
 from skillyard.cli.sharing import Sharing, add_accept_risk
-from skillyard.features.share.publishing import publish
+from skillyard.features.publish.publishing import publish
 
 
 def configure(parser: ArgumentParser) -> None:

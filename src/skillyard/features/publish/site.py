@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from skillyard.features.publish.page import page
 from skillyard.features.share.discovery import Item, fields_of
-from skillyard.features.share.page import page
 from skillyard.formats.bundle import ANY_READER, Bundle, File, digest_of, pack, short_version
 from skillyard.formats.index import FOLDERS, SCHEMA
 from skillyard.records.skills import SKILL_FILE

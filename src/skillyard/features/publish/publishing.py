@@ -11,12 +11,12 @@ from skillyard.core.changes.preview import preview
 from skillyard.errors import Diagnostic, FileError, NotFoundError, Place, SkillyardError
 from skillyard.features.audit.auditing import audit_files
 from skillyard.features.check.linting import check
+from skillyard.features.publish.site import LOOSE_FOLDER, description_of, site_files
 from skillyard.features.rulebook import unsilenced
 from skillyard.features.share.discovery import Item, find_skills
 from skillyard.features.share.originals import public_tree, restrict_copies
 from skillyard.features.share.records import Options, Review, Shared, Step
 from skillyard.features.share.review import require_no_errors
-from skillyard.features.share.site import LOOSE_FOLDER, description_of, site_files
 from skillyard.features.share.slots import Folder
 from skillyard.features.share.three_way import reconcile
 from skillyard.features.writing import changing, hosts_to_protect
