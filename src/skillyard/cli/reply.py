@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from skillyard.cli.console import Console, Line, Styled
 from skillyard.errors import Diagnostic, SkillyardError
+from skillyard.formats.printable import short_hash
 from skillyard.records.items import ItemInfo
 from skillyard.records.skills import Skill
 
@@ -117,12 +118,8 @@ def pinned_from(row: Skill | ItemInfo) -> str | None:
     if not (row.source and row.pin):
         return None
     source = row.source.removeprefix("https://").removeprefix("github.com/").removesuffix(".git")
-    pinned = f"{source} at {short_pin(row.pin)}"
+    pinned = f"{source} at {short_hash(row.pin)}"
     return f"{pinned}, owner {row.owner}" if row.owner else pinned
-
-
-def short_pin(resolved: str) -> str:
-    return resolved.removeprefix("sha256:")[:8]
 
 
 def on_one_line(text: str) -> str:

@@ -9,10 +9,11 @@ from skillyard.cli.console import Console, Line, Styled
 from skillyard.cli.effects import effect_lines
 from skillyard.cli.findings import CAVEAT, audited_lines
 from skillyard.cli.options import add_global, add_write_options, open_workspace
-from skillyard.cli.reply import DRY_RUN_NOTE, Reply, first_few, help_lines, plural, short_pin
+from skillyard.cli.reply import DRY_RUN_NOTE, Reply, first_few, help_lines, plural
 from skillyard.core.lock_keys import Key, kind_of
 from skillyard.errors import Diagnostic, SkillyardError
 from skillyard.features.share.records import Left, Options, Shared, Step
+from skillyard.formats.printable import short_hash
 
 _FEW = 5
 _NAMES_SHOWN = 12
@@ -118,7 +119,6 @@ def _verb(step: Step, *, is_done: bool) -> str:
 
 def _row(step: Step, *, is_done: bool) -> tuple[Styled, str, str, str]:
     verb = Styled(_verb(step, is_done=is_done), _STYLES.get(step.action, "green"))
-    version = short_pin(step.resolved or "")
     remarks = []
     if step.owner:
         remarks.append(f"owner {step.owner}")
@@ -130,4 +130,11 @@ def _row(step: Step, *, is_done: bool) -> tuple[Styled, str, str, str]:
         remarks.append(
             ", ".join(step.files) if len(step.files) <= _FEW else plural(len(step.files), "file")
         )
-    return verb, step.name, version, "; ".join(remarks)
+    return verb, step.name, _version(step), "; ".join(remarks)
+
+
+def _version(step: Step) -> str:
+    if not step.resolved:
+        return ""
+    is_commit = not step.resolved.startswith("sha256:")
+    return f"{'commit' if is_commit else 'version'} {short_hash(step.version or step.resolved)}"

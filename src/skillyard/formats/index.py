@@ -69,7 +69,15 @@ def _declared_shape(index: Any) -> Shape:
 
 
 def _packed_skill(fields: dict[str, Any]) -> Listed:
-    return Listed(fields["name"], type=fields["type"], url=fields["url"], digest=fields["digest"])
+    # This format does not define `version`, so any other value is an unknown key and no fault.
+    version = fields.get("version")
+    return Listed(
+        fields["name"],
+        version=version if isinstance(version, str) else None,
+        type=fields["type"],
+        url=fields["url"],
+        digest=fields["digest"],
+    )
 
 
 def _loose_skill(fields: dict[str, Any]) -> Listed:

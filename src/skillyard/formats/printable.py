@@ -1,4 +1,4 @@
-"""Text for a terminal, with every control character spelt out."""
+"""Text for people to read: control characters are spelt out, and hashes are cut short."""
 
 _UNSAFE_CODES = [
     *range(0x20),  # ASCII controls
@@ -8,6 +8,7 @@ _UNSAFE_CODES = [
 ]
 _LINE_ESCAPES = {code: ascii(chr(code)).strip("'") for code in _UNSAFE_CODES}
 _BLOCK_ESCAPES = {code: text for code, text in _LINE_ESCAPES.items() if chr(code) not in "\t\n"}
+_HASH_CHARS = 8
 
 
 def printable(text: str) -> str:
@@ -18,3 +19,10 @@ def printable(text: str) -> str:
 def printable_block(text: str) -> str:
     """`text` with its tabs and line breaks kept."""
     return text.replace("\r\n", "\n").translate(_BLOCK_ESCAPES)
+
+
+def short_hash(text: str) -> str:
+    """The start of a commit id or a digest. Other text, such as `1.2.0`, stays whole."""
+    digits = text.removeprefix("sha256:")
+    is_hash = len(digits) >= 2 * _HASH_CHARS and not digits.strip("0123456789abcdef")
+    return digits[:_HASH_CHARS] if is_hash else text

@@ -95,6 +95,7 @@ class Installation:
             entry.owner,
             diff,
             shared=tuple(entry.shared.values()),
+            version=entry.version,
         )
 
     def put(self, key: str, version: Version, action: str, *, is_reviewed: bool = False) -> None:

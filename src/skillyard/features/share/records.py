@@ -28,6 +28,8 @@ class Step(NamedTuple):
     needed_by: str | None = None
     # The files that it needs from outside its folder in the source, by their paths there.
     shared: tuple[str, ...] = ()
+    # What its index calls this version.
+    version: str | None = None
 
 
 class Choice(NamedTuple):
