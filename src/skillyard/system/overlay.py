@@ -51,7 +51,7 @@ class Overlay(Files):
             return self._base.read(path, limit, stamps)
         data = self._planned[real]
         if data is None:
-            raise unreadable(path, FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT)))
+            raise unreadable(path, _absent())
         if len(data) > limit:
             raise too_large(path, len(data), limit)
         return data
@@ -111,3 +111,34 @@ class Overlay(Files):
             if is_known:
                 return
             folder, name = os.path.split(folder)
+
+
+class _NoFiles(Files):
+    """An empty disk, as the base for files that stand by themselves."""
+
+    def read(
+        self, path: str, limit: int = limits.FILE_BYTES, stamps: Stamps | None = None
+    ) -> bytes:
+        raise unreadable(path, _absent())
+
+    def entries(self, folder: str) -> Iterable[Entry]:
+        raise _absent()
+
+    def stat(self, path: str, *, follow_links: bool = True) -> FileType | None:
+        return None
+
+    def realpath(self, path: str) -> str:
+        return os.path.normpath(path)
+
+    def readlink(self, path: str) -> str:
+        raise _absent()
+
+    def differs_from_disk(self, path: str) -> bool:
+        return True
+
+
+NO_FILES = _NoFiles()
+
+
+def _absent() -> OSError:
+    return FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT))

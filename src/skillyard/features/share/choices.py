@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from skillyard.core.lock_keys import Key, kind_of
 from skillyard.features.share.discovery import fields_in
+from skillyard.features.share.host_support import support_in
 from skillyard.features.share.installation import Installation
 from skillyard.features.share.offer import Offer
 from skillyard.features.share.records import Choice
@@ -28,21 +29,20 @@ def choice_of(
     description = masked(text) if parts.is_value else str(fields_in(main).get("description", ""))
     if kind == "mcp":
         description = server_summary(offer.versions[key].files)
-    entry: str | None = ""
+    tokens: int | None = 0
     if kind == "skill":
-        catalog = work.workspace.view.unchecked_setup.catalog
-        entry = catalog.entry(parts.name, parts.name, description, slot.locate(slot.main))
+        tokens = support_in(work.workspace.host, parts.name, offer.versions[key].files).tokens
     elif kind == "agent":
-        entry = f"- {parts.name}: {description}"
+        tokens = estimate_tokens(f"- {parts.name}: {description}")
     elif kind == "instruction":
-        entry = text
+        tokens = estimate_tokens(text)
     elif kind in ("mcp", "plugin"):
-        entry = None
+        tokens = None
     return Choice(
         name=key,
         kind=kind,
         description=" ".join(description.split()),
-        tokens=None if entry is None else estimate_tokens(entry),
+        tokens=tokens,
         loaded_tokens=estimate_tokens(text),
         audit=audits[key],
         needs=tuple(other for other in offer.with_needs([key]) if other != key),
