@@ -1,6 +1,5 @@
 """A source's published plugins: each is installed whole for its host, and as skills for others."""
 
-import re
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -16,13 +15,12 @@ from skillyard.errors import (
 )
 from skillyard.features.share.building import Wanted, plugin_skills
 from skillyard.features.share.choosing_skills import SkillChooser
+from skillyard.features.share.parts import plugin_parts
 from skillyard.features.share.sources import named_by
 from skillyard.features.share.taking import Taking
 from skillyard.formats.bundle import refusal, require_names
 from skillyard.records.shelves import PluginForm, Published
 
-# What a plugin brings besides its skills.
-_PLUGIN_PART = r"(?:commands|agents)/.+\.(?:md|toml)|hooks/hooks\.json|\.mcp\.json|\.lsp\.json"
 _NAMES_SHOWN = 10
 _ONLY_WHOLE = "it works only as part of the whole plugin"
 
@@ -69,7 +67,7 @@ class PluginChooser:
         is_alone = len(self._readable) == 1
         for _, _, plugin in self._readable:
             help = f"add it with --plugin {plugin.name if is_alone else 'NAME'}"
-            parts = {} if plugin.url or plugin.fault else self._parts(plugin.folder)
+            parts = {} if plugin.url or plugin.fault else plugin_parts(self._tree, plugin.folder)
             if plugin.fault:
                 self._taking.leave(plugin.name, plugin.folder, plugin.fault)
             elif plugin.url:
@@ -84,7 +82,7 @@ class PluginChooser:
                     plugin.name, plugin.folder, "this plugin has more than skills", help
                 )
         if self._source.is_plugin and not self._readable:
-            for inside, path in self._parts(self._source.folder).items():
+            for inside, path in plugin_parts(self._tree, self._source.folder).items():
                 self._taking.leave(
                     inside, path, _ONLY_WHOLE, "install it with its host's own command"
                 )
@@ -112,7 +110,7 @@ class PluginChooser:
         else:
             taking.offer.asked += skills
             help = f"add it with --host {plugin.host}"
-            for inside, path in PluginChooser(taking)._parts(published.folder).items():
+            for inside, path in plugin_parts(taking.tree, published.folder).items():
                 taking.leave(inside, path, "only the plugin's own host loads it", help)
 
     def _taking_for(self, plugin: Published) -> Taking:
@@ -137,14 +135,6 @@ class PluginChooser:
         builds = [build for build in taking.source.builds if build.top in tops]
         SkillChooser(taking).take(builds, plugin=name)
         return [taking.names.get(build.top, build.name) for build in builds]
-
-    def _parts(self, folder: str) -> dict[str, str]:
-        paths = {
-            path.removeprefix(folder).lstrip("/"): path for path in self._tree.paths_at(folder)
-        }
-        return {
-            inside: path for inside, path in paths.items() if re.fullmatch(_PLUGIN_PART, inside)
-        }
 
     def _names_its_skills(self, plugin: _Plugin) -> bool:
         _, is_listed = plugin.form.skill_places(self._tree, plugin.published)

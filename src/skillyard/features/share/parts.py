@@ -10,10 +10,14 @@ from skillyard.core.lock_keys import Key
 from skillyard.errors import FileError
 from skillyard.features.share.discovery import Source, fields_in, parents
 from skillyard.features.share.records import Left
+from skillyard.features.share.trees import Tree
 from skillyard.features.share.value_slot import route_of
 from skillyard.formats.tree import Map, to_plain
 from skillyard.hosts.folders import INSTRUCTION_FILES
 from skillyard.records.shelves import Route, Shelves, ValueShelf
+
+# What a plugin brings besides its skills.
+_PLUGIN_PART = r"(?:commands|agents)/.+\.(?:md|toml)|hooks/hooks\.json|\.mcp\.json|\.lsp\.json"
 
 
 class Part(NamedTuple):
@@ -108,6 +112,12 @@ class Parts:
                 reason = f"line {error.place.line} cannot be read: {error.message}"
                 self.unread.append(Left(path, path, reason, "ask its author to mend that"))
         return self._settings[path]
+
+
+def plugin_parts(tree: Tree, folder: str) -> dict[str, str]:
+    """The paths of the plugin in `folder` that are no skills, by their part inside it."""
+    paths = {path.removeprefix(folder).lstrip("/"): path for path in tree.paths_at(folder)}
+    return {inside: path for inside, path in paths.items() if re.fullmatch(_PLUGIN_PART, inside)}
 
 
 def _entries(shelf: ValueShelf, settings: Map) -> Iterator[Route]:
