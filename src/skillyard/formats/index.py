@@ -15,7 +15,9 @@ from skillyard.formats.shapes import OBJECT, TEXT, TEXTS, Shape, faults, list_of
 from skillyard.formats.tree import from_plain
 
 SCHEMA = "https://schemas.agentskills.io/discovery/0.2.0/schema.json"
-FOLDERS = (".well-known/agent-skills", ".well-known/skills")
+ARCHIVES_FOLDER = ".well-known/agent-skills"
+LOOSE_FOLDER = ".well-known/skills"
+FOLDERS = (ARCHIVES_FOLDER, LOOSE_FOLDER)
 LOOSE = record("name", "files", name=TEXT, files=TEXTS, version=TEXT)
 PACKED = record("name", "type", "url", "digest", name=TEXT, type=TEXT, url=TEXT, digest=TEXT)
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from skillyard.core.lockfile import SourceType
 from skillyard.errors import UsageError
 from skillyard.formats.bundle import refusal
+from skillyard.formats.index import LOOSE_FOLDER
 from skillyard.formats.urls import is_url, without_credentials, without_secrets
 from skillyard.records.skills import SKILL_FILE
 from skillyard.system.environment import Environment
@@ -87,6 +88,8 @@ def _located(source: str, ref: str | None, environment: Environment) -> Origin:
     path = environment.resolve(source)
     if os.path.exists(path):
         return _local(path, ref)
+    if not ref and (site := _site_at(source)):
+        return Origin("folder", site)
     if source.startswith((".", "~")) or os.path.isabs(source):
         raise UsageError(f"{path} does not exist", code="path_missing")
     if browsed := _BROWSER_URL.fullmatch(source):
@@ -169,6 +172,18 @@ def with_part(origin: Origin) -> Origin:
         # All of a folder is listed, so the source is no wider than it must be.
         return Origin("folder", os.path.dirname(origin.location), folder=part["name"], part=key)
     return origin._replace(part=key)
+
+
+def _site_at(url: str) -> str | None:
+    """The skills of a published site, from its `file:` address. Any other is a repository's."""
+    if not url.startswith("file://"):
+        return None
+    from urllib.request import url2pathname
+
+    site = url2pathname(url.removeprefix("file://"))
+    folder = os.path.join(site, *LOOSE_FOLDER.split("/"))
+    is_checkout = os.path.exists(os.path.join(site, ".git"))
+    return folder if os.path.isdir(folder) and not is_checkout else None
 
 
 def _local(path: str, ref: str | None) -> Origin:
