@@ -23,7 +23,7 @@ DATA_FILES = {
 # The only mentions that other files may have, with the reason.
 MENTIONS = {
     "cli/commands/add.py": ("this Claude Code plugin", "help text"),
-    "cli/commands/publish.py": ("site that OpenCode", "help text"),
+    "cli/commands/publish.py": ("each. OpenCode, the", "help text"),
     "cli/commands/run.py": ("--model anthropic/claude-", "a model in an example"),
     "cli/commands/sync.py": (r"in \.claude/skills", "help text"),
     "features/audit/credentials.py": ('"(claude|gemini)": ', "models, by the maker of their keys"),

@@ -6,14 +6,12 @@ import subprocess
 import pytest
 
 from tests.features.audit.examples import TOKEN
+from tests.features.publish.sample import MARKUP, PUBLISH, RISKY
 from tests.features.share.conftest import refused
 from tests.hosts.drivers.opencode import host_environment
 from tests.hosts.install import installed
 from tests.hosts.record import record
-from tests.support.site import codes
-
-MARKUP = "Use when <script>document.title='run'</script><b>bold</b> $cards"
-PUBLISH = ("publish", "skills", "--out", "../www")
+from tests.support.site import codes, skill_text
 
 
 @pytest.fixture
@@ -90,19 +88,60 @@ def test_the_skills_cli_loads_it_and_its_lock_is_adopted(site, server, published
     assert [step["action"] for step in site.json("install", "--trust")["items"]] == ["adopted"] * 2
 
 
-@pytest.mark.hosts
-def test_the_page_filters_in_chromium_and_markup_stays_text(site, server, published):
-    options = ["--headless", "--no-sandbox", "--disable-background-networking", "--dump-dom"]
-    command = [shutil.which("chromium"), *options, f"{server.url}/?q=bold"]
-    page = subprocess.check_output(command, env=site.env, text=True, timeout=60)
-    assert "<title>Skills</title>" in page
-    assert "&lt;b&gt;bold&lt;/b&gt; $cards" in page
-    assert (page.count("<li hidden"), f"<i>{server.url}</i>" in page) == (1, True)
-
-
 @pytest.mark.parametrize("link", ["skills", "site"])
 def test_an_untrusted_link_is_not_followed(site, link):
     site.skill("a", root="~/elsewhere")
     site.link(link, site.path("~/elsewhere"))
     site.skill("b", root="skills")
     assert refused(site, "publish", "skills", "--out", "site") == "untrusted"
+
+
+def test_a_finding_that_the_project_accepts_does_not_stop_it(site):
+    site.skill("a", root="skills", body=RISKY)
+    assert refused(site, *PUBLISH) == "audit_failed"
+    site.json("audit", "skills", "--accept-risk", "--trust")
+    assert site.json(*PUBLISH, "--trust")["changed"]
+    assert "download_and_run" in site.path("/www/catalog/a/index.html").read_text("utf-8")
+
+
+def test_what_is_no_skill_is_named_as_left_out(site):
+    site.skill("a", root="team/.agents/skills")
+    site.skill("draft", root="team/.agents/skills", extra="internal: true\n")
+    site.write("team/AGENTS.md", "Our unpublished plans.")
+    site.write("team/.claude/agents/review.md", skill_text("review"))
+    site.write("team/.mcp.json", {"mcpServers": {"tracker": {"command": "tracker"}}})
+    site.write("team/plugins/kit/.claude-plugin/plugin.json", {"name": "kit"})
+    site.write("team/plugins/kit/commands/ship.md", "Ship.")
+    answer = site.json("publish", "team", "--out", "../www")
+    assert [left["name"] for left in answer["left"]] == [
+        "draft",
+        "agents/review.md",
+        "instructions/team",
+        "mcp/tracker",
+        "plugins/kit/commands/ship.md",
+    ]
+    assert not any(b"unpublished plans" in data for data in site.contents("/www").values())
+
+
+def test_a_second_skill_of_one_name_is_named_and_a_second_build_is_not(site):
+    site.skill("a", root="skills/one", description="Use for one thing.")
+    site.skill("a", root="skills/two", description="Use for another.")
+    site.skill("a", root="skills/.claude/skills", description="Use for one thing, in short.")
+    assert [left["path"] for left in site.json(*PUBLISH)["left"]] == ["two/a"]
+
+
+def test_a_file_outside_a_skill_is_named_and_not_published(site):
+    site.skill("a", root="skills", description="Use when.", body="Read `../notes/list.md` first.")
+    site.write("skills/notes/list.md", "A list.")
+    assert codes(site.json(*PUBLISH)) == ["need_unmet"]
+    assert "notes/list.md</code>, which is not on this site" in site.path(
+        "/www/catalog/a/index.html"
+    ).read_text("utf-8")
+    assert not list(site.path("/www").rglob("list*"))
+
+
+@pytest.mark.parametrize(
+    "url", ["example.com", "ftp://example.com", "https://u:p@example.com", "https://a.test/?key=1"]
+)
+def test_an_address_that_is_not_plain_is_refused(site, published, url):
+    assert refused(site, *PUBLISH, "--url", url) == "usage"

@@ -2,25 +2,29 @@
 
 import os
 import re
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeVar
 
 from skillyard.core.changes.apply import apply
 from skillyard.core.changes.change import Change
 from skillyard.core.changes.preview import preview
-from skillyard.errors import Diagnostic, FileError, NotFoundError, Place, SkillyardError
-from skillyard.features.audit.auditing import audit_files
+from skillyard.errors import Diagnostic, FileError, Place, SkillyardError
+from skillyard.features.accepted import AcceptedHere
 from skillyard.features.check.linting import check
-from skillyard.features.publish.site import LOOSE_FOLDER, description_of, site_files
+from skillyard.features.publish.addresses import site_address
+from skillyard.features.publish.gathering import Skill, gather
+from skillyard.features.publish.indexes import index_files
+from skillyard.features.publish.pages import Pages
+from skillyard.features.publish.profiles import Profile, profile_of
 from skillyard.features.rulebook import unsilenced
-from skillyard.features.share.discovery import Item, find_skills
-from skillyard.features.share.originals import public_tree, restrict_copies
+from skillyard.features.share.originals import restrict_copies
 from skillyard.features.share.records import Options, Review, Shared, Step
 from skillyard.features.share.review import require_no_errors
 from skillyard.features.share.slots import Folder
 from skillyard.features.share.three_way import reconcile
 from skillyard.features.writing import changing, hosts_to_protect
 from skillyard.formats.bundle import Bundle, File, hashes, require_safe, version_of
+from skillyard.formats.index import LOOSE_FOLDER
 from skillyard.formats.shapes import TEXT
 from skillyard.formats.skill_names import NAME
 from skillyard.records.progress import Progress, no_progress
@@ -29,6 +33,7 @@ from skillyard.system.parallel import in_parallel
 from skillyard.system.stored import Format
 from skillyard.workspace import Workspace
 
+Result = TypeVar("Result")
 _MANIFEST_NAME = ".skillyard-site.json"
 _MANIFEST = Format("files", 1, TEXT)
 
@@ -39,6 +44,7 @@ def publish(
     out: str | os.PathLike[str],
     *,
     title: str = "Skills",
+    url: str | None = None,
     dry_run: bool = False,
     yes: bool = False,
     accept_risk: bool = False,
@@ -47,19 +53,26 @@ def publish(
 ) -> Shared:
     """Check and audit the skills in `folder`, then write the site into `out`.
 
-    The skills are the user's own, so it never asks for a review.
+    `url` is where the site will be. `review` is asked only about skills whose licence forbids
+    passing them on. Without it, those are published with a warning.
     """
     options = Options(
         dry_run=dry_run, yes=yes, accept_risk=accept_risk, review=review, on_progress=on_progress
     )
+    address = "" if url is None else site_address(url)
     environment = workspace.environment
     (named,) = environment.existing([folder])
     root = os.path.realpath(workspace.require_inside(named))
     site = os.path.realpath(workspace.require_inside(environment.resolve(os.fspath(out))))
-    notes: list[Diagnostic] = []
-    skills = _gather(workspace, root, site, notes)
-    notes += _review(workspace, root, skills, options)
-    files = site_files(skills, title)
+    skills, left, notes = gather(root, site, environment)
+    profiles = _for_each(skills, profile_of, on_progress)
+    notes += _judge(workspace, skills, profiles, options)
+    notes += _confirm_licences(workspace, skills, site, options)
+    pages = Pages(skills, profiles, title, address)
+    files = index_files(skills, {name: profile.archive for name, profile in profiles.items()})
+    files |= pages.front()
+    for own_pages in _for_each(skills, pages.of_skill, on_progress).values():
+        files |= own_pages
 
     def write(change: Change) -> Shared:
         slot = Folder(change, site)
@@ -70,10 +83,20 @@ def publish(
             apply(previewed)
         if not dry_run:
             restrict_copies(slot, files)
-        steps = tuple(_step(slot, skill) for skill in skills)
-        return Shared(changed, steps, (*change.notes, *notes))
+        steps = tuple(_step(site, skill) for skill in skills)
+        return Shared(changed, steps, (*change.notes, *notes), tuple(left))
 
     return changing(workspace, write, globally=False, dry_run=dry_run)
+
+
+def _for_each(
+    skills: Sequence[Skill], action: Callable[[Skill], Result], on_progress: Progress
+) -> dict[str, Result]:
+    results = {}
+    for skill, result in zip(skills, in_parallel(action, skills), strict=True):
+        results[skill.name] = result
+        on_progress(len(results), len(skills))
+    return results
 
 
 def _plan_site(change: Change, slot: Folder, files: Bundle) -> None:
@@ -90,65 +113,59 @@ def _plan_site(change: Change, slot: Folder, files: Bundle) -> None:
     slot.write({_MANIFEST_NAME: File(_MANIFEST.encode(hashes(files)))})
 
 
-def _step(slot: Folder, skill: Item) -> Step:
-    path = slot.locate(f"{LOOSE_FOLDER}/{skill.key}")
-    return Step(skill.key, "published", path, tuple(skill.files), resolved=version_of(skill.files))
+def _step(site: str, skill: Skill) -> Step:
+    path = os.path.join(site, *LOOSE_FOLDER.split("/"), skill.name)
+    return Step(skill.name, "published", path, tuple(skill.files), resolved=version_of(skill.files))
 
 
-def _gather(workspace: Workspace, root: str, site: str, notes: list[Diagnostic]) -> list[Item]:
-    """The skills in `root`, without their private files and their links to the outside."""
-
-    def leave_out(link: str) -> None:
-        problem = "left out: this link leads outside"
-        notes.append(Diagnostic("link_escapes", "warning", problem, os.path.join(root, link)))
-
-    tree = public_tree(root, workspace.environment, notes, skipped={site})
-    tree.on_escape = leave_out
-    found = find_skills(tree, "", os.path.basename(root))
-    skills = sorted(skill for skill in found if SKILL_FILE in skill.files)
-    if not skills:
-        message = f"{root} holds no skill, apart from any that git ignores"
-        raise NotFoundError(message, code="source_empty", diagnostics=notes)
-    return skills
-
-
-def _review(
-    workspace: Workspace, root: str, skills: Sequence[Item], options: Options
+def _judge(
+    workspace: Workspace, skills: Sequence[Skill], profiles: Mapping[str, Profile], options: Options
 ) -> list[Diagnostic]:
     """Raises if anything stops the site. Gives the other findings, as warnings."""
-    checked = _check(workspace, root, skills)
-    audited: list[Diagnostic] = []
-    for done, findings in enumerate(in_parallel(partial(_audit, root), skills), start=1):
-        audited.extend(findings)
-        options.on_progress(done, len(skills))
+    checked = _check(workspace, skills)
+    audited = [found for profile in profiles.values() for found in profile.findings]
     # No option and no preference lets a secret through.
     # Not even one that the audit takes for made up: it may be wrong, and a site is public.
     secrets = [f._replace(severity="error") for f in audited if f.code == "embedded_secret"]
     errors = [found for found in (*checked, *secrets) if found.severity == "error"]
     if errors:
         raise SkillyardError("nothing was published", code="publish_refused", diagnostics=errors)
-    wanted = list(filter(unsilenced((), workspace.environment), audited))
+    wanted = AcceptedHere(workspace).left_of(filter(unsilenced((), workspace.environment), audited))
     require_no_errors(wanted, options)
     return [found._replace(severity="warning") for found in (*checked, *wanted)]
 
 
-def _check(workspace: Workspace, root: str, skills: Sequence[Item]) -> list[Diagnostic]:
-    folders = [_folder_of(root, skill) for skill in skills]
+def _check(workspace: Workspace, skills: Sequence[Skill]) -> list[Diagnostic]:
+    folders = [skill.folder for skill in skills]
     found = list(check(workspace.as_host(workspace.host.id), *folders).diagnostics)
     for skill in skills:
         # The `skills` CLI refuses a whole index over one such entry.
-        if not (re.fullmatch(NAME, skill.key) and description_of(skill)):
+        if not (re.fullmatch(NAME, skill.name) and skill.description):
             problem = "an index needs a description, and a name of a-z, 0-9 and single hyphens"
-            path = os.path.join(_folder_of(root, skill), SKILL_FILE)
+            path = os.path.join(skill.folder, SKILL_FILE)
             found.append(Diagnostic("name_form", "error", problem, path))
     return found
 
 
-def _audit(root: str, skill: Item) -> tuple[Diagnostic, ...]:
-    folder = _folder_of(root, skill)
-    files = {os.path.join(folder, name): file.data for name, file in skill.files.items()}
-    return audit_files(skill.key, folder, files, lambda found: True).findings
+def _confirm_licences(
+    workspace: Workspace, skills: Sequence[Skill], site: str, options: Options
+) -> list[Diagnostic]:
+    """Gives the warnings, unless the user has already been shown them and agreed."""
+    restricted = [skill for skill in skills if skill.licence.restriction]
+    warnings = list(map(_licence_warning, restricted))
+    if not (restricted and options.review) or options.yes or options.dry_run:
+        return warnings
+    if notify := workspace.environment.notify:
+        for warning in warnings:
+            notify(f"warning: {warning.message}")
+    if not options.review([_step(site, skill) for skill in restricted]):
+        help = "move those skills out of the folder, or get their owner's permission"
+        raise SkillyardError("nothing was published", code="approval_required", help=help)
+    return [] if notify else warnings
 
 
-def _folder_of(root: str, skill: Item) -> str:
-    return os.path.normpath(os.path.join(root, skill.path))
+def _licence_warning(skill: Skill) -> Diagnostic:
+    problem = f"`{skill.name}` may not be yours to publish: {skill.licence.restriction}"
+    help = "put the site online only if the skill is yours, or you have its owner's permission"
+    path = os.path.join(skill.folder, SKILL_FILE)
+    return Diagnostic("licence_forbids", "warning", problem, path, help=help)

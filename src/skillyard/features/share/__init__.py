@@ -1,1 +1,1 @@
-"""Installing, pinning, mirroring and publishing skills and whole set-ups."""
+"""Installing, pinning and mirroring skills and whole set-ups."""

@@ -7,7 +7,7 @@ from hashlib import sha256
 
 from skillyard import limits
 from skillyard.errors import Diagnostic, NotFoundError
-from skillyard.features.share.discovery import find_skills
+from skillyard.features.share.discovery import Source, find_skills
 from skillyard.features.share.fetching import Version
 from skillyard.features.share.installation import Installation
 from skillyard.features.share.sources import parse_source
@@ -84,7 +84,7 @@ def _versions(work: Installation, name: str, fields: Mapping[str, str]) -> Itera
             yield fetcher.from_index(opened, [name])[name]
             continue
         try:
-            (item,) = find_skills(opened.tree, folder, name, [name])
+            (item,) = find_skills(Source(opened.tree, folder, name), [name])
         except NotFoundError:
             continue
         yield fetcher.pin(opened, item)

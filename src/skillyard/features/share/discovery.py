@@ -131,6 +131,17 @@ class Source:
         return any(map(PLUGIN_MANIFEST.match, self.paths))
 
     @cached_property
+    def plugin_folders(self) -> set[str]:
+        """Each folder, at any depth, that has a plugin's manifest."""
+        manifests = (path for path in self.paths.values() if path.endswith(".json"))
+        return {
+            folder
+            for path in manifests
+            for folder in parents(path)
+            if PLUGIN_MANIFEST.match(path.removeprefix(folder).lstrip("/"))
+        }
+
+    @cached_property
     def purpose(self) -> str | None:
         """What it is, if it holds more than a set-up."""
         if self.is_plugin:
@@ -146,9 +157,9 @@ class Source:
         return "a published package" if is_published else None
 
 
-def find_skills(tree: Tree, folder: str, fallback: str, named: Collection[str] = ()) -> list[Item]:
-    """The outermost skills below `folder`, or those `named`, each with its whole folder."""
-    source = Source(tree, folder, fallback)
+def find_skills(source: Source, named: Collection[str] = ()) -> list[Item]:
+    """Its outermost skills, or those `named`, each with its whole folder."""
+    folder = source.folder
     builds = sorted(source.builds, key=lambda build: (build.top.count("/"), build.top))
     require_offered(named, [build.name for build in builds])
     is_one_skill = any(build.top == folder for build in builds)
@@ -158,7 +169,7 @@ def find_skills(tree: Tree, folder: str, fallback: str, named: Collection[str] =
         if name in named if named else is_outer and not is_internal:
             tops.setdefault(name, top)
     require_names(tops)
-    return list(map(Item, tops, tops.values(), tree.bundles(list(tops.values()))))
+    return list(map(Item, tops, tops.values(), source.tree.bundles(list(tops.values()))))
 
 
 def require_offered(named: Collection[str], offered: Collection[str]) -> None:

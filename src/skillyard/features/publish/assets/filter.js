@@ -1,0 +1,108 @@
+// The front page's ranked filter. Its words are kept in the address, as `?q=`.
+//
+// It shows copies of the best few cards, and leaves the whole list untouched. So a key press
+// costs one pass over some strings, however long that list is.
+{
+  const AT_ONCE = 30
+  const byId = (id) => document.getElementById(id)
+  const input = byId("filter")
+  const list = byId("matches").querySelector("ul")
+  const total = byId("count").textContent
+
+  // "Résumé-Writer" becomes " resume writer ". `+` and `#` stay, for C++ and C#.
+  function folded(text) {
+    const plain = text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase()
+    return ` ${plain.replace(/[^\p{L}\p{M}\p{N}+#]+/gu, " ").trim()} `
+  }
+
+  const skills = Array.from(byId("all").querySelectorAll("li"), (card) => ({
+    card,
+    name: folded(card.querySelector("h2").textContent),
+    description: folded(card.querySelector(".description").textContent),
+  }))
+
+  // Words in quotes stay together. Phones type curly ones, and the last may not be closed yet.
+  function termsOf(query) {
+    const terms = []
+    query.split(/["“”„]/).forEach((part, index) => {
+      const text = folded(part).trim()
+      const isQuoted = index % 2 === 1
+      terms.push(...(isQuoted ? [text] : text.split(" ")))
+    })
+    return [...new Set(terms.filter(Boolean))].map(shapesOf)
+  }
+
+  function shapesOf(term) {
+    return { inside: term, start: ` ${term}`, whole: ` ${term} ` }
+  }
+
+  // A whole word beats the start of one, which beats its middle. 0 is no match.
+  function fit(text, term) {
+    if (!text.includes(term.inside)) return 0
+    if (!text.includes(term.start)) return 1
+    return text.includes(term.whole) ? 6 : 4
+  }
+
+  function score(skill, terms, query) {
+    let sum = 0
+    for (const term of terms) {
+      const worth = 10 * fit(skill.name, term) + 3 * fit(skill.description, term)
+      if (!worth) return 0
+      sum += worth
+    }
+    if (skill.name === query.whole) return Infinity
+    if (skill.name.startsWith(query.start)) sum += 20
+    if (terms.length > 1) sum += 10 * fit(skill.name, query) + 3 * fit(skill.description, query)
+    // Of two that fit alike, the shorter name has less that was not asked for.
+    return sum + 1 / skill.name.length
+  }
+
+  function ranked(terms, text) {
+    const query = shapesOf(folded(text).trim())
+    const matches = []
+    for (const skill of skills) {
+      const worth = score(skill, terms, query)
+      if (worth) matches.push({ worth, card: skill.card })
+    }
+    return matches.sort((one, other) => other.worth - one.worth)
+  }
+
+  function show(most) {
+    const terms = termsOf(input.value)
+    const isFiltered = terms.length > 0
+    const matches = isFiltered ? ranked(terms, input.value) : []
+    list.replaceChildren(...matches.slice(0, most).map((match) => match.card.cloneNode(true)))
+    byId("count").textContent = isFiltered ? `${matches.length.toLocaleString("en")} of ${total}` : total
+    byId("nothing").hidden = matches.length > 0
+    byId("more").hidden = matches.length <= most
+    byId("matches").hidden = !isFiltered
+    byId("all").classList.toggle("away", isFiltered)
+  }
+
+  function showAndRemember(most) {
+    show(most)
+    const address = new URL(location)
+    if (input.value.trim()) address.searchParams.set("q", input.value)
+    else address.searchParams.delete("q")
+    history.replaceState({ most }, "", address)
+  }
+
+  function restore() {
+    input.value = new URLSearchParams(location.search).get("q") ?? ""
+    show(history.state?.most ?? AT_ONCE)
+  }
+
+  input.addEventListener("input", () => showAndRemember(AT_ONCE))
+  byId("more").addEventListener("click", () => {
+    const shown = list.children.length
+    showAndRemember(shown + 3 * AT_ONCE)
+    list.children[shown].querySelector("a").focus()
+  })
+  byId("clear").addEventListener("click", () => {
+    input.value = ""
+    showAndRemember(AT_ONCE)
+    input.focus()
+  })
+  addEventListener("popstate", restore)
+  restore()
+}

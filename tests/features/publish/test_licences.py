@@ -1,0 +1,57 @@
+import pytest
+
+from skillyard import SkillyardError, publish
+from tests.features.publish.sample import PUBLISH
+from tests.support.site import codes
+
+CLOSED = "Users may not:\n\n- Change these materials\n- Distribute them to anyone\n"
+
+
+def lay_out(site, field=None, text=None, place="a/LICENSE.txt"):
+    extra = f"license: {field}\n" if field else ""
+    site.skill("a", root="skills", description="Use when testing.", extra=extra)
+    if text:
+        site.write(f"skills/{place}", text)
+
+
+@pytest.mark.parametrize(
+    ("field", "text", "is_forbidden"),
+    [
+        (None, None, False),
+        ("Unlicense", None, False),
+        ("MIT, apart from the proprietary data that it reads", None, False),
+        (None, "Copyright Acme. All rights reserved.\nYou may copy and distribute it.", False),
+        (None, "GNU General Public License\nYou may not distribute it except as provided.", False),
+        (None, "Acme grants you the right to redistribute it. You may not sell it.", False),
+        ("Proprietary", None, True),
+        ("UNLICENSED", None, True),
+        ("Complete terms in LICENSE.txt", CLOSED, True),
+        (None, "\ufeffCopyright Acme.\r\nAll rights\r\nreserved.\r\n", True),
+        (None, "Redistribution of this work is strictly prohibited.", True),
+    ],
+)
+def test_a_licence_that_forbids_it_is_warned_of(site, field, text, is_forbidden):
+    lay_out(site, field, text)
+    answer = publish(site.workspace(), "skills", "site")
+    warned = [found.code for found in answer.diagnostics]
+    assert (answer.changed, warned) == (True, ["licence_forbids"] if is_forbidden else [])
+
+
+@pytest.mark.parametrize(("field", "expected"), [(None, ["licence_forbids"]), ("MIT", [])])
+def test_the_folders_licence_holds_for_a_skill_with_no_open_one(site, field, expected):
+    lay_out(site, field, CLOSED, place="LICENSE")
+    assert codes(site.json(*PUBLISH, "--dry-run")) == expected
+
+
+def test_someone_who_can_be_asked_is_warned_before_anything_is_written(site):
+    lay_out(site, "Proprietary")
+    told = []
+
+    def refuse(steps):
+        told.extend(step.name for step in steps)
+        return False
+
+    with pytest.raises(SkillyardError, match="nothing was published"):
+        publish(site.workspace(notify=told.append), "skills", "site", review=refuse)
+    assert ("may not be yours to publish" in told[0], told[1:]) == (True, ["a"])
+    assert not site.path("site").exists()
