@@ -24,6 +24,7 @@ PINNED = {
     "bun": (f"@oven/bun-{_PLATFORM}@1.5.0", f"@oven/bun-{_PLATFORM}/bin/bun"),
     "helpers": ("@opencode-ai/plugin@1.19.6", "@opencode-ai/plugin"),
     "skills": ("skills@1.7.4", "skills/bin/cli.mjs"),
+    "axe": ("axe-core@4.14.1", "axe-core/axe.min.js"),
     "js-yaml": ("js-yaml@3.14.1", "js-yaml"),
 }
 # Some hosts need a newer Node than distributions ship. It then comes from conda-forge.
