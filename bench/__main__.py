@@ -12,7 +12,7 @@ from tests.support.loopback import Loopback
 from tests.support.site import Site
 
 SUITES = ["seeing", "switching", "running", "reviewing", "sharing", "syncing", "context", "hosts"]
-SUITES += ["plugins", "diffing"]
+SUITES += ["plugins", "diffing", "publishing"]
 RULES = {"permission": {"skill": {"*": "allow", "*-13": "ask", "internal-*": "deny"}}}
 
 

@@ -29,8 +29,7 @@ def measure(library, server, names, runs):
 
     start_afresh()
     publishing = ["publish", upstream, "--out", library.root / "www", "--accept-risk"]
-    job = Job(site.command(*publishing), lambda: shutil.rmtree(library.root / "www", True))
-    yield from side_by_side({"publish": job}, site, site.env, runs).items()
+    assert site.json(*publishing, timeout=None)["ok"]
     probe = [shutil.which("node"), installed("skills"), "--version"]  # It needs Node 22.
     has_rival = probe[0] and not subprocess.run(probe, env=site.env, capture_output=True).returncode
     jobs = {}
