@@ -3,14 +3,15 @@
 import os
 import stat
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
-from typing import Literal, Protocol
+from collections.abc import Callable, Iterable
+from typing import Literal, Protocol, TypeVar
 
 from skillyard import limits
 from skillyard.errors import FileError, LimitError, Place
 from skillyard.system.stamps import Stamps
 
 FileType = Literal["file", "folder", "link", "special"]
+Parsed = TypeVar("Parsed")
 
 # Without O_NONBLOCK, opening a named pipe waits for a writer.
 _FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
@@ -64,6 +65,12 @@ class Files(ABC):
     def text(self, path: str, limit: int = limits.FILE_BYTES, stamps: Stamps | None = None) -> str:
         """Text as hosts decode it: UTF-8, with U+FFFD for bad bytes."""
         return self.read(path, limit, stamps).decode(errors="replace").removeprefix("\ufeff")
+
+    def parsed(
+        self, path: str, parse: Callable[[bytes, str], Parsed], topic: str, stamps: Stamps
+    ) -> Parsed:
+        """What `parse` makes of a file's bytes and path. `topic` names all else that it heeds."""
+        return parse(self.read(path, stamps=stamps), path)
 
     def names(self, folder: str) -> list[str]:
         """The sorted names in a folder. There are none if it is not one."""

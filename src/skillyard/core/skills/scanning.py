@@ -111,7 +111,7 @@ class Scanner:
         return Scanned({path: _plain(h) for path, h in headers.items()}, {}, faults, links)
 
     def _read_header(self, path: str, root: Root, files: Files, stamps: Stamps) -> Header:
-        header = self._policy.read_header(files.read(path, stamps=stamps), path)
+        header = files.parsed(path, self._policy.read_header, self._host_id, stamps)
         if not root.scan.every_file:
             return header
         name = path.removeprefix(root.path + os.sep)

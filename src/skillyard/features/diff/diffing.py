@@ -99,7 +99,8 @@ class _Review:
         # Instructions come last, because git is still searching for the nested ones.
         for part in (attrgetter("parts"), attrgetter("instructions")):
             items = ItemChanges(sides, before, after, verdicts)
-            changes += items.between(part(before), part(after))
+            now = part(after)  # First, since git need not be asked for what the disk has shown.
+            changes += items.between(part(before), now)
             self._note(self._new_findings.of_audit(old, new, items.touched), "audit", host.id)
         changes.sort(key=lambda change: (KINDS.index(change.kind), change.id))
         self._changes += changes

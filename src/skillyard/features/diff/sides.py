@@ -23,11 +23,13 @@ class Side:
 
 
 class Sides:
-    def __init__(self, base: Side, head: Side) -> None:
-        self.base = base
-        self.head = head
-        self.changed = Comparison(base.files, head.files).changed
-        self.nested = NestedFolders(head.files, base.commit, head.environment.cwd)
+    def __init__(
+        self, old: Revision, new: Revision | WorkingTree, environment: Environment
+    ) -> None:
+        self.base = Side(old, environment)
+        self.head = Side(new, environment)
+        self.changed = Comparison(old, new).changed
+        self.nested = NestedFolders(new, old.commit, environment.cwd)
 
     def gaps(self) -> Iterator[Diagnostic]:
         """What was wanted so far, and could not be read."""
@@ -59,7 +61,7 @@ def open_sides(environment: Environment, base: str | None, head: str | None) -> 
         new: Revision | WorkingTree = WorkingTree(repository, current)
         if head is not None:
             new = current.at(_commit(repository, head))
-        yield Sides(Side(old, environment), Side(new, environment))
+        yield Sides(old, new, environment)
 
 
 def _commit(repository: Repository, name: str) -> str:

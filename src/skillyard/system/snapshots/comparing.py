@@ -8,11 +8,12 @@ from skillyard import limits
 from skillyard.errors import FileError, LimitError
 from skillyard.formats.lfs import pointer_in
 from skillyard.system.snapshots.repository import object_id
+from skillyard.system.snapshots.revision import Revision
 from skillyard.system.snapshots.snapshot import Node, Snapshot
 
 
 class Comparison:
-    def __init__(self, old: Snapshot, new: Snapshot) -> None:
+    def __init__(self, old: Revision, new: Snapshot) -> None:
         self._old = old
         self._new = new
         self._known: dict[tuple[str, str], list[str]] = {}
@@ -24,8 +25,37 @@ class Comparison:
         """
         pair = (old_path, new_path or old_path)
         if pair not in self._known:
-            self._known[pair] = list(self._differing(*pair))
+            is_untouched = new_path in (None, old_path) and self._is_untouched(old_path)
+            self._known[pair] = [] if is_untouched else list(self._differing(*pair))
         return self._known[pair]
+
+    def _is_untouched(self, path: str) -> bool:
+        """A quick test for the usual case: a folder without links, in which nothing differs."""
+        real = self._old.realpath(path)
+        is_shared = self._old.holds(real) and self._new.realpath(path) == real
+        if not (is_shared and self._old.is_folder(path) and self._new.is_folder(path)):
+            return False
+        try:
+            return self._has_same_entries(real)
+        except (OSError, RecursionError):
+            return False
+
+    def _has_same_entries(self, folder: str) -> bool:
+        nodes = self._old.nodes_in(folder)
+        entries = self._new.entries(folder)
+        if len(entries) != len(nodes):
+            return False
+        for entry in entries:
+            node = nodes.get(entry.name)
+            if node is None or node.type != entry.type:
+                return False
+            if node.type == "folder":
+                is_same = self._has_same_entries(entry.path)
+            else:
+                is_same = node.type == "file" and self._new.has(entry.path, node)
+            if not is_same:
+                return False
+        return True
 
     def _differing(self, old_root: str, new_root: str) -> Iterator[str]:
         pending = [(old_root, new_root)]

@@ -6,7 +6,7 @@ import subprocess
 from contextlib import suppress
 from functools import cached_property
 from hashlib import sha1, sha256
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from skillyard.errors import SkillyardError
 from skillyard.system.git import Checkout
@@ -76,9 +76,12 @@ class Search:
 
 
 class Repository:
+    """Its snapshots share `parsed`, so that a file which they have in common is parsed once."""
+
     def __init__(self, checkout: Checkout) -> None:
         self.checkout = checkout
         self.top = checkout.top
+        self.parsed: dict[tuple[str, str, bytes], Any] = {}
         self._objects = _Dialogue(checkout, "--no-replace-objects", "cat-file", "--batch")
         options = ("--stdin", "-z", "--verbose", "--non-matching")
         self._ignores = _Dialogue(checkout, "check-ignore", *options)

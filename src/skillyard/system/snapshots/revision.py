@@ -8,7 +8,7 @@ from skillyard import limits
 from skillyard.errors import FileError, Place
 from skillyard.system.files import DISK, FileType, too_large
 from skillyard.system.snapshots.repository import Repository, Search, object_id
-from skillyard.system.snapshots.snapshot import Node, Snapshot
+from skillyard.system.snapshots.snapshot import Node, Snapshot, split
 from skillyard.system.snapshots.trees import Tree, parse_tree
 from skillyard.system.worktree import find_worktree
 
@@ -61,8 +61,19 @@ class Revision(Snapshot):
         """The entries of a folder that has no link in its path."""
         return self._listing(folder).nodes
 
+    def has(self, path: str, stored: Node) -> bool:
+        return self._node(path) == stored
+
+    def learn(self, data: bytes) -> str | None:
+        """Take some content that was read elsewhere, so that git is not asked. Gives its id."""
+        if self.commit is None:
+            return None
+        id = object_id("blob", data, like=self.commit)
+        self._contents[id] = data
+        return id
+
     def _node(self, path: str) -> Node | None:
-        folder, name = os.path.split(path)
+        folder, name = split(path)
         if name == ".git" and self._is_open_submodule(folder):
             return Node("file")  # Hosts look for it, to know where a project ends.
         return self._listing(folder).nodes.get(name)
@@ -76,7 +87,8 @@ class Revision(Snapshot):
         if node is None or node.id is None:
             return DISK.read(path, limit)
         if node.id not in self._contents:
-            blob = self._listing(os.path.dirname(path)).repository.object(node.id, limit)
+            folder, _ = split(path)
+            blob = self._listing(folder).repository.object(node.id, limit)
             if blob is None:
                 self.unread[path] = _NOT_IN_CLONE
                 raise FileError("unreadable", f"cannot be read: {_NOT_IN_CLONE}", Place(path))
@@ -107,7 +119,7 @@ class Revision(Snapshot):
         repository = self._repository
         id = self.commit
         if folder != self.top:
-            parent, name = os.path.split(folder)
+            parent, name = split(folder)
             repository, nodes = self._listing(parent)
             id = nodes[name].id if name in nodes and nodes[name].type == "folder" else None
         if id is None:

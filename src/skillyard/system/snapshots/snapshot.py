@@ -3,12 +3,12 @@
 import errno
 import os
 from abc import abstractmethod
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, cast
 
 from skillyard import limits
 from skillyard.errors import FileError, Place
-from skillyard.system.files import DISK, Entry, Files, FileType, not_a_file, unreadable
+from skillyard.system.files import DISK, Files, FileType, Parsed, not_a_file, unreadable
 from skillyard.system.paths import is_within
 from skillyard.system.snapshots.repository import Repository, Search
 from skillyard.system.stamps import Stamps
@@ -27,10 +27,15 @@ class Node(NamedTuple):
 FOLDER = Node("folder")
 
 
-class _Entry(NamedTuple):
-    name: str
-    path: str
-    type: FileType
+class TypedEntry:
+    """A named tuple would take twice as long to make, and there are thousands."""
+
+    __slots__ = ("name", "path", "type")
+
+    def __init__(self, name: str, path: str, type: FileType) -> None:
+        self.name = name
+        self.path = path
+        self.type = type
 
     def is_dir(self) -> bool:
         return self.type == "folder"
@@ -53,10 +58,18 @@ class Snapshot(Files):
         self._inside_git = os.path.join(self._git_folder, "")
         # Each path with its links resolved, and whether the system could get there.
         self._resolved: dict[str, tuple[str, bool]] = {}
+        self._entries: dict[str, list[TypedEntry]] = {}
+        # The entries of the checkout that were listed with no link in their paths.
+        self._plain: dict[str, FileType] = {}
+        self._parsed = repository.parsed
 
     @abstractmethod
     def search(self, ending: str, base: str | None) -> list[Search]:
         """Start to list the files whose names end so, here or in the commit `base`."""
+
+    @abstractmethod
+    def has(self, path: str, stored: Node) -> bool:
+        """Whether a file is surely the one that git has stored, mode and all."""
 
     @abstractmethod
     def _node(self, path: str) -> Node | None: ...
@@ -90,6 +103,8 @@ class Snapshot(Files):
     def read(
         self, path: str, limit: int = limits.FILE_BYTES, stamps: Stamps | None = None
     ) -> bytes:
+        if self._plain.get(path) == "file":
+            return self._content(path, limit)
         real = self.realpath(path)
         type = self.stat(path)
         if type is None:
@@ -102,20 +117,24 @@ class Snapshot(Files):
             return self._named_content(path, real, limit)
         return DISK.read(path if DISK.realpath(path) == real else real, limit, stamps)
 
-    def entries(self, folder: str) -> Iterable[Entry]:
-        if (type := self.stat(folder)) != "folder":
-            raise _error(errno.ENOTDIR if type else errno.ENOENT)
-        real = self.realpath(folder)
-        if self.holds(real):
-            types = dict(self._types(real))
-        else:
-            types = {entry.name: type_of(entry) for entry in os.scandir(real)}
-        if real == self.top:
-            types[".git"] = DISK.stat(self._git_folder, follow_links=False) or "folder"
-        start = os.path.join(folder, "")
-        return [_Entry(name, start + name, type) for name, type in types.items()]
+    def parsed(
+        self, path: str, parse: Callable[[bytes, str], Parsed], topic: str, stamps: Stamps
+    ) -> Parsed:
+        data = self.read(path, stamps=stamps)
+        key = (topic, path, data)
+        if key not in self._parsed:
+            self._parsed[key] = parse(data, path)
+        return cast(Parsed, self._parsed[key])
+
+    def entries(self, folder: str) -> Sequence[TypedEntry]:
+        if folder not in self._entries:
+            is_plain = self._plain.get(folder) == "folder"
+            self._entries[folder] = self._plain_entries(folder) if is_plain else self._list(folder)
+        return self._entries[folder]
 
     def stat(self, path: str, *, follow_links: bool = True) -> FileType | None:
+        if path in self._plain:
+            return self._plain[path]
         if follow_links:
             real, is_reached = self._resolve(path)
             node = self._at(real) if is_reached else None
@@ -137,6 +156,30 @@ class Snapshot(Files):
         ways = (path, self.realpath(path))
         return any(is_within(way, self.top) or is_within(self.top, way) for way in ways)
 
+    def _list(self, folder: str) -> list[TypedEntry]:
+        if (type := self.stat(folder)) != "folder":
+            raise _error(errno.ENOTDIR if type else errno.ENOENT)
+        real = self.realpath(folder)
+        if not self.holds(real):
+            types = {entry.name: type_of(entry) for entry in os.scandir(real)}
+        elif real == self.top:
+            types = dict(self._types(real))
+            types[".git"] = DISK.stat(self._git_folder, follow_links=False) or "folder"
+        else:
+            types = {entry.name: entry.type for entry in self._plain_entries(real)}
+        start = os.path.join(folder, "")
+        return [TypedEntry(name, start + name, type) for name, type in types.items()]
+
+    def _plain_entries(self, folder: str) -> list[TypedEntry]:
+        """Notes what it finds, so that a walk need not resolve each path that it comes to."""
+        entries = []
+        for name, type in self._types(folder):
+            path = f"{folder}{os.sep}{name}"
+            entries.append(TypedEntry(name, path, type))
+            if type != "link":
+                self._plain[path] = type
+        return entries
+
     def _named_content(self, path: str, real: str, limit: int) -> bytes:
         try:
             return self._content(real, limit)
@@ -156,6 +199,8 @@ class Snapshot(Files):
         return self._target(link) if self.holds(link) else os.readlink(link)
 
     def _resolve(self, path: str) -> tuple[str, bool]:
+        if path in self._plain:
+            return path, True
         if path not in self._resolved:
             self._resolved[path] = self._follow(path)
         return self._resolved[path]
@@ -196,6 +241,12 @@ class Snapshot(Files):
     def _is_folder_at(self, real: str) -> bool:
         node = self._at(real)
         return node is not None and node.type == "folder"
+
+
+def split(path: str) -> tuple[str, str]:
+    """The folder and the name of a resolved path, several times as fast as `os.path.split`."""
+    folder, _, name = path.rpartition(os.sep)
+    return (folder, name) if os.sep in folder else os.path.split(path)
 
 
 def type_of(entry: "os.DirEntry[str]") -> FileType:

@@ -6,11 +6,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 
+from skillyard import limits
 from skillyard.errors import FileError, SkillyardError
-from skillyard.system.files import DISK, FileType
-from skillyard.system.snapshots.repository import Repository, Search
+from skillyard.system.files import DISK, FileType, read_with_status
+from skillyard.system.snapshots.repository import Repository, Search, object_id
 from skillyard.system.snapshots.revision import Revision
-from skillyard.system.snapshots.snapshot import FOLDER, Node, Snapshot, type_of
+from skillyard.system.snapshots.snapshot import FOLDER, Node, Snapshot, split, type_of
 from skillyard.system.worktree import find_worktree
 
 
@@ -24,6 +25,9 @@ class WorkingTree(Snapshot):
         super().__init__(repository)
         self._committed = committed
         self._nodes: dict[str, Node | None] = {}
+        self._contents: dict[str, bytes] = {}
+        # Each file that was read, as git would store it.
+        self._stored: dict[str, Node] = {}
         self._repositories = {self.top: repository}
 
     def search(self, ending: str, base: str | None) -> list[Search]:
@@ -38,6 +42,16 @@ class WorkingTree(Snapshot):
         words = checkout.ask("ls-files", "--stage", "--", os.path.relpath(path, checkout.top))
         return words.split()[1].decode() if words else None
 
+    def has(self, path: str, stored: Node) -> bool:
+        if path in self._stored:
+            return self._stored[path] == stored
+        # A supporting file may be large, and is not wanted again, so it is not kept.
+        try:
+            data, status = read_with_status(path, limits.SKILL_BYTES)
+        except FileError:
+            return False
+        return _file(status, object_id("blob", data, like=stored.id or "")) == stored
+
     def _node(self, path: str) -> Node | None:
         if path not in self._nodes:
             self._nodes[path] = self._look_at(path)
@@ -50,8 +64,15 @@ class WorkingTree(Snapshot):
             return [(entry.name, type_of(entry)) for entry in shown]
 
     def _content(self, path: str, limit: int) -> bytes:
-        data = DISK.read(path, limit)
-        if b"\r\n" in data:
+        if path not in self._contents or len(self._contents[path]) > limit:
+            data, status = read_with_status(path, limit)
+            data = self._with_stored_line_ends(data, path, limit)
+            self._contents[path] = data
+            self._stored[path] = _file(status, self._committed.learn(data))
+        return self._contents[path]
+
+    def _with_stored_line_ends(self, data: bytes, path: str, limit: int) -> bytes:
+        if b"\r" in data:
             # Git may have changed the line ends on the way out, and would change them back.
             with suppress(FileError):
                 if self._committed.read(path, limit) == (as_stored := data.replace(b"\r\n", b"\n")):
@@ -62,7 +83,7 @@ class WorkingTree(Snapshot):
         return os.readlink(link)
 
     def _look_at(self, path: str) -> Node | None:
-        folder, name = os.path.split(path)
+        folder, name = split(path)
         if not self._is_folder_at(folder):
             return None
         try:
@@ -102,3 +123,7 @@ class WorkingTree(Snapshot):
         """Some file systems call every file executable, or none."""
         options = ("--type=bool", "--default=true", "--get", "core.fileMode")
         return self._repositories[self.top].checkout.ask("config", *options).strip() == b"true"
+
+
+def _file(status: os.stat_result, id: str | None) -> Node:
+    return Node("file", bool(status.st_mode & stat.S_IXUSR), id)
