@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 from hashlib import sha1, sha256
@@ -13,6 +14,8 @@ from skillyard.system.git import Checkout
 
 _CHUNK_BYTES = 2**20
 _SHA1_CHARS = 40
+# So many ids fit in any pipe, so that asking never waits for git while git waits for us.
+_IDS_AT_ONCE = 60
 # `check-ignore -v` answers with the rule's file, its line, its pattern and the path.
 _FIELDS = 4
 
@@ -92,7 +95,23 @@ class Repository:
         """None if the repository lacks it, as a shallow or partial clone may."""
         if "\n" in name or "\0" in name:
             return None
-        answer = self._objects.ask(os.fsencode(name) + b"\n")
+        return self._next_object(self._objects.ask(os.fsencode(name) + b"\n"), limit)
+
+    def objects(self, ids: Sequence[str], limit: int | None = None) -> list[GitObject]:
+        """Several times as fast as asking for each. It stops at one that the repository lacks."""
+        found: list[GitObject] = []
+        for start in range(0, len(ids), _IDS_AT_ONCE):
+            batch = ids[start : start + _IDS_AT_ONCE]
+            answer = self._objects.ask("".join(f"{id}\n" for id in batch).encode())
+            for _ in batch:
+                each = self._next_object(answer, limit)
+                if each is None:
+                    self._objects.close()  # Else a later question would get the answers left.
+                    return found
+                found.append(each)
+        return found
+
+    def _next_object(self, answer: IO[bytes], limit: int | None) -> GitObject | None:
         header = answer.readline().split()
         if not header:
             self._objects.close()  # In a partial clone, git ends at an object that it lacks.

@@ -1,19 +1,22 @@
 """A commit's files, as a checkout of it would have them. Each is read when it is first needed."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from skillyard import limits
 from skillyard.errors import FileError, Place
 from skillyard.system.files import DISK, FileType, too_large
-from skillyard.system.snapshots.repository import Repository, Search, object_id
+from skillyard.system.snapshots.repository import GitObject, Repository, Search, object_id
 from skillyard.system.snapshots.snapshot import Node, Snapshot, split
 from skillyard.system.snapshots.trees import Tree, parse_tree
 from skillyard.system.worktree import find_worktree
 
 _NOT_IN_CLONE = "this clone lacks it"
 _LONGEST_LINK = 4 * limits.PATH_CHARS
+# So many requests for one name in neighbouring folders mean that the rest will follow.
+_REQUESTS_OF_A_WALK = 8
 
 
 class _Listing(NamedTuple):
@@ -40,6 +43,7 @@ class Revision(Snapshot):
         self._listings: dict[str, _Listing] = {}
         self._contents: dict[str, bytes] = {}
         self._trees: dict[str, Tree | None] = {}
+        self._requests: Counter[tuple[str, str]] = Counter()
 
     def at(self, commit: str) -> "Revision":
         """Another commit of this repository. What the two have in common is read once."""
@@ -83,11 +87,13 @@ class Revision(Snapshot):
         return [*types, (".git", "file")] if self._is_open_submodule(folder) else types
 
     def _content(self, path: str, limit: int) -> bytes:
-        node = self._node(path)
+        folder, name = split(path)
+        node = self._listing(folder).nodes.get(name)
         if node is None or node.id is None:
             return DISK.read(path, limit)
+        if node.id not in self._contents and folder != self.top and self._is_walk(folder, name):
+            self._read_namesakes(folder, name, limit)
         if node.id not in self._contents:
-            folder, _ = split(path)
             blob = self._listing(folder).repository.object(node.id, limit)
             if blob is None:
                 self.unread[path] = _NOT_IN_CLONE
@@ -121,7 +127,8 @@ class Revision(Snapshot):
         if folder != self.top:
             parent, name = split(folder)
             repository, nodes = self._listing(parent)
-            id = nodes[name].id if name in nodes and nodes[name].type == "folder" else None
+            node = nodes.get(name)
+            id = node.id if node and node.type == "folder" else None
         if id is None:
             return _Listing(repository, {})
         if folder in self.submodules:
@@ -131,6 +138,8 @@ class Revision(Snapshot):
                 return _Listing(repository, {})
             repository = repository.inner(folder)
         is_commit = folder == self.top or folder in self.submodules
+        if not is_commit and id not in self._trees and self._is_walk(folder, os.curdir):
+            self._read_neighbours(folder)
         tree = self._tree(repository, f"{id}^{{tree}}" if is_commit else id)
         if tree is None:
             self.unread[folder] = _NOT_IN_CLONE
@@ -139,8 +148,46 @@ class Revision(Snapshot):
             self.submodules[os.path.join(folder, name)] = commit
         return _Listing(repository, tree.nodes)
 
+    def _is_walk(self, folder: str, name: str) -> bool:
+        """Counts a request for `name` in a folder. True once, when enough neighbours had one."""
+        parent, _ = split(folder)
+        self._requests[parent, name] += 1
+        return self._requests[parent, name] == _REQUESTS_OF_A_WALK
+
+    def _read_neighbours(self, folder: str) -> None:
+        parent, _ = split(folder)
+        repository, _ = self._listing(parent)
+        ids = {id for id in self._subfolders(parent) if id not in self._trees}
+        for found in repository.objects(list(ids)):
+            self._trees[found.id] = _parsed(found)
+
+    def _read_namesakes(self, folder: str, name: str, limit: int) -> None:
+        """Such as each skill's main file."""
+        parent, _ = split(folder)
+        repository, _ = self._listing(parent)
+        trees = filter(None, map(self._trees.get, self._subfolders(parent)))
+        nodes = filter(None, (tree.nodes.get(name) for tree in trees))
+        ids = {node.id for node in nodes if node.id and node.type == "file"}
+        for found in repository.objects([id for id in ids if id not in self._contents], limit):
+            if found.data is not None:
+                self._contents[found.id] = found.data
+
+    def _subfolders(self, folder: str) -> list[str]:
+        """The id of each tree there."""
+        return [
+            node.id
+            for name, node in self.nodes_in(folder).items()
+            if node.type == "folder"
+            and node.id
+            and f"{folder}{os.sep}{name}" not in self.submodules
+        ]
+
     def _tree(self, repository: Repository, name: str) -> Tree | None:
         if name not in self._trees:
             found = repository.object(name)
-            self._trees[name] = found and parse_tree(found.data or b"", len(found.id) // 2)
+            self._trees[name] = found and _parsed(found)
         return self._trees[name]
+
+
+def _parsed(tree: GitObject) -> Tree:
+    return parse_tree(tree.data or b"", len(tree.id) // 2)

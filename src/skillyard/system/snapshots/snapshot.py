@@ -239,6 +239,8 @@ class Snapshot(Files):
         return real, is_reached
 
     def _is_folder_at(self, real: str) -> bool:
+        if real in self._plain:
+            return self._plain[real] == "folder"
         node = self._at(real)
         return node is not None and node.type == "folder"
 

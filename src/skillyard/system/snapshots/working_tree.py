@@ -60,8 +60,9 @@ class WorkingTree(Snapshot):
     def _types(self, folder: str) -> Iterable[tuple[str, FileType]]:
         committed = self._committed.nodes_in(folder)
         with os.scandir(folder) as entries:
-            shown = (e for e in entries if e.name in committed or self._node(e.path))
-            return [(entry.name, type_of(entry)) for entry in shown]
+            return [
+                (e.name, type_of(e)) for e in entries if e.name in committed or self._node(e.path)
+            ]
 
     def _content(self, path: str, limit: int) -> bytes:
         if path not in self._contents or len(self._contents[path]) > limit:
