@@ -1,24 +1,26 @@
 """What every writing feature does with its workspace, around the change itself."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from skillyard.core.changes.apply import with_change
-from skillyard.core.changes.change import Change
 from skillyard.core.host import Host
 from skillyard.hosts import get_host
 from skillyard.hosts.installed import installed_hosts
 from skillyard.workspace import Workspace
 
+if TYPE_CHECKING:
+    from skillyard.core.changes.change import Change
+
 Result = TypeVar("Result")
 
 
 def changing(
-    workspace: Workspace, work: Callable[[Change], Result], *, globally: bool, dry_run: bool
+    workspace: Workspace, work: Callable[["Change"], Result], *, globally: bool, dry_run: bool
 ) -> Result:
     """Run `work` on the files as they are now. Afterwards the workspace reads them afresh."""
+    from skillyard.core.changes.apply import with_change
 
-    def afresh(change: Change) -> Result:
+    def afresh(change: "Change") -> Result:
         workspace.refresh()
         return work(change)
 

@@ -12,7 +12,6 @@ from skillyard.features.check.copies import stand_ins_for_copies
 from skillyard.features.check.findings import Findings, Scope, findings_of, installed_folders, is_in
 from skillyard.features.check.fixes import FIXABLE, Fix, plan_fix
 from skillyard.features.check.references import References
-from skillyard.features.compare import every_host
 from skillyard.features.rulebook import SPECIFICATION, unsilenced
 from skillyard.features.subjects import Words, sorted_words, subjects_of, unknown_word
 from skillyard.features.writing import as_seen_by, changing, hosts_to_protect
@@ -56,8 +55,7 @@ def check(
     is_wanted = unsilenced(ignore, workspace.environment)
 
     def lint(words: Words) -> tuple[Checked, list[Fix]]:
-        in_use = [as_seen_by(workspace, host) for host in workspace.hosts()]
-        workspaces = every_host(workspace) if all_hosts else in_use
+        workspaces = _for_each_host(workspace, all_hosts=all_hosts)
         findings, in_every_copy = _in_any_host(workspaces, words)
         wanted = _in_order(filter(is_wanted, findings.diagnostics), strict=strict)
         fixes = list(_fixes(workspace.view, filter(is_wanted, in_every_copy), words.paths))
@@ -87,6 +85,15 @@ def check(
         )
 
     return changing(workspace, mend, globally=False, dry_run=dry_run)
+
+
+def _for_each_host(workspace: Workspace, *, all_hosts: bool) -> list[Workspace]:
+    in_use = [as_seen_by(workspace, host) for host in workspace.hosts()]
+    if not all_hosts:
+        return in_use
+    from skillyard.features.compare import every_host
+
+    return every_host(workspace)
 
 
 def _after_fixes(view: View, words: Words, fixes: Sequence[Fix]) -> Words:
