@@ -1,7 +1,7 @@
 """The instructions that a host holds back until the model reads a certain file."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 
 from skillyard import limits
 from skillyard.core.instructions import (
@@ -16,6 +16,9 @@ from skillyard.errors import Diagnostic
 from skillyard.records.instructions import Source, Trigger
 from skillyard.system.environment import Environment
 from skillyard.system.walk import CLUTTER, Walk
+
+# Folders below the working folder, shallowest first, each with the names in it as they are written.
+Nested = Mapping[str, Collection[str]]
 
 
 def read_later(
@@ -57,6 +60,10 @@ def _sources(
             paths = (os.path.join(folder, name) for name in present)
             if path := next(filter(environment.files.is_file, paths), None):
                 yield Source(path, environment.project_folder_of(path), when=Trigger(folder))
+
+
+def lower_cased(nested: Nested) -> Folders:
+    return {folder: {name.lower() for name in names} for folder, names in nested.items()}
 
 
 def folders_below(environment: Environment, notes: InstructionNotes) -> Folders:

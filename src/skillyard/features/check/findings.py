@@ -1,13 +1,13 @@
 """Runs every check for one host, over the whole set-up or over the given paths."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from skillyard.core.census import Census
 from skillyard.core.inventory import Inventory
-from skillyard.core.later import read_later
+from skillyard.core.later import Nested, lower_cased, read_later
 from skillyard.core.skills.search import SkillSearch, walk_problem
 from skillyard.core.view import View
 from skillyard.errors import Diagnostic, FileError, Place
@@ -20,7 +20,7 @@ from skillyard.features.subjects import Subjects, plugin_folders
 from skillyard.formats import frontmatter
 from skillyard.records.commands import Command
 from skillyard.records.items import Item
-from skillyard.records.skills import Scan, SkillFile
+from skillyard.records.skills import SKILL_FILE, Scan, SkillFile
 from skillyard.system.paths import ancestors, is_within
 from skillyard.system.walk import CLUTTER, Walk, files_below
 
@@ -33,10 +33,16 @@ _NOT_STYLE = ("catalog_cut", "collision", "item_dropped")
 
 
 class Scope(NamedTuple):
-    """What to check: these paths and subjects or, with neither, the whole set-up."""
+    """What to check: these paths and subjects or, with neither, the whole set-up.
+
+    A caller that knows the `nested` folders which may hold instructions spares a walk for them.
+    It may also name skills whose own lint it does not need, as `unlinted`.
+    """
 
     paths: Sequence[str] = ()
     subjects: Subjects | None = None
+    nested: Nested | None = None
+    unlinted: Collection[str] = ()
 
 
 class Findings(NamedTuple):
@@ -45,19 +51,24 @@ class Findings(NamedTuple):
 
 
 def findings_of(view: View, scope: Scope, references: References | None = None) -> Findings:
+    references = references or References(view.environment)
     if scope.paths or scope.subjects:
+        if _has_only_skills(view, scope):
+            scope = scope._replace(nested={})
         found, skills = _in_scope(view, scope)
         linted = skills
+        is_wanted = _inside([*scope.paths, *linted])
     else:
         installed = installed_folders(view)
-        found = [f for f in _in_set_up(view) if not _is_style(f) or not is_in(f.path, installed)]
+        is_wanted = _anywhere
+        every = _in_set_up(view, scope.nested, is_wanted)
+        found = [f for f in every if not _is_style(f) or not is_in(f.path, installed)]
         skills = [file.location for file in view.registry.files if file.root.kind == "skill"]
-        linted = [path for path in skills if not is_in(path, installed)]
-    found += (finding for path in linted for finding in check_skill(path, view))
-    referring = (references or References(view.environment)).check(view, linted)
-    if scope.paths or scope.subjects:
-        referring = (f for f in referring if f.path in linted or is_in(f.path, scope.paths))
-    found += referring
+        linted = [path for path in skills if not is_in(path, installed)] if installed else skills
+    for path in linted:
+        if path not in scope.unlinted:
+            found += check_skill(path, view)
+    found += references.check(view, linted, scope.nested, is_wanted)
     return Findings(view.quoting.findings(found), len(skills))
 
 
@@ -71,6 +82,35 @@ def is_in(path: str | None, folders: Iterable[str]) -> bool:
     return any(is_within(path or "", folder) for folder in folders)
 
 
+def _anywhere(path: str) -> bool:
+    return True
+
+
+def _inside(places: Iterable[str]) -> Callable[[str], bool]:
+    """As `is_in`, for asking thousands of times."""
+    starts = tuple(os.path.join(os.path.normcase(place), "") for place in places)
+    return lambda path: (os.path.normcase(path) + os.sep).startswith(starts)
+
+
+def _has_only_skills(view: View, scope: Scope) -> bool:
+    """Whether the scope is some skills that hold no instructions, so that none need be sought."""
+    items = scope.subjects.items if scope.subjects else []
+    if any(item.kind != "skill" for item in items):
+        return False
+    files = view.environment.files
+    # `NAME.local.md` goes with `NAME.md`, and a hidden folder may be a host's own, with rules.
+    names = view.unchecked_setup.instructions.nested_names
+    signs = (".", *(name.lower().partition(".")[0] + "." for name in names))
+    for path in (*scope.paths, *(home for item in items for home in item.files)):
+        folder = path.removesuffix(os.sep + SKILL_FILE)
+        if not files.is_file(os.path.join(folder, SKILL_FILE)):
+            return False
+        below = (file.removeprefix(folder + os.sep) for file in files_below(folder, files))
+        if any(part.lower().startswith(signs) for file in below for part in file.split(os.sep)):
+            return False
+    return True
+
+
 def _is_style(found: Diagnostic) -> bool:
     return found.severity != "error" and found.code not in _NOT_STYLE
 
@@ -81,13 +121,14 @@ def _in_scope(view: View, scope: Scope) -> tuple[list[Diagnostic], list[str]]:
     files = [*subjects.dropped, *(path for item in subjects.items for path in item.files)]
     records = (item.record for item in subjects.items if item.kind == "skill")
     skills = [record.location for record in records if isinstance(record, SkillFile)]
-    found = list(_in_set_up(view))
+    # An item in a config shares its file with others, so its findings are known by their line.
+    places = {place for item in subjects.items for place in _places(item)}
+    is_wanted = _inside([*scope.paths, *files, *(place.path or "" for place in places)])
+    found = list(_in_set_up(view, scope.nested, is_wanted))
     for target in scope.paths:
         paths, near_misses = _skills_at(target, view)
         skills += paths
         found += near_misses
-    # An item in a config shares its file with others, so its findings are known by their line.
-    places = {place for item in subjects.items for place in _places(item)}
     found = [f for f in found if is_in(f.path, (*scope.paths, *files)) or f.place in places]
     found += _in_other_commands(view, scope.paths, {finding.path for finding in found})
     return found, list(dict.fromkeys(skills))
@@ -98,21 +139,25 @@ def _places(item: Item) -> list[Place]:
     return [place for place in (item.place, cause and cause.place) if place and place.path]
 
 
-def _in_set_up(view: View) -> Iterator[Diagnostic]:
+def _in_set_up(
+    view: View, nested: Nested | None, is_wanted: Callable[[str], bool]
+) -> Iterator[Diagnostic]:
+    """The slow checks pass over the files that are not wanted. The others still report on them."""
     yield from view.reader.fatal
     yield from view.config_diagnostics
     yield from view.registry.diagnostics
     for note in view.instructions.notes:
         if note.code != "instruction_skipped":
             yield note._replace(severity="warning") if note.severity == "info" else note
-    yield from check_rules(view)
+    yield from check_rules(view, is_wanted)
     yield from _over_budget(view)
     yield from check_commands(view)
     yield from view.unchecked_setup.warnings()
     if not view.reader.fatal:
-        yield from check_items(view)
+        yield from check_items(view, is_wanted)
         yield from _losses(view)
-        _, notes = read_later(view.setup.instructions, view.environment, view.instructions)
+        folders = None if nested is None else lower_cased(nested)
+        _, notes = read_later(view.setup.instructions, view.environment, view.instructions, folders)
         yield from (note for note in notes if note.severity != "info")
 
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from skillyard.core.inventory import Inventory
@@ -20,8 +20,9 @@ _OVERRIDE = rb"""/autoinvoke["']?:[ \t]*["']?true"""
 _NUMBERED_PLACEHOLDER = rb"\$[0-9]"
 
 
-def check_items(view: View) -> Iterator[Diagnostic]:
-    yield from _in_skills(view)
+def check_items(view: View, is_wanted: Callable[[str], bool]) -> Iterator[Diagnostic]:
+    """Skills may be thousands, so only the wanted files among them are read."""
+    yield from _in_skills(view, is_wanted)
     items = list(Inventory(view).beside_catalog("agent", "hook", "mcp", "plugin"))
     yield from check_names(items, view)
     yield from _cut_descriptions(items, view)
@@ -53,11 +54,11 @@ def _cut_descriptions(items: list[Item], view: View) -> Iterator[Diagnostic]:
                     yield from cut_values(path, head, (id, description))
 
 
-def _in_skills(view: View) -> Iterator[Diagnostic]:
+def _in_skills(view: View, is_wanted: Callable[[str], bool]) -> Iterator[Diagnostic]:
     with_placeholders = set()
     # Where the host cannot read the frontmatter, that is the one thing to mend.
     misread = {found.path for found in view.registry.diagnostics if found.code == "yaml_invalid"}
-    for file in view.registry.files:
+    for file in (file for file in view.registry.files if is_wanted(file.location)):
         if "node_modules" in file.location.removeprefix(file.root.path).split(os.sep):
             problem = f"the skill `{file.id}` loads from a dependency in node_modules"
             help = "install the dependencies outside the skills folder, or disable this skill"
@@ -67,7 +68,7 @@ def _in_skills(view: View) -> Iterator[Diagnostic]:
                 data = view.environment.files.read(file.location)
                 if file.location not in misread:
                     yield from _manual_mark(file, data, view)
-                if re.search(_NUMBERED_PLACEHOLDER, data):
+                if b"$" in data and re.search(_NUMBERED_PLACEHOLDER, data):
                     with_placeholders.add(file.id)
     if with_placeholders:
         yield from check_skill_templates(with_placeholders, view)
@@ -76,7 +77,7 @@ def _in_skills(view: View) -> Iterator[Diagnostic]:
 def _manual_mark(file: SkillFile, data: bytes, view: View) -> Iterator[Diagnostic]:
     """A host that heeds the mark has hidden the skill."""
     header = data[: max(data.find(b"\n---"), 0)]
-    mark = re.search(_MANUAL_MARK, header)
+    mark = re.search(_MANUAL_MARK, header) if b"disable-" in header else None
     if not mark or file.hidden or not header.startswith(b"---"):
         return
     if re.search(_OVERRIDE, header):

@@ -1,7 +1,7 @@
 """Lints permission rules: those that match no skill, and those that never decide."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from skillyard.core.permissions import Ruleset, describe
 from skillyard.core.view import View
@@ -15,10 +15,10 @@ from skillyard.system.paths import is_within
 _MOST_SUGGESTIONS_FROM = 2000
 
 
-def check_rules(view: View) -> Iterator[Diagnostic]:
+def check_rules(view: View, is_wanted: Callable[[str], bool]) -> Iterator[Diagnostic]:
     agents = view.unchecked_setup.permissions.agents.values()
     written = dict.fromkeys(rule for agent in agents for rule in agent.rules if rule.path)
-    if written:
+    if any(is_wanted(rule.path or "") for rule in written):
         contests = _Contests(view)
         yield from filter(None, map(contests.judge, written))
     for rule in dict.fromkeys(rule for agent in agents for rule in agent.replaced):

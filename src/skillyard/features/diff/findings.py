@@ -4,20 +4,19 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from copy import copy
 from functools import cached_property
 
-from skillyard.core.instructions import Instructions
 from skillyard.core.project_settings import acceptances
-from skillyard.core.view import View
 from skillyard.errors import Diagnostic, FileError
 from skillyard.features.accepted import Accepted
 from skillyard.features.check.findings import Scope, findings_of
+from skillyard.features.check.references import References
 from skillyard.features.diff.holdings import Holdings
 from skillyard.features.diff.sides import Side, Sides
 from skillyard.features.subjects import Subjects
 from skillyard.records.items import Item
 from skillyard.records.progress import no_progress
+from skillyard.records.skills import SkillFile
 from skillyard.workspace import Workspace
 
 
@@ -29,23 +28,15 @@ class NewFindings:
         self.gaps: list[Diagnostic] = []
         self._sides = sides
         self._is_trusted = is_trusted
+        self._head_references = References(sides.head.environment)
+        self._base_references = References(sides.base.environment, newer=self._head_references)
 
     def of_check(self, old: Holdings, new: Holdings) -> list[Diagnostic]:
-        found = self._checked(_without_walk(old), _without_walk(new))
-        realpath = self._sides.head.files.realpath
-        later = {realpath(file.source.location) for file in new.later.files}
-        if any(each.path and realpath(each.path) in later for each in found):
-            # `check` passes over some of these files, such as a vendored package's.
-            return self._checked(old.view, new.view)
-        return found
-
-    def _checked(self, old: View, new: View) -> list[Diagnostic]:
-        def found(view: View) -> list[Diagnostic]:
-            every = findings_of(view, Scope()).diagnostics
-            return [each for each in every if each.severity != "info"]
-
-        after = found(new)
-        return self._new(found(old), after) if after else []
+        untouched = self._untouched_skills(old, new)
+        after = _checked(new, untouched, self._head_references)
+        if not after:
+            return []
+        return self._new(_checked(old, untouched, self._base_references), after)
 
     def of_audit(
         self, old: Workspace, new: Workspace, touched: Sequence[tuple[Item | None, Item]]
@@ -64,6 +55,19 @@ class NewFindings:
         after, gaps = _audited(new, [], paths)
         self.gaps += gaps
         return self._new(_audited(old, [], paths)[0], after) if after else []
+
+    def _untouched_skills(self, old: Holdings, new: Holdings) -> set[str]:
+        """A skill's own lint reads only its folder, so these have the same findings as before."""
+        files = self._sides.head.files
+        known = old.view.registry.winners
+
+        def is_untouched(file: SkillFile) -> bool:
+            if known.get(file.id) != file or file.home == file.location:
+                return False
+            # Outside the checkout nothing is compared, and a link there may lead back into it.
+            return files.holds(files.realpath(file.home)) and not self._sides.changed(file.home)
+
+        return {file.location for file in filter(is_untouched, new.view.registry.winners.values())}
 
     def _new(self, before: list[Diagnostic], after: list[Diagnostic]) -> list[Diagnostic]:
         base = self._sides.base
@@ -115,17 +119,10 @@ class NewFindings:
         return None
 
 
-def _without_walk(holdings: Holdings) -> View:
-    """`check` would walk the whole project for the later instructions, which git has found."""
-    standing = holdings.view.instructions
-    later = holdings.later
-    dead = [n for n in later.notes if n.code == "import_dead" and n not in standing.notes]
-    view = copy(holdings.view)
-    setup = view.unchecked_setup
-    policy = setup.instructions._replace(nested_names=(), later=None)
-    view.unchecked_setup = setup._replace(instructions=policy)
-    view.instructions = Instructions([*standing.files, *later.files], [*standing.notes, *dead])
-    return view
+def _checked(holdings: Holdings, unlinted: set[str], references: References) -> list[Diagnostic]:
+    scope = Scope(nested=holdings.nested, unlinted=unlinted)
+    every = findings_of(holdings.view, scope, references).diagnostics
+    return [found for found in every if found.severity != "info"]
 
 
 def _audited(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from skillyard.core.census import Census, catalog_row
 from skillyard.core.instructions import Instructions
 from skillyard.core.inventory import Inventory
-from skillyard.core.later import read_later
+from skillyard.core.later import Nested, lower_cased, read_later
 from skillyard.errors import Diagnostic, Place
 from skillyard.features.diff.nested import NestedFolders
 from skillyard.records.instructions import Source
@@ -47,12 +47,18 @@ class Holdings:
         return [*standing, *self._later()]
 
     @cached_property
-    def later(self) -> Instructions:
-        """The instructions that arrive later. The notes cover the others too."""
+    def nested(self) -> Nested:
+        """The folders in which the host may find more instructions."""
         policy = self.view.setup.instructions
         is_looking = policy.later or policy.nested_names
         files = self.view.environment.files
-        folders = self._nested.folders(policy.nested_names, files) if is_looking else {}
+        return self._nested.folders(policy.nested_names, files) if is_looking else {}
+
+    @cached_property
+    def later(self) -> Instructions:
+        """The instructions that arrive later. The notes cover the others too."""
+        policy = self.view.setup.instructions
+        folders = lower_cased(self.nested)
         return read_later(policy, self.view.environment, self.view.instructions, folders)
 
     def why_lost(self, old: Held) -> str | None:

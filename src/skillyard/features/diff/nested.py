@@ -3,7 +3,7 @@
 import os
 from collections.abc import Collection, Iterator
 
-from skillyard.core.instructions import Folders
+from skillyard.core.later import Nested
 from skillyard.system.files import Files
 from skillyard.system.paths import is_within
 from skillyard.system.snapshots.snapshot import Snapshot
@@ -23,7 +23,7 @@ class NestedFolders:
         self._searches = {_MARKDOWN: head.search(_MARKDOWN, base)}
         self._found: dict[tuple[str, ...], list[str]] = {}
 
-    def folders(self, names: Collection[str], files: Files) -> Folders:
+    def folders(self, names: Collection[str], files: Files) -> Nested:
         """Where a host that looks for files of these names may find some in `files`."""
         key = tuple(names)
         if key not in self._found:
@@ -31,7 +31,7 @@ class NestedFolders:
             below = (path for path in paths if is_within(path, self._cwd) and path != self._cwd)
             self._found[key] = sorted(below, key=lambda folder: (folder.count(os.sep), folder))
         present = filter(files.is_folder, self._found[key])
-        return {folder: {name.lower() for name in files.names(folder)} for folder in present}
+        return {folder: files.names(folder) for folder in present}
 
     def _near(self, names: Collection[str]) -> Iterator[str]:
         # `NAME.local.md` goes with `NAME.md`.

@@ -1,10 +1,12 @@
 """What the texts of a set-up point at, and whether it is still there."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
+from skillyard.core.later import Nested
 from skillyard.core.view import View
 from skillyard.errors import Diagnostic, Place
-from skillyard.features.check.references.documents import Document, Documents, Suspect
+from skillyard.features.check.references.documents import Document, Documents, Origin, Suspect
 from skillyard.features.check.references.links import dead_links
 from skillyard.features.check.references.paths import missing_paths
 from skillyard.features.check.references.project import Project
@@ -13,27 +15,62 @@ from skillyard.features.check.references.text_links import links_as_text
 from skillyard.system.environment import Environment
 
 
-class References:
-    """Several hosts may share one, so that the project is walked once and git is asked once."""
+class _Searched(NamedTuple):
+    """What one text gave. Its `document` is kept only if it has suspects."""
 
-    def __init__(self, environment: Environment) -> None:
+    text_hash: int
+    suspects: list[Suspect]
+    document: Document | None
+
+
+class References:
+    """Several hosts may share one, so that the project is walked once and git is asked once.
+
+    `newer` has checked a later state of the project, and the caller wants only what is new there.
+    So a text that is the same and sound in that state is passed over.
+    """
+
+    def __init__(self, environment: Environment, newer: "References | None" = None) -> None:
+        self._newer = newer
+        self._searched: dict[Origin, _Searched] = {}
         self._environment = environment
         self._project = Project(environment)
         self._tasks = Tasks(self._project)
         self._verdicts: dict[tuple[Place, str], Diagnostic | None] = {}
 
-    def check(self, view: View, skills: Sequence[str]) -> Iterator[Diagnostic]:
+    def check(
+        self,
+        view: View,
+        skills: Sequence[str],
+        nested: Nested | None,
+        is_wanted: Callable[[str], bool],
+    ) -> Iterator[Diagnostic]:
         """In these skill files, and in the project's instructions, commands and subagents."""
-        documents = Documents(view, self._project, skills)
-        yield from documents.dead_imports()
-        yield from links_as_text(view, documents.instructions)
+        documents = Documents(view, self._project, skills, nested)
+        yield from (found for found in documents.dead_imports() if is_wanted(found.path or ""))
+        yield from links_as_text(view, documents.instructions, is_wanted)
         suspects: dict[tuple[Place, str], Suspect] = {}
-        for document in documents.read():
-            for suspect in self._suspects_in(document):
+        for origin, text in documents.read():
+            for suspect in self._suspects(origin, text) if is_wanted(origin.path) else ():
                 # A link whose text repeats its path is one finding.
                 suspects.setdefault(_key(suspect.finding), suspect)
         self._judge([each for key, each in suspects.items() if key not in self._verdicts])
         yield from filter(None, (self._verdicts[key] for key in suspects))
+
+    def _suspects(self, origin: Origin, text: str) -> list[Suspect]:
+        if origin not in self._searched:
+            document = self._document(origin, text)
+            suspects = list(self._suspects_in(document)) if document else []
+            self._searched[origin] = _Searched(hash(text), suspects, document if suspects else None)
+        return self._searched[origin].suspects
+
+    def _document(self, origin: Origin, text: str) -> Document | None:
+        newer = self._newer
+        searched = newer._searched.get(origin) if newer else None
+        if not (newer and searched and searched.text_hash == hash(text)):
+            return Document(origin, text)
+        is_faulty = any(newer._verdicts[_key(suspect.finding)] for suspect in searched.suspects)
+        return searched.document if is_faulty else None
 
     def _suspects_in(self, document: Document) -> Iterator[Suspect]:
         yield from dead_links(document, self._project)

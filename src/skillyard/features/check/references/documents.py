@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 from skillyard.core.instructions import Instructions
 from skillyard.core.inventory import Inventory
-from skillyard.core.later import read_later
+from skillyard.core.later import Nested, read_later
 from skillyard.core.view import View
 from skillyard.errors import Diagnostic, FileError
 from skillyard.features.check.references.project import Project, keys_of
 from skillyard.features.check.references.quotes import Quote, quotes
+from skillyard.formats import markdown
 from skillyard.records.items import Kind
 from skillyard.records.skills import SKILL_FILE
 from skillyard.system.paths import is_within
@@ -29,15 +30,28 @@ _MARKDOWN = (".md", ".mdc", ".markdown")
 _OTHER_LOCK = "skills-lock.json"
 
 
-class Document:
-    """`is_own` says that it is neither installed nor published, so its paths mean this project."""
+class Origin(NamedTuple):
+    """Where a text is, and how the host takes it.
 
-    def __init__(self, path: str, kind: Kind, text: str, real: str, *, is_own: bool) -> None:
-        self.path = path
-        self.kind = kind
-        self.is_own = is_own
-        self.folders = list(dict.fromkeys(map(os.path.dirname, (real, path))))
-        text = re.sub(r"\r\n?", "\n", text)
+    `is_own` says that it is neither installed nor published, so its paths mean this project.
+    """
+
+    path: str
+    real: str
+    kind: Kind
+    is_own: bool
+
+
+class Document:
+    """A text, parsed as far as is needed. It knows nothing of the files around it."""
+
+    def __init__(self, origin: Origin, text: str) -> None:
+        self.path = origin.path
+        self.kind = origin.kind
+        self.is_own = origin.is_own
+        self.folders = list(dict.fromkeys(map(os.path.dirname, (origin.real, origin.path))))
+        if "\r" in text:
+            text = re.sub(r"\r\n?", "\n", text)
         header = _HEADER.match(text)
         # Blank lines stand for the header, so that lines keep their numbers.
         self.body = "\n" * header[0].count("\n") + text[header.end() :] if header else text
@@ -52,7 +66,16 @@ class Document:
 
     @cached_property
     def quotes(self) -> list[Quote]:
-        return list(quotes(self.body))
+        return list(quotes(self.regions))
+
+    @cached_property
+    def regions(self) -> list[markdown.Region]:
+        return list(markdown.regions(self.body))
+
+    @cached_property
+    def links(self) -> list[tuple[str, int]]:
+        """Each relative link, and its line."""
+        return list(markdown.relative_links(self.body))
 
 
 class Suspect(NamedTuple):
@@ -68,7 +91,12 @@ class Suspect(NamedTuple):
 
 
 class Documents:
-    def __init__(self, view: View, project: Project, skills: Sequence[str]) -> None:
+    """Without the `nested` folders that may hold instructions, it walks the project for them."""
+
+    def __init__(
+        self, view: View, project: Project, skills: Sequence[str], nested: Nested | None
+    ) -> None:
+        self._nested = nested
         self._view = view
         self._project = project
         self._skills = skills
@@ -86,7 +114,7 @@ class Documents:
         standing = self._view.instructions.notes
         return [n for n in self._later.notes if n.code == "import_dead" and n not in standing]
 
-    def read(self) -> Iterator[Document]:
+    def read(self) -> Iterator[tuple[Origin, str]]:
         """A file that several links lead to comes once."""
         files = self._environment.files
         seen = set()
@@ -95,7 +123,7 @@ class Documents:
                 text = files.text(path)
             except FileError:
                 continue  # Other checks report it.
-            if "`" not in text and "]" not in text and "~~~" not in text:
+            if "`" not in text and "]" not in text and "~" not in text:
                 continue
             real = files.realpath(path)
             if real not in seen:
@@ -103,7 +131,7 @@ class Documents:
                 is_own = self._is_own(real, kind)
                 if is_own or kind == "skill":
                     shown = real if is_own and kind == "instruction" else path
-                    yield Document(shown, kind, text, real, is_own=is_own)
+                    yield Origin(shown, real, kind, is_own), text
 
     def _paths(self) -> Iterator[tuple[str, Kind]]:
         yield from ((path, "skill") for path in self._skills)
@@ -120,7 +148,9 @@ class Documents:
     def _later(self) -> Instructions:
         policy = self._view.unchecked_setup.instructions
         cwd = self._environment.cwd
-        found = self._project.folders if policy.later or policy.nested_names else {}
+        found = self._nested
+        if found is None:
+            found = self._project.folders if policy.later or policy.nested_names else {}
         # A host may send `docs/agents.md` too, but it is a page that follows its site's rules.
         pages = {name.lower() for name in policy.nested_names}.difference(policy.nested_names)
         folders = {

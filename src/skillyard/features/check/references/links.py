@@ -16,8 +16,7 @@ _ADD_OR_CORRECT = "add the file, or correct the link"
 
 def dead_links(document: Document, project: Project) -> Iterator[Suspect]:
     """A project's text may link from the project's top, since that is where the agent works."""
-    body = document.body
-    if "]" not in body:
+    if "]" not in document.body:
         return
     is_inside = project.holds(document.path)
     bases = [*document.folders, project.top] if is_inside else document.folders
@@ -30,10 +29,10 @@ def dead_links(document: Document, project: Project) -> Iterator[Suspect]:
         return not any(map(project.files.exists, places(target)))
 
     # The real parser is slow, so it runs only where a quick search finds a suspect.
-    prose = "".join(region.text for region in markdown.regions(body) if region.language is None)
+    prose = "".join(region.text for region in document.regions if region.language is None)
     if not any(map(is_dead, markdown.likely_links(prose))):
         return
-    for target, line in markdown.relative_links(body):
+    for target, line in document.links:
         if not is_dead(target):
             continue
         inside = list(filter(project.holds, places(target)))

@@ -1,7 +1,7 @@
 """What a text quotes: its code spans, and the commands in its shell samples."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from skillyard.formats import markdown
@@ -25,8 +25,8 @@ class Quote(NamedTuple):
     folder: str = ""
 
 
-def quotes(body: str) -> Iterator[Quote]:
-    for region in markdown.regions(body):
+def quotes(regions: Iterable[markdown.Region]) -> Iterator[Quote]:
+    for region in regions:
         if region.language is None:
             yield from _spans(region)
         elif region.language in _SHELLS and _may_refer(region.text):

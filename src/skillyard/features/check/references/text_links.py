@@ -1,7 +1,7 @@
 """Symbolic links that git checked out as files, each holding only the path that it led to."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
 from skillyard.core.view import View
@@ -14,12 +14,14 @@ _LONGEST_TARGET = 1024
 _HELP = "run `git config core.symlinks true` and check it out again, or commit a copy in its place"
 
 
-def links_as_text(view: View, instructions: Iterable[str]) -> Iterator[Diagnostic]:
+def links_as_text(
+    view: View, instructions: Iterable[str], is_wanted: Callable[[str], bool]
+) -> Iterator[Diagnostic]:
     files = view.environment.files
-    for path in instructions:
+    for path in filter(is_wanted, instructions):
         if target := _target(path, files):
             yield _finding(path, target, "warning", "the model gets only that name")
-    for path in dict.fromkeys(_among_skills(view)):
+    for path in dict.fromkeys(filter(is_wanted, _among_skills(view))):
         if not (target := _target(path, files)):
             continue
         real = files.realpath(os.path.join(os.path.dirname(path), target))
@@ -46,7 +48,7 @@ def _among_skills(view: View) -> Iterator[str]:
             continue
         with suppress(OSError):  # The search for skills reports it.
             for entry in list(files.entries(root.path)):
-                path = os.path.join(entry.path, SKILL_FILE) if entry.is_dir() else entry.path
+                path = f"{entry.path}{os.sep}{SKILL_FILE}" if entry.is_dir() else entry.path
                 if path not in loaded:
                     yield path
 
