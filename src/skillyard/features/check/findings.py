@@ -13,7 +13,7 @@ from skillyard.core.view import View
 from skillyard.errors import Diagnostic, FileError, Place
 from skillyard.features.check.commands import check_command, check_commands
 from skillyard.features.check.items import check_items
-from skillyard.features.check.references import References
+from skillyard.features.check.references import IsSettled, References
 from skillyard.features.check.rules import check_rules
 from skillyard.features.check.skill import check_skill
 from skillyard.features.subjects import Subjects, plugin_folders
@@ -36,13 +36,14 @@ class Scope(NamedTuple):
     """What to check: these paths and subjects or, with neither, the whole set-up.
 
     A caller that knows the `nested` folders which may hold instructions spares a walk for them.
-    It may also name skills whose own lint it does not need, as `unlinted`.
+    It may also do without the lint of the `unlinted` skills, and the references of settled texts.
     """
 
     paths: Sequence[str] = ()
     subjects: Subjects | None = None
     nested: Nested | None = None
     unlinted: Collection[str] = ()
+    is_settled: IsSettled | None = None
 
 
 class Findings(NamedTuple):
@@ -63,13 +64,25 @@ def findings_of(view: View, scope: Scope, references: References | None = None) 
         is_wanted = _anywhere
         every = _in_set_up(view, scope.nested, is_wanted)
         found = [f for f in every if not _is_style(f) or not is_in(f.path, installed)]
-        skills = [file.location for file in view.registry.files if file.root.kind == "skill"]
-        linted = [path for path in skills if not is_in(path, installed)] if installed else skills
+        skills = _skills(view)
+        linted = linted_skills(view)
     for path in linted:
         if path not in scope.unlinted:
             found += check_skill(path, view)
-    found += references.check(view, linted, scope.nested, is_wanted)
+    documents = references.documents(view, linted, scope.nested)
+    found += references.check(documents, is_wanted, scope.is_settled)
     return Findings(view.quoting.findings(found), len(skills))
+
+
+def linted_skills(view: View) -> list[str]:
+    """The skill files that a check of the whole set-up lints."""
+    if installed := installed_folders(view):
+        return [path for path in _skills(view) if not is_in(path, installed)]
+    return _skills(view)
+
+
+def _skills(view: View) -> list[str]:
+    return [file.location for file in view.registry.files if file.root.kind == "skill"]
 
 
 def installed_folders(view: View) -> list[str]:

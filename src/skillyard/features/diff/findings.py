@@ -7,11 +7,14 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 from skillyard.core.project_settings import acceptances
+from skillyard.core.view import View
 from skillyard.errors import Diagnostic, FileError
 from skillyard.features.accepted import Accepted
-from skillyard.features.check.findings import Scope, findings_of
+from skillyard.features.check.findings import Scope, findings_of, linted_skills
 from skillyard.features.check.references import References
+from skillyard.features.check.references.documents import Origin
 from skillyard.features.diff.holdings import Holdings
+from skillyard.features.diff.settled import SettledTexts, Surroundings
 from skillyard.features.diff.sides import Side, Sides
 from skillyard.features.subjects import Subjects
 from skillyard.records.items import Item
@@ -28,15 +31,20 @@ class NewFindings:
         self.gaps: list[Diagnostic] = []
         self._sides = sides
         self._is_trusted = is_trusted
+        self._surroundings = Surroundings(sides)
         self._head_references = References(sides.head.environment)
         self._base_references = References(sides.base.environment, newer=self._head_references)
 
     def of_check(self, old: Holdings, new: Holdings) -> list[Diagnostic]:
         untouched = self._untouched_skills(old, new)
-        after = _checked(new, untouched, self._head_references)
-        if not after:
-            return []
-        return self._new(_checked(old, untouched, self._base_references), after)
+        before = Scope(nested=old.nested, unlinted=untouched)
+        after = Scope(nested=new.nested, unlinted=untouched)
+        if self._surroundings.are_worth_comparing(len(untouched)):
+            settled = SettledTexts(self._surroundings, lambda: self._old_texts(old))
+            before = before._replace(is_settled=settled.on_base)
+            after = after._replace(is_settled=settled.on_head)
+        found = _checked(new.view, after, self._head_references)
+        return self._new(_checked(old.view, before, self._base_references), found) if found else []
 
     def of_audit(
         self, old: Workspace, new: Workspace, touched: Sequence[tuple[Item | None, Item]]
@@ -55,6 +63,9 @@ class NewFindings:
         after, gaps = _audited(new, [], paths)
         self.gaps += gaps
         return self._new(_audited(old, [], paths)[0], after) if after else []
+
+    def _old_texts(self, old: Holdings) -> Iterable[tuple[Origin, str]]:
+        return self._base_references.documents(old.view, linted_skills(old.view), old.nested).read()
 
     def _untouched_skills(self, old: Holdings, new: Holdings) -> set[str]:
         """A skill's own lint reads only its folder, so these have the same findings as before."""
@@ -119,9 +130,8 @@ class NewFindings:
         return None
 
 
-def _checked(holdings: Holdings, unlinted: set[str], references: References) -> list[Diagnostic]:
-    scope = Scope(nested=holdings.nested, unlinted=unlinted)
-    every = findings_of(holdings.view, scope, references).diagnostics
+def _checked(view: View, scope: Scope, references: References) -> list[Diagnostic]:
+    every = findings_of(view, scope, references).diagnostics
     return [found for found in every if found.severity != "info"]
 
 

@@ -24,8 +24,14 @@ class Side:
 
 class Sides:
     def __init__(
-        self, old: Revision, new: Revision | WorkingTree, environment: Environment
+        self,
+        checkout: Checkout,
+        old: Revision,
+        new: Revision | WorkingTree,
+        environment: Environment,
     ) -> None:
+        self.checkout = checkout
+        self.base_revision = old
         self.base = Side(old, environment)
         self.head = Side(new, environment)
         self.changed = Comparison(old, new).changed
@@ -61,7 +67,7 @@ def open_sides(environment: Environment, base: str | None, head: str | None) -> 
         new: Revision | WorkingTree = WorkingTree(repository, current)
         if head is not None:
             new = current.at(_commit(repository, head))
-        yield Sides(old, new, environment)
+        yield Sides(repository.checkout, old, new, environment)
 
 
 def _commit(repository: Repository, name: str) -> str:

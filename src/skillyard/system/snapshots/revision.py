@@ -1,6 +1,7 @@
 """A commit's files, as a checkout of it would have them. Each is read when it is first needed."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from skillyard.system.snapshots.trees import Tree, parse_tree
 from skillyard.system.worktree import find_worktree
 
 _NOT_IN_CLONE = "this clone lacks it"
+_LINK_ENTRY = r"\x00120000 blob \w+\t([^\0]+)"
 _LONGEST_LINK = 4 * limits.PATH_CHARS
 # So many requests for one name in neighbouring folders mean that the rest will follow.
 _REQUESTS_OF_A_WALK = 8
@@ -64,6 +66,16 @@ class Revision(Snapshot):
     def nodes_in(self, folder: str) -> Mapping[str, Node]:
         """The entries of a folder that has no link in its path."""
         return self._listing(folder).nodes
+
+    def links(self) -> list[str]:
+        """Every link outside the submodules, without reading each tree. Raises SkillyardError."""
+        if self.commit is None:
+            return []
+        listed = self._repository.checkout.ask(
+            "--no-replace-objects", "ls-tree", "-rz", self.commit
+        )
+        names = re.findall(_LINK_ENTRY, "\0" + os.fsdecode(listed))
+        return [os.path.normpath(os.path.join(self.top, name)) for name in names]
 
     def has(self, path: str, stored: Node) -> bool:
         return self._node(path) == stored

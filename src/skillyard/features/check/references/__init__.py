@@ -14,6 +14,9 @@ from skillyard.features.check.references.tasks import Tasks
 from skillyard.features.check.references.text_links import links_as_text
 from skillyard.system.environment import Environment
 
+# Whether the caller has no use for the references of a text.
+IsSettled = Callable[[Origin, str], bool]
+
 
 class _Searched(NamedTuple):
     """What one text gave. Its `document` is kept only if it has suspects."""
@@ -38,20 +41,20 @@ class References:
         self._tasks = Tasks(self._project)
         self._verdicts: dict[tuple[Place, str], Diagnostic | None] = {}
 
+    def documents(self, view: View, skills: Sequence[str], nested: Nested | None) -> Documents:
+        """These skill files, and the project's instructions, commands and subagents."""
+        return Documents(view, self._project, skills, nested)
+
     def check(
-        self,
-        view: View,
-        skills: Sequence[str],
-        nested: Nested | None,
-        is_wanted: Callable[[str], bool],
+        self, documents: Documents, is_wanted: Callable[[str], bool], is_settled: IsSettled | None
     ) -> Iterator[Diagnostic]:
-        """In these skill files, and in the project's instructions, commands and subagents."""
-        documents = Documents(view, self._project, skills, nested)
         yield from (found for found in documents.dead_imports() if is_wanted(found.path or ""))
-        yield from links_as_text(view, documents.instructions, is_wanted)
+        yield from links_as_text(documents.view, documents.instructions, is_wanted)
         suspects: dict[tuple[Place, str], Suspect] = {}
         for origin, text in documents.read():
-            for suspect in self._suspects(origin, text) if is_wanted(origin.path) else ():
+            if not is_wanted(origin.path) or (is_settled and is_settled(origin, text)):
+                continue
+            for suspect in self._suspects(origin, text):
                 # A link whose text repeats its path is one finding.
                 suspects.setdefault(_key(suspect.finding), suspect)
         self._judge([each for key, each in suspects.items() if key not in self._verdicts])

@@ -97,7 +97,7 @@ class Documents:
         self, view: View, project: Project, skills: Sequence[str], nested: Nested | None
     ) -> None:
         self._nested = nested
-        self._view = view
+        self.view = view
         self._project = project
         self._skills = skills
         self._environment = view.environment
@@ -105,13 +105,13 @@ class Documents:
     @cached_property
     def instructions(self) -> list[str]:
         """The files that the host sends, at the start or later."""
-        files = (*self._view.instructions.files, *self._later.files)
+        files = (*self.view.instructions.files, *self._later.files)
         paths = (file.source.location for file in files if not file.source.plugin)
         return list(dict.fromkeys(filter(os.path.isabs, paths)))
 
     def dead_imports(self) -> list[Diagnostic]:
         """Those in the files that arrive later. The view's own notes have the others."""
-        standing = self._view.instructions.notes
+        standing = self.view.instructions.notes
         return [n for n in self._later.notes if n.code == "import_dead" and n not in standing]
 
     def read(self) -> Iterator[tuple[Origin, str]]:
@@ -136,9 +136,9 @@ class Documents:
     def _paths(self) -> Iterator[tuple[str, Kind]]:
         yield from ((path, "skill") for path in self._skills)
         yield from ((p, "instruction") for p in self.instructions if p.endswith(_MARKDOWN))
-        if self._view.reader.fatal:
+        if self.view.reader.fatal:
             return
-        for item in Inventory(self._view, is_local=True).items("command", "agent"):
+        for item in Inventory(self.view, is_local=True).items("command", "agent"):
             path = item.place.path or ""
             is_skill = os.path.basename(path) == SKILL_FILE
             if path.endswith(_MARKDOWN) and not (item.plugin or is_skill):
@@ -146,7 +146,7 @@ class Documents:
 
     @cached_property
     def _later(self) -> Instructions:
-        policy = self._view.unchecked_setup.instructions
+        policy = self.view.unchecked_setup.instructions
         cwd = self._environment.cwd
         found = self._nested
         if found is None:
@@ -161,7 +161,7 @@ class Documents:
             and SKILL_FILE not in names
             and _FOREIGN_FOLDERS.isdisjoint(folder.removeprefix(cwd).split(os.sep))
         }
-        return read_later(policy, self._environment, self._view.instructions, folders)
+        return read_later(policy, self._environment, self.view.instructions, folders)
 
     def _is_own(self, real: str, kind: Kind) -> bool:
         top = self._project.top

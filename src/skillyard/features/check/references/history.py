@@ -13,6 +13,7 @@ from skillyard.system.paths import ancestors, relative
 _MOST_COMMITS = 5_000
 _MOST_PATHS = 400
 _MOST_RENAME_CANDIDATES = 200
+_RECENT = (f"--max-count={_MOST_COMMITS}", "--no-merges")
 _DIFF = ("diff-tree", "--stdin", "-r", "-z", "--name-status")
 
 
@@ -36,7 +37,7 @@ def removals(checkout: Checkout, paths: Collection[str], tip: str) -> dict[str, 
     # There may be no commit yet, and a partial clone lacks the contents that tell a rename.
     with suppress(SkillyardError):
         # Unlike `log`, these commands run no program that the checkout's config names.
-        commits = checkout.ask("rev-list", f"--max-count={_MOST_COMMITS}", "--no-merges", tip)
+        commits = checkout.ask("rev-list", *_RECENT, tip)
         deleted = checkout.ask(*_DIFF, "--diff-filter=D", "--", *names, given=commits)
         for change in _changes(deleted):
             for name in names.keys() & ancestors(change.old):
@@ -55,6 +56,16 @@ def removals(checkout: Checkout, paths: Collection[str], tip: str) -> dict[str, 
                     moved_to = os.path.join(checkout.top, new.removesuffix(below))
                     found[names[name]] = Removal(commit, os.path.normpath(moved_to))
     return found
+
+
+def added_or_removed(checkout: Checkout, one: str, other: str) -> list[str]:
+    """The files and folders that came or went in a commit that only one of these tips has."""
+    if one == other:
+        return []
+    commits = checkout.ask("rev-list", *_RECENT, f"{one}...{other}", "--")
+    options = ("-t", "--root", "--no-commit-id", "--name-only", "--diff-filter=AD")
+    names = checkout.ask("diff-tree", "--stdin", "-r", "-z", *options, given=commits)
+    return os.fsdecode(names).split("\0")[:-1]
 
 
 def left_out(checkout: Checkout) -> set[str]:

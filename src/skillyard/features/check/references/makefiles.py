@@ -18,6 +18,14 @@ _INCLUDE = re.compile(r"(?m)^ *[-s]?include[ \t]+([^\n#]+)")
 _VARIABLE = re.compile(r"\$[({].*[)}]|%")
 
 
+def bears_on_targets(name: str) -> bool:
+    return _is_makefile(name) or name.startswith(_GENERATORS)
+
+
+def _is_makefile(name: str) -> bool:
+    return name.startswith(_MAKEFILES) or name.endswith(".mk")
+
+
 def targets_called(words: list[str]) -> list[str]:
     """None for a command with options, since they may choose a makefile outside the project."""
     arguments = [word for word in words[1:] if "=" not in word and not word.startswith("-j")]
@@ -64,7 +72,7 @@ class Targets:
         texts = {}
         for folder, names in self._project.folders.items():
             for name in names:
-                if name.startswith(_MAKEFILES) or name.endswith(".mk"):
+                if _is_makefile(name):
                     path = os.path.join(folder, name)
                     with suppress(FileError):
                         texts[path] = re.sub(r"\\\r?\n", " ", self._project.files.text(path))

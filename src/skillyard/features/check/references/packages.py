@@ -38,6 +38,10 @@ class _Package(NamedTuple):
     scripts: set[str]
 
 
+def bears_on_scripts(name: str) -> bool:
+    return name.startswith(_MANIFEST)
+
+
 def script_called(words: list[str]) -> Call | None:
     """None unless the command can only mean a script."""
     manager, *rest = words
