@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from skillyard.core.config.reader import Amend
 from skillyard.core.provenance import inspected, with_sources
 from skillyard.core.view import View
-from skillyard.errors import ConfigError, Diagnostic
+from skillyard.errors import ConfigError, Diagnostic, FileError
 from skillyard.hosts import get_host
 from skillyard.hosts.installed import default_host, hosts_in_use
 from skillyard.records.instructions import Instruction
@@ -55,11 +56,17 @@ class Workspace:
         self.environment = Environment.capture(cwd, env)._replace(is_offline=offline, notify=notify)
         ids = [host] if host and isinstance(host, str) else host or []
         self._named_hosts = list(map(get_host, reversed(ids)))
-        self.host = self._named_hosts[0] if ids else get_host(default_host(self.environment))
+        # A broken skillyard.toml is raised at the first use, since `diff` can do without it.
+        with suppress(FileError):
+            self.host = self._first_host()
         self.approve = approve
         self._agent = agent
         self._consent = trust
         self._amend: Amend | None = None
+
+    @cached_property
+    def host(self) -> "Host":
+        return self._first_host()
 
     @property
     def agent(self) -> str:
@@ -165,6 +172,10 @@ class Workspace:
         from skillyard.core.disclosure import Disclosure
 
         return Disclosure(self.view, self.agent, self.trust)
+
+    def _first_host(self) -> "Host":
+        named = self._named_hosts
+        return named[0] if named else get_host(default_host(self.environment))
 
     def _reach(self) -> "list[Reach]":
         from skillyard.core.trust.reach import project_reach

@@ -6,11 +6,11 @@ from typing import Literal
 
 from skillyard.core import project_settings
 from skillyard.core.inventory import KINDS
-from skillyard.errors import ConfigError, Diagnostic
+from skillyard.errors import ConfigError, Diagnostic, FileError
 from skillyard.features.check.copies import stand_ins_for_copies
 from skillyard.features.diff.findings import NewFindings
 from skillyard.features.diff.holdings import Holdings
-from skillyard.features.diff.hosts import as_trusted, reviewed_hosts
+from skillyard.features.diff.hosts import as_trusted, reviewed_hosts, with_sound_settings
 from skillyard.features.diff.items import ItemChanges
 from skillyard.features.diff.results import Diff, Finding, HostDiff, ItemChange
 from skillyard.features.diff.settings import acceptance_changes, config_changes
@@ -29,8 +29,13 @@ def diff(workspace: Workspace, base: str | None = None, head: str | None = None)
     It reads straight from git, runs none of the project's code and makes no request.
     """
     with open_sides(workspace.environment, base, head) as sides:
+        chooser = workspace
+        if sides.head.commit:
+            chooser = with_sound_settings(workspace, sides.head.environment, sides.base.environment)
+        if chooser is not workspace:
+            workspace = workspace.as_host(chooser.host.id)
         review = _Review(sides, NewFindings(sides, lambda: _is_trusted(workspace)))
-        for each in reviewed_hosts(workspace, sides.base.environment, sides.head.environment):
+        for each in reviewed_hosts(chooser, sides.base.environment, sides.head.environment):
             review.add(each)
         return review.result()
 
@@ -188,7 +193,7 @@ def _agent(workspace: Workspace, other: Workspace) -> str:
 def _is_trusted(workspace: Workspace) -> bool:
     try:
         return workspace.trust.is_given()
-    except ConfigError:
+    except (ConfigError, FileError):
         return False
 
 

@@ -20,6 +20,15 @@ def reviewed_hosts(workspace: Workspace, *sides: Environment) -> list[Workspace]
     return [workspace, *map(workspace.as_host, others)]
 
 
+def with_sound_settings(workspace: Workspace, *revisions: Environment) -> Workspace:
+    """If the working tree's skillyard.toml is broken, a revision's says which hosts are in use."""
+    for candidate in (workspace, *map(workspace.reading, revisions)):
+        with suppress(FileError):
+            candidate.hosts()
+            return candidate
+    return workspace
+
+
 def as_trusted(workspace: Workspace, environment: Environment) -> Workspace:
     """No host trusts a folder in CI, but the colleagues who pull the change do."""
     translator = workspace.host.translator(environment, globally=False)
