@@ -115,10 +115,15 @@ class Plugin(NamedTuple):
 
 
 class Subagent(NamedTuple):
-    """An agent that the model may hand work to, in a host whose agents have no rules of ours."""
+    """An agent that the model may hand work to, in a host whose agents have no rules of ours.
+
+    Unless it `has_only_these` tools, it has all. `limits` are its other limits, as written.
+    """
 
     tools: tuple[str, ...] = ()
     model: str | None = None
+    has_only_these: bool = False
+    limits: tuple[str, ...] = ()
 
 
 class Setting(NamedTuple):

@@ -9,7 +9,7 @@ from skillyard import UsageError, diff
 from skillyard.hosts import CHECKED_HOSTS
 from tests.contract.ways import WAYS, pairs
 from tests.features.diff.changes import RISKY, acceptances, changes, commit, hooks
-from tests.support.site import codes
+from tests.support.site import codes, skill_text
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
 
@@ -385,3 +385,75 @@ def test_a_link_that_may_not_be_read_stops_nothing(site, monkeypatch):
     # Only /proc has such links, and it has none that are the same for every user.
     monkeypatch.setattr(os, "readlink", refusing)
     assert [change.kind for change in diff(site.workspace()).changes] == ["hook"]
+
+
+SUBAGENTS = {
+    "claude-code": ".claude/agents/helper.md",
+    "gemini": ".gemini/agents/helper.md",
+    "copilot": ".github/agents/helper.agent.md",
+    "opencode-v1": ".opencode/agents/helper.md",
+}
+
+
+def edit_subagent(site, host, before, after):
+    site.host = host
+    site.write(SUBAGENTS[host], skill_text("helper", extra=before and f"{before}\n"))
+    commit(site)
+    site.write(SUBAGENTS[host], skill_text("helper", extra=after and f"{after}\n"))
+
+
+@pytest.mark.parametrize(
+    ("host", "before", "after", "cause"),
+    [
+        ("claude-code", "tools: Read, Edit", "tools: Read, Bash", "gains Bash; loses Edit"),
+        ("claude-code", "tools: Read, Grep", "", "gains every tool (it had Read, Grep)"),
+        ("claude-code", "", "tools: Read", "loses every tool but Read"),
+        ("claude-code", "tools: Read, Grep", "tools: Grep, Read", None),
+        (
+            "claude-code",
+            "disallowedTools: Bash",
+            "",
+            "no longer limited by `disallowedTools: Bash`",
+        ),
+        ("claude-code", "", "maxTurns: 5", "now limited by `maxTurns: 5`"),
+        ("gemini", "tools: [read_file]", "tools: [read_file, glob]", "gains glob"),
+        ("gemini", "max_turns: 5", "", "no longer limited by `max_turns: 5`"),
+        ("copilot", "tools: []", "tools: ['*']", "gains every tool (it had none)"),
+    ],
+)
+def test_the_tools_and_limits_that_a_subagent_gains_and_loses(site, host, before, after, cause):
+    edit_subagent(site, host, before, after)
+    assert changes(site)["agent", "helper", "changed"]["cause"] == cause
+    assert (cause or "its text differs") in site.run("diff").stdout
+
+
+def test_a_subagents_tools_that_are_rules_show_as_verdicts(site):
+    edit_subagent(site, "opencode-v1", "tools: {bash: false}", "tools: {bash: true}")
+    [rule] = site.json("diff")["hosts"][0]["rules"]
+    assert (rule["subject"], rule["agents"], rule["after"]) == ("bash", ["helper"], "allow")
+
+
+@pytest.mark.parametrize("broken", ["hosts = [", 'hosts = ["nobody"]\n'])
+def test_two_revisions_need_no_sound_settings_in_the_working_tree(site, broken):
+    site.host = None
+    site.write("skillyard.toml", 'hosts = ["codex"]\n')
+    commit(site)
+    site.write("skillyard.toml", broken)
+    answer = site.json("diff", "HEAD", "HEAD")
+    assert [host["host"] for host in answer["hosts"]] == ["codex"]
+    assert answer["complete"]
+    assert site.run("diff").returncode != 0
+    assert site.run("list").returncode != 0
+
+
+def test_the_bases_acceptances_count_although_the_working_trees_settings_are_broken(site):
+    site.host = None
+    site.skill("setup", body=RISKY)
+    site.write("skillyard.toml", acceptances(site))
+    shutil.move(site.path(".agents/skills/setup"), site.path("parked"))
+    base = commit(site)
+    shutil.move(site.path("parked"), site.path(".agents/skills/setup"))
+    head = commit(site)
+    site.write("skillyard.toml", "[")
+    assert diff(site.workspace(trust=True), base, head).accepted
+    assert not diff(site.workspace(), base, head).accepted

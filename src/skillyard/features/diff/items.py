@@ -7,9 +7,11 @@ from skillyard.features.diff import runs
 from skillyard.features.diff.holdings import Held, Holdings
 from skillyard.features.diff.results import ItemChange
 from skillyard.features.diff.sides import Sides
+from skillyard.features.diff.subagents import changed_powers
 from skillyard.features.diff.verdicts import Verdicts
+from skillyard.formats.secrets import masked
 from skillyard.records.commands import Command
-from skillyard.records.items import Item, Plugin, Run
+from skillyard.records.items import Item, Plugin, Run, Subagent
 from skillyard.records.rules import Agent
 from skillyard.records.skills import SkillFile
 
@@ -64,7 +66,9 @@ class ItemChanges:
         cause = _catalog_change(old, new) if not verdicts else None
         if is_moved:
             cause = f"now from {new.row.location}"
-        elif is_redefined and not (files or new_runs or cause):
+        if powers := self._powers(old.item, new.item):
+            cause = f"{powers}; {cause}" if cause else powers
+        if is_redefined and not (files or new_runs or cause):
             cause = "its text differs" if new.text else "its settings differ"
         if new.text and (files or is_redefined) and not new.row.listed and not is_moved:
             cause = new.row.note  # It says why an instruction adds nothing to every request.
@@ -76,6 +80,17 @@ class ItemChanges:
         row = new.row
         changed = ItemChange(self._host, row.kind, row.id, "changed", old.row, row, tokens, cause)
         return changed._replace(verdicts=verdicts, files=files, runs=new_runs)
+
+    def _powers(self, old: Item, new: Item) -> str | None:
+        """In a host whose agents have rules, those are compared as verdicts."""
+        if not (isinstance(old.record, Subagent) and isinstance(new.record, Subagent)):
+            return None
+        if self._old.view.quoting.withholds(old.place.path):
+            return None
+        if self._new.view.quoting.withholds(new.place.path):
+            return None
+        powers = changed_powers(old.record, new.record)
+        return powers and masked(powers)
 
     def _changed_files(self, old: Item, new: Item) -> Iterator[str]:
         for old_path, new_path in zip(old.files, new.files, strict=False):

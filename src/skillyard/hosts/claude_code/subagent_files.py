@@ -49,7 +49,11 @@ def _read(
         id = ":".join([plugin, *folders, stem]) if plugin else stem
         return Definition(id, path, fault=(error.message, None, error.help), is_unread=True)
     found = Definition(text_of(fields, "name") or stem, path, "", *_tools(fields))
-    found = found._replace(model=text_of(fields, "model") or None)
+    found = found._replace(
+        model=text_of(fields, "model") or None,
+        has_only_these_tools=bool(_listed_tools(fields, "tools")),
+        limits=tuple(_limits(fields)),
+    )
     if plugin:
         id = ":".join([plugin, *folders, found.id])
         return found._replace(id=id, description=_plugins_description(fields, plugin))
@@ -86,8 +90,8 @@ def _plugins_description(fields: Map, plugin: str) -> str:
 
 def _tools(fields: Map) -> tuple[tuple[str, ...], str]:
     """The tools that it names, and the host's words for what it may use."""
-    allowed = _without_wildcard(tool_names(fields.get("tools")))
-    refused = _without_wildcard(tool_names(fields.get("disallowedTools")))
+    allowed = _listed_tools(fields, "tools")
+    refused = _listed_tools(fields, "disallowedTools")
     if not allowed:
         return (), f"All tools except {', '.join(refused)}" if refused else "All tools"
     if fields.get("memory") in ("user", "project", "local"):
@@ -103,5 +107,15 @@ def tool_names(value: object) -> list[str]:
     return [name for text in texts for name in re.findall(_TOOL, text)]
 
 
-def _without_wildcard(names: list[str]) -> list[str]:
+def _limits(fields: Map) -> list[str]:
+    limits = [f"`disallowedTools: {name}`" for name in _listed_tools(fields, "disallowedTools")]
+    if turns := text_of(fields, "maxTurns"):
+        limits.append(f"`maxTurns: {turns}`")
+    if fields.get("permissionMode") == "plan":
+        limits.append("`permissionMode: plan`")
+    return limits
+
+
+def _listed_tools(fields: Map, key: str) -> list[str]:
+    names = tool_names(fields.get(key))
     return [] if "*" in names else names

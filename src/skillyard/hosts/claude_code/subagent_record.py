@@ -16,3 +16,5 @@ class Definition(NamedTuple):
     # Whether it declares hooks or servers of its own.
     has_parts: bool = False
     is_unread: bool = False
+    has_only_these_tools: bool = False
+    limits: tuple[str, ...] = ()

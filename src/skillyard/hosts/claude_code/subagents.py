@@ -70,7 +70,7 @@ class Subagents:
             found.id,
             place,
             project_folder,
-            Subagent(found.tools, found.model),
+            Subagent(found.tools, found.model, found.has_only_these_tools, found.limits),
             files=(found.path,),
             plugin=plugin,
             description=found.description or None,

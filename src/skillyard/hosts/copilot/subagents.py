@@ -135,7 +135,8 @@ def _record(fields: Map) -> Subagent:
     if isinstance(tools, str):
         tools = [tool.strip() for tool in tools.split(",")]
     model = fields.get("model")
-    return Subagent(tuple(tools), ", ".join(model) if isinstance(model, list) else model)
+    model = ", ".join(model) if isinstance(model, list) else model
+    return Subagent(tuple(tools), model, has_only_these="tools" in fields and "*" not in tools)
 
 
 def _offer(id: str, fields: Map, path: str) -> Offer:

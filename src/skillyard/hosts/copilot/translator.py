@@ -120,7 +120,7 @@ class CopilotTranslator(BaseTranslator):
             return tools.tool_of_server(name, servers.server_names(view), "/")
 
         found = tools.Granted(EVERY_ABILITY, frozenset(), ())
-        if "tools" in fields and "*" not in item.record.tools:
+        if item.record.has_only_these:
             names = (name for tool in item.record.tools for name in _own_names(tool))
             found = tools.granted(names, _TOOLS, server_tool)
         return PortableAgent(

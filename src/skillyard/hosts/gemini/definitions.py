@@ -19,6 +19,8 @@ class Definition(NamedTuple):
     fault: tuple[str, int | None, str | None] | None = None
     # Whether the fault is only one of our own limits.
     is_past_limit: bool = False
+    has_only_these_tools: bool = False
+    limits: tuple[str, ...] = ()
 
     def dropped(self, error: FileError) -> "Definition":
         fault = (error.message, error.place.line, error.help)

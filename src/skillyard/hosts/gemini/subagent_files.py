@@ -90,10 +90,15 @@ def _definition(unnamed: Definition, fields: Map, data: bytes) -> Definition:
     # What the host remembers when the user accepts a project's subagent.
     content = texts.get("agent_card_json") or data.decode(errors="replace")
     digest = sha256(content.encode(errors="replace")).hexdigest()
+    tools = tuple(str(name) for name, _ in fields.listed("tools"))
     return unnamed._replace(
         name=texts.get("name") or unnamed.name,
         description=texts.get("description", ""),
-        tools=tuple(str(name) for name, _ in fields.listed("tools")),
+        tools=tools,
+        has_only_these_tools="tools" in fields and "*" not in tools,
+        limits=tuple(
+            f"`{key}: {fields[key]}`" for key in ("max_turns", "timeout_mins") if key in fields
+        ),
         model=texts.get("model"),
         is_remote=subagent_schema.is_remote(fields),
         fingerprint=texts.get("agent_card_url") or digest,

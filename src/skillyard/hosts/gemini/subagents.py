@@ -77,7 +77,9 @@ def _item(config: Config, origin: _Origin, definition: Definition, offer: Offer)
         definition.name,
         Place(definition.path),
         origin.project_folder,
-        Subagent(definition.tools, definition.model),
+        Subagent(
+            definition.tools, definition.model, definition.has_only_these_tools, definition.limits
+        ),
         files=(definition.path,),
         runs=runs,
         plugin=origin.extension.name if origin.extension else None,
