@@ -2,11 +2,9 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from hashlib import sha256
 
 from skillyard.core.project_settings import NAME, acceptances
 from skillyard.errors import Diagnostic, FileError
-from skillyard.formats.bundle import File
 from skillyard.system.environment import Environment
 from skillyard.system.files import Files
 from skillyard.workspace import Workspace
@@ -30,6 +28,10 @@ class Accepted:
 
 def digest_of(finding: Diagnostic, files: Files) -> str | None:
     """It changes with any edit of the file. None for a finding that is in no readable file."""
+    from hashlib import sha256
+
+    from skillyard.formats.bundle import File
+
     if finding.path is None:
         return None
     try:

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 
 from skillyard.errors import Diagnostic, FileError
-from skillyard.formats.bundle import File
 from skillyard.system.environment import Environment
 from skillyard.system.paths import is_within
 
@@ -24,6 +23,8 @@ def stand_ins_for_copies(
         likeness = _likeness(finding)
         if alike[likeness] == 1 or not finding.path or finding.code in _OF_THE_PLACE:
             return finding
+        from skillyard.formats.bundle import File
+
         try:
             return likeness, File(environment.files.read(finding.path)).hash
         except FileError:

@@ -9,7 +9,6 @@ from skillyard.core.view import View
 from skillyard.errors import FileError
 from skillyard.features.check.cut_values import CUT_VALUE
 from skillyard.formats import frontmatter, yaml
-from skillyard.formats.differences import diff
 from skillyard.records.skills import SKILL_FILE
 from skillyard.system.writing import ChangedMeanwhileError
 
@@ -44,6 +43,8 @@ class Fix(NamedTuple):
 
     @property
     def diff(self) -> str:
+        from skillyard.formats.differences import diff
+
         edit = diff(self.new_path, self.old, self.new)
         if self.path == self.new_path:
             return edit

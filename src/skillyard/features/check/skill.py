@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Iterator
 
-from skillyard.core.eval_files import read_cases
 from skillyard.core.skills.policy import BodyLimit, Header
 from skillyard.core.view import View
 from skillyard.errors import Diagnostic, FileError, Place
@@ -13,7 +12,7 @@ from skillyard.features.check.specification import check_specification
 from skillyard.formats import frontmatter
 from skillyard.formats.advice import quoting_advice
 from skillyard.formats.frontmatter import Document
-from skillyard.hosts.folders import is_marked_manual
+from skillyard.system.files import Files
 
 _OCCASION = (
     r"when(ever)?|if|trigger\w*|before|after|during|while|asks?|asked|needs?|wants?|mentions?"
@@ -40,7 +39,6 @@ def check_skill(path: str, view: View) -> list[Diagnostic]:
         document = frontmatter.parse(text, path)
     except FileError as error:
         return [error.diagnostic(path, "warning")]  # This host is more lenient than most.
-    _, eval_faults = read_cases(os.path.dirname(path), files)
     return [
         *_repaired(document, text),
         *cut_values(path, text.removesuffix(document.body), document.fields.values()),
@@ -48,9 +46,18 @@ def check_skill(path: str, view: View) -> list[Diagnostic]:
         *check_specification(path, document.fields),
         *_without_occasion(path, header, document, view),
         *_cut_body(path, document.body, policy.body_limit),
-        # The host does not read these, so they are no error here. `test` refuses them.
-        *(fault._replace(severity="warning") for fault in eval_faults),
+        *_in_evals(os.path.dirname(path), files),
     ]
+
+
+def _in_evals(folder: str, files: Files) -> list[Diagnostic]:
+    """The host does not read these, so their faults are no errors here. `test` refuses them."""
+    if not files.exists(os.path.join(folder, "evals")):
+        return []
+    from skillyard.core.eval_files import read_cases
+
+    _, faults = read_cases(folder, files)
+    return [fault._replace(severity="warning") for fault in faults]
 
 
 def _repaired(document: Document, text: str) -> Iterator[Diagnostic]:
@@ -75,6 +82,8 @@ def _without_occasion(
     description = None if header.hidden else header.description
     if not (description and _may_be_english(description)) or _SAYS_WHEN.search(description):
         return
+    from skillyard.hosts.folders import is_marked_manual
+
     if not is_marked_manual(path, document.fields, view.environment.files):
         place = document.fields.places.get("description", Place(path, 1))
         problem = "the description does not say when to use the skill"

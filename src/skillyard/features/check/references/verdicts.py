@@ -69,4 +69,7 @@ def _excused(places: list[str], checkout: Checkout | None, environment: Environm
     asked = {path: place for place in places for path in (place, os.path.join(place, _CHILD))}
     ignoring = Ignoring(environment, needs_repository=False)
     ignored = ignoring.among({environment.project: [*places, *asked]}, None)
-    return {asked[path] for path in ignored} | (left_out(checkout) if checkout else set())
+    excused = {asked[path] for path in ignored}
+    if checkout and not excused.issuperset(places):
+        excused |= left_out(checkout)
+    return excused
