@@ -32,7 +32,7 @@ class NewFindings:
         self._sides = sides
         self._is_trusted = is_trusted
         self._surroundings = Surroundings(sides)
-        self._head_references = References(sides.head.environment)
+        self._head_references = References(sides.head.environment, is_newer=True)
         self._base_references = References(sides.base.environment, newer=self._head_references)
 
     def of_check(self, old: Holdings, new: Holdings) -> list[Diagnostic]:

@@ -19,7 +19,7 @@ IsSettled = Callable[[Origin, str], bool]
 
 
 class _Searched(NamedTuple):
-    """What one text gave. Its `document` is kept only if it has suspects."""
+    """What one text gave. Its `document` is kept only if an older state may need it."""
 
     text_hash: int
     suspects: list[Suspect]
@@ -30,10 +30,14 @@ class References:
     """Several hosts may share one, so that the project is walked once and git is asked once.
 
     `newer` has checked a later state of the project, and the caller wants only what is new there.
-    So a text that is the same and sound in that state is passed over.
+    So a text that is the same and sound in that state is passed over. With `is_newer`, parsed
+    texts are kept for that use.
     """
 
-    def __init__(self, environment: Environment, newer: "References | None" = None) -> None:
+    def __init__(
+        self, environment: Environment, newer: "References | None" = None, *, is_newer: bool = False
+    ) -> None:
+        self._is_newer = is_newer
         self._newer = newer
         self._searched: dict[Origin, _Searched] = {}
         self._environment = environment
@@ -64,7 +68,8 @@ class References:
         if origin not in self._searched:
             document = self._document(origin, text)
             suspects = list(self._suspects_in(document)) if document else []
-            self._searched[origin] = _Searched(hash(text), suspects, document if suspects else None)
+            kept = document if suspects and self._is_newer else None
+            self._searched[origin] = _Searched(hash(text), suspects, kept)
         return self._searched[origin].suspects
 
     def _document(self, origin: Origin, text: str) -> Document | None:

@@ -38,8 +38,12 @@ def missing_paths(document: Document, project: Project) -> Iterator[Suspect]:
     if not by_path:
         return
     bases = _bases(document, project)
-    absent = [path for path in by_path if not _is_somewhere(path, bases, project)]
-    missing = [path for path in absent if _could_be_ours(path, bases, project)]
+    unplaced = [path for path in by_path if not _is_in_place(path, bases, project)]
+    ours = {path for path in unplaced if _could_be_ours(path, bases, project)}
+    if not ours:
+        return  # To look further takes a walk of the project.
+    absent = [path for path in unplaced if not _is_elsewhere(path, bases, project)]
+    missing = [path for path in absent if path in ours]
     if not missing or not project.is_whole:
         return
     found = len(by_path) - len(absent)
@@ -95,9 +99,11 @@ def _joined(base: str, path: str) -> str:
     return os.path.normpath(os.path.join(base, path))
 
 
-def _is_somewhere(path: str, bases: list[str], project: Project) -> bool:
-    if any(project.files.is_taken(_joined(base, path)) for base in reversed(bases)):
-        return True
+def _is_in_place(path: str, bases: list[str], project: Project) -> bool:
+    return any(project.files.is_taken(_joined(base, path)) for base in reversed(bases))
+
+
+def _is_elsewhere(path: str, bases: list[str], project: Project) -> bool:
     if any(project.in_other_case(_joined(base, path)) for base in bases):
         return False
     ending = re.sub(r"^(?:\.\.?/)+", "", path)

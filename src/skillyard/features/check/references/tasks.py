@@ -37,15 +37,15 @@ class Tasks:
     def _calls(self, quote: Quote) -> Iterator[tuple[str, str, set[str]]]:
         """Each task that the command needs, with the names that it could have given."""
         program = quote.words[0]
-        if program != "make" and program not in MANAGERS:
-            return
+        targets = targets_called(quote.words) if program == "make" else []
+        call = script_called(quote.words) if program in MANAGERS else None
+        if not (targets or call):
+            return  # What follows walks the project.
         if not self._project.is_whole or not self._stays_inside(quote.folder):
             return
-        if program == "make":
-            for name in targets_called(quote.words):
-                if self._targets.can_tell(name):
-                    yield "target_stale", name, self._targets.names
-        elif call := script_called(quote.words):
+        for name in filter(self._targets.can_tell, targets):
+            yield "target_stale", name, self._targets.names
+        if call:
             known = self._packages.scripts_for(call)
             if known is not None:
                 yield "script_stale", call.script, known
