@@ -12,7 +12,9 @@ from tests.support.model_apis import EVENTS, as_stream
 
 
 class Loopback(ThreadingHTTPServer):
-    """`script` holds the model's next replies: text, a list of tool calls, or an HTTP status."""
+    """`script` holds the model's next replies: text, a list of tool calls, an HTTP status, or
+    the bytes of a whole HTTP answer.
+    """
 
     request_queue_size = 128
 
@@ -89,6 +91,8 @@ class _Handler(SimpleHTTPRequestHandler):
         reply = self.server.reply(request) if events else 404
         if isinstance(reply, int):
             self._send(reply, "application/json", '{"error": {"message": "bad: a-secret-key"}}')
+        elif isinstance(reply, bytes):
+            self.wfile.write(reply)
         else:
             stream = as_stream(events(reply, len(self.server.requests)))
             self._send(200, "text/event-stream", stream)

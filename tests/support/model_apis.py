@@ -35,20 +35,37 @@ def anthropic_events(reply, turn):
 
 
 def responses_events(reply, turn):
-    done = "response.output_item.done"
+    response = {"id": f"response_{turn}", "object": "response", "created_at": 1, "model": "mock"}
+    yield {"type": "response.created", "response": {**response, "output": []}}
     if isinstance(reply, str):
-        content = [{"type": "output_text", "text": reply}]
-        yield {"type": done, "item": {"type": "message", "role": "assistant", "content": content}}
-    for index, (name, arguments) in enumerate([] if isinstance(reply, str) else reply):
-        call = {"call_id": f"call_{turn}_{index}", "name": name}
-        if isinstance(arguments, str):  # A tool that takes free text, such as a patch.
-            call |= {"type": "custom_tool_call", "input": arguments}
-        else:
-            call |= {"type": "function_call", "arguments": json.dumps(arguments)}
-        if "." in name:
-            call["namespace"], call["name"] = name.split(".")
-        yield {"type": done, "item": call}
-    yield {"type": "response.completed", "response": {"id": f"response_{turn}"}}
+        yield from _message_events(reply, f"msg_{turn}")
+    else:
+        for index, (name, arguments) in enumerate(reply):
+            yield from _call_events(name, arguments, f"{turn}_{index}", index)
+    usage = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
+    response |= {"status": "completed", "output": [], "usage": usage}
+    yield {"type": "response.completed", "response": response}
+
+
+def _message_events(text, id):
+    item = {"type": "message", "id": id, "role": "assistant", "content": []}
+    yield {"type": "response.output_item.added", "output_index": 0, "item": item}
+    place = {"item_id": id, "output_index": 0, "content_index": 0}
+    yield {"type": "response.output_text.delta", **place, "delta": text}
+    item = item | {"content": [{"type": "output_text", "text": text, "annotations": []}]}
+    yield {"type": "response.output_item.done", "output_index": 0, "item": item}
+
+
+def _call_events(name, arguments, number, index):
+    call = {"id": f"fc_{number}", "call_id": f"call_{number}", "name": name, "status": "completed"}
+    if isinstance(arguments, str):  # A tool that takes free text, such as a patch.
+        call |= {"type": "custom_tool_call", "input": arguments}
+    else:
+        call |= {"type": "function_call", "arguments": json.dumps(arguments)}
+    if "." in name:
+        call["namespace"], call["name"] = name.split(".")
+    for stage in ("added", "done"):
+        yield {"type": f"response.output_item.{stage}", "output_index": index, "item": call}
 
 
 def gemini_events(reply, turn):
