@@ -1,6 +1,6 @@
 """The same with no framework: tool definitions in, tool calls out.
 
-python plain_agent.py gpt-5 "Draft the release notes"
+python plain_agent.py gpt-6.1-sol "Draft the release notes"
 """
 
 import sys

@@ -1,6 +1,6 @@
 """A Pydantic AI agent with this folder's skills, rules and instructions.
 
-python pydantic_agent.py openai:gpt-5 "Draft the release notes"
+python pydantic_agent.py openai:gpt-6.2-sol "Draft the release notes"
 """
 
 import sys

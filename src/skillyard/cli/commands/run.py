@@ -3,12 +3,11 @@ has the host's instructions, skills, rules and plugins. A shell command or write
 that no rule of yours allows is asked about; with no terminal it is refused.
 
 examples:
-  skillyard run "Draft the release notes" --model anthropic/claude-sonnet-4-5
+  skillyard run "Draft the release notes" --model anthropic/claude-sonnet-5-6
   skillyard run /migrate add an index --model ollama/qwen3 --yes
 """
 
 from argparse import ArgumentParser, Namespace
-from functools import partial
 
 from skillyard import limits
 from skillyard.cli.console import Console, Styled
@@ -33,9 +32,10 @@ def run(arguments: Namespace, console: Console) -> Reply:
     from skillyard.runtime.agent import runner
 
     workspace = open_workspace(arguments, console)
+    display = _Display(console)
     watcher = runner.Watcher(log=lambda line: console.note(Styled(line, "dim")))
     if not arguments.json:
-        watcher = watcher._replace(text=console.stream, event=partial(_show_event, console))
+        watcher = watcher._replace(text=display.text, event=display.event)
     transcript = runner.run(
         workspace,
         _prompt(arguments.words),
@@ -44,6 +44,7 @@ def run(arguments: Namespace, console: Console) -> Reply:
         timeout=arguments.timeout,
         watcher=watcher,
     )
+    display.end_line()  # A reply may have broken off.
     fields = {
         **context_of(workspace),
         "model": transcript.model,
@@ -66,13 +67,27 @@ def _prompt(words: list[str]) -> str:
     return " ".join(words)
 
 
-def _show_event(console: Console, event: Event) -> None:
-    if event.type == "text":
-        # The text itself was shown as it arrived.
-        if not event.text.endswith("\n"):
-            console.stream("\n")
-        return
-    first_argument = next(iter(event.arguments.values()), "")
-    console.note([Styled(f"> {event.tool} ", "cyan"), str(first_argument)])
-    if event.error:
-        console.note(Styled(f"  {event.text[:_ERROR_CHARACTERS]}", "yellow"))
+class _Display:
+    """Text goes to stdout as it arrives, and tool calls to stderr."""
+
+    def __init__(self, console: Console) -> None:
+        self._console = console
+        self._is_mid_line = False
+
+    def text(self, piece: str) -> None:
+        if piece:
+            self._console.stream(piece)
+            self._is_mid_line = not piece.endswith("\n")
+
+    def end_line(self) -> None:
+        if self._is_mid_line:
+            self.text("\n")
+
+    def event(self, event: Event) -> None:
+        self.end_line()
+        if event.type == "text":
+            return
+        first_argument = next(iter(event.arguments.values()), "")
+        self._console.note([Styled(f"> {event.tool} ", "cyan"), str(first_argument)])
+        if event.error:
+            self._console.note(Styled(f"  {event.text[:_ERROR_CHARACTERS]}", "yellow"))

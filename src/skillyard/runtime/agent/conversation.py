@@ -136,5 +136,5 @@ class Conversation:
         for param, setting in _SETTING_NAMES.items():
             if params.get(param) not in (None, {}):
                 settings[setting] = params[param]
-        settings["extra_headers"] = self._client.endpoint.headers | headers
+        settings["extra_headers"] = headers
         return cast("ModelSettings", settings)

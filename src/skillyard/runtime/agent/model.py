@@ -1,7 +1,9 @@
 """One request to a model, through Pydantic AI."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+import warnings
+from collections.abc import AsyncGenerator, Callable, Sequence
+from contextlib import aclosing
 from typing import Any
 
 from pydantic_ai import exceptions, messages
@@ -12,15 +14,15 @@ from pydantic_ai.tools import ToolDefinition
 
 from skillyard import limits
 from skillyard.errors import SkillyardError
-from skillyard.runtime.agent.providers import Endpoint
+from skillyard.runtime.agent.connecting import model_for
+from skillyard.runtime.agent.endpoints import Endpoint
+from skillyard.runtime.agent.failures import explained, require_whole
+from skillyard.runtime.agent.providers import CHAT, RESPONSES, USUAL
+from skillyard.runtime.agent.settings import request_settings
 
-# The code and the help for each HTTP status that the user can do something about.
-_REFUSALS = {
-    401: ("key_refused", "check the provider's key"),
-    403: ("key_refused", "check that the key may use this model"),
-    404: ("model_not_found", "check the model's name and the provider's URL"),
-    429: ("rate_limited", "wait and try again, or check your quota"),
-}
+_Stream = AsyncGenerator[messages.ModelResponseStreamEvent | messages.ModelResponse]
+# What a server answers for a path that it does not have.
+_NO_SUCH_API = (404, 405, 501)
 
 
 class Client:
@@ -29,7 +31,7 @@ class Client:
     def __init__(self, endpoint: Endpoint, loop: asyncio.Runner) -> None:
         self.endpoint = endpoint
         self._loop = loop
-        self._model = _model_for(endpoint)
+        self._model = self._connect()
 
     def request(
         self,
@@ -39,59 +41,83 @@ class Client:
         seconds: float,
         on_text: Callable[[str], None] | None = None,
     ) -> messages.ModelResponse:
-        """The model's reply. `on_text` gets its text piece by piece, as it arrives."""
+        """The model's whole reply. `on_text` gets its text piece by piece, as it arrives."""
         parameters = ModelRequestParameters(function_tools=[_definition(tool) for tool in tools])
-        reply = self._stream(history, parameters, settings, on_text)
+        reply = _collected(self._stream(history, parameters, settings), on_text)
         try:
-            return self._loop.run(asyncio.wait_for(reply, seconds))
+            response = self._loop.run(asyncio.wait_for(reply, seconds))
         except TimeoutError:
             message = "the run reached its time limit"
             raise SkillyardError(message, code="time_limit", help="raise --timeout") from None
-        except (exceptions.AgentRunError, exceptions.UserError) as error:
-            raise self._explained(error) from None
+        # A model may have nothing to add to the results of its tools.
+        require_whole(response, self.endpoint.name, may_be_empty=len(history) > 1)
+        return response
+
+    def _connect(self) -> Model:
+        # These are for programmers, and would be printed with a line of our source.
+        for category in (exceptions.DeprecatedModelWarning, exceptions.UnsupportedSettingWarning):
+            warnings.filterwarnings("ignore", category=category)
+        try:
+            return model_for(self.endpoint)
+        except SkillyardError:
+            raise
+        except Exception as error:  # Each library has errors of its own for a bad setting.
+            raise explained(error, self.endpoint.name, [self.endpoint.key]) from None
 
     async def _stream(
         self,
         history: Sequence[messages.ModelMessage],
         parameters: ModelRequestParameters,
-        settings: ModelSettings,
-        on_text: Callable[[str], None] | None,
-    ) -> messages.ModelResponse:
-        size = 0
-        async with model_request_stream(
-            self._model, history, model_settings=settings, model_request_parameters=parameters
-        ) as stream:
-            async for event in stream:
-                piece = _piece_of(event)
-                text = _text_of(piece)
-                if on_text and isinstance(piece, messages.TextPart | messages.TextPartDelta):
-                    on_text(text)
-                size += len(text)
-                if isinstance(piece, messages.ToolCallPartDelta):
-                    size += len(piece.args_delta or "")
-                if size > limits.REPLY_CHARS:
-                    message = f"one reply went past {limits.REPLY_CHARS:,} characters"
-                    raise SkillyardError(message, code="output_limit")
-            return stream.get()
+        asked: ModelSettings,
+    ) -> _Stream:
+        """The events of a reply, and then the reply itself."""
+        while True:
+            settings = request_settings(self.endpoint, self._model, asked)
+            request = model_request_stream(
+                self._model, history, model_settings=settings, model_request_parameters=parameters
+            )
+            try:
+                async with request as stream:
+                    async for event in stream:
+                        yield event
+                    yield stream.get()
+                return
+            except Exception as error:  # Only the libraries' code runs in there.
+                if len(history) > 1 or not self._speaks_only_chat(error):
+                    secrets = [self.endpoint.key, *settings["extra_headers"].values()]
+                    raise explained(error, self.endpoint.name, secrets) from None
+            self.endpoint = self.endpoint._replace(api=CHAT)
+            self._model = self._connect()
 
-    def _explained(self, error: Exception) -> SkillyardError:
-        if isinstance(error, exceptions.ModelHTTPError):
-            code, help = _REFUSALS.get(error.status_code, ("model_failed", None))
-            detail = _http_detail(error)
-        else:
-            code = "model_failed"
-            help = "check that its server is running and reachable"
-            detail = str(error)
-        detail = self._without_secrets(detail)
-        message = f"the request to {self.endpoint.name} failed: {detail[:500]}"
-        return SkillyardError(message, code=code, help=help)
+    def _speaks_only_chat(self, error: Exception) -> bool:
+        """Many servers that stand in for OpenAI's have only its older API."""
+        is_stand_in = self.endpoint.api == RESPONSES and self.endpoint.url != USUAL["openai"].url
+        is_missing = (
+            isinstance(error, exceptions.ModelHTTPError) and error.status_code in _NO_SUCH_API
+        )
+        return is_stand_in and is_missing
 
-    def _without_secrets(self, text: str) -> str:
-        """A server may quote the key or a header in its complaint."""
-        for secret in (self.endpoint.key, *self.endpoint.headers.values()):
-            if len(secret) > 4:  # A shorter value is no secret, and would match ordinary words.
-                text = text.replace(secret, "...")
-        return text
+
+async def _collected(
+    stream: _Stream, on_text: Callable[[str], None] | None
+) -> messages.ModelResponse:
+    size = 0
+    async with aclosing(stream):
+        async for event in stream:
+            if isinstance(event, messages.ModelResponse):
+                response = event
+                continue
+            piece = _piece_of(event)
+            text = _text_of(piece)
+            if on_text and isinstance(piece, messages.TextPart | messages.TextPartDelta):
+                on_text(text)
+            size += len(text)
+            if isinstance(piece, messages.ToolCallPartDelta):
+                size += len(piece.args_delta or "")
+            if size > limits.REPLY_CHARS:
+                message = f"one reply went past {limits.REPLY_CHARS:,} characters"
+                raise SkillyardError(message, code="output_limit")
+    return response
 
 
 def complete(endpoint: Endpoint, system: str, question: str) -> str:
@@ -99,9 +125,8 @@ def complete(endpoint: Endpoint, system: str, question: str) -> str:
     request = messages.ModelRequest(
         [messages.SystemPromptPart(system), messages.UserPromptPart(question)]
     )
-    settings = ModelSettings(extra_headers=endpoint.headers)
     with asyncio.Runner() as loop:
-        response = Client(endpoint, loop).request([request], [], settings, limits.RUN_SECONDS)
+        response = Client(endpoint, loop).request([request], [], {}, limits.RUN_SECONDS)
     return response.text or ""
 
 
@@ -126,37 +151,3 @@ def _piece_of(event: messages.ModelResponseStreamEvent) -> object:
 def _text_of(piece: object) -> str:
     """The text in a piece of any kind, which may be speech or thinking."""
     return getattr(piece, "content_delta", None) or getattr(piece, "content", None) or ""
-
-
-def _http_detail(error: exceptions.ModelHTTPError) -> str:
-    # Most servers answer `{"error": {"message": ...}}`, but either level may be missing.
-    reason = error.body
-    for key in ("error", "message"):
-        if isinstance(reason, dict):
-            reason = reason.get(key, reason)
-    if error.status_code == 429:
-        return f"HTTP 429, a rate limit: {reason}"
-    return f"HTTP {error.status_code}: {reason}"
-
-
-def _model_for(endpoint: Endpoint) -> Model:
-    # Each provider's library is slow to import, so only the one in use is.
-    if endpoint.api == "anthropic":
-        from pydantic_ai.models.anthropic import AnthropicModel
-        from pydantic_ai.providers.anthropic import AnthropicProvider
-
-        url = endpoint.url.rstrip("/").removesuffix("/v1")  # The library adds the version itself.
-        anthropic = AnthropicProvider(api_key=endpoint.key, base_url=url)
-        return AnthropicModel(endpoint.model, provider=anthropic)
-    if endpoint.api == "google":
-        from pydantic_ai.models.google import GoogleModel
-        from pydantic_ai.providers.google import GoogleProvider
-
-        url = endpoint.url.rstrip("/").removesuffix("/v1beta")
-        google = GoogleProvider(api_key=endpoint.key, base_url=url)
-        return GoogleModel(endpoint.model, provider=google)
-    from pydantic_ai.models.openai import OpenAIChatModel
-    from pydantic_ai.providers.openai import OpenAIProvider
-
-    openai = OpenAIProvider(api_key=endpoint.key, base_url=endpoint.url)
-    return OpenAIChatModel(endpoint.model, provider=openai)

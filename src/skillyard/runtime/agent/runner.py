@@ -10,7 +10,7 @@ from skillyard.core import markup
 from skillyard.errors import DeniedError, Diagnostic, SkillyardError
 from skillyard.features.commands.expansion import Expansion, expand
 from skillyard.records.transcript import Event, Transcript
-from skillyard.runtime.agent.providers import find_endpoint
+from skillyard.runtime.agent.endpoints import find_endpoint
 from skillyard.runtime.plugins.chain import Chain, Data
 from skillyard.runtime.plugins.loading import running_plugins
 from skillyard.runtime.tools.bash import BASH
@@ -170,8 +170,7 @@ class _Run:
         self, toolbox: Toolbox, parts: list[Data], model: str | None, loop: asyncio.Runner
     ) -> bool:
         """Whether the model finished, as opposed to the watcher ending it."""
-        workspace = toolbox.workspace
-        endpoint = find_endpoint(workspace, model or workspace.view.agent(workspace.agent).model)
+        endpoint = find_endpoint(toolbox.workspace, model)
         self._last_model = endpoint.name
         # Pydantic AI takes most of a second to import, so every cheap refusal comes first.
         from skillyard.runtime.agent.conversation import Conversation

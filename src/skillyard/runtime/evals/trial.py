@@ -10,6 +10,7 @@ from skillyard.hosts.installed import program_of
 from skillyard.records.approval import Request
 from skillyard.records.running import HostRun
 from skillyard.records.transcript import LOOKING, Event, Transcript
+from skillyard.runtime.agent.endpoints import HOST_MAY_WORK
 from skillyard.runtime.evals.project import lay_out
 from skillyard.runtime.evals.verdicts import Verdict, grade, run_check
 from skillyard.workspace import Workspace
@@ -74,7 +75,7 @@ def _judged(
     if error := transcript.error:
         is_trigger = case.should_trigger is not None
         if not (is_trigger and error.code in _HARMLESS_IN_TRIGGER_TESTS):
-            return trial._replace(error=f"{error}; {error.help}" if error.help else str(error))
+            return trial._replace(error=_explained(error, options))
     verdicts = [run_check(check, transcript, workspace.environment) for check in case.checks]
     for text in case.expectations:
         if options.grade:
@@ -82,6 +83,13 @@ def _judged(
         else:
             verdicts.append(Verdict(text, None, "add --grade to have a model judge it", "nobody"))
     return trial._replace(verdicts=tuple(verdicts))
+
+
+def _explained(error: SkillyardError, options: Options) -> str:
+    sentences = [str(error), error.help]
+    if options.runner == "builtin" and error.code in HOST_MAY_WORK:
+        sentences.append("or add --runner host, which uses the host's own providers and logins")
+    return "; ".join(filter(None, sentences))
 
 
 def _has_chosen(event: Event) -> bool:

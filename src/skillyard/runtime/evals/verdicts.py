@@ -102,8 +102,8 @@ def grade(
 ) -> Verdict:
     """A model's opinion. An answer that is not a verdict is an error, never a pass."""
     require_extra("agent", "pydantic_ai")
+    from skillyard.runtime.agent.endpoints import find_endpoint
     from skillyard.runtime.agent.model import complete
-    from skillyard.runtime.agent.providers import find_endpoint
 
     record = [
         {"tool": event.tool, "arguments": event.arguments, "text": event.text[:4000]}
