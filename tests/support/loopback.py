@@ -18,9 +18,13 @@ class Loopback(ThreadingHTTPServer):
 
     request_queue_size = 128
 
-    def __init__(self, www):
+    def __init__(self, www, tls=None):
         super().__init__(("127.0.0.1", 0), partial(_Handler, directory=str(www)))
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        if tls:
+            # A handshake within `accept` would let one silent client hold up all the others.
+            options = {"server_side": True, "do_handshake_on_connect": False}
+            self.socket = tls.wrap_socket(self.socket, **options)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
         self.script = []
         self.requests = []
         self.fetched = []
@@ -28,6 +32,9 @@ class Loopback(ThreadingHTTPServer):
         self.arrivals = []
         self.statuses = []
         self.raw = {}
+        # Raw answers that each path gets once, before its usual one.
+        self.first = {}
+        self.logins = []
         self.latency = 0
 
     def __enter__(self):
@@ -69,7 +76,10 @@ class _Handler(SimpleHTTPRequestHandler):
         time.sleep(self.server.latency)
         path = Path(self.translate_path(self.path))
         self.etag = f'"{zlib.crc32(path.read_bytes())}"' if path.is_file() else None
-        if self.path in self.server.raw:
+        self.server.logins.append(self.headers["Authorization"])
+        if self.server.first.get(self.path):
+            self.wfile.write(self.server.first[self.path].pop(0))
+        elif self.path in self.server.raw:
             self.wfile.write(self.server.raw[self.path])
         elif self.etag and self.headers["If-None-Match"] == self.etag:
             self._send(304, "text/plain", "")

@@ -1,50 +1,91 @@
 """Downloads, limited in size and time. Plain HTTP is refused unless it is local or allowed."""
 
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from http import HTTPStatus
 from typing import NamedTuple, TypeVar
-from urllib.parse import unquote, urljoin
+from urllib.parse import urljoin
 
+import requests
 import urllib3
 
 from skillyard import limits
 from skillyard.errors import SkillyardError
-from skillyard.formats.urls import is_loopback, require_encrypted, without_secrets
+from skillyard.formats.origins import origin_of, with_login
+from skillyard.formats.urls import is_url, require_encrypted, without_secrets
+from skillyard.system.http_client import MAX_CONNECTIONS, Client
 
-_MAX_CONNECTIONS = 32
-_MAX_REDIRECTS = 5
+_MAX_REDIRECTS = 10
 _CHUNK_BYTES = 2**16
+_RETRY = urllib3.Retry(
+    total=limits.RETRIES,
+    connect=1,
+    read=1,
+    other=0,
+    status_forcelist=(429, 500, 502, 503, 504),
+    backoff_factor=0.25,
+    backoff_jitter=0.25,  # Or all the connections that were turned away would come back together.
+    retry_after_max=limits.RETRY_AFTER_SECONDS,
+    raise_on_status=False,
+)
+_HELP = {
+    401: "put a login in the address, as in https://USER:TOKEN@HOST/PATH",
+    407: "put a login in the proxy's variable, as in HTTPS_PROXY=http://USER:PASSWORD@HOST:PORT",
+    429: "try again later",
+    503: "try again later",
+}
+_NO_ANSWER = "the server does not answer"
 Given = TypeVar("Given")
 Result = TypeVar("Result")
 
 
 class DownloadError(SkillyardError):
-    def __init__(self, url: str, reason: str, status: int = 0) -> None:
-        super().__init__(f"{without_secrets(url)}: {reason}", code="download_failed")
+    def __init__(self, url: str, reason: str, status: int = 0, help: str | None = None) -> None:
+        message = f"{without_secrets(url)}: {reason}"
+        super().__init__(message, code="download_failed", help=help or _HELP.get(status))
         self.status = status
 
 
 class Download(NamedTuple):
-    """`data` is None if the server says that the copy with this `etag` is still current."""
+    """`data` is None if the server says that the copy with this `etag` is still current.
+
+    `address` is where the redirects led.
+    """
 
     data: bytes | None
     etag: str | None
+    address: str
 
 
 def concurrently(action: Callable[[Given], Result], inputs: Iterable[Given]) -> list[Result]:
     """Run `action` on each input in threads, and return the results in order."""
-    with ThreadPoolExecutor(_MAX_CONNECTIONS) as pool:
-        return list(pool.map(action, inputs))
+    return list(each_in_turn(action, inputs))
+
+
+def each_in_turn(action: Callable[[Given], Result], inputs: Iterable[Given]) -> Iterator[Result]:
+    """As `concurrently`, for a caller that may not need every result."""
+    pool = ThreadPoolExecutor(MAX_CONNECTIONS)
+    futures = [pool.submit(action, given) for given in inputs]
+    try:
+        yield from (future.result() for future in futures)
+    finally:
+        # A failure or Ctrl-C must not wait for a silent server.
+        pool.shutdown(wait=all(future.done() for future in futures), cancel_futures=True)
 
 
 class Downloader:
-    def __init__(self, variables: Mapping[str, str], *, is_offline: bool) -> None:
-        self._variables = {name.upper(): value for name, value in variables.items()}
+    """One that `is_patient` waits longer and tries again. A report would rather be quick."""
+
+    def __init__(
+        self, variables: Mapping[str, str], *, is_offline: bool, is_patient: bool = False
+    ) -> None:
+        self._variables = variables
         self._is_offline = is_offline
-        self._pools: dict[str | None, urllib3.PoolManager] = {}
+        self._client = Client(variables, _RETRY if is_patient else 0)
+        self._silence = limits.PATIENT_SECONDS if is_patient else limits.SILENCE_SECONDS
         # A server that has timed out is not asked again, or each of its files would wait as long.
-        self._unresponsive: set[str | None] = set()
+        self._unresponsive: set[str] = set()
 
     def read(self, url: str) -> bytes:
         return self.get(url).data or b""
@@ -52,95 +93,73 @@ class Downloader:
     def get(
         self, url: str, etag: str | None = None, seconds: float = limits.DOWNLOAD_SECONDS
     ) -> Download:
-        """Follow redirects within the URL's scheme, and download what is at their end."""
-        deadline = time.monotonic() + seconds
+        """Follow redirects, and download what is at their end. A login stays in its origin."""
         address = url
         try:
             for _ in range(_MAX_REDIRECTS):
                 with self._request(address, etag) as response:
-                    location = response.get_redirect_location()
-                    if not location:
-                        return _read_response(url, response, etag, deadline)
-                address = urljoin(address, location)
-                _require_same_scheme(url, address)
+                    if not response.is_redirect:
+                        return Download(*_body(url, response, etag, seconds), address)
+                address = with_login(_redirected(url, address, response), url)
         except (urllib3.exceptions.HTTPError, ValueError, OSError) as error:
-            if isinstance(error, urllib3.exceptions.TimeoutError):
-                self._unresponsive.add(urllib3.util.parse_url(address).netloc)
-            raise DownloadError(url, _reason_for(error)) from None
+            reason, help = _explained(error)
+            if reason == _NO_ANSWER:
+                self._unresponsive.add(origin_of(address))
+            raise DownloadError(url, reason, help=help) from None
         raise DownloadError(url, "it redirects too often")
 
-    def _request(self, url: str, etag: str | None) -> urllib3.BaseHTTPResponse:
+    def _request(self, url: str, etag: str | None) -> requests.Response:
         if self._is_offline:
             raise DownloadError(url, "not fetched, because --offline is set")
         require_encrypted(url, self._variables)
-        parts = urllib3.util.parse_url(url)
-        if parts.netloc in self._unresponsive:
-            raise DownloadError(url, "the server does not answer")
-        return self._pool(self._proxy_for(url, parts)).request(
-            "GET",
-            parts._replace(auth=None).url,
-            headers=_headers(parts.auth, etag),
-            timeout=limits.SILENCE_SECONDS,
-            retries=False,
-            redirect=False,
-            preload_content=False,
-        )
-
-    def _proxy_for(self, url: str, parts: urllib3.util.Url) -> str | None:
-        if is_loopback(url):
-            return None
-        for entry in self._variables.get("NO_PROXY", "").split(","):
-            domain = entry.strip(" .")
-            if domain == "*" or f".{parts.host}".endswith(f".{domain}"):
-                return None
-        return self._variables.get(f"{parts.scheme}_proxy".upper())
-
-    def _pool(self, proxy: str | None) -> urllib3.PoolManager:
-        if proxy not in self._pools:
-            if proxy:
-                self._pools[proxy] = urllib3.ProxyManager(proxy, maxsize=_MAX_CONNECTIONS)
-            else:
-                self._pools[proxy] = urllib3.PoolManager(maxsize=_MAX_CONNECTIONS)
-        return self._pools[proxy]
+        if origin_of(url) in self._unresponsive:
+            raise DownloadError(url, _NO_ANSWER)
+        return self._client.get(url, {"If-None-Match": etag} if etag else {}, self._silence)
 
 
-def _headers(login: str | None, etag: str | None) -> dict[str, str]:
-    basic_auth = unquote(login) if login else None
-    headers = urllib3.make_headers(user_agent="skillyard", basic_auth=basic_auth)
-    if etag:
-        headers["If-None-Match"] = etag
-    return headers
+def _redirected(url: str, address: str, response: requests.Response) -> str:
+    target = urljoin(address, response.headers["Location"])
+    is_downgrade = address.lower().startswith("https:") and target.lower().startswith("http:")
+    if is_downgrade or not is_url(target):
+        raise DownloadError(url, f"it redirects to another scheme, {without_secrets(target)}")
+    return target
 
 
-def _require_same_scheme(url: str, redirected: str) -> None:
-    scheme, _, _ = url.lower().partition(":")
-    if not redirected.lower().startswith(f"{scheme}:"):
-        raise DownloadError(url, f"it redirects to another scheme, {without_secrets(redirected)}")
-
-
-def _read_response(
-    url: str, response: urllib3.BaseHTTPResponse, etag: str | None, deadline: float
-) -> Download:
-    if response.status == 304 and etag:
-        return Download(None, etag)
-    if response.status != 200:
-        raise DownloadError(url, f"HTTP {response.status}", status=response.status)
+def _body(
+    url: str, response: requests.Response, etag: str | None, seconds: float
+) -> tuple[bytes | None, str | None]:
+    status = response.status_code
+    if status == HTTPStatus.NOT_MODIFIED and etag:
+        return None, etag
+    if status != HTTPStatus.OK:
+        raise DownloadError(url, f"HTTP {status}", status)
+    deadline = time.monotonic() + seconds
     data = bytearray()
-    while chunk := response.read1(_CHUNK_BYTES):
+    # Unlike `iter_content`, this returns with whatever has come, so a trickle meets the deadline.
+    while chunk := response.raw.read1(_CHUNK_BYTES, decode_content=True):
         data += chunk
         if len(data) > limits.SKILL_BYTES:
             raise DownloadError(url, f"it is larger than {limits.SKILL_BYTES // 2**20} MiB")
         if time.monotonic() > deadline:
             raise DownloadError(url, "the download is too slow")
-    return Download(bytes(data), response.headers.get("ETag"))
+    return bytes(data), response.headers.get("ETag")
 
 
-def _reason_for(error: Exception) -> str:
-    if isinstance(error, urllib3.exceptions.TimeoutError):
-        return "the server does not answer"
+def _explained(error: BaseException) -> tuple[str, str | None]:
+    """The reason and what to do. The libraries' own messages may quote a password or a token."""
+    root = error
+    while deeper := root.__cause__ or root.__context__:
+        root = deeper
+    said = getattr(root, "verify_message", None) or getattr(root, "strerror", None)
+    if isinstance(error, requests.exceptions.SSLError):
+        help = "if your company signs its certificate, name its CA's file in SSL_CERT_FILE"
+        return f"TLS failed: {said or 'no reason is given'}", help
+    if isinstance(error, requests.exceptions.ProxyError):
+        if str(root).startswith("Tunnel connection failed: 407"):
+            return "the proxy asks for a login", _HELP[407]
+        return f"the proxy failed: {said or root}", "check HTTPS_PROXY and NO_PROXY"
+    if isinstance(root, TimeoutError):
+        return _NO_ANSWER, None
     if isinstance(error, urllib3.exceptions.ProtocolError):
-        return "the download was cut off"
-    if isinstance(error, urllib3.exceptions.SSLError):
-        return f"TLS failed: {error}"
-    # The library's own message may quote a password.
-    return f"it cannot be fetched ({type(error).__name__})"
+        return "the download was cut off", "try again"
+    return f"it cannot be fetched: {said or type(root).__name__}", None
