@@ -11,6 +11,7 @@ from urllib.parse import quote, urljoin
 from skillyard import limits
 from skillyard.errors import NOWHERE, SkillyardError
 from skillyard.formats.bundle import require_names, require_safe, require_size
+from skillyard.formats.origins import with_credentials
 from skillyard.formats.shapes import OBJECT, TEXT, TEXTS, Shape, faults, list_of, record
 from skillyard.formats.tree import from_plain
 
@@ -20,6 +21,9 @@ LOOSE_FOLDER = ".well-known/skills"
 FOLDERS = (ARCHIVES_FOLDER, LOOSE_FOLDER)
 LOOSE = record("name", "files", name=TEXT, files=TEXTS, version=TEXT)
 PACKED = record("name", "type", "url", "digest", name=TEXT, type=TEXT, url=TEXT, digest=TEXT)
+TYPES = ("archive", "skill-md")
+# All that can be asked of an entry of a type that is yet to be defined.
+_TYPED = record("name", "type", name=TEXT, type=TEXT)
 
 
 class Listed(NamedTuple):
@@ -38,10 +42,14 @@ class Listed(NamedTuple):
         require_size(f"`{self.name}`", len(self.files), 0)
         require_safe(self.files)
 
-    def address(self, index: str, file: str = "") -> str:
-        """The URL of the packed skill, or of one loose file. `index` is the index's own URL."""
+    def address(self, index: str, file: str = "", given: str | None = None) -> str:
+        """The URL of the packed skill, or of one loose file. `index` is the index's own URL.
+
+        `given` is the address that led there. Its credentials go to its own server alone.
+        """
         try:
-            return urljoin(index, self.url or quote(f"{self.name}/{file}"))
+            url = urljoin(index, self.url or quote(f"{self.name}/{file}"))
+            return with_credentials(url, given) if given else url
         except ValueError:
             raise _invalid(f"the `url` of `{self.name}` is not a URL") from None
 
@@ -53,7 +61,8 @@ def parse_index(data: bytes, entry: Shape | None = None) -> list[Listed]:
     except (ValueError, RecursionError) as error:
         raise _invalid(f"it is not JSON: {error}") from None
     entry = entry or _declared_shape(index)
-    if errors := faults(index, record("skills", skills=list_of(entry)), NOWHERE):
+    least = _TYPED if entry is PACKED else entry
+    if errors := faults(index, record("skills", skills=list_of(least)), NOWHERE):
         raise _invalid(errors[0].message)
     if len(index["skills"]) > limits.SOURCE_ITEMS:
         raise _invalid(f"it lists more than {limits.SOURCE_ITEMS:,} skills")
@@ -71,6 +80,10 @@ def _declared_shape(index: Any) -> Shape:
 
 
 def _packed_skill(fields: dict[str, Any]) -> Listed:
+    if fields["type"] not in TYPES:
+        return Listed(fields["name"], type=fields["type"])
+    if errors := faults(fields, PACKED, NOWHERE):
+        raise _invalid(f"`{fields['name']}`: {errors[0].message}")
     # This format does not define `version`, so any other value is an unknown key and no fault.
     version = fields.get("version")
     return Listed(

@@ -26,7 +26,7 @@ from skillyard.formats.bundle import (
     unpack,
     version_of,
 )
-from skillyard.formats.index import Listed
+from skillyard.formats.index import TYPES, Listed
 from skillyard.formats.lfs import pointer_in
 from skillyard.formats.urls import is_url, require_encrypted, without_credentials, without_secrets
 from skillyard.records.progress import Progress
@@ -35,9 +35,10 @@ from skillyard.system.bundles import read_file
 from skillyard.system.environment import Environment
 
 if TYPE_CHECKING:
+    from skillyard.features.share.indexes import Index
     from skillyard.system.download import Downloader
 
-_FILE_ENDINGS = (".md", ".zip", ".tgz", ".tar.gz")
+_FILE_ENDINGS = (".md", ".zip", ".skill", ".tgz", ".tar.gz")
 
 
 class Version(NamedTuple):
@@ -51,7 +52,11 @@ class Opened(NamedTuple):
     origin: Origin
     tree: Tree | None
     commit: str | None = None
-    listed: Sequence[Listed] = ()
+    site: "Index | None" = None
+
+    @property
+    def listed(self) -> Sequence[Listed]:
+        return self.site.listed if self.site else ()
 
 
 class Fetcher(ExitStack):
@@ -78,8 +83,8 @@ class Fetcher(ExitStack):
         if origin.type == "index" and not _has_ending(origin.location, _FILE_ENDINGS):
             from skillyard.features.share.indexes import find_index
 
-            url, listed = find_index(self._downloader, origin.location)
-            return Opened(origin._replace(location=url), None, listed=listed)
+            index = find_index(self._downloader, origin.location)
+            return Opened(origin._replace(location=index.url), None, site=index)
         return Opened(origin._replace(type="file"), Tree.of(self._single_file(origin.location)))
 
     def history(self, origin: Origin, depth: int) -> Iterator[Opened]:
@@ -183,8 +188,8 @@ class Fetcher(ExitStack):
         wanted = [offered[name] for name in sorted(named or offered)]
         usable = list(filter(self._is_usable, wanted))
         require_names([listed.name for listed in usable])
-        index = opened.origin.location
-        bundles = download_skills(self._downloader, index, usable, self._on_progress)
+        assert opened.site
+        bundles = download_skills(self._downloader, opened.site, usable, self._on_progress)
         versions = {}
         for name, files in bundles.items():
             item = Item(keys.get(name, name), name, files)
@@ -197,7 +202,8 @@ class Fetcher(ExitStack):
     def _downloader(self) -> "Downloader":
         from skillyard.system.download import Downloader
 
-        return Downloader(self._environment.variables, is_offline=self._environment.is_offline)
+        environment = self._environment
+        return Downloader(environment.variables, is_offline=environment.is_offline, is_patient=True)
 
     def as_stored(self, location: str) -> str:
         """A URL loses its credentials, and a path starts at the lock, so that clones share it."""
@@ -210,10 +216,15 @@ class Fetcher(ExitStack):
         return relative if relative.startswith(".") else f"./{relative}"
 
     def _is_usable(self, listed: Listed) -> bool:
-        listed.require_safe()
-        if listed.type in ("archive", "skill-md") or SKILL_FILE in listed.files:
-            return True
-        reason = f"its type is `{listed.type}`" if listed.type else f"its `files` lack {SKILL_FILE}"
+        try:
+            listed.require_safe()
+        except SkillyardError as error:
+            reason = error.message
+        else:
+            if listed.type in TYPES or SKILL_FILE in listed.files:
+                return True
+            lacking = f"its `files` lack {SKILL_FILE}"
+            reason = f"its type is `{listed.type}`" if listed.type else lacking
         problem = f"`{listed.name}` is skipped: {reason}"
         self.notes.append(Diagnostic("url_entry_skipped", "warning", problem))
         return False

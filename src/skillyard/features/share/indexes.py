@@ -1,6 +1,7 @@
 """Finds a site's index of skills, and downloads what it lists."""
 
 from collections.abc import Sequence
+from functools import partial
 from threading import Lock
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from skillyard.formats.index import FOLDERS, Listed, parse_index
 from skillyard.formats.urls import without_secrets
 from skillyard.records.progress import Progress
 from skillyard.records.skills import SKILL_FILE
-from skillyard.system.download import Downloader, DownloadError, concurrently
+from skillyard.system.download import Downloader, DownloadError, concurrently, each_in_turn
 
 # Where an index may lie below an address, the preferred place first.
 _PLACES = (*(f"/{folder}/index.json" for folder in FOLDERS), "/index.json")
@@ -24,33 +25,48 @@ class _Request(NamedTuple):
     name: str
 
 
-def find_index(downloader: Downloader, location: str) -> tuple[str, Sequence[Listed]]:
-    """The URL and the entries of the index that `location` is, holds, or is the site of."""
+class Index(NamedTuple):
+    """`url` is as it was asked for, with any credentials, and `address` is where that led."""
+
+    url: str
+    address: str
+    listed: Sequence[Listed]
+
+
+def find_index(downloader: Downloader, location: str) -> Index:
+    """The index that `location` is, holds, or is the site of."""
     base, mark, query = location.partition("?")
     if base.endswith(".json"):
-        return location, parse_index(downloader.read(location))
+        download = downloader.get(location)
+        return Index(location, download.address, parse_index(download.data or b""))
     urls = [base.rstrip("/") + place + mark + query for place in _PLACES]
-    answers = concurrently(lambda url: _index_at(downloader, url), urls)
-    for url, data in zip(urls, answers, strict=True):
-        if data is not None:
-            return url, parse_index(data)
+    failures = []
+    for answer in each_in_turn(partial(_index_at, downloader), urls):
+        if isinstance(answer, Index):
+            return answer
+        if answer:
+            failures.append(answer)
+    if failures:
+        raise failures[0]
     message = f"there is no skill index at {without_secrets(location)}"
     raise NotFoundError(message, code="index_missing", help=f"it would be at {_PLACES[0]}")
 
 
-def _index_at(downloader: Downloader, url: str) -> bytes | None:
+def _index_at(downloader: Downloader, url: str) -> Index | SkillyardError | None:
+    """A failure is returned, since it counts only if no other place has an index."""
     try:
-        data = downloader.read(url)
-    except DownloadError as error:
-        if error.status in (403, 404):
+        data, _, address = downloader.get(url)
+        # Some sites answer every address with their front page.
+        if not data or data.lstrip().startswith(b"<"):
             return None
-        raise
-    # Some sites answer every address with their front page.
-    return None if data.lstrip().startswith(b"<") else data
+        return Index(url, address, parse_index(data))
+    except SkillyardError as error:
+        is_absent = isinstance(error, DownloadError) and error.status in (403, 404)
+        return None if is_absent else error
 
 
 def download_skills(
-    downloader: Downloader, index: str, skills: Sequence[Listed], on_progress: Progress
+    downloader: Downloader, index: Index, skills: Sequence[Listed], on_progress: Progress
 ) -> dict[str, Bundle]:
     """The files of each skill, by its name. It stops as soon as the total is over the limit."""
     requests = [_Request(listed, name) for listed in skills for name in listed.files or [""]]
@@ -74,13 +90,13 @@ def download_skills(
     return bundles
 
 
-def _download(downloader: Downloader, index: str, request: _Request) -> Bundle:
+def _download(downloader: Downloader, index: Index, request: _Request) -> Bundle:
     listed = request.listed
     if not listed.url:
-        data = downloader.read(listed.address(index, request.name))
+        data = downloader.read(listed.address(index.address, request.name, index.url))
         # This format has no modes.
         return {request.name: File(data, is_executable=data.startswith(b"#!"))}
-    data = downloader.read(listed.address(index))
+    data = downloader.read(listed.address(index.address, given=index.url))
     if digest_of(data) != listed.digest:
         message = f"the download of `{listed.name}` does not have the digest in the index"
         raise SkillyardError(message, code="digest_mismatch", help="tell its publisher")
