@@ -16,6 +16,11 @@ _REPOSITORY_VARIABLE = r"GIT_(?:DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON
 _SETTINGS = ("-c", "core.fsmonitor=", "-c", f"core.hooksPath={os.devnull}")
 # The user's variables could change what a pattern means.
 _PLAIN_PATTERNS = {f"GIT_{name}_PATHSPECS": "0" for name in ("LITERAL", "GLOB", "NOGLOB", "ICASE")}
+_SAYS_NOTHING = (
+    r"(?i)warning:|hint:|remote:[\s=*-]*$"
+    r"|fatal: Could not read from remote|Please make sure you have|and the repository exists"
+)
+_LINES_SHOWN = 3
 _PASSWORD = r"(?<=://)[^/\s]*@"
 
 
@@ -42,10 +47,16 @@ def run_git(
     except subprocess.TimeoutExpired:
         raise SkillyardError("git reached the time limit", code="git_failed") from None
     if done.returncode not in successes:
-        said = re.sub(_PASSWORD, "", done.stderr.decode(errors="replace").strip())
-        first_line, _, _ = said.partition("\n")
-        raise SkillyardError(f"git failed: {first_line}", code="git_failed")
+        raise SkillyardError(f"git failed: {_reason(done.stderr)}", code="git_failed")
     return done.stdout
+
+
+def _reason(stderr: bytes) -> str:
+    """The cause is seldom on the first line: a server's banner or a warning comes before it."""
+    said = re.sub(_PASSWORD, "", stderr.decode(errors="replace"))
+    lines = [line.strip() for line in said.splitlines() if line.strip()]
+    telling = [line for line in lines if not re.match(_SAYS_NOTHING, line)] or lines
+    return "; ".join(line.rstrip(".") for line in telling[-_LINES_SHOWN:])
 
 
 def _inherited(environment: Environment) -> dict[str, str]:
