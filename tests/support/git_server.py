@@ -37,7 +37,8 @@ class _Handler(BaseHTTPRequestHandler):
             "QUERY_STRING": query,
         }
         reply = subprocess.check_output(["git", "http-backend"], input=body, env=variables)
-        self.wfile.write(b"HTTP/1.0 200 OK\r\n" + reply)
+        status = b"404 Not Found" if reply.startswith(b"Status: 404") else b"200 OK"
+        self.wfile.write(b"HTTP/1.0 " + status + b"\r\n" + reply)
 
     def do_POST(self):
         self.do_GET()

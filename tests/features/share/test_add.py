@@ -39,7 +39,7 @@ def locked(site):
 )
 def test_source_forms(site, typed, origin):
     parsed = parse_source(typed, site.workspace().environment)
-    assert parsed._replace(is_ref_uncertain=False) == origin
+    assert parsed._replace(is_ref_uncertain=False, may_be_git=False) == origin
 
 
 def test_a_stored_url_has_no_credentials():

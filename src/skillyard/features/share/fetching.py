@@ -81,27 +81,49 @@ class Fetcher(ExitStack):
         if origin.type == "folder":
             return Opened(origin, self._folder_tree(origin.location))
         if origin.type == "index" and not _has_ending(origin.location, _FILE_ENDINGS):
-            from skillyard.features.share.indexes import find_index
+            return self._site_or_repository(origin)
+        return Opened(
+            origin._replace(type="file", ref=None), Tree.of(self._single_file(origin.location))
+        )
 
+    def _site_or_repository(self, origin: Origin) -> Opened:
+        from skillyard.features.share.indexes import find_index
+        from skillyard.system.download import DownloadError
+
+        try:
             index = find_index(self._downloader, origin.location)
-            return Opened(origin._replace(location=index.url), None, site=index)
-        return Opened(origin._replace(type="file"), Tree.of(self._single_file(origin.location)))
+        except SkillyardError as error:
+            # A forge may answer for an index's address with a page, a refusal or its own JSON.
+            is_refusal = isinstance(error, DownloadError) and error.status > 0
+            is_answer = is_refusal or error.code.startswith("index_")
+            if not (origin.may_be_git and is_answer):
+                raise
+            return self._repository_instead(origin, error)
+        return Opened(origin._replace(location=index.url, ref=None), None, site=index)
+
+    def _repository_instead(self, origin: Origin, no_index: SkillyardError) -> Opened:
+        address, _, _ = origin.location.partition("?")
+        try:
+            return self.open(origin._replace(type="git", location=address))
+        except SkillyardError as error:
+            message = f"{no_index.message}; as a repository, {error.message}"
+            raise SkillyardError(message, code=no_index.code, help=error.help) from None
 
     def history(self, origin: Origin, depth: int) -> Iterator[Opened]:
         """A git source at each of its last commits, newest first."""
         repository = self._repository_for(origin.location)
         if origin.is_ref_uncertain:
-            origin = with_known_ref(origin, repository.refs(origin.location))
-        for commit in repository.fetch(origin.location, origin.ref, depth):
+            origin = with_known_ref(origin, repository.refs())
+        for commit in repository.fetch(origin.ref, depth):
             tree, submodules = repository.tree(commit)
-            tree.large_file = partial(repository.large_file, origin.location, commit)
+            tree.large_file = partial(repository.large_file, commit)
             for path, pinned in submodules.items():
                 url = partial(repository.submodule_url, commit, path)
                 tree.submodules[path] = partial(self._submodule, origin, url, pinned)
             yield Opened(origin, tree, commit)
 
     def tags(self, url: str) -> dict[str, str]:
-        return self._repository_for(url).tags(url)
+        return self._repository_for(url).tags()
 
     def _repository_for(self, url: str) -> Repository:
         if not is_local(url):
@@ -109,7 +131,7 @@ class Fetcher(ExitStack):
             if self._environment.is_offline:
                 message = f"{without_secrets(url)} is not fetched under --offline"
                 raise SkillyardError(message, code="offline")
-        return self.enter_context(scratch_repository(self._environment))
+        return self.enter_context(scratch_repository(url, self._environment))
 
     def _submodule(self, outer: Origin, url: Callable[[], str], commit: str) -> Tree:
         tree = self.open(named_by(outer, url(), commit)).tree

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from skillyard.core.lockfile import SourceType
 from skillyard.errors import UsageError
+from skillyard.features.share.forges import page_at, ref_in_fragment
 from skillyard.formats.bundle import refusal
 from skillyard.formats.index import LOOSE_FOLDER
 from skillyard.formats.urls import is_url, without_credentials, without_secrets
@@ -16,17 +17,16 @@ from skillyard.system.environment import Environment
 
 # owner/repo, github:owner/repo.git/folder, gitlab:group/subgroup/repo
 _SHORTHAND = re.compile(
-    r"(?:(?P<site>github|gitlab):)?"
+    r"(?:(?P<site>github|gitlab|bitbucket):)?"
     r"(?P<repository>\w[\w.-]*/[\w.-]+?)(?:\.git)?"
     r"(?:/(?P<folder>.*))?"
 )
-_GITLAB_PROJECT = r"[^/]+/.+?(?=/-/)"  # git.example/group/repo, before its `/-/`
-_GITHUB_PROJECT = r"github\.com/[^/]+/[^/]+"
-# https://github.com/owner/repo/tree/main/folder
-_BROWSER_URL = re.compile(
-    rf"(?P<repository>https?://(?:{_GITLAB_PROJECT}|{_GITHUB_PROJECT}))"
-    r"(?:/-)?/(?:tree|blob)/(?P<ref>[^/]+)/?(?P<folder>.*)"
-)
+# github.com/owner/repo. No owner's name has a dot.
+_WITHOUT_SCHEME = r"[\w-]+(?:\.[\w-]+)+(?::\d+)?/.*"
+_SITES = {"github": "github.com", "gitlab": "gitlab.com", "bitbucket": "bitbucket.org"}
+_WWW = r"(?<=://)www\.(?=(?:github|gitlab)\.com/|bitbucket\.org/)"
+# A company's forge has such addresses for its repositories, and so has many a site.
+_OWNER_AND_NAME = r"https?://[^/]+(?:/[\w.~-]+){2,}/?"
 _BEFORE_SKILL = (
     r".*[^/]/[^/@]*",  # owner/repo@skill
     r".*#[^@]*",  # repo#ref@skill
@@ -38,8 +38,7 @@ _GIT_FORMS = (
     r"(?:ssh|git|file)://.+",
     r"[\w.-]+@\w[\w.-]*:.+",  # git@host:team/repo
     r"https?://.+\.git/?",
-    r"https?://.+/_git/.+",  # Azure DevOps
-    r"https://(?:[^/]*@)?github\.com/[^/]+/[^/]+/?",
+    r"https://(?:[^/]*@)?(?:github\.com|bitbucket\.org|codeberg\.org)/[^/]+/[^/]+/?",
     r"https://(?:[^/]*@)?gitlab\.com/(?!.*/-/).+",
 )
 _GIT = re.compile("|".join(_GIT_FORMS))
@@ -66,6 +65,8 @@ class Origin(NamedTuple):
     part: str | None = None
     # In a browser's URL, the start of `folder` may belong to a `ref` that holds a slash.
     is_ref_uncertain: bool = False
+    # Whether to try it as a repository, if there is no index there.
+    may_be_git: bool = False
 
 
 def parse_source(typed: str, environment: Environment) -> Origin:
@@ -92,17 +93,45 @@ def _located(source: str, ref: str | None, environment: Environment) -> Origin:
         return Origin("folder", site)
     if source.startswith((".", "~")) or os.path.isabs(source):
         raise UsageError(f"{path} does not exist", code="path_missing")
-    if browsed := _BROWSER_URL.fullmatch(source):
-        folder = browsed["folder"].removesuffix(SKILL_FILE).strip("/")
-        origin = Origin("git", f"{browsed['repository']}.git", ref or browsed["ref"], folder)
-        return origin._replace(is_ref_uncertain=bool(folder and not ref))
+    if re.fullmatch(_WITHOUT_SCHEME, source):
+        source = f"https://{source}"
+    if is_url(source):
+        return _on_the_web(re.sub(_WWW, "", source), ref, environment)
     if _GIT.fullmatch(source):
         return Origin("git", source, ref)
-    if is_url(source):
-        return Origin("index", source)
     if shorthand := _SHORTHAND.fullmatch(source):
-        return _hosted(shorthand, ref)
+        return _hosted(shorthand, ref, own_github(environment))
     raise _unknown(source)
+
+
+def _on_the_web(url: str, fragment: str | None, environment: Environment) -> Origin:
+    address, _, query = url.partition("?")
+    ref = ref_in_fragment(fragment or "", address, query)
+    if not address.endswith(".json") and (page := page_at(address, query)):
+        is_uncertain = page.is_ref_uncertain and not ref
+        return Origin(
+            "git", page.repository, ref or page.ref, page.path, is_ref_uncertain=is_uncertain
+        )
+    has_owner = bool(re.fullmatch(_OWNER_AND_NAME, address))
+    is_on_own_github = has_owner and address.startswith(f"https://{own_github(environment)}/")
+    if _GIT.fullmatch(address) or (is_on_own_github and address.rstrip("/").count("/") == 4):
+        return Origin("git", address, ref)
+    may_be_git = has_owner and not address.endswith(".json")
+    return Origin("index", url, ref if may_be_git else None, may_be_git=may_be_git)
+
+
+def own_github(environment: Environment) -> str:
+    """The server that `owner/repo` is on. GitHub's own tool reads the same variable."""
+    server = environment.variables.get("GH_HOST", "").removeprefix("https://").strip("/")
+    return server or _SITES["github"]
+
+
+def ssh_twin(url: str, environment: Environment) -> str | None:
+    """The same repository over SSH, on a forge where that address is known."""
+    found = re.fullmatch(r"https://(?P<server>[^/@:]+)/(?P<path>.+?)/?", url)
+    if found and found["server"] in (*_SITES.values(), own_github(environment)):
+        return f"git@{found['server']}:{found['path']}"
+    return None
 
 
 def identity(location: str) -> str:
@@ -129,7 +158,7 @@ def named_by(outer: Origin, url: str, ref: str | None) -> Origin:
     if is_local(url) and not is_local(outer.location):
         raise refusal("a source from elsewhere may not name a repository on this machine")
     if shorthand := _SHORTHAND.fullmatch(url):
-        return _hosted(shorthand, ref)
+        return _hosted(shorthand, ref, _SITES["github"])
     if not (is_local(url) or is_url(url) or _GIT.fullmatch(url)):
         raise refusal(f"`{without_secrets(url)}` is not a git URL")
     return Origin("git", url, ref)
@@ -194,14 +223,14 @@ def _local(path: str, ref: str | None) -> Origin:
     return Origin("folder" if os.path.isdir(path) else "file", path)
 
 
-def _hosted(shorthand: re.Match[str], ref: str | None) -> Origin:
-    site = shorthand["site"] or "github"
+def _hosted(shorthand: re.Match[str], ref: str | None, usual_server: str) -> Origin:
+    server = _SITES.get(shorthand["site"], usual_server)
     repository = shorthand["repository"]
     folder = (shorthand["folder"] or "").strip("/")
-    if site == "gitlab" and folder:
+    if shorthand["site"] == "gitlab" and folder:
         # Groups nest there, so the whole path names the repository.
-        return Origin("git", f"https://gitlab.com/{repository}/{folder}.git", ref)
-    return Origin("git", f"https://{site}.com/{repository}.git", ref, folder)
+        return Origin("git", f"https://{server}/{repository}/{folder}.git", ref)
+    return Origin("git", f"https://{server}/{repository}.git", ref, folder)
 
 
 def _unknown(source: str) -> UsageError:

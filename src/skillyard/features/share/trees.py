@@ -2,7 +2,7 @@
 
 import posixpath
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from skillyard import limits
@@ -22,6 +22,8 @@ class Leaf(NamedTuple):
 
 
 LINK_TO_OUTSIDE = Leaf(0, "/")
+# The size of a large file that is yet to be fetched.
+UNKNOWN = -1
 
 
 class Tree:
@@ -39,6 +41,8 @@ class Tree:
         self.unfetched: dict[str, SkillyardError] = {}
         # From a Git LFS pointer to its content.
         self.large_file: Callable[[bytes], bytes] = _no_large_files
+        # Fetches the files at these paths, whose size is unknown, and gives that.
+        self.fetch_sizes: Callable[[Sequence[str]], dict[str, int]] = lambda paths: {}
         self.on_escape: Callable[[str], None] = _refuse_link
         self.on_take: Callable[[str], None] = lambda path: None
         self._read = read
@@ -118,28 +122,39 @@ class Tree:
         self.submodules |= {f"{path}/{name}": open for name, open in inner.submodules.items()}
         self.paths = sorted(self.leaves)
 
-    def _files(self, paths: Sequence[str]) -> Bundle:
+    def _by_owner(self, paths: Iterable[str]) -> dict["Tree", dict[str, str]]:
+        """For this tree and each submodule, from a path in it to the same file's path here."""
         by_owner: dict[Tree, dict[str, str]] = {}
         for path in paths:
             owner, inside = self._entered.get(path, (self, path))
             by_owner.setdefault(owner, {})[inside] = path
+        return by_owner
+
+    def _files(self, paths: Sequence[str]) -> Bundle:
         return {
             outer[inside]: file
-            for owner, outer in by_owner.items()
+            for owner, outer in self._by_owner(paths).items()
             for inside, file in owner._read(list(outer)).items()
         }
+
+    def _size_of(self, paths: Collection[str]) -> int:
+        unknown = (path for path in paths if self.leaves[path].size == UNKNOWN)
+        for owner, outer in self._by_owner(unknown).items():
+            for inside, size in owner.fetch_sizes(list(outer)).items():
+                self.leaves[outer[inside]] = Leaf(size)
+        return sum(self.leaves[path].size for path in paths)
 
     def layout(self, top: str) -> dict[str, str]:
         """For each name in the bundle, the path of the file that has its content."""
         if top in self._layouts:
             return self._layouts[top]
         layout = {}
-        size = 0
+        what = f"`{top or '.'}`"
         for name, path in self._files_at(top, prefix="", hops=0):
             layout[name or posixpath.basename(top)] = path
-            size += self.leaves[path].size
-            require_size(f"`{top or '.'}`", len(layout), size)
+            require_size(what, len(layout), 0)
         require_safe(layout)
+        require_size(what, len(layout), self._size_of(layout.values()))
         self._layouts[top] = layout
         return layout
 
