@@ -82,6 +82,8 @@ class Remote:
     def _skill_root(self, index: SkillIndex, listed: Listed, *, is_up: bool) -> Root | None:
         source = index.source
         try:
+            if reason := index.refusal(listed.name, listed.as_written):
+                raise SkillyardError(reason)
             listed.require_safe()
             main = _main_file(index, listed)
             folder = self._refreshed(index, listed, main, is_up=is_up)

@@ -35,6 +35,8 @@ class Listed(NamedTuple):
     type: str | None = None
     url: str | None = None
     digest: str | None = None
+    # The names in `files` before they were tidied.
+    as_written: tuple[str, ...] = ()
 
     def require_safe(self) -> None:
         """Refuse names that could not be written safely, and too many files."""
@@ -96,8 +98,9 @@ def _packed_skill(fields: dict[str, Any]) -> Listed:
 
 
 def _loose_skill(fields: dict[str, Any]) -> Listed:
-    files = tuple(name.removeprefix("./") for name in fields["files"])
-    return Listed(fields["name"], files=files, version=fields.get("version"))
+    written = tuple(fields["files"])
+    files = tuple(name.removeprefix("./") for name in written)
+    return Listed(fields["name"], files, fields.get("version"), as_written=written)
 
 
 def _invalid(reason: str) -> SkillyardError:

@@ -65,6 +65,8 @@ class SkillIndex(NamedTuple):
     source: Source
     scan: Scan
     kept_copy: Callable[[str, str | None], str | None]
+    # From an entry's name and files, why the host drops it.
+    refusal: Callable[[str, Sequence[str]], str | None]
 
 
 class BodyLimit(NamedTuple):

@@ -1,6 +1,7 @@
 """The roots and indexes that an OpenCode config names."""
 
 import os
+from collections.abc import Callable, Sequence
 
 from skillyard.core.config.reader import ConfigReader
 from skillyard.core.skills.policy import BodyLimit, SkillIndex
@@ -24,7 +25,13 @@ def named_root(reader: ConfigReader, entry: Source, scan: Scan) -> Root:
     return Root(path, scan, project_folder, entry.named_by)
 
 
-def named_index(url: Source, scan: Scan, cache: str, files: Files) -> SkillIndex:
+def named_index(
+    url: Source,
+    scan: Scan,
+    cache: str,
+    files: Files,
+    refusal: Callable[[str, Sequence[str]], str | None],
+) -> SkillIndex:
     """`cache` is the folder in which the host keeps what it downloads from there."""
 
     def kept_copy(name: str, version: str | None) -> str | None:
@@ -33,4 +40,4 @@ def named_index(url: Source, scan: Scan, cache: str, files: Files) -> SkillIndex
         is_kept = version is None or (files.is_file(marker) and files.text(marker) == version)
         return folder if is_kept else None
 
-    return SkillIndex(url, scan, kept_copy)
+    return SkillIndex(url, scan, kept_copy, refusal)

@@ -23,7 +23,10 @@ class V1Skills(SkillPolicy):
         cache = layout.environment.xdg_folder("CACHE", layout.dialect.product, "skills")
         super().__init__(
             roots=[*layout.skill_roots(), *(named_root(reader, path, OWN_SCAN) for path in paths)],
-            indexes=[named_index(url, OWN_SCAN, cache, layout.environment.files) for url in urls],
+            indexes=[
+                named_index(url, OWN_SCAN, cache, layout.environment.files, _refusal)
+                for url in urls
+            ],
         )
 
     def read_header(self, data: bytes, path: str) -> Header:
@@ -43,3 +46,9 @@ class V1Skills(SkillPolicy):
     def collision(self, files: Sequence[SkillFile]) -> Collision:
         """The host reads every file at once, and the last to finish wins."""
         return Collision(files, "race", files[-1:])
+
+
+def _refusal(name: str, files: Sequence[str]) -> str | None:
+    if "?" in name or "#" in name:
+        return "the host puts its name into a URL unencoded, and so cannot fetch it"
+    return None

@@ -1,6 +1,7 @@
 """How OpenCode v2 reads a skill file, and which skills its policies remove."""
 
 import os
+import re
 from collections.abc import Sequence
 
 from skillyard.core.config.reader import ConfigReader
@@ -24,6 +25,8 @@ _SWITCH_WORDS = {
     **dict.fromkeys(["true", "yes", "on", "1"], True),
     **dict.fromkeys(["false", "no", "off", "0"], False),
 }
+# a?.md, a#b.md, 100%.md, c:a.md, ./a.md
+_NO_PLAIN_URL = r"[?#]|%(?![0-9a-fA-F]{2})|^[a-zA-Z][a-zA-Z0-9+.-]*:|(?:^|/)\./"
 
 
 class V2Skills(SkillPolicy):
@@ -74,7 +77,12 @@ def _index(url: Source, environment: Environment) -> SkillIndex:
 
     key = sha1(f"{url.location.removesuffix('/')}/".encode(errors="replace")).hexdigest()
     cache = environment.xdg_folder("CACHE", "opencode", "skills", key)
-    return named_index(url, SCAN, cache, environment.files)
+    return named_index(url, SCAN, cache, environment.files, _refusal)
+
+
+def _refusal(name: str, files: Sequence[str]) -> str | None:
+    odd = next((file for file in files if re.search(_NO_PLAIN_URL, file)), None)
+    return odd and f"the host drops it, since `{odd}` is not a plain relative URL"
 
 
 def _opted_out(fields: Map) -> str | None:
