@@ -80,12 +80,18 @@ def test_real_opencode_loads_it(site, server, published, host, folder):
 
 
 @pytest.mark.hosts
-def test_the_skills_cli_loads_it_and_its_lock_is_adopted(site, server, published):
+@pytest.mark.parametrize("scope", [[], ["--global"]])
+def test_the_skills_cli_loads_it_and_its_lock_is_adopted(site, server, published, scope):
+    site.env["XDG_STATE_HOME"] = str(site.path("/state"))
     command = [installed("bun"), installed("skills"), "add", server.url, "-y", "-a", "opencode"]
-    env = {**host_environment(site, server), "DISABLE_TELEMETRY": "1"}
-    subprocess.run(command, cwd=site.cwd, env=env, check=True, stdin=subprocess.DEVNULL)
+    env = {**host_environment(site, server), **site.env, "DISABLE_TELEMETRY": "1"}
+    subprocess.run([*command, *scope], cwd=site.cwd, env=env, check=True, stdin=subprocess.DEVNULL)
     assert set(site.skills()) == {"a", "b"}
-    assert [step["action"] for step in site.json("install", "--trust")["items"]] == ["adopted"] * 2
+    steps = site.json("install", "--trust", *scope)["items"]
+    assert [(step["action"], len(step["files"])) for step in steps] == [
+        ("adopted", 2),
+        ("adopted", 1),
+    ]
 
 
 @pytest.mark.parametrize("link", ["skills", "site"])

@@ -16,13 +16,32 @@ from skillyard.formats.collation import locale_key
 from skillyard.formats.shapes import TEXT, record
 from skillyard.system.stored import Format
 
-_KEYS = ("source", "sourceUrl", "ref", "skillPath", "computedHash", "skillFolderHash")
+_KEYS = (
+    "source",
+    "sourceUrl",
+    "sourceBaseUrl",
+    "ref",
+    "skillPath",
+    "computedHash",
+    "skillFolderHash",
+)
+_USERS_LOCK = ".skill-lock.json"
 _FORMAT = Format("skills", 3, record("source", **dict.fromkeys(_KEYS, TEXT)))
 
 
 def foreign_lock(work: Installation) -> str:
-    name = ".skill-lock.json" if work.options.globally else "skills-lock.json"
-    return os.path.join(os.path.dirname(work.installed.lock), name)
+    folder = os.path.dirname(work.installed.lock)
+    if not work.options.globally:
+        return os.path.join(folder, "skills-lock.json")
+    # That CLI uses the state folder only while `XDG_STATE_HOME` is set.
+    environment = work.workspace.environment
+    paths = [
+        os.path.join(folder, _USERS_LOCK),
+        environment.xdg_folder("STATE", "skills", _USERS_LOCK),
+    ]
+    if environment.variables.get("XDG_STATE_HOME"):
+        paths.reverse()
+    return next(filter(os.path.exists, paths), paths[0])
 
 
 def computed_hash(files: Bundle) -> str:
@@ -74,7 +93,9 @@ def _versions(work: Installation, name: str, fields: Mapping[str, str]) -> Itera
     """The skill as its source has it now, and then at each earlier commit."""
     fetcher = work.fetcher
     beside_lock = work.workspace.environment._replace(cwd=os.path.dirname(work.installed.lock))
-    origin = parse_source(fields.get("sourceUrl") or fields["source"], beside_lock)
+    # For an index, the user's lock has one file's address in `sourceUrl`.
+    source = fields.get("sourceBaseUrl") or fields.get("sourceUrl") or fields["source"]
+    origin = parse_source(source, beside_lock)
     origin = origin._replace(ref=fields.get("ref") or origin.ref)
     folder = posixpath.dirname(fields.get("skillPath", "")) or origin.folder
     is_git = origin.type == "git"
