@@ -152,6 +152,14 @@ def tool_execute_before(output):
             await client.read_resource("skill://open/SKILL.md")
 
 
+@every_way
+async def test_the_resource_template_gives_a_readable_address(site, transport, mode):
+    async with connected(site, transport, mode=mode) as client:
+        (template,) = (await client.list_resource_templates()).resource_templates
+        uri = template.uri_template.replace("{skill}", "open").replace("{+path}", "SKILL.md")
+        assert "About open." in (await client.read_resource(uri)).contents[0].text
+
+
 async def test_http_needs_the_token(site):
     async with http_server(site) as url, httpx2.AsyncClient(trust_env=False) as http:
         assert url.startswith("http://127.0.0.1:")

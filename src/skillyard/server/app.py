@@ -45,6 +45,7 @@ class SkillServer(Server[Any]):
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
             on_list_resources=self._list_resources,
+            on_list_resource_templates=self._list_resource_templates,
             on_read_resource=self._read_resource,
             on_list_prompts=self._list_prompts,
             on_get_prompt=self._get_prompt,
@@ -82,6 +83,14 @@ class SkillServer(Server[Any]):
     ) -> Any:
         cursor = params.cursor if params else None
         return await self._answer(self._resources.list_resources, cursor)
+
+    async def _list_resource_templates(self, context: Context, params: object) -> Any:
+        template = types.ResourceTemplate(
+            name="skill-file",
+            uri_template="skill://{skill}/{+path}",
+            description="SKILL.md or a supporting file, by the skill's id and the file's path.",
+        )
+        return types.ListResourceTemplatesResult(resource_templates=[template])
 
     async def _read_resource(
         self, context: Context, params: types.ReadResourceRequestParams
