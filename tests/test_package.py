@@ -1,7 +1,11 @@
+import re
 import subprocess
 import sys
 import zipfile
 from pathlib import Path
+
+import pytest
+import yaml
 
 import skillyard
 
@@ -30,3 +34,19 @@ def test_the_demo_runs():
 def test_every_public_name_can_be_found_and_imported():
     assert set(skillyard.__all__) <= set(dir(skillyard))
     assert [name for name in skillyard.__all__ if not hasattr(skillyard, name)] == []
+
+
+@pytest.mark.parametrize(
+    ("path", "is_checked"),
+    [
+        ("SKILL.md", True),
+        (".claude/skills/a/SKILL.md", True),
+        (".agents/skills/a/skill.md", True),
+        (".opencode/agents/a.md", True),
+        ("docs/skill.md", False),
+        ("docs/skills/skill.md", False),
+    ],
+)
+def test_the_pre_commit_hook_takes_skills_and_no_ordinary_document(path, is_checked):
+    (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text("utf-8"))
+    assert bool(re.search(hook["files"], path)) == is_checked
