@@ -12,7 +12,7 @@ EXPLANATIONS = list(map(explain, SUMMARIES))
 @pytest.mark.parametrize("rule", [each for each in EXPLANATIONS if each.file], ids=lambda e: e.code)
 def test_the_example_gets_its_finding(site, rule):
     site.write(rule.file, rule.example)
-    found = check(site.workspace(host=rule.host or site.host)).diagnostics
+    found = check(site.workspace(host=rule.host or site.host), strict=True).diagnostics
     assert rule.code in [each.code for each in found]
 
 

@@ -58,10 +58,11 @@ RULES = {
         "name_mismatch": "`name` must equal the folder's name.",
         "description_missing": "There must be a description.",
         "field_length": "`description` may have 1,024 characters, and `compatibility` 500.",
-        "field_form": "`metadata` must map text to text; `license` and `allowed-tools` are text.",
+        "field_unknown": "There may be no other fields. This is reported only with --strict.",
         "yaml_repaired": "The YAML is invalid, and loads only because the host repairs it.",
     },
     "Good practice": {
+        "field_form": "`metadata` maps text to text; `license` and `allowed-tools` are text.",
         "description_when": "The description says what the skill is, and not when to use it.",
         "body_cut": "The body is longer than the host will pass on.",
         "catalog_cut": "The catalog is over its budget, or a description over its cap.",

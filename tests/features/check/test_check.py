@@ -34,6 +34,25 @@ def test_a_link_in_code_is_not_a_link(site):
     assert found_in(site) == []
 
 
+@pytest.mark.parametrize(
+    ("folder", "name", "extra", "is_valid"),
+    [
+        ("café", "café", "", True),
+        ("cafe\u0301", "café", "", True),
+        ("技能-2", "技能-2", "metadata:\n  version: 1.0\nallowed-tools:\n  - Read\n", True),
+        ("Café", "Café", "", False),
+        ("a_b", "a_b", "", False),
+        ("a--b", "a--b", "", False),
+        ("a", "a", "argument-hint: file\n", False),
+    ],
+)
+def test_strict_agrees_with_the_specifications_validator(site, folder, name, extra, is_valid):
+    """The verdicts are those of skills-ref 0.1.1."""
+    site.write(f".agents/skills/{folder}/SKILL.md", skill_text(name, WHEN, extra=extra))
+    assert site.json("check", "--strict")["ok"] == is_valid
+    assert "field_unknown" not in site.run("check").stdout
+
+
 def test_strict_fails_on_the_specification(site):
     site.write(FILE, skill_text("b", WHEN))
     assert [site.run("check", *flags).returncode for flags in ([], ["--strict"])] == [0, 1]

@@ -44,6 +44,7 @@ class Scope(NamedTuple):
     nested: Nested | None = None
     unlinted: Collection[str] = ()
     is_settled: IsSettled | None = None
+    is_strict: bool = False
 
 
 class Findings(NamedTuple):
@@ -68,7 +69,7 @@ def findings_of(view: View, scope: Scope, references: References | None = None) 
         linted = linted_skills(view)
     for path in linted:
         if path not in scope.unlinted:
-            found += check_skill(path, view)
+            found += check_skill(path, view, is_strict=scope.is_strict)
     documents = references.documents(view, linted, scope.nested)
     found += references.check(documents, is_wanted, scope.is_settled)
     return Findings(view.quoting.findings(found), len(skills))

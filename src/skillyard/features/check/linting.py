@@ -56,7 +56,7 @@ def check(
 
     def lint(words: Words) -> tuple[Checked, list[Fix]]:
         workspaces = _for_each_host(workspace, all_hosts=all_hosts)
-        findings, in_every_copy = _in_any_host(workspaces, words)
+        findings, in_every_copy = _in_any_host(workspaces, words, strict=strict)
         wanted = _in_order(filter(is_wanted, findings.diagnostics), strict=strict)
         fixes = list(_fixes(workspace.view, filter(is_wanted, in_every_copy), words.paths))
         accepted = AcceptedHere(workspace)
@@ -136,7 +136,7 @@ def _carry_out(workspace: Workspace, change: "Change", fixes: list[Fix], *, dry_
 
 
 def _in_any_host(
-    workspaces: Sequence[Workspace], words: Words
+    workspaces: Sequence[Workspace], words: Words, *, strict: bool
 ) -> tuple[Findings, list[Diagnostic]]:
     """Each finding once, with the hosts that it holds for unless it holds for all.
 
@@ -150,7 +150,7 @@ def _in_any_host(
     most_skills = 0
     references = References(workspaces[0].environment)
     for other, named in zip(workspaces, subjects, strict=True):
-        scope = Scope(words.paths, named if words.ids else None)
+        scope = Scope(words.paths, named if words.ids else None, is_strict=strict)
         found, skills = findings_of(other.view, scope, references)
         most_skills = max(most_skills, skills)
         by_host[other.host.title] = found

@@ -24,7 +24,7 @@ _PURPOSE = (
 _SAYS_WHEN = re.compile(rf"(?i)\b({_OCCASION}|{_PURPOSE})\b")
 
 
-def check_skill(path: str, view: View) -> list[Diagnostic]:
+def check_skill(path: str, view: View, *, is_strict: bool = False) -> list[Diagnostic]:
     policy = view.unchecked_setup.skills
     files = view.environment.files
     try:
@@ -43,7 +43,7 @@ def check_skill(path: str, view: View) -> list[Diagnostic]:
         *_repaired(document, text),
         *cut_values(path, text.removesuffix(document.body), document.fields.values()),
         *_garbled(path, data, text),
-        *check_specification(path, document.fields),
+        *check_specification(path, document.fields, is_strict=is_strict),
         *_without_occasion(path, header, document, view),
         *_cut_body(path, document.body, policy.body_limit),
         *_in_evals(os.path.dirname(path), files),

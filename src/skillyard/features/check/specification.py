@@ -2,19 +2,24 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Iterator
 
 from skillyard.errors import Diagnostic, Place
-from skillyard.formats.skill_names import NAME, tidy_name
+from skillyard.formats.skill_names import tidy_name
 from skillyard.formats.tree import Map
 from skillyard.records.skills import SKILL_FILE
 
 _MOST_CHARS = {"description": 1024, "compatibility": 500}
 _TEXT_KEYS = ("license", "compatibility", "allowed-tools")
+_KEYS = ("name", "description", "metadata", *_TEXT_KEYS)
+_NAME_IN_ANY_SCRIPT = r"(?=.{1,64}$)[^\W_]+(?:-[^\W_]+)*"
 
 
-def check_specification(path: str, fields: Map) -> Iterator[Diagnostic]:
-    for code, key, problem, help in (*_name_faults(path, fields), *_field_faults(fields)):
+def check_specification(path: str, fields: Map, *, is_strict: bool) -> Iterator[Diagnostic]:
+    """Hosts have fields of their own, so an unknown one is a fault only if `is_strict`."""
+    unknown = _unknown_fields(fields) if is_strict else ()
+    for code, key, problem, help in (*_name_faults(path, fields), *_field_faults(fields), *unknown):
         yield Diagnostic(code, "warning", problem, *fields.places.get(key, Place(path, 1)), help)
 
 
@@ -24,12 +29,28 @@ def _name_faults(path: str, fields: Map) -> Iterator[tuple[str, str, str, str]]:
     if not name:
         yield "name_form", "name", "there is no `name`", f"set `name: {tidy_name(folder)}`"
         return
-    if not (isinstance(name, str) and re.fullmatch(NAME, name)):
+    if not (isinstance(name, str) and _is_name(_normal(name))):
         problem = f"`{name}` is not 1 to 64 lower-case letters, digits and single hyphens"
         yield "name_form", "name", problem, f"set `name: {tidy_name(str(name))}`"
-    if name != folder and os.path.basename(path) == SKILL_FILE:
+    if _normal(str(name)) != _normal(folder) and os.path.basename(path) == SKILL_FILE:
         problem = f"`{name}` differs from its folder, `{folder}`"
         yield "name_mismatch", "name", problem, f"rename the folder, or set `name: {folder}`"
+
+
+def _is_name(name: str) -> bool:
+    """As the specification's own validator has it: the letters may be of any script."""
+    return name == name.lower() and bool(re.fullmatch(_NAME_IN_ANY_SCRIPT, name))
+
+
+def _normal(name: str) -> str:
+    return unicodedata.normalize("NFKC", name.strip())
+
+
+def _unknown_fields(fields: Map) -> Iterator[tuple[str, str, str, str]]:
+    for key in fields:
+        if key not in _KEYS:
+            problem = f"the specification has no field `{key}`"
+            yield "field_unknown", key, problem, "move it under `metadata`, unless a host needs it"
 
 
 def _field_faults(fields: Map) -> Iterator[tuple[str, str, str, str]]:
