@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     from skillyard.records.trust import Reach
     from skillyard.runtime.agent.runner import run
     from skillyard.runtime.connect import connect
+    from skillyard.runtime.evals.starters import init_tests
     from skillyard.runtime.evals.suite import run_tests
     from skillyard.runtime.plugins.hooks import hookimpl
     from skillyard.runtime.plugins.loading import running_plugins
@@ -80,6 +81,7 @@ __all__ = [
     "enable",
     "expand",
     "hookimpl",
+    "init_tests",
     "install",
     "later_instructions",
     "list_commands",
@@ -141,6 +143,7 @@ _MODULES = {
     "rollback": "features.share.removing",
     "run": "runtime.agent.runner",
     "run_audit": "features.audit.auditing",
+    "init_tests": "runtime.evals.starters",
     "run_tests": "runtime.evals.suite",
     "running_plugins": "runtime.plugins.loading",
     "search": "features.search.searching",

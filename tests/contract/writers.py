@@ -110,6 +110,11 @@ def new(site):
 
 
 @writer
+def starter_cases(site):
+    return ["test", "mine", "--init"]
+
+
+@writer
 def fix(site):
     for name in ("first", "second"):
         site.skill(name, root=HOMES[site.host][0], description="Use for issue #1, and no other.")

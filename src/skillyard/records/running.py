@@ -1,7 +1,7 @@
 """How the real host is asked, driven, and read for what it did in the past."""
 
 from collections.abc import Generator, Mapping, Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from skillyard.records.history import History
 from skillyard.records.items import Item, Kind
@@ -27,6 +27,8 @@ class HostRun(NamedTuple):
     approves: bool
     # The agent's rules, for a host that must be held to them.
     rules: Sequence[Rule]
+    # From `ChoosesSkills.skill_options`.
+    options: Sequence[str] = ()
 
 
 class Question(NamedTuple):
@@ -36,6 +38,14 @@ class Question(NamedTuple):
     agent: str
     files: Sequence[str]
     skills: Mapping[str, str]
+
+
+@runtime_checkable
+class ChoosesSkills(Protocol):
+    """The runner of a host whose command line can leave skills out."""
+
+    def skill_options(self, kept: Sequence[str], left_out: Sequence[str]) -> list[str]:
+        """Both are locations of skills."""
 
 
 class Runner(Protocol):

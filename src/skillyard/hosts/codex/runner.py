@@ -1,5 +1,6 @@
 """Asking and driving the real Codex."""
 
+import json
 import re
 import shlex
 from collections.abc import Generator, Iterator, Sequence
@@ -38,8 +39,14 @@ class CodexRunner:
         # Codex has no skill tool and loads by its shell, which its own sandbox then holds in.
         sandbox = "workspace-write" if host_run.approves else "read-only"
         options = [f"--sandbox={sandbox}", *headless.model_option(host_run)]
-        command = [host_run.program, *_HEADLESS, *options, "-"]
+        command = [host_run.program, *host_run.options, *_HEADLESS, *options, "-"]
         return headless.watch(host_run, command, self._environment, _events, _failure)
+
+    def skill_options(self, kept: Sequence[str], left_out: Sequence[str]) -> list[str]:
+        """These rules are added to the user's own."""
+        paths = (json.dumps(location, ensure_ascii=False) for location in left_out)
+        rules = ", ".join(f"{{path = {path}, enabled = false}}" for path in paths)
+        return ["-c", f"skills.config=[{rules}]"]
 
     def measure(self, probe: Probe) -> Reading:
         from skillyard.hosts.codex.measuring import measure

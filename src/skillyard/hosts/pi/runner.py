@@ -40,13 +40,19 @@ class PiRunner:
 
     def drive(self, host_run: HostRun) -> Transcript:
         """The host never asks before it acts, so without approval it gets no tool that acts."""
-        command = [host_run.program, *_HEADLESS]
+        command = [host_run.program, *_HEADLESS, *host_run.options]
         if host_run.model:
             command += ["--model", host_run.model]
         if not _may_act(host_run):
             command += ["--tools", ",".join(_LOOKING_TOOLS), "--no-mcp"]
         events = partial(_events, self._environment.cwd)
         return headless.watch(host_run, command, self._environment, events, _failure)
+
+    def skill_options(self, kept: Sequence[str], left_out: Sequence[str]) -> list[str]:
+        options = ["--no-skills"]
+        for location in kept:
+            options += ["--skill", location]
+        return options
 
     def measure(self, probe: Probe) -> Reading:
         return measuring.measure(probe, self._environment)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from skillyard.errors import Diagnostic
 from skillyard.features.search.searching import search
-from skillyard.runtime.evals.suite import find_cases
+from skillyard.runtime.evals.choosing import find_cases
 from skillyard.workspace import Workspace
 
 DEPTH = 20

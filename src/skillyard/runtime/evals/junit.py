@@ -16,6 +16,9 @@ def junit(tested: Tested) -> bytes:
     suite = ElementTree.SubElement(suites, "testsuite", name="skillyard")
     for case in tested.cases:
         suite.append(_testcase(case.skill, case.name, case.status, case.reason))
+        if case.baseline and case.baseline.error:
+            name = f"{case.name}, without the skill"
+            suite.append(_testcase(case.skill, name, "error", case.baseline.error))
     for problem in tested.diagnostics:
         suite.append(_testcase(problem.path or "", problem.code, "error", problem.message))
     suite.set("tests", str(len(suite)))

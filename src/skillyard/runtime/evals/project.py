@@ -16,13 +16,17 @@ from skillyard.system.processes import run
 _GIT_SECONDS = 30
 
 
-def lay_out(view: View, id: str, case: Case, top: str) -> str:
+def lay_out(view: View, id: str, case: Case, top: str, *, with_skill: bool = True) -> str:
     """Fill the folder `top` for one case of the skill `id`, and give the working folder in it."""
     environment = view.environment
     cwd = os.path.normpath(os.path.join(top, os.path.relpath(environment.cwd, environment.project)))
     os.makedirs(cwd)
+    left_out = [file.home for file in view.registry.files if file.id == id and not with_skill]
+    # Another skill may lie inside this one's folder.
+    rivals = {file.location for file in view.registry.files if file.id != id}
     for source, relative in (*_set_up_files(view), *_skill_files(view, id)):
-        _copy(source, os.path.join(top, relative))
+        if source in rivals or not any(is_within(source, home) for home in left_out):
+            _copy(source, os.path.join(top, relative))
     _copy_inputs(case, os.path.dirname(view.registry.winners[id].location), cwd)
     git = environment.program("git")
     run([git, "init", "-q", top], top, environment.variables, seconds=_GIT_SECONDS)

@@ -1,21 +1,20 @@
-"""Finds each skill's cases, runs them side by side, and sums up."""
+"""Runs each skill's cases side by side, and sums up."""
 
 import os
 import tempfile
-from collections.abc import Sequence
 from itertools import islice
 from multiprocessing.pool import ThreadPool
 from typing import Literal, NamedTuple
 
 from skillyard import limits
-from skillyard.core.eval_files import Case, read_cases
-from skillyard.core.lookup import bare_name
-from skillyard.errors import Diagnostic, NotFoundError, SkillyardError, UsageError, did_you_mean
+from skillyard.core.eval_files import Case
+from skillyard.errors import Diagnostic, UsageError
 from skillyard.records.progress import Progress, no_progress
 from skillyard.records.skills import Skill
+from skillyard.runtime.evals.baseline import Baseline, compare
+from skillyard.runtime.evals.choosing import find_cases
 from skillyard.runtime.evals.trial import Options, Trial, try_case
 from skillyard.runtime.evals.verdicts import Verdict
-from skillyard.system.paths import is_within
 from skillyard.system.processes import stop_all
 from skillyard.workspace import Workspace
 
@@ -37,6 +36,13 @@ class CaseResult(NamedTuple):
     discovered: bool
     trigger_rate: float | None
     runs: tuple[Trial, ...]
+    baseline: Baseline | None = None
+
+
+class _Job(NamedTuple):
+    id: str
+    case: Case
+    with_skill: bool
 
 
 class Tested(NamedTuple):
@@ -47,58 +53,9 @@ class Tested(NamedTuple):
     def passed(self) -> bool:
         if self.diagnostics or not self.cases:
             return False
+        if any(case.baseline and case.baseline.error for case in self.cases):
+            return False
         return all(case.status == "passed" for case in self.cases)
-
-
-def find_cases(
-    workspace: Workspace, ids: Sequence[str]
-) -> tuple[list[tuple[Skill, Case]], list[Diagnostic]]:
-    """The cases of these skills, or else of every skill that has some."""
-    found: list[tuple[Skill, Case]] = []
-    problems: list[Diagnostic] = []
-    for skill in _chosen_skills(workspace, ids):
-        cases, faults = read_cases(os.path.dirname(skill.location), workspace.environment.files)
-        found += [(skill, case) for case in cases]
-        problems += faults
-        if ids and not cases and not faults:
-            problem = f"`{skill.id}` has no cases"
-            problems.append(Diagnostic("no_cases", "error", problem, skill.location))
-    if not found:
-        message = "there are no cases to run"
-        help = "write evals/eval_queries.json or evals/evals.json beside SKILL.md"
-        raise SkillyardError(message, code="no_cases", help=help, diagnostics=problems)
-    return found, problems
-
-
-def _chosen_skills(workspace: Workspace, ids: Sequence[str]) -> list[Skill]:
-    """Without ids, those of installed plugins are left out. Their authors' cases cost money."""
-    skills = {skill.id: skill for skill in workspace.skills() if not skill.builtin}
-    chosen: dict[str, Skill] = {}
-    for id in ids:
-        if id in skills:
-            chosen[id] = skills[id]
-        elif parts := _parts_with_cases(workspace, id):
-            chosen |= {skill.id: skill for skill in parts}
-        else:
-            message = f"{workspace.host.title} does not discover a skill `{id}`"
-            help = did_you_mean(id, skills) or f"`skillyard inspect {id}` looks for the reason"
-            raise NotFoundError(message, help=help)
-    return list(chosen.values()) or [
-        skill for skill in skills.values() if not _is_installed(skill, workspace)
-    ]
-
-
-def _is_installed(skill: Skill, workspace: Workspace) -> bool:
-    return bool(skill.plugin) and not is_within(skill.location, workspace.environment.project)
-
-
-def _parts_with_cases(workspace: Workspace, plugin: str) -> list[Skill]:
-    """A plugin's name stands for its skills that have cases, or for all if none has."""
-    parts = [
-        s for s in workspace.skills() if s.plugin and plugin in (s.plugin, bare_name(s.plugin))
-    ]
-    files = workspace.environment.files
-    return [s for s in parts if any(read_cases(os.path.dirname(s.location), files))] or parts
 
 
 def run_tests(
@@ -109,12 +66,14 @@ def run_tests(
     runs: int = 1,
     jobs: int = 4,
     grade: bool = False,
+    baseline: bool = False,
     timeout: float = limits.RUN_SECONDS,
     on_progress: Progress = no_progress,
 ) -> Tested:
     """Run each case `runs` times, each time in a disposable project, and `jobs` of them at once.
 
     With `grade`, the model judges the expectations that are written in plain language.
+    With `baseline`, each case that is judged by its result is also run without the skill.
     """
     if runs < 1 or jobs < 1:
         raise UsageError("--runs and --jobs must be at least 1")
@@ -123,20 +82,32 @@ def run_tests(
     )
     cases, problems = find_cases(workspace, ids)
     workspace.trust.require("tests run an agent and the cases' own checks")
-    queue = []
-    for skill, case in cases:
-        if skill.listed:  # No model could choose a skill that is not in its catalog.
-            queue += [(skill, case)] * runs
+    plans = [_plan(skill, case, runs, baseline) for skill, case in cases]
+    queue = [job for plan in plans for job in plan]
     trials = iter(_run_trials(workspace, queue, options, on_progress))
     results = []
-    for skill, case in cases:
-        own_trials = list(islice(trials, runs)) if skill.listed else []
-        results.append(_result(skill, case, own_trials))
+    for (skill, case), plan in zip(cases, plans, strict=True):
+        own_trials = list(islice(trials, len(plan)))
+        with_skill = own_trials[:runs]
+        result = _result(skill, case, with_skill)
+        if without_skill := own_trials[runs:]:
+            result = result._replace(baseline=compare(with_skill, without_skill))
+        results.append(result)
     return Tested(tuple(results), tuple(problems))
 
 
+def _plan(skill: Skill, case: Case, runs: int, baseline: bool) -> list[_Job]:
+    """The runs with the skill, and then any without it."""
+    if not skill.listed:  # No model could choose a skill that is not in its catalog.
+        return []
+    jobs = [_Job(skill.id, case, with_skill=True)] * runs
+    if baseline and case.should_trigger is None:
+        jobs += [_Job(skill.id, case, with_skill=False)] * runs
+    return jobs
+
+
 def _run_trials(
-    workspace: Workspace, queue: list[tuple[Skill, Case]], options: Options, on_progress: Progress
+    workspace: Workspace, queue: list[_Job], options: Options, on_progress: Progress
 ) -> list[Trial]:
     """One trial for each entry of `queue`, in the same order."""
     with (
@@ -145,9 +116,9 @@ def _run_trials(
     ):
 
         def run_trial(number: int) -> Trial:
-            skill, case = queue[number]
+            job = queue[number]
             folder = os.path.join(os.path.realpath(top), str(number))
-            return try_case(workspace, skill.id, case, options, folder)
+            return try_case(workspace, job.id, job.case, options, folder, with_skill=job.with_skill)
 
         trials = []
         try:

@@ -11,6 +11,7 @@ from skillyard.records.approval import Request
 from skillyard.records.running import HostRun
 from skillyard.records.transcript import LOOKING, Event, Transcript
 from skillyard.runtime.agent.endpoints import HOST_MAY_WORK
+from skillyard.runtime.evals.leaving_out import hide, switch_off
 from skillyard.runtime.evals.project import lay_out
 from skillyard.runtime.evals.verdicts import Verdict, grade, run_check
 from skillyard.workspace import Workspace
@@ -40,9 +41,11 @@ class Trial(NamedTuple):
     error: str | None = None
 
 
-def try_case(real: Workspace, id: str, case: Case, options: Options, folder: str) -> Trial:
+def try_case(
+    real: Workspace, id: str, case: Case, options: Options, folder: str, *, with_skill: bool = True
+) -> Trial:
     try:
-        cwd = lay_out(real.view, id, case, os.path.join(folder, "project"))
+        cwd = lay_out(real.view, id, case, os.path.join(folder, "project"), with_skill=with_skill)
         environment = real.environment
         workspace = Workspace(
             cwd,
@@ -53,10 +56,31 @@ def try_case(real: Workspace, id: str, case: Case, options: Options, folder: str
             approve=real.approve,
             offline=environment.is_offline,
         )
-        runner = _by_host if options.runner == "host" else _by_builtin
-        return _judged(workspace, id, case, options, runner(workspace, case, options))
+        if with_skill:
+            transcript = _run(workspace, case, options)
+        else:
+            transcript = _run_without(workspace, id, case, options, folder)
+        if not with_skill and id in transcript.skills:
+            return Trial(loaded=True, error="the model found the skill all the same")
+        return _judged(workspace, id, case, options, transcript)
     except (SkillyardError, OSError) as error:
         return Trial(error=str(error))
+
+
+def _run(workspace: Workspace, case: Case, options: Options) -> Transcript:
+    if options.runner == "host":
+        return _by_host(workspace, case, options, [])
+    return _by_builtin(workspace, case, options)
+
+
+def _run_without(
+    workspace: Workspace, id: str, case: Case, options: Options, folder: str
+) -> Transcript:
+    if options.runner == "host":
+        host_options = switch_off(workspace, id, os.path.join(folder, "state"))
+        return _by_host(workspace, case, options, host_options)
+    hide(workspace, id)
+    return _by_builtin(workspace, case, options)
 
 
 def _judged(
@@ -116,7 +140,9 @@ def _by_builtin(workspace: Workspace, case: Case, options: Options) -> Transcrip
     )
 
 
-def _by_host(workspace: Workspace, case: Case, options: Options) -> Transcript:
+def _by_host(
+    workspace: Workspace, case: Case, options: Options, host_options: list[str]
+) -> Transcript:
     host = workspace.host
     program = program_of(host.id, workspace.environment)
     if not program:
@@ -133,6 +159,7 @@ def _by_host(workspace: Workspace, case: Case, options: Options) -> Transcript:
         is_read_only=is_trigger,
         approves=not is_trigger and bool(workspace.approve and workspace.approve(question)),
         rules=workspace.view.agent(workspace.agent).rules,
+        options=host_options,
     )
     transcript = host.runner(workspace.environment).drive(host_run)
     return transcript._replace(events=tuple(_with_id(e, workspace) for e in transcript.events))
