@@ -82,7 +82,7 @@ def pasted(page):
     [
         ("review", ["review", "a-review-of-reviews", "setup"]),
         ("A Review of reviews", ["a-review-of-reviews"]),
-        ("resume", ["cv"]),
+        ("resume lodz", ["cv"]),
         ("RE\u0301SUME\u0301", ["cv"]),
         ("code review", ["a-review-of-reviews", "setup"]),
         ('"code review"', ["a-review-of-reviews"]),

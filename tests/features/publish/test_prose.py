@@ -30,7 +30,8 @@ def html(text):
         ("[b](../b.md) [b](b.md)", '<a href="b.html">b</a> <a href="b.html">b</a>'),
         ("`a.md` `c.md`", '<a href="a.html"><code>a.md</code></a> <code>c.md</code>'),
         ("[`a.md`](b.md)", '<a href="b.html"><code>a.md</code></a>'),
-        ("[gone](c.md) [root](/etc/passwd) [app](ms-word:open)", "gone root app"),
+        ("[gone](c.md) [top](/x) [app](ms-word:open)", "gone (c.md) top (/x) app (ms-word:open)"),
+        ("[a](a.md#L2-L4)", '<a href="a.html#L2">a</a>'),
         ("![dot](p.png)", '<img src="P" alt="dot" />'),
         ("![ci](https://x.test/b.png)", '<a href="https://x.test/b.png">[image: ci]</a>'),
         ("[![ci](https://x.test/b.png)](b.md)", '<a href="b.html">[image: ci]</a>'),
@@ -47,6 +48,26 @@ def test_headings_skip_no_level_and_have_distinct_ids():
         '<h4 id="text-c">C</h4>',
         '<h3 id="text-c-1">C</h3>',
     ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[//]: # (needle)",
+        "[^1]: needle",
+        "| a |\n|---|\n| b | needle |",
+        "> a | b\n> ---|---\n> c | d | needle",
+        "".join(f"{'  ' * depth}- item\n" for depth in range(30)) + "\nneedle",
+        "".join(f"{'  ' * depth}- item\n" for depth in range(80)) + "\nneedle",
+        f"{'>' * 500} needle",
+    ],
+)
+def test_no_text_that_a_model_reads_is_hidden(text):
+    assert html(text).count("needle") == 1
+
+
+def test_a_whole_table_gets_no_extra_cell():
+    assert html("| a | b |\n|---|---|\n| c \\| d | e |\nf | g\n| h |").count("<td") == 6
 
 
 class Inspector(HTMLParser):

@@ -3,15 +3,17 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block.table import escapedSplit
 from markdown_it.token import Token
 from markupsafe import Markup
 
+from skillyard import limits
 from skillyard.formats.printable import printable_block
 
 _OUTSIDE_LINK = re.compile(r"(?i)https?://|mailto:")
@@ -21,7 +23,8 @@ _HEADING_ID = "text-"
 _TOP_LEVEL = 3
 _LAST_LEVEL = 6
 # Raw HTML is shown as it was typed, comments too: that is what the model reads.
-_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+_OPTIONS = {"html": False, "inline_definitions": True, "maxNesting": limits.NESTING}
+_MARKDOWN = MarkdownIt("commonmark", _OPTIONS).enable(["table", "strikethrough"])
 
 
 class Targets(NamedTuple):
@@ -33,7 +36,12 @@ class Targets(NamedTuple):
 
 def rendered(text: str, path: str, targets: Targets) -> Markup:
     """`path` is the place of this text among its skill's files."""
-    tokens = _MARKDOWN.parse(printable_block(text))
+    text = printable_block(text)
+    tokens = _MARKDOWN.parse(text)
+    if any(token.level >= limits.NESTING - 1 for token in tokens):
+        # The parser drops whatever comes after its limit.
+        return Markup('<pre tabindex="0">{}</pre>').format(text)
+    tokens = list(_with_unshown_text(tokens, text.split("\n")))
     _place_headings(tokens)
     links = _Links(posixpath.dirname(path), targets)
     for token in tokens:
@@ -44,6 +52,34 @@ def rendered(text: str, path: str, targets: Targets) -> Markup:
     html = _MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {})
     # These scroll sideways, so a keyboard must be able to reach them. Typed ones are escaped.
     return Markup(re.sub(r"<(pre|table)>", r'<\1 tabindex="0">', html))
+
+
+def _with_unshown_text(tokens: Sequence[Token], lines: Sequence[str]) -> Iterator[Token]:
+    """Markdown shows no link definition, and no cell past a table's width. A model reads both."""
+    row = ""
+    cells = 0
+    for token in tokens:
+        if token.type == "tr_open" and token.map:
+            row = lines[token.map[0]].lstrip(" \t>").removeprefix("|")
+            cells = 0
+        elif token.type in ("td_open", "th_open"):
+            cells += 1
+        elif token.type == "tr_close":
+            extra = "|".join(escapedSplit(row)[cells:]).strip("| \t")
+            yield from _block("td", extra) if extra else ()
+        elif token.type == "definition" and token.map:
+            yield from _block("p", "\n".join(lines[slice(*token.map)]), {"class": "soft"})
+            continue
+        yield token
+
+
+def _block(tag: str, text: str, attributes: Mapping[str, str] = {}) -> list[Token]:
+    opening = Token("added_open", tag, 1, dict(attributes))
+    return [opening, _words(text), Token("added_close", tag, -1)]
+
+
+def _words(text: str) -> Token:
+    return Token("text", "", 0, content=printable_block(text))
 
 
 def _place_headings(tokens: Sequence[Token]) -> None:
@@ -69,18 +105,19 @@ class _Links:
         self._targets = targets
 
     def made_safe(self, tokens: Sequence[Token]) -> Iterator[Token]:
-        """A link that may not be followed loses its tags, and keeps its words."""
+        """A link that may not be followed becomes its words, with its target after them."""
         is_in_link = False
+        target = ""
         for token in tokens:
             if token.type == "link_open":
-                address = self._address(str(token.attrs["href"]))
+                target = str(token.attrs["href"])
+                address = self._address(target)
                 is_in_link = address is not None
                 if address is not None:
                     token.attrs["href"] = address
                     yield token
             elif token.type == "link_close":
-                if is_in_link:
-                    yield token
+                yield token if is_in_link else _words(f" ({unquote(target)})")
                 is_in_link = False
             elif token.type == "image":
                 yield from self._image(token, can_link=not is_in_link)
@@ -96,7 +133,7 @@ class _Links:
             token.attrs["src"] = address
             yield token
             return
-        words = Token("text", "", 0, content=f"[image: {token.content or unquote(source)}]")
+        words = _words(f"[image: {token.content or unquote(source)}]")
         yield from _linked(words, self._address(source) if can_link else None)
 
     def _address(self, target: str) -> str | None:
@@ -106,6 +143,8 @@ class _Links:
         page = self._found(self._targets.page, unquote(path.partition("?")[0])) if path else ""
         if page is None or not heading:
             return page or None
+        if page and (line := re.match(r"L\d+\b", heading)):
+            return f"{page}#{line[0]}"
         return f"{page}#{_HEADING_ID}{heading.lower()}"
 
     def _found(self, find: Callable[[str], str | None], path: str) -> str | None:

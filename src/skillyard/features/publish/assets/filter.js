@@ -4,6 +4,8 @@
 // costs one pass over some strings, however long that list is.
 {
   const AT_ONCE = 30
+  // Unicode does not split these into a letter and an accent.
+  const PLAIN_LETTERS = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ı: "i" }
   const byId = (id) => document.getElementById(id)
   const input = byId("filter")
   const list = byId("matches").querySelector("ul")
@@ -12,7 +14,8 @@
   // "Résumé-Writer" becomes " resume writer ". `+` and `#` stay, for C++ and C#.
   function folded(text) {
     const plain = text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase()
-    return ` ${plain.replace(/[^\p{L}\p{M}\p{N}+#]+/gu, " ").trim()} `
+    const latin = plain.replace(/[ßæœøłđı]/g, (letter) => PLAIN_LETTERS[letter])
+    return ` ${latin.replace(/[^\p{L}\p{M}\p{N}+#]+/gu, " ").trim()} `
   }
 
   const skills = Array.from(byId("all").querySelectorAll("li"), (card) => ({
