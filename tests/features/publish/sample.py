@@ -41,6 +41,7 @@ def lay_out(site):
     def skill(name, description, **parts):
         site.skill(name, root="skills", description=description, **parts)
 
+    site.write("LICENSE", "Permission is hereby granted, free of charge, to any person.")
     skill("cv", "Use when writing a résumé in Łódź.", body=_GUIDE, extra="license: MIT\n")
     site.write("skills/cv/references/tone guide.md", "# Tone\n\n## Warmth\n\nBe kind.\n")
     site.write("skills/cv/scripts/build.sh", "#!/bin/sh\npandoc cv.md\n").chmod(0o755)

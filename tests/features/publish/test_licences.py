@@ -21,9 +21,17 @@ def lay_out(site, field=None, text=None, place="a/LICENSE.txt"):
         ("Unlicense", None, False),
         ("MIT, apart from the proprietary data that it reads", None, False),
         (None, "Copyright Acme. All rights reserved.\nYou may copy and distribute it.", False),
-        (None, "GNU General Public License\nYou may not distribute it except as provided.", False),
+        (
+            None,
+            "GNU General Public License\nVersion 3\n\nYou may not distribute it, unless",
+            False,
+        ),
         (None, "Acme grants you the right to redistribute it. You may not sell it.", False),
+        (None, "Copyright Acme. All rights reserved.\nLicensed under the MIT License.", False),
         ("Proprietary", None, True),
+        (None, "You may **not** redistribute this.", True),
+        (None, "Permission is hereby granted to use it. Redistribution is not permitted.", True),
+        (None, "Redistribution requires prior written permission from Acme.", True),
         ("UNLICENSED", None, True),
         ("Complete terms in LICENSE.txt", CLOSED, True),
         (None, "\ufeffCopyright Acme.\r\nAll rights\r\nreserved.\r\n", True),
@@ -38,9 +46,21 @@ def test_a_licence_that_forbids_it_is_warned_of(site, field, text, is_forbidden)
 
 
 @pytest.mark.parametrize(("field", "expected"), [(None, ["licence_forbids"]), ("MIT", [])])
-def test_the_folders_licence_holds_for_a_skill_with_no_open_one(site, field, expected):
-    lay_out(site, field, CLOSED, place="LICENSE")
+def test_the_repositorys_licence_holds_for_a_skill_with_no_open_one(site, field, expected):
+    lay_out(site, field, CLOSED, place="../EULA.md")
     assert codes(site.json(*PUBLISH, "--dry-run")) == expected
+
+
+def test_an_installed_skill_and_a_link_inherit_nothing(site):
+    site.write("LICENSE", CLOSED)
+    site.skill("theirs", root="/source", description="Use when testing.")
+    site.json("add", "../source", "--yes")
+    site.skill("ours", description="Use when testing.")
+    site.link(".agents/LICENSE", site.write("~/diary", "Dear diary."))
+    (warning,) = site.json("publish", ".agents/skills", "--out", "../www")["diagnostics"]
+    assert warning["message"].startswith("`ours` may not be yours")
+    assert "Not stated" in site.path("/www/catalog/theirs/index.html").read_text("utf-8")
+    assert not any(b"Dear diary" in data for data in site.contents("/www").values())
 
 
 def test_someone_who_can_be_asked_is_warned_before_anything_is_written(site):

@@ -64,7 +64,7 @@ def test_a_page_has_the_facts_of_its_skill(site):
     text = page_of(site, "cv").text
     for fact in ("Licence MIT", "Résumé writer", "pandoc", "scripts/build.sh", "No findings"):
         assert fact in text
-    assert "Licence Not stated" in page_of(site, "setup").text
+    assert "free of charge" in Page(site.path("/www/catalog/setup/licence.html")).text
 
 
 def test_findings_are_shown_even_if_the_publisher_silences_them(site):
@@ -109,10 +109,10 @@ def test_add_shows_the_pages_version(site, server, place):
     assert f"version {version}" in done.stdout
 
 
-def test_a_command_installs_the_skills_that_its_own_needs(site, server):
+def test_a_second_command_adds_the_skills_that_it_names(site, server):
     publish(site, "--url", f"{server.url}/index.html")
-    command = re.search(r"skillyard (add .*?) Copy", page_of(site, "review").text)[1]
-    assert command == f'add "{server.url}" --skill review --skill cv'
+    alone, command = re.findall(r"skillyard (add .*?) Copy", page_of(site, "review").text)
+    assert (alone, command) == (f'add "{server.url}" --skill review', f"{alone} --skill cv")
     site.json(*shlex.split(command), "--yes")
     assert set(site.skills()) == {"review", "cv"}
 

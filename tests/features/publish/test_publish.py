@@ -121,8 +121,8 @@ def test_what_is_no_skill_is_named_as_left_out(site):
     answer = site.json("publish", "team", "--out", "../www")
     assert [left["name"] for left in answer["left"]] == [
         "draft",
-        "agents/review.md",
-        "instructions/team",
+        ".claude/agents/review.md",
+        "AGENTS.md",
         "mcp/tracker",
         "plugins/kit/commands/ship.md",
     ]
@@ -140,7 +140,7 @@ def test_a_file_outside_a_skill_is_named_and_not_published(site):
     site.skill("a", root="skills", description="Use when.", body="Read `../notes/list.md` first.")
     site.write("skills/notes/list.md", "A list.")
     assert codes(site.json(*PUBLISH)) == ["need_unmet"]
-    assert "notes/list.md</code>, which is not on this site" in site.path(
+    assert "cannot give it: <code>notes/list.md</code>" in site.path(
         "/www/catalog/a/index.html"
     ).read_text("utf-8")
     assert not list(site.path("/www").rglob("list*"))

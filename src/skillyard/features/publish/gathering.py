@@ -2,35 +2,41 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
-from skillyard.errors import Diagnostic, NotFoundError
-from skillyard.features.publish.licences import Licence, licence_of
+from skillyard.core.lockfile import read_lock
+from skillyard.errors import Diagnostic, FileError, NotFoundError
+from skillyard.features.publish.licences import Licence, Licences
 from skillyard.features.share.discovery import Found, Item, Source, fields_of, find_skills
 from skillyard.features.share.needs import Needs, Siblings
 from skillyard.features.share.originals import public_tree
 from skillyard.features.share.parts import Parts, plugin_parts
 from skillyard.features.share.records import Left
+from skillyard.features.share.references import plugin_variables_in
 from skillyard.formats.bundle import Bundle
 from skillyard.hosts.folders import shelves_by_host
 from skillyard.records.skills import SKILL_FILE
 from skillyard.system.environment import Environment
+from skillyard.system.files import DISK
+from skillyard.system.worktree import find_worktree
 
 _ONLY_SKILLS = "a site carries only skills"
 _FROM_GIT = "share it in a git repository, from which `skillyard add` takes a whole set-up"
+_PATHS_NAMED = 5
 _ALONE = "publish its own folder as another site"
 
 
 class Skill(NamedTuple):
-    """`needs` are the site's other skills that it uses, and `lacks` what is not on the site."""
+    """`related` are the other skills that it names. `lacks` is what it reads outside its folder."""
 
     name: str
     folder: str
     files: Bundle
     description: str
     licence: Licence
-    needs: tuple[str, ...]
-    lacks: tuple[str, ...]
+    related: tuple[str, ...]
+    lacks: str | None
 
 
 class Gathered(NamedTuple):
@@ -57,31 +63,47 @@ def gather(root: str, site: str, environment: Environment) -> Gathered:
         help = f"{_ONLY_SKILLS}; {_FROM_GIT}" if left else None
         raise NotFoundError(message, code="source_empty", help=help, diagnostics=notes)
     siblings = Siblings(source, source.builds, {})
-    skills = [_skill(root, items[name], siblings, items) for name in sorted(items)]
-    notes += (_lack(skill, what) for skill in skills for what in skill.lacks)
+    licences = Licences(find_worktree(root, DISK) or root)
+    installed = set(_installed_folders(environment))
+    skills = []
+    for name, item in sorted(items.items()):
+        folder = os.path.normpath(os.path.join(root, item.path))
+        fields = fields_of(item.files)
+        description = fields.get("description")
+        needs = Needs(siblings, name, item.path, item.files)
+        skill = Skill(
+            name=name,
+            folder=folder,
+            files=item.files,
+            description=description.strip() if isinstance(description, str) else "",
+            licence=licences.of(folder, item.files, fields, is_own=folder not in installed),
+            related=tuple(sorted(other for other in needs.skills if other in items)),
+            lacks=_lacks(item, needs),
+        )
+        skills.append(skill)
+    notes += (_lack(skill) for skill in skills if skill.lacks)
     return Gathered(skills, left, list(dict.fromkeys(notes)))
 
 
-def _skill(root: str, item: Item, siblings: Siblings, published: Mapping[str, Item]) -> Skill:
-    fields = fields_of(item.files)
-    description = fields.get("description")
-    needs = Needs(siblings, item.key, item.path, item.files)
-    unpublished = [f"the skill `{name}`" for name in needs.skills if name not in published]
-    outside = [f"`{path}`" for path in (*needs.shared.values(), *needs.unmet)]
-    return Skill(
-        name=item.key,
-        folder=os.path.normpath(os.path.join(root, item.path)),
-        files=item.files,
-        description=description.strip() if isinstance(description, str) else "",
-        licence=licence_of(item, fields, siblings.source.tree),
-        needs=tuple(sorted(name for name in needs.skills if name in published)),
-        lacks=(*unpublished, *outside[:1]),
-    )
+def _installed_folders(environment: Environment) -> Iterator[str]:
+    for globally in (False, True):
+        folder = os.path.realpath(environment.skills_folder(globally))
+        with suppress(FileError):  # The commands that use a broken lock say what is wrong with it.
+            keys = read_lock(environment.lock_path(globally))
+            yield from (os.path.join(folder, key) for key in keys)
 
 
-def _lack(skill: Skill, what: str) -> Diagnostic:
-    problem = f"this skill uses {what}, which is not on the site"
-    help = "copy that into the skill's folder, or share the skill from git"
+def _lacks(item: Item, needs: Needs) -> str | None:
+    text = item.files[SKILL_FILE].data.decode(errors="replace")
+    paths = list(dict.fromkeys([*needs.shared.values(), *needs.unmet, *plugin_variables_in(text)]))
+    named = ", ".join(f"`{path}`" for path in paths[:_PATHS_NAMED])
+    more = f" and {len(paths) - _PATHS_NAMED} more" if len(paths) > _PATHS_NAMED else ""
+    return f"{named}{more}" if paths else None
+
+
+def _lack(skill: Skill) -> Diagnostic:
+    problem = f"this skill reads outside its folder, which the site cannot give it: {skill.lacks}"
+    help = "copy those files into the skill's folder, or share the skill from git"
     path = os.path.join(skill.folder, SKILL_FILE)
     return Diagnostic("need_unmet", "warning", problem, path, help=help)
 
@@ -110,7 +132,12 @@ def _other_kinds(
     if any(item.path == "" for item in published.values()):
         return []
     parts = Parts(source, shelves_by_host(environment, globally=False))
-    paths = {key.without_host: path for key, path in parts.all if key.sort != "packages"}
+    # A value, such as a server, has no path of its own to go by.
+    paths = {
+        key.without_host if key.is_value else path: path
+        for key, path in parts.all
+        if key.sort != "packages"
+    }
     paths |= {each.name: each.path for each in parts.unread}
     for folder in source.plugin_folders:
         paths |= {path: path for path in plugin_parts(source.tree, folder).values()}

@@ -21,7 +21,7 @@ from skillyard.formats.bundle import Bundle, File, digest_of
 from skillyard.formats.printable import printable_block, short_hash
 from skillyard.records.skills import SKILL_FILE
 
-_TEMPLATES = ("front.html", "skill.html", "file.html")
+_TEMPLATES = ("front.html", "skill.html", "file.html", "licence.html")
 
 
 class Finding(NamedTuple):
@@ -47,7 +47,7 @@ class Pages:
             lstrip_blocks=True,
             finalize=_visible,
         )
-        jinja.globals |= {"site_title": title, "address": address, "with_needs": self._with_needs}
+        jinja.globals |= {"site_title": title, "address": address}
         jinja.filters |= {
             "archive_path": archive_path,
             "file_page": addresses.file_page,
@@ -88,10 +88,14 @@ class Pages:
                 source=None if text is None else _numbered(text[: limits.PAGE_CHARS]),
                 is_cut=len(text or "") > limits.PAGE_CHARS,
             )
+        if inherited := skill.licence.inherited:
+            text = (_text_of(inherited) or "")[: limits.PAGE_CHARS]
+            mask = inherited.mask & skill.files[SKILL_FILE].mask
+            pages["licence.html"] = page("licence.html", mask, text=text)
         main = _text_of(skill.files[SKILL_FILE]) or ""
         pages[addresses.FRONT_PAGE] = page(
             "skill.html",
-            common_mask(skill.files.values()),
+            common_mask(filter(None, [*skill.files.values(), skill.licence.inherited])),
             profile=profile,
             findings=findings,
             digest=digest_of(profile.archive.data),
@@ -108,7 +112,7 @@ class Pages:
         """The page of a file of this skill or, by `../NAME/`, of another one."""
         folder = ""
         if outside := re.fullmatch(r"\.\./(?P<name>[^/]+)/?(?P<path>.*)", path):
-            if outside["name"] not in self._skills:
+            if outside["name"] not in (skill.name, *skill.related):
                 return None
             skill = self._skills[outside["name"]]
             folder = f"../{skill.name}/"
@@ -116,13 +120,6 @@ class Pages:
         if path not in skill.files:
             return None
         return folder + (addresses.FRONT_PAGE if path == SKILL_FILE else addresses.file_page(path))
-
-    def _with_needs(self, name: str) -> list[str]:
-        """An index cannot say that one skill needs another, so the command names them all."""
-        names = [name]
-        for each in names:
-            names += [other for other in self._skills[each].needs if other not in names]
-        return names
 
 
 def _findings(skill: Skill, profile: Profile) -> Iterator[Finding]:

@@ -126,7 +126,9 @@ def _judge(
     audited = [found for profile in profiles.values() for found in profile.findings]
     # No option and no preference lets a secret through.
     # Not even one that the audit takes for made up: it may be wrong, and a site is public.
-    secrets = [f._replace(severity="error") for f in audited if f.code == "embedded_secret"]
+    help = "take it out; in an example, write a placeholder such as YOUR_KEY"
+    found_secrets = (found for found in audited if found.code == "embedded_secret")
+    secrets = [found._replace(severity="error", help=help) for found in found_secrets]
     errors = [found for found in (*checked, *secrets) if found.severity == "error"]
     if errors:
         raise SkillyardError("nothing was published", code="publish_refused", diagnostics=errors)

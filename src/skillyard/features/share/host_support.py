@@ -13,7 +13,8 @@ from skillyard.system.overlay import NO_FILES, Overlay
 
 # Some hosts tell the model where a skill is, so this has a usual length. It is never on the disk.
 _HOME = os.path.abspath("/home/user")
-_EMPTY_MACHINE = Environment(_HOME, _HOME, _HOME, None, {}, is_offline=True, files=NO_FILES)
+_PROJECT = os.path.abspath("/project")
+_EMPTY_MACHINE = Environment(_PROJECT, _HOME, _HOME, None, {}, is_offline=True, files=NO_FILES)
 
 
 class Support(NamedTuple):
