@@ -41,16 +41,32 @@ class Cache:
         self, topic: str, computes: Mapping[str, Compute[Result]]
     ) -> dict[str, Result]:
         """Many small results in one file, which is quicker to read. Each has its own stamps."""
-        key = f"{_build()} {topic}"
-        path = f"{self._folder}{os.sep}{crc32(topic.encode(errors='replace')):08x}"
+        path, key = self._place(topic)
         stored = _load(path, key)
         entries = {name: _current(stored.get(name), compute) for name, compute in computes.items()}
         if any(entry is not stored.get(name) for name, entry in entries.items()):
-            with suppress(OSError):
-                _save(path, key, entries)
-                self._trim_now_and_then(path)
+            self._store(topic, entries)
         self.used += (stamps for stamps, _ in entries.values())
         return {name: result for name, (_, result) in entries.items()}
+
+    def recall(self, topic: str) -> dict[str, Any]:
+        """What `keep` was last given."""
+        return {name: result for name, (_, result) in _load(*self._place(topic)).items()}
+
+    def keep(self, topic: str, results: Mapping[str, Any]) -> None:
+        """For results that need no stamps, since each one's name is a digest of all its input."""
+        self._store(topic, {name: (Stamps(), result) for name, result in results.items()})
+
+    def _place(self, topic: str) -> tuple[str, str]:
+        """Its file, and the key that tells it from another topic or build in that file."""
+        path = f"{self._folder}{os.sep}{crc32(topic.encode(errors='replace')):08x}"
+        return path, f"{_build()} {topic}"
+
+    def _store(self, topic: str, entries: Mapping[str, _Entry]) -> None:
+        path, key = self._place(topic)
+        with suppress(OSError):
+            _save(path, key, entries)
+            self._trim_now_and_then(path)
 
     def _trim_now_and_then(self, saved: str) -> None:
         # One name in sixteen ends so. Listing the folder for each would slow a first run down.

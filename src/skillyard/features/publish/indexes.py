@@ -1,29 +1,26 @@
 """What programs read of a site: both index formats, and each skill's files and archive."""
 
 import json
+import posixpath
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from skillyard.features.publish.gathering import Skill
-from skillyard.formats.bundle import ANY_READER, Bundle, File, digest_of, pack, short_version
+from skillyard.formats.bundle import ANY_READER, Bundle, File, pack, short_version
 from skillyard.formats.index import ARCHIVES_FOLDER, FOLDERS, LOOSE_FOLDER, SCHEMA
 from skillyard.records.skills import SKILL_FILE
 
 _DESCRIPTION_UTF16_BYTES = 2 * 1024
 
 
-def index_files(skills: Sequence[Skill], archives: Mapping[str, File]) -> Bundle:
+def index_files(skills: Sequence[Skill], hashes: Mapping[str, str]) -> Bundle:
+    """`hashes` has that of each archive, by its path on the site."""
     # Without it, GitHub Pages leaves out folders that start with a dot.
     files = {".nojekyll": File(b"")}
-    loose_entries = []
+    loose_entries = list(map(_entry, skills))
     archive_entries = []
-    for skill in skills:
-        archive = archives[skill.name]
-        files[archive_path(skill.name)] = archive
-        files.update(_loose_files(skill))
-        entry = _entry(skill)
-        loose_entries.append(entry)
-        download = {"url": f"{skill.name}.tar.gz", "digest": digest_of(archive.data)}
+    for skill, entry in zip(skills, loose_entries, strict=True):
+        download = {"url": f"{skill.name}.tar.gz", "digest": hashes[archive_path(skill.name)]}
         archive_entries.append({**entry, "type": "archive", **download})
     # An index quotes every skill's description.
     mask = common_mask(skill.files[SKILL_FILE] for skill in skills)
@@ -44,6 +41,13 @@ def archive_path(name: str) -> str:
     return f"{ARCHIVES_FOLDER}/{name}.tar.gz"
 
 
+def archived_names(paths: Iterable[str]) -> set[str]:
+    """The skills that have an archive among these paths of a site."""
+    places = map(posixpath.split, paths)
+    archives = (name for folder, name in places if folder == ARCHIVES_FOLDER)
+    return {name.removesuffix(".tar.gz") for name in archives if name.endswith(".tar.gz")}
+
+
 def common_mask(files: Iterable[File]) -> int:
     """For a file that quotes all of these, and so may have no reader that one of them lacks."""
     mask = ANY_READER
@@ -52,7 +56,7 @@ def common_mask(files: Iterable[File]) -> int:
     return mask
 
 
-def _loose_files(skill: Skill) -> Bundle:
+def loose_files(skill: Skill) -> Bundle:
     return {
         f"{folder}/{skill.name}/{name}": file
         for folder in FOLDERS

@@ -17,7 +17,7 @@ from skillyard.features.publish.gathering import Skill
 from skillyard.features.publish.indexes import archive_path, common_mask
 from skillyard.features.publish.profiles import Profile, split
 from skillyard.features.publish.prose import Targets, rendered
-from skillyard.formats.bundle import Bundle, File, digest_of
+from skillyard.formats.bundle import Bundle, File
 from skillyard.formats.printable import printable_block, short_hash
 from skillyard.records.skills import SKILL_FILE
 
@@ -68,7 +68,8 @@ class Pages:
         files[addresses.FRONT_PAGE] = self._page("front.html", mask, top="", entries=entries)
         return files
 
-    def of_skill(self, skill: Skill) -> Bundle:
+    def of_skill(self, skill: Skill, digest: str) -> Bundle:
+        """`digest` is that of its archive."""
         profile = self._profiles[skill.name]
         findings = list(_findings(skill, profile))
         targets = Targets(partial(self._page_at, skill), partial(_picture_at, skill))
@@ -98,7 +99,7 @@ class Pages:
             common_mask(filter(None, [*skill.files.values(), skill.licence.inherited])),
             profile=profile,
             findings=findings,
-            digest=digest_of(profile.archive.data),
+            digest=digest,
             prose=_prose(main, SKILL_FILE, targets),
             is_cut=len(main) > limits.PAGE_CHARS,
         )

@@ -6,10 +6,9 @@ from typing import NamedTuple
 from skillyard.errors import Diagnostic, FileError
 from skillyard.features.audit.auditing import audit_files
 from skillyard.features.publish.gathering import Skill
-from skillyard.features.publish.indexes import archive_of
 from skillyard.features.share.host_support import Support, support_in
 from skillyard.formats import frontmatter
-from skillyard.formats.bundle import File, short_version
+from skillyard.formats.bundle import short_version
 from skillyard.formats.tree import Map
 from skillyard.hosts import CHECKED_HOSTS, get_host
 from skillyard.records.skills import SKILL_FILE
@@ -26,7 +25,6 @@ class Profile(NamedTuple):
     hosts: tuple[Support, ...]
     inventory: dict[str, list[str]]
     findings: tuple[Diagnostic, ...]
-    archive: File
 
     @property
     def request_tokens(self) -> list[int]:
@@ -50,7 +48,6 @@ def profile_of(skill: Skill) -> Profile:
         hosts=tuple(support_in(get_host(id), skill.name, skill.files) for id in CHECKED_HOSTS),
         inventory=audited.inventory,
         findings=audited.findings,
-        archive=archive_of(skill),
     )
 
 

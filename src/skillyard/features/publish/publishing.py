@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import TypeVar
 
 from skillyard.core.changes.apply import apply
@@ -13,9 +14,16 @@ from skillyard.features.accepted import AcceptedHere
 from skillyard.features.check.linting import check
 from skillyard.features.publish.addresses import site_address
 from skillyard.features.publish.gathering import Skill, gather
-from skillyard.features.publish.indexes import index_files
+from skillyard.features.publish.indexes import (
+    archive_of,
+    archive_path,
+    archived_names,
+    index_files,
+    loose_files,
+)
 from skillyard.features.publish.pages import Pages
 from skillyard.features.publish.profiles import Profile, profile_of
+from skillyard.features.publish.reuse import Earlier, Made
 from skillyard.features.rulebook import unsilenced
 from skillyard.features.share.originals import restrict_copies
 from skillyard.features.share.records import Options, Review, Shared, Step
@@ -23,7 +31,7 @@ from skillyard.features.share.review import require_no_errors
 from skillyard.features.share.slots import Folder
 from skillyard.features.share.three_way import reconcile
 from skillyard.features.writing import changing, hosts_to_protect
-from skillyard.formats.bundle import Bundle, File, hashes, require_safe, version_of
+from skillyard.formats.bundle import Bundle, File, digest_of, hashes, require_safe, version_of
 from skillyard.formats.index import LOOSE_FOLDER
 from skillyard.formats.shapes import TEXT
 from skillyard.formats.skill_names import NAME
@@ -65,28 +73,45 @@ def publish(
     root = os.path.realpath(workspace.require_inside(named))
     site = os.path.realpath(workspace.require_inside(environment.resolve(os.fspath(out))))
     skills, left, notes = gather(root, site, environment)
-    profiles = _for_each(skills, profile_of, on_progress)
+    earlier = Earlier(environment.cache, site, skills, (title, address))
+    is_whole = _for_each(skills, earlier.is_whole, no_progress)
+    made = {skill.name: earlier.made(skill) for skill in skills if is_whole[skill.name]}
+    stale = [skill for skill in skills if skill.name not in made]
+    profiles = {name: each.profile for name, each in made.items()}
+    profiles |= _for_each(stale, profile_of, on_progress)
     notes += _judge(workspace, skills, profiles, options)
     notes += _confirm_licences(workspace, skills, site, options)
     pages = Pages(skills, profiles, title, address)
-    files = index_files(skills, {name: profile.archive for name, profile in profiles.items()})
-    files |= pages.front()
-    for own_pages in _for_each(skills, pages.of_skill, on_progress).values():
-        files |= own_pages
+    files = pages.front()
+    rendered = _for_each(stale, partial(_archive_and_pages, pages), on_progress)
+    for skill in stale:
+        own = rendered[skill.name] | loose_files(skill)
+        made[skill.name] = Made.of(profiles[skill.name], own)
+        files |= own
+    every_hash = {path: hash for each in made.values() for path, hash in each.hashes.items()}
+    files |= index_files(skills, every_hash)
+    every_hash |= hashes({path: file for path, file in files.items() if path not in every_hash})
 
     def write(change: Change) -> Shared:
         slot = Folder(change, site)
-        _plan_site(change, slot, files)
+        gone = _plan_site(slot, files, every_hash)
         previewed = preview(change, hosts_to_protect(workspace))
         changed = bool(change.edits) and not dry_run
         if changed:
             apply(previewed)
         if not dry_run:
             restrict_copies(slot, files)
-        steps = tuple(_step(site, skill) for skill in skills)
-        return Shared(changed, steps, (*change.notes, *notes), tuple(left))
+            earlier.keep(made)
+        steps = [_step(site, skill) for skill in skills]
+        steps += (Step(name, "removed", _place(site, name)) for name in sorted(gone))
+        return Shared(changed, tuple(steps), (*change.notes, *notes), tuple(left))
 
     return changing(workspace, write, globally=False, dry_run=dry_run)
+
+
+def _archive_and_pages(pages: Pages, skill: Skill) -> Bundle:
+    archive = archive_of(skill)
+    return {archive_path(skill.name): archive, **pages.of_skill(skill, digest_of(archive.data))}
 
 
 def _for_each(
@@ -99,22 +124,31 @@ def _for_each(
     return results
 
 
-def _plan_site(change: Change, slot: Folder, files: Bundle) -> None:
-    """The manifest lists what we wrote last time. No other file is replaced."""
+def _plan_site(slot: Folder, files: Bundle, every_hash: Mapping[str, str]) -> set[str]:
+    """Write `files`, and leave the rest of `every_hash` as it is. Gives the skills that go.
+
+    The manifest lists what we wrote last time. No other file is replaced.
+    """
     manifest = slot.read([_MANIFEST_NAME]).get(_MANIFEST_NAME)
     placed = _MANIFEST.parse(manifest.data, slot.locate(_MANIFEST_NAME)) if manifest else {}
-    require_safe(placed)
-    changes, foreign = reconcile(slot, placed, files, exact=files)
+    touched = {path: placed[path] for path in placed if path in files or path not in every_hash}
+    require_safe(touched)
+    changes, foreign = reconcile(slot, touched, files, exact=files)
     for name in foreign:
         if name in files:
             problem = "Skillyard did not write this file as it is, so nothing was published"
             raise FileError("name_taken", problem, Place(slot.locate(name)), "move it away")
     slot.write(changes)
-    slot.write({_MANIFEST_NAME: File(_MANIFEST.encode(hashes(files)))})
+    slot.write({_MANIFEST_NAME: File(_MANIFEST.encode(dict(sorted(every_hash.items()))))})
+    return archived_names(path for path, file in changes.items() if file is None)
+
+
+def _place(site: str, name: str) -> str:
+    return os.path.join(site, *LOOSE_FOLDER.split("/"), name)
 
 
 def _step(site: str, skill: Skill) -> Step:
-    path = os.path.join(site, *LOOSE_FOLDER.split("/"), skill.name)
+    path = _place(site, skill.name)
     return Step(skill.name, "published", path, tuple(skill.files), resolved=version_of(skill.files))
 
 
@@ -123,7 +157,7 @@ def _judge(
 ) -> list[Diagnostic]:
     """Raises if anything stops the site. Gives the other findings, as warnings."""
     checked = _check(workspace, skills)
-    audited = [found for profile in profiles.values() for found in profile.findings]
+    audited = [found for skill in skills for found in profiles[skill.name].findings]
     # No option and no preference lets a secret through.
     # Not even one that the audit takes for made up: it may be wrong, and a site is public.
     help = "take it out; in an example, write a placeholder such as YOUR_KEY"
