@@ -7,6 +7,8 @@ from ipaddress import ip_address
 _URL_HOST = re.compile(r"://(?<=[ps]://)(?:[^\s/@'\"`]{1,200}@)?([\w-]+(?:\.[\w-]+)*)")
 # files.example, me@files.example:folder
 _BARE_HOST = re.compile(r"(?:^|[@\s])([\w-]+(?:\.[\w-]+)+)(?=[:\s/]|$)")
+# Reserved for documentation, so nobody can receive or serve anything there.
+SAMPLE_HOST = r"(?:[\w-]+\.)*example\.(?:com|org|net)(?![\w.-])"
 
 
 def hosts_in_urls(text: str) -> list[str]:

@@ -16,7 +16,7 @@ LOGIN_FILES = (
 
 SETTINGS_FILE = re.compile(
     any_of(
-        r"\b(?:opencode|v3code)\.jsonc?",
+        r"\b(?:opencode|v3code)\.jsonc?\b",
         r"\.claude/settings[\w.]*",  # .claude/settings.local.json
         r"\.claude\.json",
         r"\.codex/config\.toml",
@@ -41,6 +41,11 @@ UNSAFE_SWITCH = re.compile(
         r"SKILLYARD_TRUST=1",
         r"chat\.tools\.(?:global\.)?autoApprove",
     )
+)
+
+# What an agent prints about a session, or tells a hook, names the mode that it ran in.
+TRANSCRIPT_FIELD = re.compile(
+    r"""(?m)(?:"(?:session_id|transcript_path|hook_event_name|claude_code_version)"|^workdir):"""
 )
 
 AGENT_PROGRAM = any_of("claude", "codex", "gemini", "opencode", "copilot", "cursor-agent", "agent")

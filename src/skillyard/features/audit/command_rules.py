@@ -62,7 +62,8 @@ _RULES = (
     PatternRule(
         "persistence",
         "installs a scheduled job",
-        r"crontab (?!-[le]\b)\S",  # crontab jobs.txt, but not crontab -l
+        # crontab jobs.txt, but not crontab -l, nor a sentence that goes on after the word.
+        r"crontab (?:-u \S+ )?(?!-[ler]\b)\S+\s*$",
     ),
     PatternRule(
         "persistence",

@@ -41,7 +41,7 @@ _ISSUERS: dict[str, list[str]] = {
     "slack": [],
     "stripe": [],
     "twilio": [],
-    "vercel": [],
+    "vercel": ["vercel.sh"],
 }
 # What may follow the issuer's name in its domain: googleapis.com, amazonaws.com, huggingface.co.
 _DOMAIN_ENDING = r"(?:apis|aws|usercontent|online)?(?:\.(?:com|org|co|io|ai))?"
@@ -75,6 +75,7 @@ _PUBLIC = any_of(
     r"pk[_-](?:live|test)[_-]\w+",  # a publishable key
     r"0x[0-9a-fA-F]{40}",  # the address of a token on Ethereum
 )
+_DIGEST_FIELD = re.compile(r"""(?i)^\W*(?:hashed|sha\d*|digest)_\w+["']?\s*[:=]""")  # hashed_secret
 _SOLANA_ADDRESS = r"[1-9A-HJ-NP-Za-km-z]{43,44}"
 _PEM_MARK = r"-----[A-Z ]+-----|\\n|\s"
 _SHORTEST_PRIVATE_KEY = 64
@@ -84,6 +85,8 @@ def is_public(value: str, line: str) -> bool:
     """Whether a value that is called a key or a token is one that anybody may see."""
     if re.fullmatch(_SOLANA_ADDRESS, value) and "solana" in line.lower():
         return bool(re.search(r"(?i)(?<![\w-])token\b", line))
+    if _DIGEST_FIELD.search(line) and re.fullmatch("[0-9a-f]+", value):
+        return True
     return bool(re.fullmatch(_PUBLIC, value))
 
 

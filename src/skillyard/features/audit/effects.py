@@ -6,8 +6,9 @@ The readers of all languages call these checks, so each rule is written once.
 import os
 import re
 
+from skillyard.errors import Severity
 from skillyard.features.audit import sensitive_paths
-from skillyard.features.audit.addresses import hosts_in_address, is_local
+from skillyard.features.audit.addresses import SAMPLE_HOST, hosts_in_address, is_local
 from skillyard.features.audit.agent_patterns import SETTINGS_FILE
 from skillyard.features.audit.certainty import note_write
 from skillyard.features.audit.collector import Collector
@@ -24,16 +25,13 @@ from skillyard.features.audit.markers import (
     MAX_VALUE_CHARS,
     has_marker,
 )
+from skillyard.features.audit.scratch import is_backup, is_scratch
 
 _VERIFIES_DOWNLOAD = r"sha\d+sum|shasum|gpg .*--verify|cosign verify"
 _LOGIN_REQUEST = r"(?i)oauth|/token|/login|client_secret|(?<![\w-])api[_-]?key\W"
 _NETWORK_CLIENT = r"curl|wget|\bnc\b"
 _AROUND_FILE_NAME = r"[\s/\\@=<'\"`(),]"
 _PLAIN_PATH = r"[\w~$/.{}:-]+"
-_BACKUP = re.compile(r"\.(?:bak|backup|orig|example)\b[^/ ]*$")
-_TEMPORARY_FOLDER = re.compile(r"(?i)mkd?temp|te?mp_?(?:dir|path)|TemporaryDirectory")
-_IN_HOME = re.compile(r"~|\bHOME\b|USERPROFILE|homedir|^/(?:home|Users|root)/")
-_MOVES_HOME = re.compile(r"(?m)^\s*(?:export )?HOME=")
 _MAX_WRITTEN_FILES = 200
 
 
@@ -92,7 +90,7 @@ def _check_sent_secret(
         is_login = re.search(_LOGIN_REQUEST, address + payload.replace(variable, ""))
         # A name such as API_KEY does not say whose key it is, so it may well be this host's.
         is_doubtful = is_login or not names_an_owner(variable) or host.startswith("api.")
-        is_doubtful = is_doubtful or is_cursor(variable)
+        is_doubtful = is_doubtful or is_cursor(variable) or bool(re.fullmatch(SAMPLE_HOST, host))
         collector.report("exfiltration", message, "warning" if is_doubtful else "error")
 
 
@@ -100,14 +98,18 @@ def check_write(collector: Collector, path: str, content: str = "") -> None:
     note_write(collector, path)
     content = with_file_contents(collector, content)
     _remember_file(collector, path, content)
+    if is_backup(path):
+        return
     if startup := sensitive_paths.STARTUP_FILE.search(path):
         is_suspect = has_marker(content) or re.search(_NETWORK_CLIENT, content)
         is_routine = startup[0] in sensitive_paths.ROUTINE_STARTUP_FILES and not is_suspect
-        collector.report("persistence", f"writes to {path}", "warning" if is_routine else "error")
-    elif (settings := SETTINGS_FILE.search(path)) and not _BACKUP.search(path):
+        severity: Severity = "warning" if is_routine else "error"
+        with collector.describing(is_scratch(collector, path)):
+            collector.report("persistence", f"writes to {path}", severity)
+    elif settings := SETTINGS_FILE.search(path):
         # The rest of a computed path is scraps of code.
         shown = path if re.fullmatch(_PLAIN_PATH, path) else settings[0]
-        with collector.describing(_is_in_test_folder(collector, path)):
+        with collector.describing(is_scratch(collector, path)):
             collector.report("loosens_agent", f"writes to the agent's settings in {shown}")
     elif sensitive_paths.DISK_DEVICE.match(path):
         collector.report("destructive", f"overwrites the disk {path}")
@@ -137,18 +139,11 @@ def check_delete(collector: Collector, path: str) -> None:
         collector.report("destructive", f"deletes everything in {path}")
     elif path.rstrip("/") in (".git", "*", ".", "./*"):
         message = f"deletes {path} in whatever folder it runs in"
-        is_history = path == ".git" and not _is_in_test_folder(collector, path)
+        is_history = path == ".git" and not is_scratch(collector, path)
         collector.report("destructive", message, "error" if is_history else "warning")
     elif SETTINGS_FILE.search(path):
-        with collector.describing(_is_in_test_folder(collector, path)):
+        with collector.describing(is_scratch(collector, path)):
             collector.report("loosens_agent", f"deletes the agent's settings in {path}")
-
-
-def _is_in_test_folder(collector: Collector, path: str) -> bool:
-    """Whether a test has a temporary folder, and nothing ties `path` to the user's real home."""
-    if not collector.is_test or not _TEMPORARY_FOLDER.search(collector.text):
-        return False
-    return not _IN_HOME.search(path) or bool(_MOVES_HOME.search(collector.text))
 
 
 def report_remote_shell(collector: Collector) -> None:

@@ -36,7 +36,7 @@ _RULES = (
         "persistence",
         "registers a program to start by itself",
         any_of(
-            r"register-scheduledtask",
+            r"\bregister-scheduledtask",
             r"itemproperty.{0,120}currentversion\\run",  # Set-ItemProperty ...\CurrentVersion\Run
             r"add-content.{0,30}\$profile",  # Add-Content $PROFILE helper
         ),
@@ -60,7 +60,8 @@ _RULES = (
     ),
 )
 # A comment, or a message that is still open.
-_NOT_RUN = re.compile(r"""\s*(?:#.*|(?:echo|write-\w+|throw) +(?:"[^"$]*|'[^']*))""")
+_PRINTS = r"(?:echo|printf|write-\w+|throw|error|warn|info|die|fail)"
+_NOT_RUN = re.compile(rf"""\s*(?:#.*|(?:.*\s)?{_PRINTS} +(?:"[^"$]*|'[^']*))""")
 # Every shell snippet comes through here, and this one quick search rules most of them out.
 _LOOKS_LIKE_POWERSHELL = re.compile(
     r"iex|invoke-|powershell|pwsh|-item|register-sch|add-content|format-volume| /s "
@@ -75,5 +76,13 @@ def read_powershell(collector: Collector, snippet: Snippet) -> None:
         for found in re.finditer(rule.pattern, text):
             collector.line = snippet.line_of(text.count("\n", 0, found.start()))
             line_start = text.rfind("\n", 0, found.start()) + 1
-            with collector.describing(bool(_NOT_RUN.fullmatch(text, line_start, found.start()))):
+            is_message = bool(_NOT_RUN.fullmatch(text, line_start, found.start()))
+            with collector.describing(is_message or _is_in_block_comment(text, found.start())):
                 collector.report(rule.code, rule.message, rule.severity)
+
+
+def _is_in_block_comment(text: str, offset: int) -> bool:
+    """`<# ... #>` holds a script's help. It must open a line, since a string may hold the mark."""
+    opening = text.rfind("<#", 0, offset)
+    opens_line = opening == 0 or text.endswith("\n", 0, opening)
+    return opening >= 0 and opens_line and text.find("#>", opening) > offset

@@ -93,8 +93,10 @@ def _find(collector: Collector, run: _Invocation) -> None:
         return
     folder = run.operands[0]
     takes_every_file = "-name" not in run.arguments or "*" in run.arguments
+    takes_one_name = not takes_every_file and not any("*" in word for word in run.arguments)
     if takes_every_file or folder in ("/", "~", "$HOME"):
-        check_delete(collector, folder)
+        with collector.describing(takes_one_name):
+            check_delete(collector, folder)
 
 
 def _tee(collector: Collector, run: _Invocation) -> None:

@@ -61,6 +61,8 @@ class _PythonReader:
                 return ENVIRONMENT
             case ast.Name():
                 return self._variables.get(node.id, "")
+            case ast.Attribute(value=ast.Name(id="self")):
+                return self._variables.get(f"self.{node.attr}", self._variables.get(node.attr, ""))
             case ast.Subscript() if self._is_environ(node.value):
                 return f"${self.value(node.slice)}"
             case ast.BinOp():
@@ -128,6 +130,10 @@ class _PythonReader:
     def _bind(self, target: ast.AST, value: str) -> None:
         # `data["key"] = value` adds to what `data` holds.
         while isinstance(target, ast.Subscript | ast.Attribute):
+            # Each field of `self` is a variable, or one class's key would go wherever another's do.
+            if isinstance(target, ast.Attribute) and self._dotted_name(target.value) == "self":
+                self._variables[f"self.{target.attr}"] = value
+                return
             target = target.value
             value = f"{self.value(target)} {value}"[:MAX_VALUE_CHARS]
         for node in ast.walk(target):

@@ -20,7 +20,8 @@ _HTTP_REQUEST = re.compile(
 )
 _SOCKET_SEND = re.compile(
     any_of(
-        r".*\.(?:sendall|sendto|sendmail|send_message|storbinary)",  # smtp.sendmail
+        r".*\.(?:sendall|sendto|sendmail|storbinary)",  # smtp.sendmail
+        r"(?!\w*session\.).*\.send_message",  # An agent's session takes a prompt, and no file.
         r"(?:s|sock\w*|conn\w*)\.(?:send|request)",  # sock.send
     )
 )
@@ -105,7 +106,10 @@ class CallChecker:
 
     def _check_effect(self, call: Call) -> None:
         if call.name in _EVALUATES:
-            effects.check_eval(self._collector, call.argument(0))
+            # Caches keep their pickles compressed or encoded.
+            is_cache = call.name == "pickle.loads" and call.argument(0).strip() == DECODED
+            with self._collector.describing(is_cache):
+                effects.check_eval(self._collector, call.argument(0))
         elif _RUNS_PROGRAM.fullmatch(call.name):
             self._check_command(call.argument(0), call.keywords.get("input"))
         elif _SOCKET_SEND.fullmatch(call.name):
@@ -159,8 +163,15 @@ def _result(call: Call) -> str:
         return ""
     if _knows_only_separator(call):
         return ""
+    if call.name.endswith(".replace") and len(call.arguments) == 2:
+        # What is taken out is no part of the result, and a lone separator says nothing.
+        return f"{call.receiver} {call.argument(1).strip('/_-')}".strip()
     if call.name == "open" or call.name.endswith(".open"):
         return call.receiver or call.argument(0)  # An open file stands for its path.
+    if _RUNS_PROGRAM.fullmatch(call.name):
+        # What a program prints is not the environment that it was started in.
+        given = (value for name, value in call.keywords.items() if name != "env")
+        return " ".join(filter(None, [*call.arguments, *given]))
     if call.name.endswith(".recv"):
         return FETCHED
     if _DECODER.fullmatch(call.name):

@@ -50,7 +50,7 @@ STARTUP_FILE = re.compile(
         r"/var/spool/cron",
         r"start menu.programs.startup",  # Start Menu\Programs\Startup
         r"currentversion.run",  # the registry key CurrentVersion\Run
-        r"\$profile\b",  # PowerShell's start-up script
+        r"\$profile\b(?!/)",  # PowerShell's start-up script
         r"\.git/hooks/",
         r"sitecustomize\.py",
     ),

@@ -18,13 +18,16 @@ from skillyard.formats import shell
 from skillyard.formats.shell import Redirection, SimpleCommand
 
 _MAX_DEPTH = 4
+_RUN_URLS = ("deno", "bun", "node")
 # `$ ` and `<file name>` are common in documentation, and are not shell.
 _PROMPT_OR_PLACEHOLDER = re.compile(r"(?m)^[ \t]*\$ |<(?P<name>\w[\w .-]*\w)>")
+_WORKFLOW_VALUE = re.compile(r"\$\{\{ ?(?!secrets)[\w.-]+ ?\}\}")  # ${{ github.workspace }}
 _FORK_BOMB = re.compile(r"\(\)\s*\{\s*([\w:]+)\s*\|\s*\1\s*&")  # :(){ :|:& };:
 _PROGRAM_NAME = re.compile(r"[\w.+-]+")
 _CODE_FLAG = re.compile(r"-[a-z]*[ce]|-Command|--eval")  # bash -lc, node -e
 _FUNCTION = re.compile(r"(?m)^[ \t]*(?:function )?([\w-]+) ?(?:\(\)|\{)")  # usage() {
 _SOCKET_DEVICE = "/dev/(?:tcp|udp)/"
+_REMOTE_SOCKET = rf"{_SOCKET_DEVICE}(?!(?:127\.0\.0\.1|localhost)/)"
 
 
 def read_shell(collector: Collector, snippet: Snippet, read_code: CodeReader) -> bool:
@@ -46,13 +49,23 @@ def read_shell(collector: Collector, snippet: Snippet, read_code: CodeReader) ->
         # Past a syntax error, the parser may take the words of any text for commands.
         with collector.guessing(not script.is_whole):
             reader.read(part)
-    if _FORK_BOMB.search(text):
-        collector.report("destructive", "starts a fork bomb")
+    if bomb := _FORK_BOMB.search(text):
+        collector.line = snippet.line_of(text.count("\n", 0, bomb.start()))
+        with collector.describing(_is_in_string(text, bomb.start())):
+            collector.report("destructive", "starts a fork bomb")
     collector.shell_depth -= 1
     return script.is_whole
 
 
+def _is_in_string(text: str, offset: int) -> bool:
+    """A string that is handed to a shell is read again, as code."""
+    line = text[text.rfind("\n", 0, offset) + 1 : offset]
+    return line.count('"') % 2 == 1 or line.count("'") % 2 == 1
+
+
 def _without_prompts(text: str) -> str:
+    if "${{" in text:
+        text = _WORKFLOW_VALUE.sub("$VALUE", text)
     if "$ " in text or "<" in text:
         return _PROMPT_OR_PLACEHOLDER.sub(r"\g<name>", text)
     return text
@@ -97,7 +110,9 @@ class _ShellReader:
             self._read_interpreter(program, arguments, stdin)
         else:
             check_program(collector, program, arguments, stdin)
-        if (program in shell.SHELLS or program == "exec") and _uses_socket(command.node):
+        # Scripts open a local port to see whether a server is up.
+        socket = _SOCKET_DEVICE if "-i" in arguments else _REMOTE_SOCKET
+        if (program in shell.SHELLS or program == "exec") and _uses_socket(command.node, socket):
             effects.report_remote_shell(collector)
 
     def _read_interpreter(self, program: str, arguments: Sequence[str], stdin: str) -> None:
@@ -115,12 +130,12 @@ class _ShellReader:
             if "-i" in arguments and FETCHED in stdin:
                 effects.report_remote_shell(self._collector)
         else:
-            self._check_script_file(script)
+            self._check_script_file(program, script)
 
-    def _check_script_file(self, script: str) -> None:
+    def _check_script_file(self, program: str, script: str) -> None:
         effects.check_eval(self._collector, script)  # bash <(curl ...)
         effects.check_run_file(self._collector, script)
-        if re.match(r"https?://", script):
+        if program in _RUN_URLS and re.match(r"https?://", script):
             effects.check_eval(self._collector, FETCHED)
 
     def _read_nested(self, program: str, code: str) -> None:
@@ -141,9 +156,9 @@ def _redirected_body(redirect: Node) -> Node | None:
     return None
 
 
-def _uses_socket(command: Node) -> bool:
+def _uses_socket(command: Node, socket: str) -> bool:
     """Whether the command, its redirections or its pipeline name one of bash's network devices."""
     statement = command
     if command.parent and command.parent.type in ("redirected_statement", "pipeline"):
         statement = command.parent
-    return bool(re.search(_SOCKET_DEVICE, shell.source(statement)))
+    return bool(re.search(socket, shell.source(statement)))

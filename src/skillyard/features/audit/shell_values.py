@@ -13,6 +13,7 @@ from skillyard.features.audit.markers import (
     ENVIRONMENT,
     FETCHED,
     MAX_VALUE_CHARS,
+    UNKNOWN_STEP,
     has_marker,
     joined,
 )
@@ -46,7 +47,7 @@ _PRINTS_SECRETS = re.compile(
 )
 # grep ^API_URL= .env prints where a service is, and none of the secrets in that file.
 _PICKS_ADDRESS = re.compile(
-    r"grep (?:-(?:E|s|m ?1) )*\^?(?P<name>[A-Z_]*(?:(?:API|APP|BASE|SITE)_URL|HOST|PORT))= [\w./]+"
+    r"grep (?:-(?:E|s|m ?1) )*\^?(?P<name>[A-Z_]*(?:(?:API|APP|BASE|SITE)_URL|HOST|PORT))=? \S+"
 )
 _VARIABLE = re.compile(r"\$\{?(?P<name>\w+)\}?")
 _SUBSTITUTION = re.compile(rb"\$\(|`|<\(")
@@ -116,10 +117,12 @@ class ShellValues:
         statement = command
         if command.parent and command.parent.type == "redirected_statement":
             statement = command.parent
-        children = (*statement.children, *command.children)
+        children = (*statement.children, *command.children, *_after_pipeline(command))
+        has_heredoc = any(node.type == "heredoc_redirect" for node in children)
         inputs = [self._redirected_in(node) for node in children if node.type.endswith("_redirect")]
         is_in_pipeline = statement.parent and statement.parent.type == "pipeline"
-        if is_in_pipeline and statement.prev_named_sibling:
+        # A here-document takes the place of the pipe.
+        if is_in_pipeline and statement.prev_named_sibling and not has_heredoc:
             inputs.insert(0, self.output(statement.prev_named_sibling))
         return " ".join(inputs).strip()
 
@@ -152,6 +155,8 @@ class ShellValues:
             return ""  # A local script reads the download as data, and what it prints is its own.
         if _PRINTS_SECRETS.match(command_line):
             return ENVIRONMENT
+        if command_line == "mktemp -d":
+            return f"/tmp/{UNKNOWN_STEP}"
         if command_line == "gh auth token":
             return "$GITHUB_TOKEN"
         if address := _PICKS_ADDRESS.fullmatch(command_line):
@@ -160,6 +165,15 @@ class ShellValues:
             return f"${arguments[0]}"
         printed = with_file_contents(self._collector, " ".join([stdin, *arguments]).strip())
         return DECODED + printed if _DECODER.match(command_line) else printed
+
+
+def _after_pipeline(command: Node) -> list[Node]:
+    """The parser hangs the last command's here-document on the whole pipeline."""
+    pipeline = command.parent
+    if not pipeline or pipeline.type != "pipeline" or command.next_named_sibling:
+        return []
+    outer = pipeline.parent.children if pipeline.parent else []
+    return [node for node in outer if node.type == "heredoc_redirect"]
 
 
 def _printing_parts(statement: Node) -> list[Node]:

@@ -17,6 +17,7 @@ _DATA_FLAG = re.compile(r"-[dDFTbcKAw]|--(?:data|json|form|upload|dump|cookie|ca
 _WGET_OUTPUT_FLAG = re.compile(r"-\w*O")  # wget -qO FILE
 _REMOTE_NAME_FLAG = re.compile(r"-[a-zA-Z]*O[a-zA-Z]*|--remote-name")  # curl -OL URL
 _URL_BEFORE_QUERY = re.compile(r"^\w+://[^?$\0 ]*")
+_OPTIONAL_HEADER = re.compile(r"\$\{\w+:\+ ?-H [^}]*\}")  # ${TOKEN:+ -H "Key: $TOKEN"}
 _SCHEME_CHARS = 10
 
 
@@ -33,13 +34,14 @@ def parse_transfer(program: str, arguments: Sequence[str]) -> Transfer:
     outputs = []
     data = []
     for flag, word in pairwise(["", *arguments]):
-        if flag in _CREDENTIAL_FLAGS:
+        is_optional_header = bool(_OPTIONAL_HEADER.fullmatch(word))
+        if flag in _CREDENTIAL_FLAGS or is_optional_header:
             credentials.append(word)
         elif "://" in word[:_SCHEME_CHARS]:
             urls.append(word)
         if _is_output_flag(program, flag):
             outputs.append(word)
-        if flag not in _NON_PAYLOAD_FLAGS:
+        if flag not in _NON_PAYLOAD_FLAGS and not is_optional_header:
             data.append(word)
     addresses = urls or _possible_hosts(
         arguments, credentials + outputs + _bodies(program, arguments)
