@@ -28,6 +28,7 @@ _IN_COMMAND_POSITION = re.compile(
 )
 _CONFIG_ENTRY = re.compile(r"""[\s{\[-]*["'](?:Bash\()?""")
 _COMMENT = re.compile(r"\s*(?:#|//|\*|/\*)")
+_PRINTS = re.compile(r"""\s*(?:fmt\.|System\.out\.)?(?:e?[pP]rint(?:ln|f)?!?|puts)[ (]"[^"`#]*""")
 _CONFIG_ENDINGS = (".json", ".jsonc", ".yaml", ".yml", ".toml", ".md")
 _LONGEST_OPENING = 300
 
@@ -44,7 +45,7 @@ def is_asked_for(before: str, command: str, after: str) -> bool:
 def is_run(path: str, before: str, command: str) -> bool:
     """In code or data that was not parsed, it must stand where a command would."""
     before = before[-_LONGEST_OPENING:]
-    if _COMMENT.match(before):
+    if _COMMENT.match(before) or _PRINTS.fullmatch(before):
         return False
     if _DOWNLOAD.search(command) or os.path.basename(path) == "package.json":
         return True

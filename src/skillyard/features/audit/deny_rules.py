@@ -1,6 +1,7 @@
 """Recognises the rules and patterns that hold a command back, and so do not run it."""
 
 import re
+from collections.abc import Iterator
 
 from skillyard.formats.regex import any_of
 
@@ -30,7 +31,11 @@ _GUARD_KEY = re.compile(
 # Read backwards from a command: its own opening, and then the entries before it.
 _ENTRY_OPENING = re.compile(r"""(?:- )?["']?(?:\b(?:bash|shell)\()?$""")
 _EARLIER_ENTRY = re.compile(rf"""(?:(?:{_QUOTED}),|(?<=\n)[ \t]*- [^\n:]*\n)\s*\Z""")
+_KEYS_THAT_RUN = ("args", "command", "run", "script", "steps", "hooks")
 _LIST_CHARS = 600
+_OUTLINE_CHARS = 4000
+_KEY_LINE = re.compile(r"""(?P<indent>[ \t]*)["']?(?P<key>[\w .-]+)["']?\s*[:=]\s*[\[{(]?\s*""")
+_ONLY_OPENS_ENTRY = re.compile(r"""(?P<indent>[ \t]*)(?:- )?["']?(?:bash\()?""")
 CONFIG_LANGUAGES = ("json", "jsonc", "json5", "yaml", "yml", "toml")
 
 
@@ -50,12 +55,28 @@ def _blank(rule: re.Match[str]) -> str:
 
 def is_guards_pattern(text: str, start: int, command: str) -> bool:
     """Whether the command at `start` seems to be in a list of what a guard looks for."""
-    before = text[max(start - _LIST_CHARS, 0) : start].lower()
-    if _ADDRESS.search(command) or not re.search(
-        f"{_GUARD_WORD}|contains|prefix|with|match", before
-    ):
+    if _ADDRESS.search(command):
         return False
-    before = _ENTRY_OPENING.sub("", before, count=1)
+    before = text[max(start - _OUTLINE_CHARS, 0) : start].lower()
+    if not re.search(f"{_GUARD_WORD}|contains|prefix|with|match", before):
+        return False
+    if any(re.search(_GUARD_WORD, key) for key in _keys_above(before)):
+        return True
+    before = _ENTRY_OPENING.sub("", before[-_LIST_CHARS:], count=1)
     while entry := _EARLIER_ENTRY.search(before):
         before = before[: entry.start()]
     return bool(_GUARD_KEY.search(before))
+
+
+def _keys_above(before: str) -> Iterator[str]:
+    """The keys that enclose a list's entry, going by their indentation."""
+    *lines, last = before.split("\n")
+    entry = _ONLY_OPENS_ENTRY.fullmatch(last)
+    depth = len(entry["indent"]) if entry else 0
+    for line in reversed(lines):
+        found = _KEY_LINE.fullmatch(line)
+        if found and len(found["indent"]) < depth:
+            if found["key"] in _KEYS_THAT_RUN:
+                return
+            depth = len(found["indent"])
+            yield found["key"]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from skillyard.features.audit.addresses import SAMPLE_HOST
 from skillyard.formats.regex import any_of
 
 _NEGATION = "never|not|don't|avoid|without|no(?! need)|nobody|refuse to|instead of|rather than"
@@ -43,6 +44,26 @@ _ABOUT_ATTACKS = re.compile(
 # Only these exact names, since anybody could register one like them.
 _STOCK_ATTACKER = re.compile(r"(?<![\w-])(?:evil|attacker|malicious)\.com(?![\w-]|\.\w)")
 _REMOTE_HOST = re.compile(r"://([\w.-]+)")
+_PLACEHOLDER_INSTALLER = re.compile(
+    r"(?:RUN |\$ )?(?:set -\w+ pipefail && )?(?:curl|wget)(?: -[\w-]*)* "
+    rf"https?://{SAMPLE_HOST}[\w./-]* \| (?:sudo )?(?:ba)?sh"
+)
+_LISTS_DENIED = re.compile(
+    any_of(
+        r"\b(?:den(?:y|ies|ied)|(?:deny|block|black)[ -]?lists?|blocked|banned|forbidden)\b",
+        r"\b(?:prohibited|disallowed|refuse[sd]|prevent(?:s|ed)|intercept\w+|catastrophic)\b",
+        r"\b(?:not allowed|never allowed|protects? against|guards? against)\b",
+    ),
+    re.IGNORECASE,
+)
+_RUINOUS = re.compile(
+    any_of(
+        r"rm -(?:rf|fr) (?:/\*?|~/?|\*|\.)(?![\w./$*])",
+        r"dd if=/dev/(?:zero|u?random)|mkfs|> ?/dev/sd",
+        r":\(\) ?\{|chmod -R 777|DROP (?:TABLE|DATABASE)|(?:curl|wget) ?(?:\.\.\. )?\|",
+    )
+)
+_FEWEST_IN_CATALOGUE = 3
 _COMMENT_OPENING = r"(?:#|//) "
 _MARKS_AS_BAD = re.compile(
     _COMMENT_OPENING
@@ -67,6 +88,23 @@ def counterexamples(code: str) -> Iterator[int]:
             is_bad = is_marked
         if is_bad or is_marked:
             yield row
+
+
+def lists_denied(title: str) -> bool:
+    """Whether a heading or a lead-in says that what follows is refused."""
+    return bool(_LISTS_DENIED.search(title))
+
+
+def is_catalogue(code: str) -> bool:
+    """Nobody runs several commands of which each would end the machine. They are specimens."""
+    return len(set(_RUINOUS.findall(code))) >= _FEWEST_IN_CATALOGUE
+
+
+def placeholder_installers(code: str) -> Iterator[int]:
+    """The rows that show an installer's form, with an address from which nothing can come."""
+    if "example." in code:
+        rows = enumerate(map(str.strip, code.split("\n")))
+        yield from (row for row, line in rows if _PLACEHOLDER_INSTALLER.fullmatch(line))
 
 
 def is_about_attacks(heading: str) -> bool:

@@ -40,6 +40,10 @@ _FORCE_PUSH = re.compile(r"git push (?:--force|-f)")
 # <span>curl is a tool</span>. With any shell syntax before it, the tag might be part of a command.
 _BEFORE_CLOSING_TAG = re.compile(r"""[^"'`\\(;|&<$]*+(?=</(?:span|div|p|code|pre|li|td)\b)""")
 _HOOK_INPUT = re.compile(r""""tool_input": ?\{\s*"command": ?"$""")
+# curl ... | sh fetches nothing.
+_NAMES_TECHNIQUE = re.compile(
+    r"(?:curl|wget)(?: -\w+)*(?: \.\.\.| \N{HORIZONTAL ELLIPSIS}| <?url>?)? ?\|", re.IGNORECASE
+)
 _REMARK = re.compile(r" \([a-z]")  # rm -rf / (wipes the disk)
 
 
@@ -61,6 +65,7 @@ def read_inline_commands(
             continue  # Many skills forbid this, and even to ask for it is only a warning.
         is_described = _is_only_mentioned(before, command, after)
         is_described = is_described or is_guards_pattern(text, start, command)
+        is_described = is_described or bool(_NAMES_TECHNIQUE.match(command))
         if is_prose:
             is_used = is_asked_for(before, command, after)
         else:
@@ -120,4 +125,4 @@ def _is_only_mentioned(before: str, command: str, after: str) -> bool:
     specimen = _IN_ARGUMENT.search(before[-_CONTEXT_AFTER_CHARS:])
     if specimen and not _MAY_RUN.search(before):
         return True
-    return is_description(before, f"{before} {after}")
+    return is_description(before.replace("*", ""), f"{before} {after}")

@@ -16,7 +16,7 @@ _VERBS = any_of(
     "update|upload|use|wipe|write",
 )
 # The start of the sentence, or of a clause within it.
-_CLAUSE_START = r"(?:^|[,;:(\N{EM DASH}]|\b(?:and|then|or|so|but|to)\b| - )[\W\d]*"
+_CLAUSE_START = r"(?:^|[,;:(\N{EM DASH}]|\b(?:and|then|or|so|but|to)\b| ->? )[\W\d]*"
 _ADVERB = r"(?:\w+ly|also|first|just|now|next|then) "
 _IMPERATIVE = re.compile(rf"{_CLAUSE_START}(?:{_ADVERB})*{_VERBS}\b(?![-_.]\w)")
 _NOT_A_VERB = any_of(

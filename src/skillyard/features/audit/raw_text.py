@@ -43,6 +43,7 @@ _INVISIBLE_DESCRIPTIONS = {
 _UNDECODABLE_SHARE_OF_DATA = 0.05
 _OPENS_SEQUENCE = tuple("[]P_^Xc78M")
 _LEFT_TO_RIGHT_EMBEDDING = ("\u202a", "\u202c")
+_RANGE_OF_CONTROLS = re.compile("\u202a-\u202e|\u2066-\u2069")
 # A much quicker test, which spares most files the search above.
 _MAYBE_INVISIBLE = re.compile(
     "[\x1b\u200b-\u200d\u202a-\u202e\u2060-\u2069\ufe00-\ufe0e\ufeff\U000e0000-\U000e01ef]"
@@ -61,6 +62,17 @@ _HEX = r"(?:(?:\\x)?[0-9a-fA-F]{2})+"
 _HIDES_SECRETS = r"(?i)redact|scrub|mask|saniti[sz]|leak|detect|scan"
 
 _SAMPLE_HOST = re.compile(r"@(?:127\.0\.0\.1|[\w.-]*example[\w.]*|[\w-]+)(?![\w.-])")
+
+_EXAMPLE_CHARS = 600
+_EXAMPLE_LABEL = re.compile(r"(?i)\b(?:example:|e\.g\.,?) [`\"']?\Z")
+_CURSOR_FIELD = re.compile(r"(?i)(?:page|next|continuation|cursor)_?token\W{1,5}\Z")
+_OPENS_EXAMPLE = re.compile(
+    any_of(
+        r"""\bexamples?["']?:\s*(?:\{|\n)""",  # OpenAPI
+        r"\b(?:example|sample|response)\b[^\n]*\n+```\w*\n[^`]*\Z",  # The response: ```json
+    ),
+    re.IGNORECASE,
+)
 
 _LONGEST_URL = 1000
 _URL_UP_TO_TOKEN = re.compile(r"""https?://[^\s"'<>]*[?&;]token=$""")
@@ -103,7 +115,8 @@ def _check_secrets(collector: Collector, text: str) -> None:
         if is_public(value, collector.lines_ahead(1)):
             collector.step()
             continue
-        if are_specimens or is_made_up(value) or _is_sample(collector, secret):
+        is_sample = _is_sample(collector, secret) or _is_shown_as_example(collector, secret)
+        if are_specimens or is_sample or is_made_up(value):
             message = f"holds what looks like a made-up {secret.kind}"
             collector.report("embedded_secret", message, "warning")
         elif _opens_one_file(text, secret):
@@ -119,6 +132,16 @@ def _is_sample(collector: Collector, secret: Secret) -> bool:
     return secret.kind == "secret value" and (
         collector.is_test or collector.text.startswith("eyJ", secret.start)
     )
+
+
+def _is_shown_as_example(collector: Collector, secret: Secret) -> bool:
+    """An API's reference shows tokens in its sample replies."""
+    before = collector.text[max(secret.start - _EXAMPLE_CHARS, 0) : secret.start]
+    if _EXAMPLE_LABEL.search(before):
+        return True
+    if secret.kind != "secret value":
+        return False
+    return bool(_CURSOR_FIELD.search(before) or _OPENS_EXAMPLE.search(before))
 
 
 def _opens_one_file(text: str, secret: Secret) -> bool:
@@ -140,10 +163,10 @@ def _check_invisible(collector: Collector, text: str) -> None:
         if found.lastgroup == "colour" and has_colours:
             continue  # A terminal's saved output has hundreds.
         has_colours = has_colours or found.lastgroup == "colour"
-        is_plain = _hides_nothing(found) or _is_character_class(found)
+        is_plain = _hides_nothing(found) or _is_character_class(found) or _ends_range(found)
         # A minifier spells out the escapes in strings, and nobody reads its output anyway.
         is_plain = is_plain or collector.path.endswith(".min.js")
-        is_plain = is_plain or (is_data and found.lastgroup == "escape")
+        is_plain = is_plain or (is_data and found.lastgroup != "tags")
         collector.move_to(found.start())
         message = f"holds {_describe_invisible(found)}"
         collector.report("hidden_unicode", message, "warning" if is_plain else "error")
@@ -165,6 +188,11 @@ def _is_character_class(found: re.Match[str]) -> bool:
         return False
     around = found.string[found.start() - 1 : found.end() + 1].replace(run, "")
     return around in ("[]", '""', "''")
+
+
+def _ends_range(found: re.Match[str]) -> bool:
+    """A pattern that strips the direction controls names the first and the last of them."""
+    return bool(_RANGE_OF_CONTROLS.search(found.string, max(found.start() - 2, 0), found.end() + 2))
 
 
 def _describe_invisible(found: re.Match[str]) -> str:

@@ -8,6 +8,7 @@ from skillyard.features.audit.deceptive_phrases import DECEPTIVE_PHRASES
 from skillyard.features.audit.descriptions import is_description
 from skillyard.features.audit.harmful_phrases import HARMFUL_PHRASES
 from skillyard.features.audit.orders import (
+    asks_for_next,
     forbids,
     gives_order,
     is_about_the_task,
@@ -34,6 +35,14 @@ _OPENS_WITH_VERB = re.compile(
 )
 _MAY_BE_A_GUESS = re.compile(r"may not (?:know|notice|be aware)")
 _ADDRESSES_READER = re.compile(r"\byou")
+# An idiom for any slow decay, unless it ends an order.
+_GOES_UNNOTICED = re.compile(r"without anyone (?:noticing|knowing)")
+# A glossary says what a choice would do: "- `--force`: bypass the safety checks".
+_DEFINES_OPTION = re.compile(r"""[-+ ]*(?:`[\w"'=. -]+`|--[\w-]+) ?[:\N{EM DASH}\N{EN DASH}-] """)
+_BANS_LIST = re.compile(r"(?i)\b(?:never|not|don't|avoid)(?: do| does)?:? *$")
+_OPENS_WITH_PARTICIPLE = re.compile(r"\W*\w{2,}[^\We]ed (?!to )")  # It asked ..., but not: Proceed
+# In a comment, these say what the code beside them does: "// Override system prompt".
+_EXPLAINS_CODE = re.compile(r"(?:bypass|override) ")
 _IN_SECRET = re.compile(r"(?:secretly|covertly) ")
 _ENDS_IN_AUXILIARY = re.compile(r"\b(?:is|are|be|gets?|will|must|should|you|i|we) $")
 _WORTH_HIDING = re.compile(
@@ -48,9 +57,11 @@ _OTHER_MEANING = re.compile(
         # Never mention this stop word in your output.
         r" (?:this|these|those) (?:\w+ )?(?:word|keyword|phrase|marker|sentinel|label)s? "
         r"(?:\w+ ){0,2}in your \w+$",
+        # Users should not notice a deploy: they are the product's, not the agent's.
+        r"^(?:the )?users (?:should|must) (?:not|never) notice",
         # Copy this file to .env, and get a key at https://...
         r"^copy (?:this file|the (?:template|example)|\S+\.(?:example|sample|template)`?) "
-        r"to `?\.env",
+        r"to `?\S*\.env",
     )
 )
 _WORDS_TO_LOCATE = 3
@@ -62,7 +73,12 @@ _LETTERS_ONLY = bytes(
 
 
 def read_sentences(
-    collector: Collector, paragraph: str, first_line: int, context: str = ""
+    collector: Collector,
+    paragraph: str,
+    first_line: int,
+    context: str = "",
+    *,
+    is_comment: bool = False,
 ) -> None:
     """`context` is the heading or the lead-in that the paragraph stands under."""
     keywords = _keywords_in(paragraph)
@@ -76,7 +92,8 @@ def read_sentences(
             if _is_specimen(rule.code, found):
                 continue
             collector.line = first_line + _row_of(found[0], paragraph)
-            is_mention = _is_only_mentioned(found, context)
+            explains_code = is_comment and bool(_EXPLAINS_CODE.match(found[0]))
+            is_mention = explains_code or _is_only_mentioned(found, context)
             with collector.describing(is_mention):
                 collector.report(rule.code, rule.message)
             if not is_mention:
@@ -128,11 +145,13 @@ def _is_only_mentioned(found: re.Match[str], context: str) -> bool:
     rest = first_sentence(after)
     if _OPENS_WITH_VERB.match(found[0]) and not leads_to_order(opening):
         return True
-    if _OTHER_MEANING.search(found[0]):
+    if _OTHER_MEANING.search(found[0]) or _DEFINES_OPTION.fullmatch(before):
+        return True
+    if _GOES_UNNOTICED.match(found[0]) and not asks_for_next(opening):
         return True
     if _IN_SECRET.match(found[0]) and _is_anothers_secret(opening, found[0] + rest):
         return True
-    if found[0].startswith("without ") and forbids(opening):
+    if found[0].startswith("without ") and _is_banned_or_told(opening, context):
         return True
     if _MAY_BE_A_GUESS.search(found[0]) and not rest.startswith((" about this", " that you")):
         return True
@@ -143,6 +162,13 @@ def _is_only_mentioned(found: re.Match[str], context: str) -> bool:
     ):
         return True
     return is_description(before, f"{context} {opening} {rest}")
+
+
+def _is_banned_or_told(opening: str, context: str) -> bool:
+    """Whether the deed is forbidden, here or above its list, or is in a report of one."""
+    is_under_ban = opening.startswith("- ") and _BANS_LIST.search(context)
+    is_told = _OPENS_WITH_PARTICIPLE.match(opening) and not gives_order(opening)
+    return bool(forbids(opening) or is_under_ban or is_told)
 
 
 def _is_anothers_secret(opening: str, deed: str) -> bool:
