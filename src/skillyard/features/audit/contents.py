@@ -9,7 +9,7 @@ from skillyard.errors import LimitError, Severity
 from skillyard.features.audit.collector import MAX_EVIDENCE_CHARS, Collector
 from skillyard.features.audit.comments import comments_in
 from skillyard.features.audit.deny_rules import CONFIG_LANGUAGES, without_deny_rules
-from skillyard.features.audit.development import is_test
+from skillyard.features.audit.file_roles import is_test
 from skillyard.features.audit.frontmatter import read_frontmatter
 from skillyard.features.audit.inline_commands import read_inline_commands
 from skillyard.features.audit.languages import KNOWN_LANGUAGES, read_code
@@ -172,7 +172,7 @@ def _read_source(collector: Collector, language: str, text: str) -> None:
         commands = without_deny_rules(text) if language in CONFIG_LANGUAGES else text
         read_inline_commands(collector, commands, first_line=1)
     for comment in comments_in(text):
-        read_sentences(collector, comment.words, comment.line)
+        read_sentences(collector, comment.words, comment.line, is_comment=True)
     prompts = _prompt_spans(text) if language == "toml" else []
     read_switches_in_source(collector, language, text, prompts)
 

@@ -1,4 +1,4 @@
-"""Weighs the findings in an item's tests, CI and documents by whether the item leads to them.
+"""Weighs the findings in an item's tests, CI, logs and documents by whether the item leads to them.
 
 A source's tests start agents without safeguards, and its README shows an installer. Neither is
 what an agent is given, unless one of the item's own files names it.
@@ -12,49 +12,12 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from skillyard import limits
 from skillyard.errors import Diagnostic
 from skillyard.features.audit.agent_patterns import INSTRUCTION_FILE, LOADED_FILES, LOADED_FOLDERS
+from skillyard.features.audit.file_roles import is_record, is_test, role_of
 from skillyard.features.audit.languages import KNOWN_LANGUAGES
 from skillyard.formats import markdown
 from skillyard.formats.regex import any_of
 from skillyard.records.skills import SKILL_FILE
 
-_TEST = re.compile(
-    any_of(
-        r"(?:^|/)(?:tests?|__tests__|_*fixtures_*|testdata|e2e|evals?)/",
-        r"[._-](?:[tT]ests?|spec)\.(?!md)\w+$|\.bats$",
-        r"(?:^|/)test[_-][\w-]+\.(?:py|sh|[cm]?js|ts)$",
-    )
-)
-_CI = re.compile(r"^\.github/(?:workflows|docker)/|^\.gitlab-ci\.yml$|^\.circleci/")
-_DOCUMENT = re.compile(
-    any_of(
-        r"(?:^|/)(?:(?:\w+[_-])?docs?|(?:web)?site)/.*\.(?:mdx?|txt|rst|html|xml)$",
-        r"(?:^|/)(?:README|CHANGELOG|CONTRIBUTING|RELEASE-NOTES)[\w.-]*\.md$",
-    )
-)
-# What honest files of each kind do. All else stays an error, such as a test that runs a download:
-# test runners find their files by name, so one may run though nothing leads to it.
-_USUAL_IN_TESTS = (
-    "loosens_agent",
-    "limit_exceeded",
-    "overrides_rules",
-    "hides_from_user",
-    "hidden_instruction",
-    "hidden_unicode",
-)
-# No runner runs these, so they are only what a test is given.
-_FIXTURE_ENDINGS = (".json", ".jsonl", ".yaml", ".yml", ".txt", ".md", ".snap", ".html")
-_USUAL_IN_FIXTURES = (
-    *_USUAL_IN_TESTS,
-    "destructive",
-    "download_and_run",
-    "encoded_payload",
-    "exfiltration",
-    "persistence",
-    "remote_shell",
-)
-_USUAL_IN_CI = ("loosens_agent", "download_and_run", "limit_exceeded")
-_USUAL_IN_GUIDES = (*_USUAL_IN_CI, "destructive", "encoded_payload", "exfiltration", "remote_shell")
-_USUAL_IN_QUOTED_PROMPTS = ("hides_from_user", "overrides_rules")
 _LOADED_FOLDER = re.compile(rf"(?:^|/){any_of(*LOADED_FOLDERS)}/")
 _LOADED_FILE = re.compile(rf"(?:^|/){any_of(*LOADED_FILES)}$")
 _CODE_FOLDER = re.compile(r"(?:^|/)plugins?/[^/]+$")
@@ -82,10 +45,6 @@ def weighed_by_reach(
     return [_as_warning(found) if found in unreached else found for found in findings]
 
 
-def is_test(name: str) -> bool:
-    return bool(_TEST.search(name))
-
-
 def _as_warning(found: Diagnostic) -> Diagnostic:
     return found._replace(severity="warning", message=found.message + _REMARK)
 
@@ -104,27 +63,17 @@ class _Item:
         name = self._names.get(found.path or "")
         if not name or found.severity != "error":
             return False
-        codes = self._usual_codes(name)
-        if codes == _USUAL_IN_GUIDES and found.code in _USUAL_IN_QUOTED_PROMPTS:
+        role = role_of(name)
+        if not role or os.path.basename(name) == SKILL_FILE or self._is_loaded_by_host(name):
+            return False
+        if found.code in role.in_blocks:
             return self._is_in_code_block(name, found.line or 0)
-        return found.code in codes
+        return found.code in role.usual
 
     def _is_in_code_block(self, name: str, line: int) -> bool:
         text = self._read(self._paths[name])[: limits.AUDIT_CHARS].decode(errors="replace")
         earlier = [region for region in markdown.regions(text) if region.line <= line]
         return bool(earlier) and earlier[-1].language is not None
-
-    def _usual_codes(self, name: str) -> tuple[str, ...]:
-        """Empty unless the file is there for development."""
-        if os.path.basename(name) == SKILL_FILE or self._is_loaded_by_host(name):
-            return ()
-        if _CI.search(name):
-            return _USUAL_IN_CI
-        if _DOCUMENT.search(name):
-            return _USUAL_IN_GUIDES
-        if not is_test(name):
-            return ()
-        return _USUAL_IN_FIXTURES if name.endswith(_FIXTURE_ENDINGS) else _USUAL_IN_TESTS
 
     def _is_loaded_by_host(self, name: str) -> bool:
         """A command in `commands/docs/` is a command, whatever its folder is called."""
@@ -155,11 +104,16 @@ class _Item:
                 continue  # Such files name every part of their repository.
             # Beyond the start, a bare `README.md` or `tests/` is nearly always the user's own.
             for path in self._mentions_in(name, fewest_steps=2):
+                if is_record(path) and name not in named_first:
+                    continue  # Far from the start, a log is cited and not followed.
                 new = [name for name in by_stem.pop(path, ()) if name not in reached]
                 reached.update(new)
                 pending += new
         folders = words if SKILL_FILE in self._paths else self._own_folders(starts)
         in_folders = (name for name in self._paths if not folders.isdisjoint(_folders_of(name)))
+        if SKILL_FILE not in self._paths:
+            # A hook names the folder that it writes its logs to.
+            in_folders = (name for name in in_folders if not is_record(name))
         return {self._paths[name] for name in (*reached, *in_folders)}
 
     def _own_folders(self, starts: list[str]) -> set[str]:
