@@ -14,6 +14,8 @@ def read_file(path: str) -> File | None:
     if not os.path.lexists(path) or os.path.isdir(path):
         return None
     data, status = read_with_status(path, limits.SKILL_BYTES)
+    if os.name == "nt":
+        return File(data)  # Python makes the mode up there, and calls every `.bat` executable.
     return File(data, bool(status.st_mode & stat.S_IXUSR), mask_for(status.st_mode))
 
 

@@ -105,7 +105,8 @@ def _report_drift(work: Installation) -> None:
         if entry.patch and not patches.is_current(key, entry):
             drift.append(_drift(key, "is missing, or differs from the lock", patches.path(key)))
         work.change.notes += drift
-        work.report(key, entry, "drifted" if drift else "unchanged")
+        has_drifted = any(found.severity == "error" for found in drift)
+        work.report(key, entry, "drifted" if has_drifted else "unchanged")
     for key, entry in work.installed.left_the_lock().items():
         if _is_still_there(work, key, entry):
             problem = f"`{key}` has left the lock, and is still installed"
@@ -160,8 +161,23 @@ def _changed_files(work: Installation, key: str, entry: Entry) -> Iterator[Diagn
             yield _drift(key, "is missing", slot.locate(name))
         elif file.hash != hash:
             yield _drift(key, "differs from the lock", slot.locate(name))
-        elif os.name != "nt" and file.is_executable != (name in entry.executable):
-            yield _drift(key, "has another run bit than in the lock", slot.locate(name))
+        elif file.is_executable != (name in entry.executable):
+            yield from _other_run_bit(work, key, slot.locate(name), is_set=file.is_executable)
+
+
+def _other_run_bit(
+    work: Installation, key: str, path: str, *, is_set: bool
+) -> Iterator[Diagnostic]:
+    past = work.installed.past
+    if os.name == "nt" or past.ignores_run_bits:
+        return
+    if is_set or not past.lacks_run_bit(path):
+        yield _drift(key, "has another run bit than in the lock", path)
+        return
+    # Whoever commits on Windows cannot see this, and it changes nothing that the file says.
+    problem = f"this file of `{key}` was committed without its run bit, as happens on Windows"
+    help = "`skillyard install` sets it; commit that"
+    yield Diagnostic("drift", "warning", problem, path, help=help)
 
 
 def _extra_files(work: Installation, key: str, known: set[str]) -> Iterator[Diagnostic]:

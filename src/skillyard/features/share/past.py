@@ -1,6 +1,5 @@
 """What the project's git history says of its lock. Without git, or a commit, it says nothing."""
 
-import os
 from contextlib import suppress
 from functools import cached_property
 
@@ -9,6 +8,7 @@ from skillyard.core.lockfile import Entry, parse_lock
 from skillyard.errors import SkillyardError
 from skillyard.system.environment import LOCK_NAME, Environment
 from skillyard.system.git import Checkout
+from skillyard.system.paths import relative
 from skillyard.system.worktree import current_branch
 
 
@@ -33,20 +33,33 @@ class Past:
         return next(iter(self._locks), {}).get(key)
 
     def has_committed(self, path: str) -> bool:
-        return self._names("ls-tree", "HEAD", path=path)
+        return bool(self._about(path, "ls-tree", "HEAD"))
 
     def once_committed(self, path: str) -> bool:
-        return self._names("rev-list", "--max-count=1", "HEAD", path=path)
+        return bool(self._about(path, "rev-list", "--max-count=1", "HEAD"))
 
-    def _names(self, *command: str, path: str) -> bool:
-        """Whether this git command has anything to say of a file."""
+    def lacks_run_bit(self, path: str) -> bool:
+        """Whether git tracks this as a plain file, as it does with any that is added on Windows."""
+        return self._about(path, "ls-files", "--stage").startswith(b"100644")
+
+    @cached_property
+    def ignores_run_bits(self) -> bool:
+        """Git's own finding that this disk makes them up, as a Windows drive does under WSL."""
+        return self._answer("config", "--bool", "core.fileMode").strip() == b"false"
+
+    def _about(self, path: str, *command: str) -> bytes:
+        """What this git command has to say of a file."""
         if self._checkout is None:
-            return False
+            return b""
+        return self._answer(*command, "--", relative(path, self._checkout.top))
+
+    def _answer(self, *command: str) -> bytes:
+        if self._checkout is None:
+            return b""
         try:
-            name = os.path.relpath(path, self._checkout.top)
-            return bool(self._checkout.ask(*command, "--", name))
+            return self._checkout.ask(*command)
         except SkillyardError:
-            return False
+            return b""
 
     @cached_property
     def _locks(self) -> list[dict[str, Entry]]:

@@ -137,6 +137,12 @@ def as_installed(key: str, version: Version) -> Version:
     return Version(version.entry._replace(files=hashes(files), executable=()), files)
 
 
+def with_run_bits_of(entry: Entry, version: Version) -> Version:
+    runnable = tuple(name for name in entry.executable if name in version.files)
+    files = _with_run_bits(version.files, entry)
+    return Version(version.entry._replace(executable=runnable), files)
+
+
 def _with_run_bits(files: Bundle, entry: Entry) -> Bundle:
     runnable = entry.executable
     return {name: file._replace(is_executable=name in runnable) for name, file in files.items()}

@@ -1,5 +1,6 @@
 """`update`: moves installed items to what their sources have now."""
 
+import os
 import shlex
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -10,7 +11,7 @@ from skillyard.features.share.fetching import Opened, Version
 from skillyard.features.share.finishing import finish
 from skillyard.features.share.installation import Installation, with_installation
 from skillyard.features.share.obstacles import Obstacle
-from skillyard.features.share.pins import as_installed
+from skillyard.features.share.pins import as_installed, with_run_bits_of
 from skillyard.features.share.records import Left, Options, Review, Shared
 from skillyard.features.share.tags import newer_tags
 from skillyard.features.share.three_way import has_crlf, with_new_line_ends
@@ -109,6 +110,8 @@ def _maybe_changed(opened: Opened, entries: Mapping[str, Entry]) -> dict[str, En
 def _update_one(work: Installation, key: str, old: Entry, version: Version | None) -> None:
     new = as_installed(key, version) if version else None
     published = old.as_published
+    if new and new.entry.type == "folder" and os.name == "nt":
+        new = with_run_bits_of(published, new)  # Windows has none, so those in the lock stay.
     if new is None:
         problem = f"`{key}` is no longer at `{old.path}` in {old.source}, and is kept"
         work.change.notes.append(
