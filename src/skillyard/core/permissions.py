@@ -38,17 +38,20 @@ class Ruleset:
     """The rules for one action, indexed so that exact names cost nothing as they pile up."""
 
     def __init__(self, rules: Iterable[Rule], action: str) -> None:
-        self._rules = [rule for rule in rules if wildcard.matches(rule.action, action)]
+        self._rules = [rule for rule in rules if is_about(rule, action)]
         self._always: list[int] = []
         self._exact: dict[str, list[int]] = {}
+        self._caseless: dict[str, list[int]] = {}
         self._patterns: list[tuple[int, Callable[[str], object]]] = []
         for index, rule in enumerate(self._rules):
             if rule.pattern == "*":
                 self._always.append(index)
+            elif wildcard.is_literal(rule.pattern) and rule.ignores_case:
+                self._caseless.setdefault(wildcard.normal(rule.pattern).lower(), []).append(index)
             elif wildcard.is_literal(rule.pattern):
                 self._exact.setdefault(wildcard.normal(rule.pattern), []).append(index)
             else:
-                self._patterns.append((index, wildcard.matcher(rule.pattern)))
+                self._patterns.append((index, wildcard.matcher(rule.pattern, rule.ignores_case)))
         self._usual = self._decision([])
 
     def decide(self, subject: str, *aliases: str) -> Decision:
@@ -67,6 +70,8 @@ class Ruleset:
     def _hits(self, subject: str) -> list[int]:
         subject = wildcard.normal(subject)
         hits = self._exact.get(subject, [])
+        if self._caseless:
+            hits = hits + self._caseless.get(subject.lower(), [])
         if not self._patterns:
             return hits
         return hits + [index for index, matches in self._patterns if matches(subject)]
@@ -120,6 +125,12 @@ class Gate:
         if veto.effect != "deny":
             return decision
         return Decision("deny", veto.rule, (*veto.overridden, *decision.matched))
+
+
+def is_about(rule: Rule, action: str) -> bool:
+    if rule.ignores_case:
+        return wildcard.matches(rule.action.lower(), action.lower())
+    return wildcard.matches(rule.action, action)
 
 
 def describe(rule: Rule | None) -> str:

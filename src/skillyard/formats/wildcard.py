@@ -60,13 +60,14 @@ def _steps(one: str, other: str) -> Iterator[tuple[tuple[int, int], str]]:
 
 
 @lru_cache(maxsize=1024)
-def matcher(pattern: str) -> Callable[[str], object]:
+def matcher(pattern: str, ignores_case: bool = False) -> Callable[[str], object]:
     """A test for text that has been through `normal`. `git *` also matches a bare `git`."""
     pattern = normal(pattern)
     regex = _regex(pattern)
     if pattern.endswith(" *"):
         regex += "|" + _regex(pattern.removesuffix(" *"))
-    return re.compile(regex, re.DOTALL).fullmatch
+    flags = re.DOTALL | re.IGNORECASE if ignores_case else re.DOTALL
+    return re.compile(regex, flags).fullmatch
 
 
 def _regex(pattern: str) -> str:

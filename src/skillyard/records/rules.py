@@ -19,6 +19,8 @@ class Rule(NamedTuple):
     line: int | None = None
     column: int | None = None
     level: Level = "builtin"
+    # Whether the action and the pattern match in any case.
+    ignores_case: bool = False
 
     @property
     def place(self) -> Place:

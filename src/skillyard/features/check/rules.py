@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from skillyard.core.permissions import Ruleset, describe
+from skillyard.core.permissions import Ruleset, describe, is_about
 from skillyard.core.view import View
 from skillyard.errors import Diagnostic, Place, did_you_mean
 from skillyard.formats import wildcard
@@ -22,7 +22,7 @@ def check_rules(view: View, is_wanted: Callable[[str], bool]) -> Iterator[Diagno
         contests = _Contests(view)
         yield from filter(None, map(contests.judge, written))
     for rule in dict.fromkeys(rule for agent in agents for rule in agent.replaced):
-        if wildcard.matches(rule.action, "skill") and rule.effect != "allow":
+        if is_about(rule, "skill") and rule.effect != "allow":
             problem = f"this {rule.effect} is lost: a later config replaces its key"
             yield _warning("rule_overridden", rule, problem, "repeat it in that config")
 

@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
-from skillyard.core.permissions import STRICTNESS, describe
+from skillyard.core.permissions import STRICTNESS, describe, is_about
 from skillyard.core.view import View
 from skillyard.errors import Diagnostic
-from skillyard.formats import wildcard
 from skillyard.records.rules import Rule
 
 
@@ -52,7 +51,7 @@ def is_exact(rule: Rule, id: str) -> bool:
 
 def _others(rules: Sequence[Rule], action: str, own: set[str]) -> list[Rule]:
     others = (rule for rule in rules if rule.action != "skill" or rule.pattern not in own)
-    return [rule for rule in others if wildcard.matches(rule.action, action)]
+    return [rule for rule in others if is_about(rule, action)]
 
 
 def _first_moved(old: list[Rule], new: list[Rule]) -> Rule | None:

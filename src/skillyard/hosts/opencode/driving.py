@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from skillyard.formats import wildcard
+from skillyard.core.permissions import is_about
 from skillyard.hosts.shared.headless import Rows, model_option, watch
 from skillyard.records.rules import Effect, Rule
 from skillyard.records.running import HostRun
@@ -46,7 +46,7 @@ def _extra_rules(host_run: HostRun, shell_action: str) -> dict[str, dict[str, Ef
 def _repeated(rules: Iterable[Rule], action: str, otherwise: Effect) -> dict[str, Effect]:
     patterns = {"*": otherwise}
     for rule in rules:
-        if wildcard.matches(rule.action, action):
+        if is_about(rule, action):
             patterns.pop(rule.pattern, None)  # So that it moves to the end.
             is_load_to_ask = action == "skill" and rule.effect == "ask"
             patterns[rule.pattern] = "allow" if is_load_to_ask else rule.effect

@@ -1,5 +1,6 @@
 """Permission rules in the v1 spelling, which both versions read."""
 
+import os
 from collections.abc import Iterator
 
 from skillyard.formats.tree import Map, overlaid
@@ -20,12 +21,17 @@ SKILL_KEYS = (*OWN_SKILL_KEYS, "skill *", "skill")
 ENV_FILES: dict[str, Effect] = {"*.env": "ask", "*.env.*": "ask", "*.env.example": "allow"}
 
 
+def as_matched(rule: Rule) -> Rule:
+    """The rule as the host applies it: on Windows, without regard to case."""
+    return rule._replace(ignores_case=True) if os.name == "nt" else rule
+
+
 def builtin_rules(table: dict[str, Effect | dict[str, Effect]]) -> list[Rule]:
     rules = []
     for action, value in table.items():
         patterns = value if isinstance(value, dict) else {"*": value}
         rules += [Rule(action, pattern, effect) for pattern, effect in patterns.items()]
-    return rules
+    return list(map(as_matched, rules))
 
 
 def permission_of(holder: Map) -> Map:
@@ -55,4 +61,4 @@ def flatten(permission: Map, level: Level) -> Iterator[Rule]:
         action = "skill" if key in SKILL_KEYS else key
         patterns = value if isinstance(value, Map) else Map.of("*", value, place)
         for pattern, effect, where in patterns.entries():
-            yield Rule(action, pattern, _EFFECTS.get(str(effect), "ask"), *where, level)
+            yield as_matched(Rule(action, pattern, _EFFECTS.get(str(effect), "ask"), *where, level))

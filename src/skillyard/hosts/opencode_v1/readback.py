@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from skillyard.hosts.opencode.asking import ask_json, private
+from skillyard.hosts.opencode.rules import as_matched
 from skillyard.hosts.opencode_v1.traces import kept_as_written
 from skillyard.records.items import Item
 from skillyard.records.rules import Rule
@@ -13,7 +14,7 @@ from skillyard.system.environment import Environment
 
 def skill_rules(question: Question, environment: Environment) -> list[Rule]:
     rules = _debug(question, environment, "agent", question.agent)["permission"]
-    return [Rule(rule["permission"], rule["pattern"], rule["action"]) for rule in rules]
+    return [as_matched(Rule(rule["permission"], rule["pattern"], rule["action"])) for rule in rules]
 
 
 def states(question: Question, items: Sequence[Item], environment: Environment) -> States:

@@ -16,7 +16,7 @@ from skillyard.hosts.opencode.agents import Absent
 from skillyard.hosts.opencode.config import command_of
 from skillyard.hosts.opencode.models import model_name
 from skillyard.hosts.opencode.plugins import named_plugins
-from skillyard.hosts.opencode.rules import agent_permission, flatten, legacy_tools
+from skillyard.hosts.opencode.rules import agent_permission, as_matched, flatten, legacy_tools
 from skillyard.hosts.opencode_v2.layer import Layer
 from skillyard.records.rules import Agent, Level, Rule
 
@@ -221,9 +221,8 @@ def _renamed(permission: Map, level: Level) -> Iterator[Rule]:
 
 
 def _rule(entry: Map, level: Level) -> Rule:
-    return Rule(
-        entry["action"], entry["resource"], entry["effect"], *entry.place("resource"), level
-    )
+    place = entry.place("resource")
+    return as_matched(Rule(entry["action"], entry["resource"], entry["effect"], *place, level))
 
 
 def _policy(entry: Map) -> Rule:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from skillyard.core.permissions import Ruleset
 from skillyard.errors import SkillyardError
 from skillyard.hosts.opencode.asking import ask, ask_json, private, private_server
+from skillyard.hosts.opencode.rules import as_matched
 from skillyard.records.items import Item, Plugin
 from skillyard.records.rules import Rule
 from skillyard.records.running import Question, States
@@ -33,7 +34,7 @@ def states(question: Question, items: Sequence[Item], environment: Environment) 
 def _loaded_rules(api: Api, agent: str) -> list[Rule]:
     """While it loads, the host answers with an error or without the rules that always come last."""
     listed = api("agent.get", f"agentID={agent}")["permissions"]
-    rules = [Rule(rule["action"], rule["resource"], rule["effect"]) for rule in listed]
+    rules = [as_matched(Rule(rule["action"], rule["resource"], rule["effect"])) for rule in listed]
     if not any(rule.action == "browser" for rule in rules):
         raise SkillyardError("it is still loading")
     return rules
