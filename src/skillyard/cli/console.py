@@ -69,7 +69,7 @@ class Console:
 
     @property
     def is_interactive(self) -> bool:
-        return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+        return streams.is_terminal(sys.stdin) and streams.is_terminal(sys.stderr)
 
     @property
     def has_screen(self) -> bool:
@@ -79,7 +79,7 @@ class Console:
 
     @property
     def columns(self) -> int:
-        if not sys.stdout.isatty():
+        if not streams.is_terminal(sys.stdout):
             return _PIPE_COLUMNS
         return os.get_terminal_size().columns or _PIPE_COLUMNS
 
@@ -102,7 +102,7 @@ class Console:
         """Draw a bar on a terminal, and wipe it when the work is done."""
         step = total // _MOST_BAR_UPDATES + 1
         is_due = done == total or done % step == 0
-        if not (is_due and sys.stderr.isatty()):
+        if not (is_due and streams.is_terminal(sys.stderr)):
             return
         bar = ""
         if done < total:
@@ -144,7 +144,7 @@ class Console:
     def _within_screen(self, rows: list[_TableRow], indent: int, *, fit: bool) -> list[Line]:
         room = self.columns - indent
         # A pipe gets each row on one line.
-        may_wrap = sys.stdout.isatty() and room >= _NARROWEST_WRAP
+        may_wrap = streams.is_terminal(sys.stdout) and room >= _NARROWEST_WRAP
         if not (fit or may_wrap):
             return list(rows)
         lines: list[Line] = []
@@ -198,7 +198,11 @@ def _coloured(text: str, style: str) -> str:
 
 def _takes_colour(stream: TextIO) -> bool:
     variables = process_variables()
-    return stream.isatty() and not variables.get("NO_COLOR") and variables.get("TERM") != "dumb"
+    return (
+        streams.is_terminal(stream)
+        and not variables.get("NO_COLOR")
+        and variables.get("TERM") != "dumb"
+    )
 
 
 def _write(text: str, stream: TextIO) -> None:

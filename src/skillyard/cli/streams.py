@@ -23,6 +23,16 @@ def _for_any_text(stream: TextIO | None) -> TextIO:
     return stream
 
 
+def is_terminal(stream: TextIO | None) -> bool:
+    if stream is None or not stream.isatty():
+        return False
+    if sys.platform == "win32":
+        # `isatty` is also true of NUL, which has no width and answers no question.
+        binary = getattr(stream, "buffer", None)
+        return type(getattr(binary, "raw", binary)).__name__ == "_WindowsConsoleIO"
+    return True
+
+
 def discard(stream: TextIO) -> None:
     """Send a failed stream to the null device, or Python would complain of it again at exit."""
     if isinstance(stream, io.TextIOWrapper):
