@@ -1,6 +1,7 @@
 """A set of files held in memory: safe names, portable hashes, and archives."""
 
 import io
+import os
 import posixpath
 import re
 import stat
@@ -22,6 +23,7 @@ _UNSAFE_PARTS = (
     r".*[\0-\x1f\x7f\ud800-\udfff].*",  # A control character, or a byte that is not UTF-8.
 )
 _UNSAFE_PART = re.compile("|".join(_UNSAFE_PARTS), re.IGNORECASE | re.DOTALL)
+_NOT_ON_WINDOWS = r'[<>"|?*]'
 _TAR_HEADER_BYTES = 2048  # About what each file adds to a tar archive.
 
 
@@ -105,6 +107,9 @@ def require_safe(paths: Iterable[str]) -> None:
         parts = path.split("/")
         if len(path) > limits.PATH_CHARS or any(map(_UNSAFE_PART.fullmatch, parts)):
             raise refusal(f"`{path[:200]}` is not a safe relative path")
+        # Elsewhere these do no harm, and a lock may already name such a file.
+        if os.name == "nt" and (found := re.search(_NOT_ON_WINDOWS, path)):
+            raise refusal(f"`{path}` has a `{found[0]}`, which Windows does not allow in a name")
         for depth in range(1, len(parts) + 1):
             entry = _Entry("/".join(parts[:depth]), is_file=depth == len(parts))
             # macOS and Windows ignore case, and macOS also how an accent is encoded.
