@@ -5,7 +5,8 @@ import time
 from operator import attrgetter
 
 _identity = attrgetter("st_mtime_ns", "st_ctime_ns", "st_size", "st_ino")
-_last_change = attrgetter("st_mtime_ns" if os.name == "nt" else "st_ctime_ns")
+# On Windows, ctime is when the file was made.
+last_change = attrgetter("st_mtime_ns" if os.name == "nt" else "st_ctime_ns")
 _SECOND = 10**9
 _FINE_TICK = _SECOND // 30
 # For file systems that keep whole seconds.
@@ -31,7 +32,7 @@ class Stamps:
         except (OSError, ValueError):  # A config may name a path with a NUL in it.
             self.absent.append(path)
             return False
-        changed = _last_change(status)
+        changed = last_change(status)
         tick = _FINE_TICK if changed % _SECOND else _COARSE_TICK
         # A file changed within the last clock tick is read again next time, because a second edit
         # could leave its times the same. Git's index does likewise.

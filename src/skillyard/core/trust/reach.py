@@ -19,6 +19,7 @@ from skillyard.records.trust import Reach
 from skillyard.system.environment import Environment
 from skillyard.system.files import Files
 from skillyard.system.paths import is_within
+from skillyard.system.stamps import last_change
 from skillyard.system.walk import files_below
 
 # In the trust list's format, the digest of these is made from their definition alone.
@@ -85,4 +86,4 @@ def _content(path: str, files: Files) -> bytes:
             return files.read(path, limit=sys.maxsize)
     # Too large or not readable. Any change to it shows in its status.
     status = os.stat(path)
-    return f"{status.st_ino} {status.st_size} {status.st_ctime_ns}".encode()
+    return f"{status.st_ino} {status.st_size} {last_change(status)}".encode()
