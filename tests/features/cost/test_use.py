@@ -198,6 +198,15 @@ def test_codex_counts_archived_conversations_and_long_commands(site):
     assert cost(site.workspace()).sample.conversations == 2
 
 
+@pytest.mark.parametrize("words", ["Get-Content '{}' | Select -First 9", 'cat "{}" && make'])
+def test_codex_counts_a_quoted_path_with_a_space(site, words):
+    site.host = "codex"
+    site.cwd = site.cwd.rename(site.root / "Ann Lee")
+    command = {"type": "unknown", "cmd": words.format(site.skill("a"))}
+    rollout(site, "sessions/one", [{"exit_code": 0, "parsed_cmd": [command]}])
+    assert uses(site) == {"a": 1}
+
+
 def test_gemini_counts_a_call_once_and_no_chat_without_a_reply(site):
     site.host = "gemini"
     site.skill("a", root="~/.gemini/skills")

@@ -16,7 +16,10 @@ _FOLDERS = ("sessions", "archived_sessions")
 _SIGNS = (b'"session_meta"', b"SKILL.md", b'"McpToolCall"')
 _TYPED = r"<skill>\s*<name>(.*)</name>"
 # A word of a command that ends in the file's name, such as `.agents/skills/a/SKILL.md`.
-_SKILL_PATH = r"""(?<![^\s"'])[^\s"']*[/\\]SKILL\.md"""
+_PLAIN_PATH = r"""(?<![^\s"'])[^\s"']*[/\\]SKILL\.md"""
+# In quotes it may hold spaces, as in 'C:\Users\Ann Lee\.agents\skills\a\SKILL.md'.
+_QUOTED_PATH = r"""(?<=["'])(?:[A-Za-z]:)?[/\\][^"'\n]*[/\\]SKILL\.md(?=["'])"""
+_SKILL_PATH = f"{_QUOTED_PATH}|{_PLAIN_PATH}"
 
 
 def read_history(user_folder: str, since: float) -> History:
