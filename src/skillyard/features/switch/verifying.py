@@ -126,18 +126,22 @@ class _Asker:
     ) -> None:
         """`behind` gives the ids that an answer has wrong. A host that is loading answers again."""
         os.makedirs(self._view.environment.cwd, exist_ok=True)
-        try:
-            with closing(answers):
-                for answer in answers:
-                    ids = behind(answer)
-                    if not ids:
-                        return
-        except (SkillyardError, OSError, KeyError, TypeError) as error:
-            message = f"{self._title} could not be asked: {error}"
-            raise SkillyardError(message, code="verification_failed", help=_SKIP) from None
+        with closing(answers):
+            for answer in self._readable(answers):
+                ids = behind(answer)
+                if not ids:
+                    return
         message = f"{self._title} did not pick up the change to `{'`, `'.join(ids)}`"
         help = f"a plugin or a remote config may overrule it; {_SKIP}"
         raise SkillyardError(message, code="verification_failed", help=help)
+
+    def _readable(self, answers: Generator[Answer]) -> Generator[Answer]:
+        """A host may answer in any shape. A fault in judging its answer is our own bug."""
+        try:
+            yield from answers
+        except (SkillyardError, OSError, KeyError, TypeError) as error:
+            message = f"{self._title} could not be asked: {error}"
+            raise SkillyardError(message, code="verification_failed", help=_SKIP) from None
 
 
 def _require_items_in_files(plan: "ItemPlan", written: View) -> None:
