@@ -1,8 +1,10 @@
 """Answers the shell when the user presses Tab."""
 
+import os
 from argparse import Namespace
 
 from argcomplete import autocomplete
+from argcomplete.completers import FilesCompleter, SuppressCompleter
 
 from skillyard.cli.parsing import Parser, configure_command, top_parser
 from skillyard.cli.table import SUMMARIES
@@ -24,7 +26,10 @@ def complete() -> None:
         for action in command_parser._actions:
             if action.dest in completers:
                 vars(action)["completer"] = completers[action.dest]
-    autocomplete(parser, always_complete_options=False)
+    # To list files, argcomplete starts a bare `bash`, which Windows takes from the working folder.
+    # A shell that is offered nothing lists them itself.
+    files = SuppressCompleter() if os.name == "nt" else FilesCompleter()
+    autocomplete(parser, always_complete_options=False, default_completer=files)
 
 
 # argcomplete passes each of these several keywords, of which only `parsed_args` matters here.

@@ -9,6 +9,7 @@ from skillyard.core.view import View
 from skillyard.records.approval import Approve, Request
 from skillyard.records.rules import Decision, Effect, Rule
 from skillyard.system.paths import ancestors, is_within
+from skillyard.system.spelling import as_on_disk
 
 if TYPE_CHECKING:
     from skillyard.formats.shell import SimpleCommand
@@ -52,7 +53,8 @@ class Access:
 
     def file(self, action: str, path: str) -> list[Check]:
         """For `read` or `edit`. A link is judged by its own name and by where it leads."""
-        real = self._environment.files.realpath(path)
+        files = self._environment.files
+        real = as_on_disk(files.realpath(path), files)
         base = self._environment.worktree or self._environment.cwd
         checks = []
         for absolute in dict.fromkeys([real, path]):
@@ -63,6 +65,7 @@ class Access:
 
     def place(self, real: str, *, is_reading: bool = True) -> list[Check]:
         """What it takes to be at this path at all: it may be in a skill, or outside the project."""
+        real = as_on_disk(real, self._environment.files)
         if is_reading and (skills := self._skills_around(real)):
             return [check for id in skills for check in self.tool("skill", id)]
         if not self._for_model or is_within(real, self._environment.project):

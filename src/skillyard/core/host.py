@@ -41,6 +41,8 @@ class Setup(NamedTuple):
     frames: Callable[[Sequence[ItemInfo]], Mapping[Kind, int]] = lambda items: {}
     # Where a project keeps its own items of a kind, in words, for advice.
     homes: Mapping[Kind, str] = {}
+    # The variable in which users of Windows tell this host where Git Bash is.
+    bash_variable: str | None = None
 
 
 class Host(Protocol):

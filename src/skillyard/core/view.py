@@ -114,6 +114,12 @@ class View:
     def default_agent(self) -> str:
         return self.setup.permissions.default_agent
 
+    def shell(self) -> str:
+        """The path of the shell, found as the host finds it."""
+        from skillyard.system.shells import shell_path
+
+        return shell_path(self.environment, self.unchecked_setup.bash_variable)
+
     @property
     def shell_action(self) -> str:
         return self.unchecked_setup.permissions.shell_action

@@ -22,6 +22,7 @@ _XDG_FOLDERS = {
     "STATE": ".local/state",
 }
 
+HOME_PREFIXES = ("~/", f"~{os.sep}")
 LOCK_NAME = "skillyard.lock"
 # It lies with the copies, so it is committed or ignored along with them.
 SYNC_RECORD_NAME = ".skillyard-sync.json"
@@ -29,6 +30,14 @@ SYNC_RECORD_NAME = ".skillyard-sync.json"
 
 def process_variables() -> Mapping[str, str]:
     return os.environ
+
+
+def _as_the_system_has(variables: Mapping[str, str]) -> Mapping[str, str]:
+    if os.name != "nt":
+        return dict(variables)
+    from skillyard.system.windows_variables import WindowsVariables
+
+    return WindowsVariables(variables)
 
 
 class Environment(NamedTuple):
@@ -48,7 +57,7 @@ class Environment(NamedTuple):
     def capture(
         cls, cwd: str | os.PathLike[str] | None = None, variables: Mapping[str, str] | None = None
     ) -> "Environment":
-        variables = dict(process_variables() if variables is None else variables)
+        variables = _as_the_system_has(process_variables() if variables is None else variables)
         folder = os.path.realpath(os.getcwd() if cwd is None else cwd)
         if not os.path.isdir(folder):
             raise UsageError(f"{folder} is not a folder")
@@ -80,7 +89,7 @@ class Environment(NamedTuple):
         return self._replace(cwd=folder, worktree=find_worktree(folder, self.files))
 
     def with_variables(self, added: Mapping[str, str]) -> "Environment":
-        return self._replace(variables={**self.variables, **added})
+        return self._replace(variables=_as_the_system_has({**self.variables, **added}))
 
     def with_file(self, path: str, text: str) -> "Environment":
         """As if this file were there. Nothing is written."""
@@ -114,13 +123,10 @@ class Environment(NamedTuple):
                 return paths[0]
         raise SkillyardError(f"this needs {' or '.join(names)} on PATH", code="program_missing")
 
-    def shell(self) -> str:
-        return self.program("bash", "sh")
-
     def resolve(self, entry: str, base: str | None = None) -> str:
-        """An absolute path for an entry that may be relative or start with `~/`."""
-        if entry.startswith("~/"):
-            entry = os.path.join(self.home, entry.removeprefix("~/"))
+        """An absolute path for an entry that may be relative, or start at `~`."""
+        if entry.startswith(HOME_PREFIXES):
+            entry = os.path.join(self.home, entry[2:])
         return os.path.normpath(os.path.join(base or self.cwd, entry))
 
     def existing(self, entries: Iterable[str | os.PathLike[str]]) -> list[str]:
@@ -151,7 +157,7 @@ class Environment(NamedTuple):
         """The project folder that answers for `path`, which a user's own `entry` led to."""
         if is_within(path, self.project):
             return self.project_folder_at(self.project)
-        if os.path.isabs(entry) or entry.startswith(("~/", "/")):
+        if os.path.isabs(entry) or entry.startswith((*HOME_PREFIXES, "/")):
             return None
         # A relative entry finds whatever lies around the working folder.
         for folder in ancestors(self.cwd):
@@ -171,7 +177,8 @@ class Environment(NamedTuple):
         # A project that holds the home folder does not get to speak for it.
         if is_within(real, self.real_home) and is_within(self.real_home, project_folder):
             return True
-        if ".git" in real.split(os.sep):
+        # In any case, because macOS opens `.git/config` for `.GIT/config`.
+        if ".git" in real.lower().split(os.sep):
             return True
         own = filter(None, (project_folder, self.project_folder_at(self.project)))
         return not any(is_within(real, folder) for folder in own)

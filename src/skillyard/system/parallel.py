@@ -24,7 +24,10 @@ def in_parallel(action: Callable[[Given], Result], inputs: Sequence[Given]) -> I
     Workers are forked, which is safe only on Linux and with no other thread. A spawned one would
     run the caller's main module again, so elsewhere the work stays in this process.
     """
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
+    if sys.platform != "linux":
+        yield from map(action, inputs)
+        return
+    cores = len(os.sched_getaffinity(0))
     if cores < 2 or len(inputs) < _MIN_INPUTS or threading.active_count() > 1:
         yield from map(action, inputs)
         return

@@ -1,12 +1,16 @@
 """Questions about a path that its text alone answers."""
 
 import os
+import sys
+
+# `normcase` leaves case alone on macOS, whose disks ignore it unless they were set up otherwise.
+comparable = str.lower if sys.platform == "darwin" else os.path.normcase
 
 
 def is_within(path: str, folder: str) -> bool:
     """Whether `path` is `folder` or lies below it."""
-    path = os.path.normcase(path)
-    folder = os.path.normcase(folder)
+    path = comparable(path)
+    folder = comparable(folder)
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 

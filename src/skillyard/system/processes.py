@@ -11,6 +11,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from typing import IO, NamedTuple
 
 from skillyard import limits
+from skillyard.system.environment import process_variables
 from skillyard.system.files import DISK
 
 _FIRST_POLL_SECONDS = 0.0005
@@ -133,11 +134,21 @@ def stop_all() -> None:
 def stop(process: "subprocess.Popen[bytes]") -> None:
     """End a process that leads its own session, and all that it started."""
     if sys.platform == "win32":
-        subprocess.run(["taskkill", "/T", "/F", "/PID", str(process.pid)], capture_output=True)
+        _stop_on_windows(process)
     else:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, signal.SIGKILL)
     process.wait()
+
+
+def _stop_on_windows(process: "subprocess.Popen[bytes]") -> None:
+    if process.poll() is not None:
+        return  # taskkill finds children only through a parent that still runs.
+    # By its full path, because Windows looks for a bare name in the working folder first.
+    windows = process_variables().get("SYSTEMROOT", r"C:\Windows")
+    taskkill = os.path.join(windows, "System32", "taskkill.exe")
+    subprocess.run([taskkill, "/T", "/F", "/PID", str(process.pid)], capture_output=True)
+    process.kill()  # If taskkill has failed, waiting would otherwise never end.
 
 
 def _wait(

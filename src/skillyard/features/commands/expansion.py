@@ -152,7 +152,7 @@ class _Expander:
         from skillyard.system.processes import run
 
         finished = run(
-            [self._environment.shell(), "-c", block.script],
+            [self._workspace.view.shell(), "-c", block.script],
             self._environment.cwd,
             {**self._environment.variables, **block.variables},
             seconds=limits.SHELL_BLOCK_SECONDS,

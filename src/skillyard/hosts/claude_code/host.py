@@ -47,6 +47,7 @@ class ClaudeCode:
             instructions=instructions.policy(config),
             items=partial(_items, config, skills, additions),
             frames=partial(_frames, additions),
+            bash_variable="CLAUDE_CODE_GIT_BASH_PATH",
             homes=_HOMES,
             warnings=partial(_warnings, config, skills),
         )

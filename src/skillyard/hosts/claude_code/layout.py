@@ -17,7 +17,7 @@ from skillyard.system.worktree import main_repository
 MANIFEST_FOLDER = ".claude-plugin"
 _MANAGED_FOLDERS = {
     "darwin": "/Library/Application Support/ClaudeCode",
-    "win32": "C:/Program Files/ClaudeCode",
+    "win32": r"C:\Program Files\ClaudeCode",
 }
 _LARGEST_COUNT = 2**53  # The host counts in JavaScript numbers.
 

@@ -112,7 +112,7 @@ class CodexCatalog:
         finder = RootFinder(self._roots, self._config.home)
         first = (
             layout.built_in_skills(self._config.home),
-            os.path.join(layout.SYSTEM_FOLDER, "skills"),
+            os.path.join(layout.system_folder(self._config.environment), "skills"),
         )
 
         def position(found: tuple[Skill, Root]) -> tuple[int, str, str]:

@@ -9,7 +9,6 @@ from skillyard.system.paths import ancestors
 
 CONFIG_NAME = "config.toml"
 HOOKS_NAME = "hooks.json"
-SYSTEM_FOLDER = "/etc/codex"
 # The folder among the user's skills into which Codex unpacks its own.
 BUILT_IN_FOLDER = ".system"
 # The folders of a plugin that may hold its plugin.json. The first that does is the only one read.
@@ -18,6 +17,13 @@ MANIFEST_FOLDERS = (".codex-plugin", ".claude-plugin", ".cursor-plugin")
 
 def user_folder(environment: Environment) -> str:
     return environment.resolve(environment.variables.get("CODEX_HOME") or "~/.codex")
+
+
+def system_folder(environment: Environment) -> str:
+    if os.name != "nt":
+        return "/etc/codex"
+    program_data = environment.variables.get("PROGRAMDATA", r"C:\ProgramData")
+    return os.path.join(program_data, "OpenAI", "Codex")
 
 
 def user_config(environment: Environment) -> str:

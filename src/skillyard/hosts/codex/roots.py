@@ -32,7 +32,7 @@ def roots(config: Config, plugins: Sequence["Installed"]) -> Iterator[Root]:
     yield Root(os.path.join(config.home, "skills"), own_scan, None)
     yield Root(os.path.join(environment.home, ".agents", "skills"), _SCAN, None)
     yield _built_in_root(config)
-    yield Root(os.path.join(layout.SYSTEM_FOLDER, "skills"), _SCAN, None)
+    yield Root(os.path.join(layout.system_folder(environment), "skills"), _SCAN, None)
     for plugin in plugins:
         if plugin.folder:
             yield from _plugin_roots(plugin, plugin.folder)

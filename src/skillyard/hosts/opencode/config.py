@@ -21,7 +21,7 @@ def is_on(value: str | None) -> bool:
 
 
 def system_folder(environment: Environment) -> str:
-    windows = os.path.join(environment.variables.get("ProgramData", r"C:\ProgramData"), "opencode")
+    windows = os.path.join(environment.variables.get("PROGRAMDATA", r"C:\ProgramData"), "opencode")
     folders = {"darwin": "/Library/Application Support/opencode", "win32": windows}
     return folders.get(sys.platform, "/etc/opencode")
 

@@ -16,7 +16,9 @@ BODY_LIMIT = BodyLimit(lines=2_000, size=51_200)
 def named_root(reader: ConfigReader, entry: Source, scan: Scan) -> Root:
     """The root for a `skills` entry, which is relative to the working folder."""
     environment = reader.environment
-    path = environment.resolve(entry.location)
+    # Even on Windows, the host takes only `~/` for the home folder.
+    is_literal = entry.location.startswith("~\\")
+    path = environment.resolve(f"./{entry.location}" if is_literal else entry.location)
     if not environment.files.is_folder(path):
         problem = f"the skills path `{shown(entry.location)}` is not a folder, so it gives nothing"
         help = "name a folder, from the working folder or `~/`; globs and $HOME do not work"

@@ -62,6 +62,7 @@ class OpenCodeV1:
             items=partial(items, layout, layers, config, agents),
             offer=partial(offer_to, permissions, DELEGATION),
             commands=V1Commands(defined, reader.environment),
+            bash_variable="OPENCODE_GIT_BASH_PATH",
             homes=HOMES,
             warnings=partial(_warnings, config),
             is_searching=lambda: self.connector(reader.environment).is_searching(),

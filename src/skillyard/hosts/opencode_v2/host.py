@@ -55,6 +55,7 @@ class OpenCodeV2:
             items=partial(items, reader, layers, rules.agents, policies),
             offer=partial(offer_to, rules, DELEGATION),
             commands=V2Commands(commands, reader.environment),
+            bash_variable="OPENCODE_GIT_BASH_PATH",
             homes=HOMES,
             is_searching=lambda: self.connector(reader.environment).is_searching(),
             models=models_in(settings, reader.environment),

@@ -2,7 +2,7 @@
 
 import os
 
-from skillyard.system.environment import Environment
+from skillyard.system.environment import HOME_PREFIXES, Environment
 from skillyard.system.paths import ancestors
 
 SETTINGS_NAME = "settings.json"
@@ -44,6 +44,6 @@ def expanded(entry: str, environment: Environment) -> str:
         from urllib.request import url2pathname
 
         return url2pathname(entry.removeprefix("file://"))
-    if entry == "~" or entry.startswith("~/"):
+    if entry == "~" or entry.startswith(HOME_PREFIXES):
         return environment.home + entry.removeprefix("~")
     return entry

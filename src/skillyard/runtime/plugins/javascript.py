@@ -10,9 +10,11 @@ from threading import Thread
 from typing import IO, Any
 
 from skillyard import limits
+from skillyard.errors import SkillyardError
 from skillyard.runtime.plugins.failures import HookRaisedError, PluginError
 from skillyard.system.environment import Environment
 from skillyard.system.processes import stop
+from skillyard.system.shells import shell_path
 
 _BRIDGE = os.path.join(os.path.dirname(__file__), "bridge", "main.mjs")
 # Plugins and their children print too, so the bridge's own lines start with this.
@@ -28,9 +30,12 @@ class Bridge:
         runtimes = [*environment.programs("bun"), *environment.programs("node")]
         if not runtimes:
             raise PluginError(plugin, "is JavaScript, which needs Bun or Node", "install either")
+        shell = ""
+        with suppress(SkillyardError):  # Few plugins need one, and the bridge tells those that do.
+            shell = shell_path(environment)
         # Bun would run the `bunfig.toml` of the folder that it starts in.
         self._process = subprocess.Popen(
-            [runtimes[0], _BRIDGE, environment.cwd, environment.worktree or os.sep],
+            [runtimes[0], _BRIDGE, environment.cwd, environment.worktree or os.sep, shell],
             cwd=os.path.dirname(_BRIDGE),
             env=environment.variables,
             stdin=subprocess.PIPE,
@@ -95,9 +100,11 @@ class Bridge:
         printed, _, encoded = line.partition(_MARKER)
         if printed.strip():
             self._on_note("log", printed.decode(errors="replace").rstrip())
-        with suppress(ValueError):  # The line holds no message.
+        try:
             message = json.loads(encoded)
-            if "note" in message:
-                self._on_note(message["level"], message["note"])
-            else:
-                self._answers.put(message)
+        except ValueError:
+            return  # The line holds no message.
+        if "note" in message:
+            self._on_note(message["level"], message["note"])
+        else:
+            self._answers.put(message)

@@ -18,7 +18,7 @@ def _bash(call: Call) -> str:
     milliseconds = call.arguments.get("timeout", limits.SHELL_SECONDS * 1000)
     variables = _variables(call, folder)
     finished = run(
-        [call.workspace.environment.shell(), "-c", script],
+        [call.workspace.view.shell(), "-c", script],
         folder,
         variables,
         seconds=min(milliseconds / 1000, call.memory.seconds_left()),

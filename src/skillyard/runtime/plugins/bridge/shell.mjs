@@ -1,6 +1,8 @@
 // The commonly used part of Bun's `$`, for Node. Interpolated values are data, never shell.
 import { spawn } from "node:child_process"
 
+// By its full path, because Windows looks for a bare name in the working folder first.
+const SHELL = process.argv[4]
 const ESCAPED = String.raw`\\.` // \"
 const SINGLE_QUOTED = "'[^']*'" // 'a b'
 const DOUBLE_QUOTED = String.raw`"(?:[^"\\]|\\.)*"` // "a \" b"
@@ -33,7 +35,8 @@ function compile(strings, values) {
 
 function execute(shellArguments, { cwd, env, throws = true, isQuiet }) {
   return new Promise((resolve, reject) => {
-    const child = spawn("sh", shellArguments, { cwd, env, stdio: ["ignore", "pipe", "pipe"] })
+    if (!SHELL) throw new Error("`$` needs Bun, or a shell such as Git Bash")
+    const child = spawn(SHELL, shellArguments, { cwd, env, stdio: ["ignore", "pipe", "pipe"] })
     const outputChunks = child.stdout.toArray()
     const errorChunks = child.stderr.toArray()
     child.on("error", reject)
