@@ -209,6 +209,7 @@ FAILURES = {
     "bad.py": [
         "import nothing_of_the_kind",
         "def tool_execute_before(wrong): pass",
+        "def tool(): return {'t': {'description': 'It has nothing to execute.'}}",
         "from skillyard import hookimpl\n@hookimpl\ndef tool_execute_befor(): pass",
         "def tool_execute_before(): raise SystemExit",
         "import time\ndef tool_execute_before(): time.sleep(5)",

@@ -114,5 +114,5 @@ class _Loader:
 def _loading(name: str) -> Iterator[None]:
     try:
         yield
-    except (HookRaisedError, FileError, pluggy.PluginValidationError, KeyError) as error:
+    except (HookRaisedError, FileError, pluggy.PluginValidationError) as error:
         raise PluginError(name, f"failed to load: {error}") from None

@@ -8,6 +8,7 @@ import pluggy
 
 from skillyard.runtime.plugins import hooks
 from skillyard.runtime.plugins.chain import CustomTool, Data, Plugin
+from skillyard.runtime.plugins.failures import PluginError
 from skillyard.runtime.plugins.python import supervised
 
 
@@ -49,6 +50,9 @@ class PythonPlugins(pluggy.PluginManager):
 
 
 def _tool(plugin: str, key: str, declared: Data) -> CustomTool:
+    for field in ("description", "execute"):
+        if field not in declared:
+            raise PluginError(plugin, f"failed to load: its tool `{key}` has no `{field}`")
     arguments = declared.get("args", {})
     schema = {"type": "object", "properties": arguments, "required": list(arguments)}
     execute = partial(supervised, plugin, f"the tool `{key}`", declared["execute"])
