@@ -2,7 +2,7 @@
 
 import html
 import re
-from os.path import realpath
+from os.path import realpath, sep
 
 from tests.hosts.case import laid_out
 from tests.hosts.drivers.v2 import SUBAGENT_LINE
@@ -70,7 +70,8 @@ def check_catalog(site, wanted):
 
 
 def check_instructions(site, wanted):
-    assert [file["source"] for file in site.json("instructions")["instructions"]] == wanted
+    sources = (file["source"] for file in site.json("instructions")["instructions"])
+    assert [source.replace(sep, "/") for source in sources] == wanted
 
 
 def check_commands(site, wanted):

@@ -30,7 +30,9 @@ def ids(site):
 
 
 def trust_in_claude(site):
-    site.write("~/.claude.json", {"projects": {str(site.cwd): {"hasTrustDialogAccepted": True}}})
+    site.write(
+        "~/.claude.json", {"projects": {site.cwd.as_posix(): {"hasTrustDialogAccepted": True}}}
+    )
 
 
 @pytest.fixture

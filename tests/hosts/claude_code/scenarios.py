@@ -183,7 +183,7 @@ def plugins_of_no_marketplace(site):
     write_plugin(site, "sub/.claude/skills/here", "here", ["a"])
     write_plugin(site, ".claude/skills/above", "above", ["a"])
     site.env["CLAUDE_CODE_PLUGIN_DIRS"] = str(write_plugin(site, "/named", "named", ["a"]))
-    site.write(STATE, {"projects": {str(site.cwd): {"hasTrustDialogAccepted": True}}})
+    site.write(STATE, {"projects": {site.cwd.as_posix(): {"hasTrustDialogAccepted": True}}})
     site.skill("twice", root="~/.claude/skills", extra="disable-model-invocation: true\n")
     site.skill("twice", root=".claude/skills")
     site.cwd /= "sub"
@@ -256,7 +256,7 @@ def servers(site):
         "mcpServers": named("local", of="here"),
         "disabledMcpServers": ["paused", "plugin:kit:b"],
     }
-    site.write(STATE, {"mcpServers": users, "projects": {str(site.cwd): here}})
+    site.write(STATE, {"mcpServers": users, "projects": {site.cwd.as_posix(): here}})
     switches = {
         "disabledMcpjsonServers": ["rejected", "replaced"],
         "deniedMcpServers": [{"serverName": "denied"}],

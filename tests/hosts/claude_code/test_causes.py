@@ -102,7 +102,7 @@ def test_a_plugins_code_leaves_the_answer_open(site):
     site.write(f"{kit}/hooks/hooks.json", {"modules": ["./register.js"]})
     site.write(f"{kit}/hooks/register.js", "export function register() {}")
     assert "register.js" in site.run("trust", "--json", "--yes").stdout
-    site.write(STATE, {"projects": {str(site.cwd): {"hasTrustDialogAccepted": True}}})
+    site.write(STATE, {"projects": {site.cwd.as_posix(): {"hasTrustDialogAccepted": True}}})
     assert not site.json("list")["complete"]
 
 
@@ -113,7 +113,7 @@ def test_a_projects_marketplace_waits_for_the_hosts_trust(site):
     site.path(SETTINGS).unlink()
     assert_reasons(offers(site, "plugin"), {"kit@m": "does not trust"})
     assert not site.skills()["kit:a"]["listed"]
-    site.write(STATE, {"projects": {str(site.cwd): {"hasTrustDialogAccepted": True}}})
+    site.write(STATE, {"projects": {site.cwd.as_posix(): {"hasTrustDialogAccepted": True}}})
     assert site.skills()["kit:a"]["listed"]
 
 

@@ -146,7 +146,7 @@ def links_out(site):
 
 def approved_imports(site):
     approved = {"hasClaudeMdExternalIncludesApproved": True}
-    site.write("~/.claude.json", {"projects": {str(site.cwd): approved}})
+    site.write("~/.claude.json", {"projects": {site.cwd.as_posix(): approved}})
     site.write("CLAUDE.md", "@../outside.md")
     site.write("pkg/CLAUDE.md", "@../../unsent.md")
     write(site, "/unsent.md")

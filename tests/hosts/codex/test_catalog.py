@@ -1,5 +1,7 @@
 """Codex's catalog: its built-in skills, its rules, its table of roots and its budget."""
 
+import json
+
 import pytest
 
 from skillyard.hosts.codex import builtins
@@ -11,7 +13,7 @@ SYSTEM = "~/.codex/skills/.system"
 
 
 def switch_off(site, key, value):
-    append(site, f'[[skills.config]]\n{key} = "{value}"\nenabled = false')
+    append(site, f"[[skills.config]]\n{key} = {json.dumps(str(value))}\nenabled = false")
 
 
 def test_the_hosts_own_skills_are_no_finding(site):

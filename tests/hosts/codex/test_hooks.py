@@ -1,5 +1,7 @@
 """Codex's hooks, and its trust in them."""
 
+import json
+
 import pytest
 
 from skillyard.errors import NOWHERE
@@ -22,7 +24,8 @@ AT_STOP = hooks("Stop", command="true")
 def approve(site, source, event="stop", extra=""):
     """Approve the first hook of an event, which must be `TRUE` without a matcher."""
     digest = hook_hash(event, None, from_plain(TRUE, NOWHERE))
-    append(site, f'[hooks.state."{source}:{event}:0:0"]\ntrusted_hash = "{digest}"\n{extra}')
+    key = json.dumps(f"{source}:{event}:0:0")
+    append(site, f'[hooks.state.{key}]\ntrusted_hash = "{digest}"\n{extra}')
 
 
 def notes(site):

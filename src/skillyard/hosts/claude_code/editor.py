@@ -67,7 +67,7 @@ class ClaudeEditor(JsonEditor):
             yield Switch(settings, ("deniedMcpServers",), {"serverName": item.id}, "add")
         elif item.kind == "mcp":
             layout = Layout(self.environment)
-            keys = ("projects", layout.top, "disabledMcpServers")
+            keys = ("projects", layout.state_key, "disabledMcpServers")
             yield Switch(layout.state_file, keys, item.id, "remove", self.environment.project)
 
 

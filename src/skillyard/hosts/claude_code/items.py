@@ -69,7 +69,7 @@ def _in_settings(settings: Map, declared: Declarations) -> Iterator[Item]:
 def _own_servers(config: Config, servers: Servers, own: Declarations) -> Iterator[Item]:
     layout = config.layout
     config.reader.stamps.note(layout.state_file)
-    yield from servers.of(_in_state(layout, "projects", layout.top, "mcpServers"), own)
+    yield from servers.of(_in_state(layout, "projects", layout.state_key, "mcpServers"), own)
     # This one search goes on past the top of the checkout.
     for folder in ancestors(layout.environment.cwd):
         path = os.path.join(folder, SERVERS_NAME)

@@ -32,6 +32,11 @@ def slug(folder: str) -> str:
     return re.sub(r"[^a-zA-Z0-9]", "-", folder)
 
 
+def with_slashes(path: str) -> str:
+    """As the host spells a path on Windows too, in its state file and in its variables."""
+    return path.replace(os.sep, "/")
+
+
 class Layout:
     def __init__(self, environment: Environment) -> None:
         self.environment = environment
@@ -48,6 +53,8 @@ class Layout:
             self.main_checkout = main_repository(environment.worktree, environment.files)
         # A linked worktree shares its local settings and memory with its main checkout.
         self.top = self.main_checkout or environment.project
+        # The project's key in the state file.
+        self.state_key = with_slashes(self.top)
         self.user_settings = os.path.join(self.user_folder, "settings.json")
         self.local_settings = os.path.join(self.top, ".claude", "settings.local.json")
         managed = _MANAGED_FOLDERS.get(sys.platform, "/etc/claude-code")
@@ -82,7 +89,7 @@ class Layout:
         return Place(self.state_file, self._state_data.count(b"\n", 0, offset) + 2)
 
     def project_state(self, folder: str) -> dict[str, Any]:
-        return as_object(as_object(self.state.get("projects")).get(folder))
+        return as_object(as_object(self.state.get("projects")).get(with_slashes(folder)))
 
     @cached_property
     def is_trusted(self) -> bool:

@@ -94,7 +94,7 @@ class Servers:
     def _in_state(self, key: str, id: str) -> Place | None:
         layout = self._layout
         if id in as_list(layout.project_state(layout.top).get(key)):
-            return layout.state_place("projects", layout.top, key)
+            return layout.state_place("projects", layout.state_key, key)
         return None
 
     def _is_approved(self, id: str) -> bool:

@@ -11,6 +11,7 @@ from skillyard.errors import Diagnostic, Place
 from skillyard.formats.loose_yaml import scalar_text
 from skillyard.formats.tree import Map, merged
 from skillyard.hosts.claude_code.config import Config
+from skillyard.hosts.claude_code.layout import with_slashes
 from skillyard.hosts.claude_code.manifest import Bundle
 from skillyard.hosts.shared.lenient_json import as_object
 from skillyard.records.skills import SKILL_FILE
@@ -58,12 +59,13 @@ class Variables:
         if name.startswith(_OPTION):
             return self._option(name.removeprefix(_OPTION))
         if name == "CLAUDE_PLUGIN_ROOT":
-            return self._bundle.folder if self._bundle else None
+            root = self._bundle.folder if self._bundle else None
+            return with_slashes(root) if root else None
         if name == "CLAUDE_PLUGIN_DATA" and self._bundle:
             own = re.sub(r"[^a-zA-Z0-9_-]", "-", self._bundle.id)
-            return os.path.join(self._config.plugins_folder, "data", own)
+            return with_slashes(os.path.join(self._config.plugins_folder, "data", own))
         if name == "CLAUDE_SKILL_DIR" and file == SKILL_FILE:
-            return folder
+            return with_slashes(folder)
         if name == "CLAUDE_EFFORT":
             return scalar_text(self._fields.get("effort"))
         return layout.environment.cwd if name == "CLAUDE_PROJECT_DIR" else None

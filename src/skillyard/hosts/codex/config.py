@@ -100,7 +100,11 @@ class Config:
 
     def _trust_entry(self, *folders: str | None) -> Map:
         """The entry in `[projects]` for the first of these folders that has a level."""
-        entries = map(self.own.section("projects").section, filter(None, folders))
+        projects = self.own.section("projects")
+        # On Windows, the host writes these keys in lower case, and finds them in any.
+        keys = {os.path.normcase(key): key for key in projects}
+        wanted = (os.path.normcase(folder) for folder in folders if folder)
+        entries = (projects.section(keys[folder]) for folder in wanted if folder in keys)
         return next((entry for entry in entries if "trust_level" in entry), Map())
 
 

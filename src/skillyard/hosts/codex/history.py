@@ -19,7 +19,7 @@ _TYPED = r"<skill>\s*<name>(.*)</name>"
 _PLAIN_PATH = r"""(?<![^\s"'])[^\s"']*[/\\]SKILL\.md"""
 # In quotes it may hold spaces, as in 'C:\Users\Ann Lee\.agents\skills\a\SKILL.md'.
 _QUOTED_PATH = r"""(?<=["'])(?:[A-Za-z]:)?[/\\][^"'\n]*[/\\]SKILL\.md(?=["'])"""
-_SKILL_PATH = f"{_QUOTED_PATH}|{_PLAIN_PATH}"
+SKILL_PATH = f"{_QUOTED_PATH}|{_PLAIN_PATH}"
 
 
 def read_history(user_folder: str, since: float) -> History:
@@ -70,4 +70,4 @@ def _skill_files(commands: list[dict[str, Any]]) -> Iterator[str]:
             yield command["path"]
         elif command.get("type") == "unknown":
             # The host gives up on a line as soon as one part of it is not a plain read.
-            yield from re.findall(_SKILL_PATH, command["cmd"])
+            yield from re.findall(SKILL_PATH, command["cmd"])

@@ -7,7 +7,7 @@ from collections.abc import Generator, Iterator, Sequence
 from typing import Any
 
 from skillyard.hosts.codex import readback
-from skillyard.hosts.codex.history import read_history
+from skillyard.hosts.codex.history import SKILL_PATH, read_history
 from skillyard.hosts.codex.layout import user_folder
 from skillyard.hosts.shared import headless
 from skillyard.records.history import History
@@ -19,10 +19,12 @@ from skillyard.records.transcript import Event, Transcript
 from skillyard.system.environment import Environment
 
 _HEADLESS = ["exec", "--json", "--skip-git-repo-check", "--ephemeral"]
-_SKILL_READ = r"(?P<name>[^/\s'\"]+)/SKILL\.md"
+_SKILL_READ = r"(?P<name>[^/\\\s'\"]+)[/\\]+SKILL\.md"
 _NAME_LINE = r"""(?m)^name:[ \t]*["']?(?P<name>.+?)["']?\s*$"""
 # `ls`, or `/bin/bash -lc 'cat x'`.
 _ONLY_LOOKS = r"""(?:\S*sh -l?c )?["']?(?:ls|cat|rg|grep|find|head|sed|pwd)\b"""
+# `pwsh.exe -NoProfile -Command "Get-Content x"`.
+_POWERSHELL_LOOKS = r""".*? -Command ["']?(?:Get-ChildItem|Get-Content|Select-String|ls|cat|rg)\b"""
 
 
 class CodexRunner:
@@ -80,15 +82,18 @@ def _command_event(host_run: HostRun, item: dict[str, Any]) -> Event:
         name = (re.search(_NAME_LINE, output) or read)["name"]
         arguments = {"name": name, "location": _skill_path(command)}
         return Event("tool", host_run.agent, output, "skill", arguments, error)
-    only_looks = host_run.is_read_only and re.match(_ONLY_LOOKS, command)
+    only_looks = host_run.is_read_only and re.match(f"{_ONLY_LOOKS}|{_POWERSHELL_LOOKS}", command)
     tool = "grep" if only_looks else "bash"
     return Event("tool", host_run.agent, output, tool, {"command": command}, error)
 
 
 def _skill_path(command: str) -> str | None:
-    """The first skill file that a command names. The host wraps the command in `bash -lc`."""
+    """The first skill file that a command names. The host wraps the command in a shell's."""
     try:
         words = shlex.split(command)
+        if "-Command" in words:
+            # To PowerShell, a backslash is no escape.
+            return next(iter(re.findall(SKILL_PATH, words[-1])), None)
         if len(words) > 2 and re.fullmatch("-l?c", words[1]):
             words = shlex.split(words[2])
     except ValueError:

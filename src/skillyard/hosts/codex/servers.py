@@ -117,7 +117,8 @@ def _fault(name: str, declared: Map, manifest: Manifest) -> FileError | None:
         problem = f"its `type` must be {' or '.join(_STANDARD_TYPES)}"
         errors.append(FileError("field_type", problem, place, "set it"))
     command = str(settings.get("command"))
-    if manifest.is_standard and "/" in command and not is_accepted(command):
+    is_path = "/" in command or os.sep in command
+    if manifest.is_standard and is_path and not is_accepted(command):
         problem = "its command must be a bare name, or a path that starts with `./`"
         errors.append(FileError("field_type", problem, settings.place("command"), "correct it"))
     return errors[0] if errors else None
