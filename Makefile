@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint test-hosts bench docs
+.PHONY: demo test lint test-hosts test-windows bench docs
 
 demo: .venv/ready
 	$(BIN)/python examples/demo.py
@@ -15,12 +15,18 @@ test: lint
 lint: .venv/ready
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	$(BIN)/mypy --platform linux
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
+	$(BIN)/mypy --platform darwin --cache-dir .mypy_cache/darwin
 	$(BIN)/lint-imports
 
 test-hosts: .venv/ready
 	$(BIN)/python -m tests.hosts.install
 	$(BIN)/python -m tests.hosts.offline $(BIN)/pytest -q -n auto -m hosts
+
+test-windows: .venv/ready
+	$(BIN)/python -m tests.windows.install
+	$(BIN)/python -m tests.hosts.offline $(BIN)/python -m tests.windows.wine $(ARGS)
 
 bench: .venv/ready
 	$(BIN)/python -m bench $(ARGS)

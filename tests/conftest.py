@@ -4,7 +4,7 @@ import pytest
 from hypothesis import settings
 
 from tests.support.loopback import Loopback
-from tests.support.site import COVERAGE, Site
+from tests.support.site import COVERAGE, HAS_GIT, Site
 from tests.support.whole_set_up import lay_out_everything
 
 pytest.register_assert_rewrite(
@@ -24,7 +24,10 @@ def site(tmp_path, request):
     site = Site(tmp_path)
     if request.node.get_closest_marker("unmeasured"):
         site.env.pop(COVERAGE, None)
-    site.repository("/repo")
+    if HAS_GIT:
+        site.repository("/repo")
+    else:
+        site.cwd.mkdir()
     return site
 
 

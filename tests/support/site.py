@@ -4,15 +4,18 @@ import json
 import os
 import shutil
 import subprocess
-import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
 
 from skillyard import Workspace
+from tests.support.in_process import run_in_process
 
-SCRIPTS = Path(sys.executable).parent
-COMMAND = str(SCRIPTS / "skillyard")
+SCRIPTS = Path(sysconfig.get_path("scripts"))
+COMMAND = str(SCRIPTS / ("skillyard.exe" if os.name == "nt" else "skillyard"))
+# Under Wine there is none. A site's project is then a plain folder.
+HAS_GIT = os.name != "nt" or bool(shutil.which("git"))
 # Under `make test`, this has each command measure its own coverage.
 COVERAGE = "COVERAGE_PROCESS_CONFIG"
 
@@ -31,7 +34,13 @@ class Site:
         if COVERAGE in os.environ:
             self.env[COVERAGE] = os.environ[COVERAGE]
         if os.name == "nt":
-            self.env |= {"USERPROFILE": str(self.home), "SYSTEMROOT": os.environ["SYSTEMROOT"]}
+            self.env |= {name: os.environ[name] for name in ("PATH", "SYSTEMROOT", "TEMP")}
+            self.env["USERPROFILE"] = str(self.home)
+            # Tests look for Skillyard's own files where Linux has them.
+            self.env["XDG_CACHE_HOME"] = str(self.home / ".cache")
+            self.env["XDG_STATE_HOME"] = str(self.home / ".local/state")
+        # Under Wine, a process takes ten times as long to start as a command takes to run.
+        self.starts_processes = os.name != "nt"
         self.home.mkdir(parents=True, exist_ok=True)
 
     def path(self, name):
@@ -55,6 +64,8 @@ class Site:
         path = self.path(name)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.symlink_to(target)
+        if not path.is_symlink():
+            pytest.skip("Wine makes no symbolic links")
         return path
 
     def skill(self, name, root=".agents/skills", **parts):
@@ -70,6 +81,8 @@ class Site:
         self.env["PATH"] = f"{self.root / 'programs'}{os.pathsep}{self.env['PATH']}"
 
     def git(self, *arguments, cwd=None):
+        if not HAS_GIT:
+            pytest.skip("git is not installed")
         identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
         command = ["git", *identity, *arguments]
         return subprocess.check_output(
@@ -79,6 +92,12 @@ class Site:
     def repository(self, name):
         folder = self.path(name)
         folder.mkdir(parents=True, exist_ok=True)
+        if not HAS_GIT:
+            # That is enough for a host to find the top of the checkout.
+            self.write(folder / ".git/HEAD", "ref: refs/heads/main\n")
+            for inner in ("objects", "refs"):
+                (folder / ".git" / inner).mkdir(exist_ok=True)
+            return folder
         self.git("init", "-q", "-b", "main", cwd=folder)
         self.git("commit", "-q", "--allow-empty", "-m", str(name), cwd=folder)
         return folder
@@ -90,6 +109,8 @@ class Site:
         return [COMMAND, verb, *(["--host", self.host] if self.host else []), *map(str, arguments)]
 
     def run(self, *arguments, input="", timeout=120, **options):
+        if not self.starts_processes:
+            return run_in_process(self.command(*arguments), self.cwd, self.env, input, **options)
         return subprocess.run(
             self.command(*arguments),
             **{"cwd": self.cwd, "env": self.env, **options},

@@ -1,5 +1,7 @@
 """The audit of a whole set-up: its plugins, what it could not read, and items by id."""
 
+import os
+
 import pytest
 
 from skillyard import run_audit
@@ -10,7 +12,7 @@ from tests.support.site import codes
 
 def errors(audit):
     found = ((item.plugin, finding) for item in audit for finding in item.findings)
-    return [(plugin, f.path.rpartition("/")[2]) for plugin, f in found if f.severity == "error"]
+    return [(plugin, os.path.basename(f.path)) for plugin, f in found if f.severity == "error"]
 
 
 def gaps(site, *ids):

@@ -3,18 +3,18 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.site import Site, skill_text
+from tests.support.site import HAS_GIT, Site, skill_text
 
 BODY = "one\n\ntwo\n\nthree\n\nfour"
 
 
 class Upstream:
-    """A real git repository of skills."""
+    """A real git repository of skills. Where there is no git, it is a plain folder."""
 
     def __init__(self, site):
         self.site = site
-        self.path = site.repository("/upstream")
-        self.url = self.path.as_uri()
+        self.path = site.repository("/upstream") if HAS_GIT else site.path("/upstream")
+        self.url = self.path.as_uri() if HAS_GIT else str(self.path)
 
     def commit(self, files):
         for name, text in files.items():
@@ -23,6 +23,8 @@ class Upstream:
             else:
                 path = self.site.write(f"/upstream/{name}", text)
                 path.chmod(0o755 if name.endswith(".sh") else 0o644)
+        if not HAS_GIT:
+            return None
         self.site.git("add", "-A", cwd=self.path)
         self.site.git("commit", "-qm", "change", cwd=self.path)
         return self.site.git("rev-parse", "HEAD", cwd=self.path)
