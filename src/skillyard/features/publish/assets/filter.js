@@ -4,6 +4,10 @@
 // costs one pass over some strings, however long that list is.
 {
   const AT_ONCE = 30
+  // What it is worth to match a whole word, the start of one, or its middle.
+  const WHOLE = 6
+  const START = 4
+  const MIDDLE = 1
   // Unicode does not split these into a letter and an accent.
   const PLAIN_LETTERS = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ı: "i" }
   const byId = (id) => document.getElementById(id)
@@ -32,18 +36,19 @@
       const isQuoted = index % 2 === 1
       terms.push(...(isQuoted ? [text] : text.split(" ")))
     })
-    return [...new Set(terms.filter(Boolean))].map(shapesOf)
+    // The longest is likely the rarest, and so rules most skills out soonest.
+    return [...new Set(terms.filter(Boolean))].sort((one, other) => other.length - one.length)
   }
 
-  function shapesOf(term) {
-    return { inside: term, start: ` ${term}`, whole: ` ${term} ` }
-  }
-
-  // A whole word beats the start of one, which beats its middle. 0 is no match.
+  // 0 is no match.
   function fit(text, term) {
-    if (!text.includes(term.inside)) return 0
-    if (!text.includes(term.start)) return 1
-    return text.includes(term.whole) ? 6 : 4
+    let best = 0
+    for (let at = text.indexOf(term); at >= 0 && best < WHOLE; at = text.indexOf(term, at + 1)) {
+      const isWhole = text[at + term.length] === " "
+      if (text[at - 1] === " ") best = isWhole ? WHOLE : START
+      else best ||= MIDDLE
+    }
+    return best
   }
 
   function score(skill, terms, query) {
@@ -53,15 +58,15 @@
       if (!worth) return 0
       sum += worth
     }
-    if (skill.name === query.whole) return Infinity
-    if (skill.name.startsWith(query.start)) sum += 20
+    if (skill.name.trim() === query) return Infinity
+    if (skill.name.startsWith(query, 1)) sum += 20
     if (terms.length > 1) sum += 10 * fit(skill.name, query) + 3 * fit(skill.description, query)
     // Of two that fit alike, the shorter name has less that was not asked for.
     return sum + 1 / skill.name.length
   }
 
   function ranked(terms, text) {
-    const query = shapesOf(folded(text).trim())
+    const query = folded(text).trim()
     const matches = []
     for (const skill of skills) {
       const worth = score(skill, terms, query)
