@@ -1,5 +1,7 @@
 import asyncio
 
+from textual.events import Key
+
 from skillyard.ui.app import Browser
 
 
@@ -40,6 +42,23 @@ def test_a_switch_shows_its_diff_and_waits(site):
     assert site.skills()["alpha"]["effect"] == "deny"
     browse(site, ["space"], ["y"])
     assert site.skills()["alpha"]["effect"] == "allow"
+
+
+def test_keys_that_come_at_once_after_a_slash_all_go_to_the_filter(site):
+    site.skill("alpha")
+    site.skill("beta", description="For a/b tests.")
+
+    async def type_at_once():
+        app = Browser(site.workspace())
+        async with app.run_test() as pilot:
+            for character in "/beta a/b":
+                app.post_message(
+                    Key({"/": "slash", " ": "space"}.get(character, character), character)
+                )
+            await pilot.pause(0.3)
+            return app.screen.is_modal, app.focused.value, app.rows.current.id
+
+    assert asyncio.run(type_at_once()) == (False, "beta a/b", "beta")
 
 
 def test_another_agent_and_host(site):

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from textual import on, work
 from textual.app import App, ComposeResult
-from textual.binding import BindingType
+from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, VerticalScroll
 from textual.screen import ModalScreen
 from textual.timer import Timer
@@ -60,7 +60,8 @@ class Browser(App[None]):
     AUTO_FOCUS = "Rows"
     ENABLE_COMMAND_PALETTE = False
     BINDINGS: ClassVar[list[BindingType]] = [
-        ("slash", "focus('filter')", "Filter"),
+        # With priority it is handled before the next key is sent on, which then reaches the filter.
+        Binding("slash", "filter", "Filter", priority=True),
         ("space", "switch", "Off/on"),
         ("v", "next_view", "View"),
         ("a", "next_agent", "Agent"),
@@ -90,6 +91,13 @@ class Browser(App[None]):
 
     def on_mount(self) -> None:
         self._open(self.workspace)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """In the filter, a slash is text."""
+        return action != "filter" or not (self.focused is self._filter or self.screen.is_modal)
+
+    def action_filter(self) -> None:
+        self.screen.set_focus(self._filter)
 
     def action_next_view(self) -> None:
         self._tabs.action_next_tab()
