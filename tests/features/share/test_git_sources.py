@@ -63,6 +63,13 @@ def test_a_refusal_has_gits_reason_for_each_way(site, private):
     assert "SSH key" in error["help"]
 
 
+def test_a_busy_git_server_is_asked_again(site, server):
+    path = "/team.git/info/refs?service=git-upload-pack"
+    server.first[path] = [b"HTTP/1.0 503 Busy\r\n\r\n"]
+    assert "not found" in site.json("add", f"{server.url}/team.git")["error"]["message"]
+    assert server.fetched == [path] * 2
+
+
 def test_a_large_file_is_fetched_only_with_its_own_skill(site, upstream):
     large = Random(0).randbytes(2 * 2**20)
     upstream.commit({"video.bin": large[::-1], "skills/b/model.bin": large})

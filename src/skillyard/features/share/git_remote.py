@@ -1,6 +1,7 @@
 """Asks a git server, by whichever way the user can log in, and explains a refusal."""
 
 import re
+import time
 from collections.abc import Callable, Mapping, Sequence
 
 from skillyard.errors import SkillyardError
@@ -12,6 +13,9 @@ NAME = "skillyard-source"
 _WOULD_ASK = r"could not read (?:Username|Password)"
 # A private repository is often reported as missing.
 _REFUSED = rf"(?i){_WOULD_ASK}|Authentication failed|Permission denied|not found|error: 40[13]"
+_BUSY = r"(?:error:|HTTP) (?:429|50[0234])\b"
+# Git does not pass a server's `Retry-After` on.
+_PAUSE_SECONDS = (1, 3)
 _HELP = {
     r"couldn't find remote ref|not our ref": (
         "what follows `#` must be a branch, a tag or a whole commit id; leave out a page's anchor"
@@ -23,7 +27,7 @@ _HELP = {
         "or give its SSH form, such as git@HOST:OWNER/REPO.git"
     ),
     r"(?i)proxy|Could not resolve|Failed to connect": "check the address, and HTTPS_PROXY",
-    r"error: (?:429|5\d\d)": "try again later",
+    _BUSY: "try again later",
 }
 # Where port 22 is shut, ssh would wait for minutes.
 _IMPATIENT_SSH = "ssh -o ConnectTimeout=10"
@@ -50,12 +54,18 @@ class Remote:
             self._twin = None
             return output
 
-        try:
-            return self._either_way(through, self._twin) if self._twin else through(self.url, {})
-        except SkillyardError as error:
-            helps = (help for sign, help in _HELP.items() if re.search(sign, error.message))
-            error.help = next(helps, error.help)
-            raise
+        pauses = list(_PAUSE_SECONDS)
+        while True:
+            try:
+                return (
+                    self._either_way(through, self._twin) if self._twin else through(self.url, {})
+                )
+            except SkillyardError as error:
+                if not (pauses and re.search(_BUSY, error.message)):
+                    helps = (help for sign, help in _HELP.items() if re.search(sign, error.message))
+                    error.help = next(helps, error.help)
+                    raise
+            time.sleep(pauses.pop(0))
 
     def _either_way(self, through: Callable[[str, Mapping[str, str]], bytes], twin: str) -> bytes:
         """Someone who has a key is not asked for a password."""
