@@ -194,11 +194,16 @@ def _merge_back(path: str, edit: Edit) -> bool:
 def _flush_all(paths: Iterable[str]) -> None:
     paths = list(paths)
     if len(paths) <= _FLUSHES_AT_ONCE:
-        for path in paths:
-            flush(path)
+        _flush_each(paths)
         return
     from concurrent.futures import ThreadPoolExecutor
 
     # The system joins flushes that wait together into one write.
+    shares = (paths[start::_FLUSHES_AT_ONCE] for start in range(_FLUSHES_AT_ONCE))
     with ThreadPoolExecutor(_FLUSHES_AT_ONCE) as pool:
-        pool.map(flush, paths)
+        list(pool.map(_flush_each, shares))  # Reading the results raises what a thread raised.
+
+
+def _flush_each(paths: Iterable[str]) -> None:
+    for path in paths:
+        flush(path)
