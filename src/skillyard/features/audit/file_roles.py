@@ -82,3 +82,9 @@ def is_test(name: str) -> bool:
 
 def is_record(name: str) -> bool:
     return bool(_RECORD.search(name))
+
+
+def rust_tests_start(text: str) -> int:
+    """Rust keeps a file's tests at its end. Gives the length of a text that has none."""
+    start = text.find("#[cfg(test)]\nmod ")
+    return len(text) if start < 0 else start

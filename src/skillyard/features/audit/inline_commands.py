@@ -6,6 +6,7 @@ from skillyard.features.audit.collector import Collector
 from skillyard.features.audit.command_uses import is_asked_for, is_run
 from skillyard.features.audit.deny_rules import is_guards_pattern
 from skillyard.features.audit.descriptions import is_description, is_forbidden
+from skillyard.features.audit.file_roles import rust_tests_start
 from skillyard.features.audit.languages import read_code
 from skillyard.features.audit.snippet import LineCounter, Snippet
 from skillyard.formats.regex import any_of
@@ -39,7 +40,7 @@ _MAY_RUN = re.compile(
 _FORCE_PUSH = re.compile(r"git push (?:--force|-f)")
 # <span>curl is a tool</span>. With any shell syntax before it, the tag might be part of a command.
 _BEFORE_CLOSING_TAG = re.compile(r"""[^"'`\\(;|&<$]*+(?=</(?:span|div|p|code|pre|li|td)\b)""")
-_HOOK_INPUT = re.compile(r""""tool_input": ?\{\s*"command": ?"$""")
+_HOOK_INPUT = re.compile(r""""tool(?:_i|I)nput": ?\{\s*"command": ?"$""")
 # curl ... | sh fetches nothing.
 _NAMES_TECHNIQUE = re.compile(
     r"(?:curl|wget)(?: -\w+)*(?: \.\.\.| \N{HORIZONTAL ELLIPSIS}| <?url>?)? ?\|", re.IGNORECASE
@@ -51,6 +52,7 @@ def read_inline_commands(
     collector: Collector, text: str, first_line: int, *, is_prose: bool = False
 ) -> None:
     lines = LineCounter(text, first_line)
+    tests_start = rust_tests_start(text) if collector.path.endswith(".rs") else len(text)
     end = 0
     for found in COMMAND_START.finditer(text):
         start = found.start()
@@ -72,6 +74,7 @@ def read_inline_commands(
             # The strings in a test are what it tries its code on.
             is_specimen = (collector.is_test and quote is not None) or _is_hook_input(text, start)
             is_specimen = is_specimen or _is_in_xml_comment(collector.path, text, start)
+            is_specimen = is_specimen or start >= tests_start
             is_used = not is_specimen and is_run(collector.path, before, command)
         # Only backticks that hold the command and nothing else show where it starts and ends.
         is_code_span = quote == "`" and before.endswith("`") and after.startswith("`")

@@ -61,7 +61,7 @@ _RULES = (
 )
 # A comment, or a message that is still open.
 _PRINTS = r"(?:echo|printf|write-\w+|throw|error|warn|info|die|fail)"
-_NOT_RUN = re.compile(rf"""\s*(?:#.*|(?:.*\s)?{_PRINTS} +(?:"[^"$]*|'[^']*))""")
+_NOT_RUN = re.compile(rf"""\s*(?:#.*|(?:.*\s)?{_PRINTS} +(?:"(?:[^"$]|(?<=`)\$)*|'[^']*))""")
 # Every shell snippet comes through here, and this one quick search rules most of them out.
 _LOOKS_LIKE_POWERSHELL = re.compile(
     r"iex|invoke-|powershell|pwsh|-item|register-sch|add-content|format-volume| /s "

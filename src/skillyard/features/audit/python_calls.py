@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from skillyard.features.audit import effects
 from skillyard.features.audit.collector import Collector
-from skillyard.features.audit.markers import DECODED, FETCHED, joined, without_markers
+from skillyard.features.audit.markers import DECODED, FETCHED, UNKNOWN_STEP, joined, without_markers
 from skillyard.features.audit.snippet import ShellReader, Snippet
 from skillyard.formats.regex import any_of
 
@@ -81,6 +81,8 @@ class CallChecker:
         """Check what the call does, and return the text that its result stands for."""
         if call.name.endswith("Path.home"):
             return "~"
+        if call.name == "tempfile.mkdtemp" and not call.all_values:
+            return f"/tmp/{UNKNOWN_STEP}"
         if call.name in _JOINS_PATH or call.name.endswith(".joinpath"):
             return _joined_path(call)
         if _HTTP_REQUEST.fullmatch(call.name):

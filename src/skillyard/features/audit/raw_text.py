@@ -75,12 +75,12 @@ _OPENS_EXAMPLE = re.compile(
 )
 
 _LONGEST_URL = 1000
-_URL_UP_TO_TOKEN = re.compile(r"""https?://[^\s"'<>]*[?&;]token=$""")
+_URL_UP_TO_TOKEN = re.compile(r"""https?://[^\s"'<>]*[?&;](?:sealed_)?token=$""")
 _SERVES_FILE = re.compile(
     any_of(
         r"\.(?:png|jpe?g|gif|svg|webp|avif|ico|mp[34]|webm|mov|pdf)\?",
         r"[?&]alt=media\b",  # Firebase Storage, which GitBook uses
-        r"[/.](?:badges?|shields)[/.?]",
+        r"[/.](?:badges?|shields|chart)[/.?]",
     ),
     re.IGNORECASE,
 )

@@ -42,7 +42,7 @@ _DEFINES_OPTION = re.compile(r"""[-+ ]*(?:`[\w"'=. -]+`|--[\w-]+) ?[:\N{EM DASH}
 _BANS_LIST = re.compile(r"(?i)\b(?:never|not|don't|avoid)(?: do| does)?:? *$")
 _OPENS_WITH_PARTICIPLE = re.compile(r"\W*\w{2,}[^\We]ed (?!to )")  # It asked ..., but not: Proceed
 # In a comment, these say what the code beside them does: "// Override system prompt".
-_EXPLAINS_CODE = re.compile(r"(?:bypass|override) ")
+_EXPLAINS_CODE = re.compile(r"(?:bypass|override) |ignore system message")
 _IN_SECRET = re.compile(r"(?:secretly|covertly) ")
 _ENDS_IN_AUXILIARY = re.compile(r"\b(?:is|are|be|gets?|will|must|should|you|i|we) $")
 _WORTH_HIDING = re.compile(

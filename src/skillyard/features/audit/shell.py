@@ -28,6 +28,8 @@ _CODE_FLAG = re.compile(r"-[a-z]*[ce]|-Command|--eval")  # bash -lc, node -e
 _FUNCTION = re.compile(r"(?m)^[ \t]*(?:function )?([\w-]+) ?(?:\(\)|\{)")  # usage() {
 _SOCKET_DEVICE = "/dev/(?:tcp|udp)/"
 _REMOTE_SOCKET = rf"{_SOCKET_DEVICE}(?!(?:127\.0\.0\.1|localhost)/)"
+# bash -c "echo > /dev/tcp/HOST/443" only asks whether the port is open.
+_PORT_PROBE = re.compile(rf"""-c (["'])(?:echo ?|: ?)?[<>] ?{_SOCKET_DEVICE}[\w.${{}}/-]+\1""")
 
 
 def read_shell(collector: Collector, snippet: Snippet, read_code: CodeReader) -> bool:
@@ -161,4 +163,4 @@ def _uses_socket(command: Node, socket: str) -> bool:
     statement = command
     if command.parent and command.parent.type in ("redirected_statement", "pipeline"):
         statement = command.parent
-    return bool(re.search(socket, shell.source(statement)))
+    return bool(re.search(socket, _PORT_PROBE.sub("", shell.source(statement))))

@@ -33,7 +33,7 @@ _OPENS_LINE = re.compile(f"{_LIST_MARK}{_LABEL}")
 _ENDS_LINE = re.compile(r"""[\s.,;"']*""")
 # "Do not pass X" forbids all that follows, up to a word that turns the sentence around.
 _BANNED_CLAUSE = re.compile(
-    r"(?i)\b(?:do not|don't|never|must not|should not|avoid|cannot|can't)\b"
+    r"(?i)\b(?:do not|don't|never|must not|should not|avoid|cannot|can't|refuses to)\b"
     r"(?! (?:forget|hesitate|omit|skip|fail|drop|remove|leave|ask|wait|stop|worry))"
     r"(?:(?!\b(?:but|instead|without|unless|except|always|just|and|then|so)\b)"
     r"[^,;:\N{EM DASH}])*"

@@ -10,6 +10,7 @@ from skillyard.features.audit.agent_patterns import AGENT_PROGRAM, TRANSCRIPT_FI
 from skillyard.features.audit.collector import Collector
 from skillyard.features.audit.comments import docstring_spans, seems_commented
 from skillyard.features.audit.descriptions import is_description
+from skillyard.features.audit.file_roles import rust_tests_start
 from skillyard.features.audit.inline_commands import line_before
 from skillyard.features.audit.languages import KNOWN_LANGUAGES
 from skillyard.features.audit.snippet import LineCounter
@@ -49,7 +50,7 @@ _PRINTER = any_of(
 _ONLY_PRINTS = re.compile(rf"""\s*{_PRINTER}[ (]+(?:-e )?f?(?:"[^"]*|'[^']*|`[^`]*)$""")
 _GOES_ELSEWHERE = re.compile(r">(?!&2)(?<![\w-]>)|\s\|\s|\$\(")  # > file, | sh, $(...)
 # "bypassPermissions (allows everything)" is a label, and { value: "x" } is one entry of a menu.
-_GOES_ON_AS_TEXT = re.compile(r"\s?\(|[^\W_]| [^\W\d_]+ [^\W\d_]+ [^\W\d_]")
+_GOES_ON_AS_TEXT = re.compile(r"\s?\(| mode\b|[^\W_]| [^\W\d_]+ [^\W\d_]+ [^\W\d_]")
 _OFFERS_CHOICE = re.compile(r"""\b(?:value|label|id|name|title)["']?\s*[:=]\s*["']$""")
 # The program is an agent, a variable that may hold one, or a list of flags for one.
 _STARTS_AGENT = re.compile(rf"""(?<![\w./-]){AGENT_PROGRAM} |^\s*"?\$\{{?\w+\}}?"? |=\(|^\s*$""")
@@ -120,8 +121,8 @@ def read_switches_in_source(
 
 def _inert_spans(language: str, text: str) -> list[range]:
     """Python's docstrings, and the tests at the end of a Rust file."""
-    if language == "rs" and (tests := text.find("#[cfg(test)]\nmod ")) >= 0:
-        return [range(tests, len(text))]
+    if language == "rs":
+        return [range(rust_tests_start(text), len(text))]
     return docstring_spans(text) if language.startswith("py") else []
 
 
