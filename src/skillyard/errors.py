@@ -1,6 +1,6 @@
 """What can go wrong: findings about files, and the exceptions that carry them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 Severity = Literal["error", "warning", "info"]
@@ -116,6 +116,15 @@ class LimitError(FileError):
 
     def __init__(self, message: str, place: Place = NOWHERE) -> None:
         super().__init__("limit_exceeded", message, place, "shrink it; docs/limits.md lists limits")
+
+
+def causes_of(error: BaseException) -> Iterator[BaseException]:
+    """The error, and each that led to it. Libraries wrap the one that says what happened."""
+    cause: BaseException | None = error
+    while cause:
+        yield cause
+        wrapped = (each for each in cause.args if isinstance(each, BaseException))
+        cause = cause.__cause__ or cause.__context__ or next(wrapped, None)
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str | None:

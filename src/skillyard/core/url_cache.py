@@ -26,7 +26,7 @@ class UrlCache:
     """Each of its files holds the ETag on the first line, and then the body."""
 
     def __init__(self, environment: Environment) -> None:
-        self._downloader = Downloader(environment.variables, is_offline=environment.is_offline)
+        self._downloader = Downloader(environment)
         self._folder = os.path.join(environment.own_folder("CACHE"), "urls")
 
     def get(

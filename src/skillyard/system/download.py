@@ -1,9 +1,9 @@
 """Downloads, limited in size and time. Plain HTTP is refused unless it is local or allowed."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator
 from http import HTTPStatus
+from multiprocessing.pool import ThreadPool
 from typing import NamedTuple, TypeVar
 from urllib.parse import urljoin
 
@@ -11,30 +11,21 @@ import requests
 import urllib3
 
 from skillyard import limits
-from skillyard.errors import SkillyardError
+from skillyard.errors import SkillyardError, causes_of
 from skillyard.formats.origins import origin_of, with_login
 from skillyard.formats.urls import is_url, require_encrypted, without_secrets
-from skillyard.system.http_client import MAX_CONNECTIONS, Client
+from skillyard.system.environment import Environment
+from skillyard.system.http_client import MAX_CONNECTIONS, Client, patience
 
 _MAX_REDIRECTS = 10
 _CHUNK_BYTES = 2**16
-_RETRY = urllib3.Retry(
-    total=limits.RETRIES,
-    connect=1,
-    read=1,
-    other=0,
-    status_forcelist=(429, 500, 502, 503, 504),
-    backoff_factor=0.25,
-    backoff_jitter=0.25,  # Or all the connections that were turned away would come back together.
-    retry_after_max=limits.RETRY_AFTER_SECONDS,
-    raise_on_status=False,
-)
 _HELP = {
     401: "put a login in the address, as in https://USER:TOKEN@HOST/PATH",
-    407: "put a login in the proxy's variable, as in HTTPS_PROXY=http://USER:PASSWORD@HOST:PORT",
+    407: "check the login in the proxy's variable, as in HTTPS_PROXY=http://USER:PASSWORD@HOST:PORT",
     429: "try again later",
     503: "try again later",
 }
+_BAD_PROXY = (requests.exceptions.InvalidProxyURL, requests.exceptions.InvalidSchema)
 _NO_ANSWER = "the server does not answer"
 Given = TypeVar("Given")
 Result = TypeVar("Result")
@@ -65,24 +56,23 @@ def concurrently(action: Callable[[Given], Result], inputs: Iterable[Given]) -> 
 
 def each_in_turn(action: Callable[[Given], Result], inputs: Iterable[Given]) -> Iterator[Result]:
     """As `concurrently`, for a caller that may not need every result."""
-    pool = ThreadPoolExecutor(MAX_CONNECTIONS)
-    futures = [pool.submit(action, given) for given in inputs]
-    try:
-        yield from (future.result() for future in futures)
-    finally:
-        # A failure or Ctrl-C must not wait for a silent server.
-        pool.shutdown(wait=all(future.done() for future in futures), cancel_futures=True)
+    inputs = list(inputs)
+    if not inputs:
+        return
+    # Unlike an executor's, these threads let the process end while one waits for a server.
+    with ThreadPool(min(len(inputs), MAX_CONNECTIONS)) as pool:
+        yield from pool.imap(action, inputs)
+        pool.close()
+        pool.join()  # The audit forks only if no other thread is left.
 
 
 class Downloader:
     """One that `is_patient` waits longer and tries again. A report would rather be quick."""
 
-    def __init__(
-        self, variables: Mapping[str, str], *, is_offline: bool, is_patient: bool = False
-    ) -> None:
-        self._variables = variables
-        self._is_offline = is_offline
-        self._client = Client(variables, _RETRY if is_patient else 0)
+    def __init__(self, environment: Environment, *, is_patient: bool = False) -> None:
+        self._variables = environment.variables
+        self._is_offline = environment.is_offline
+        self._client = Client(self._variables, patience(environment.notify) if is_patient else 0)
         self._silence = limits.PATIENT_SECONDS if is_patient else limits.SILENCE_SECONDS
         # A server that has timed out is not asked again, or each of its files would wait as long.
         self._unresponsive: set[str] = set()
@@ -147,16 +137,19 @@ def _body(
 
 def _explained(error: BaseException) -> tuple[str, str | None]:
     """The reason and what to do. The libraries' own messages may quote a password or a token."""
-    root = error
-    while deeper := root.__cause__ or root.__context__:
-        root = deeper
-    said = getattr(root, "verify_message", None) or getattr(root, "strerror", None)
+    causes = list(causes_of(error))
+    root = causes[-1]
+    said = getattr(root, "strerror", None)
     if isinstance(error, requests.exceptions.SSLError):
+        reasons = (getattr(cause, "verify_message", None) for cause in causes)
         help = "if your company signs its certificate, name its CA's file in SSL_CERT_FILE"
-        return f"TLS failed: {said or 'no reason is given'}", help
+        return f"TLS failed: {next(filter(None, reasons), said or type(root).__name__)}", help
+    if isinstance(error, _BAD_PROXY):
+        help = "write it as http://USER:PASSWORD@HOST:PORT, with the password percent-encoded"
+        return "the proxy's variable does not name an HTTP proxy", help
     if isinstance(error, requests.exceptions.ProxyError):
         if str(root).startswith("Tunnel connection failed: 407"):
-            return "the proxy asks for a login", _HELP[407]
+            return "the proxy refuses the login", _HELP[407]
         return f"the proxy failed: {said or root}", "check HTTPS_PROXY and NO_PROXY"
     if isinstance(root, TimeoutError):
         return _NO_ANSWER, None

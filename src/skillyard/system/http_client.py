@@ -2,7 +2,7 @@
 
 import os
 import ssl
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from threading import Lock
 from typing import Any
@@ -11,8 +11,10 @@ import truststore
 from requests import Request, Response
 from requests.adapters import HTTPAdapter
 from requests.utils import should_bypass_proxies
+from urllib3 import BaseHTTPResponse
 from urllib3.util import Retry
 
+from skillyard import limits
 from skillyard.errors import SkillyardError
 from skillyard.formats.urls import is_loopback
 from skillyard.version import __version__
@@ -28,6 +30,32 @@ _CA_VARIABLES = (
 )
 # While it decides, `should_bypass_proxies` changes a variable of the process.
 _DECIDING = Lock()
+
+
+def patience(notify: Callable[[str], None] | None) -> Retry:
+    """Tries again after a failure that may pass. `notify` is told once of a long wait."""
+    told = Lock()
+
+    class Patience(Retry):
+        def get_retry_after(self, response: BaseHTTPResponse) -> float | None:
+            seconds = super().get_retry_after(response) or 0
+            if seconds > limits.RETRY_AFTER_SECONDS:
+                message = f"the server is busy, and asks for a wait of {seconds:,.0f} seconds"
+                raise SkillyardError(message, code="download_failed", help="try again then")
+            if notify and seconds > 1 and told.acquire(blocking=False):
+                notify(f"The server is busy. Waiting {seconds:.0f} seconds, as it asks.")
+            return seconds
+
+    return Patience(
+        total=limits.RETRIES,
+        connect=1,
+        read=1,
+        other=0,
+        status_forcelist=(429, 500, 502, 503, 504),
+        backoff_factor=0.25,
+        backoff_jitter=0.25,  # Or all that were turned away would come back together.
+        raise_on_status=False,
+    )
 
 
 class Client(HTTPAdapter):
@@ -66,9 +94,9 @@ class Client(HTTPAdapter):
         if not proxies or is_loopback(url):
             return {}
         # requests knows `.example.com`, and many people write `*.example.com`.
-        exempt = self._variable("no_proxy").replace("*.", ".")
+        exempt = self._variable("no_proxy").replace("*.", ".").replace(",", " ").split()
         with _DECIDING:
-            if should_bypass_proxies(url, exempt):
+            if "*" in exempt or should_bypass_proxies(url, ",".join(exempt)):
                 return {}
         # requests would take the user in `user:password@host` for a scheme.
         return {

@@ -1,7 +1,9 @@
 """`add` from an index on a real network: busy servers, proxies, company CAs and redirects."""
 
+import signal
 import socket
 import ssl
+import subprocess
 
 import pytest
 import trustme
@@ -53,7 +55,22 @@ def test_add_waits_as_long_as_it_is_told_to(site, server, monkeypatch):
     monkeypatch.setattr("urllib3.util.retry.time", type("Clock", (), {"sleep": waits.append}))
     serve(site)
     server.first["/a/SKILL.md"] = [answer(429, "Retry-After: 7")]
-    assert (add(site.workspace(), server.url, yes=True).changed, waits) == (True, [7])
+    assert add(site.workspace(notify=waits.append), server.url, yes=True).changed
+    assert waits == ["The server is busy. Waiting 7 seconds, as it asks.", 7]
+
+
+def test_a_wait_that_is_too_long_is_refused_at_once(site, server):
+    server.raw["/index.json"] = answer(429, "Retry-After: 3600")
+    assert "3,600 seconds" in site.json("add", server.url)["error"]["message"]
+
+
+def test_ctrl_c_ends_a_wait(site, server):
+    server.raw["/index.json"] = answer(429, "Retry-After: 60")
+    command = site.command("add", server.url)
+    with subprocess.Popen(command, cwd=site.cwd, env=site.env, stderr=subprocess.PIPE) as process:
+        assert b"Waiting 60 seconds" in process.stderr.readline()
+        process.send_signal(signal.SIGINT)
+        assert process.wait(timeout=30) == 130
 
 
 def test_add_sits_out_a_pause_that_a_report_does_not(site, server):
@@ -90,20 +107,28 @@ def test_a_proxy_gets_its_login(site, proxy, name, scheme):
 
 def test_a_certificate_for_another_name_is_refused(site, proxy):
     site.env["HTTPS_PROXY"] = f"http://me:p%40ss@127.0.0.1:{proxy.server_port}"
-    assert "TLS failed" in site.json("add", "https://other.test", "--yes")["error"]["message"]
+    assert "Hostname mismatch" in site.json("add", "https://other.test")["error"]["message"]
+
+
+@pytest.mark.parametrize("address", ["socks5://127.0.0.1:9", "http://me:p@#ss@127.0.0.1:9"])
+def test_a_proxy_that_cannot_be_used_is_named(site, address):
+    site.env["ALL_PROXY"] = address
+    assert "does not name an HTTP proxy" in site.json("add", COMPANY)["error"]["message"]
 
 
 def test_a_proxys_refusal_is_explained_without_its_password(site, proxy):
     site.env["HTTPS_PROXY"] = f"http://me:hunter2@127.0.0.1:{proxy.server_port}"
     done = site.run("add", COMPANY, "--yes")
-    assert ("the proxy asks for a login" in done.stderr, "hunter2" in done.stderr) == (True, False)
+    assert ("the proxy refuses the login" in done.stderr, "hunter2" in done.stderr) == (True, False)
 
 
 @pytest.mark.parametrize(
     ("exempt", "url", "is_direct"),
     [
         ("*", COMPANY, True),
+        ("localhost,*", COMPANY, True),
         ("other.test, corp.test", COMPANY, True),
+        ("other.test corp.test", COMPANY, True),
         (".corp.test", COMPANY, True),
         ("*.corp.test", COMPANY, True),
         ("skills.corp.test:8443", f"{COMPANY}:8443", True),

@@ -224,8 +224,7 @@ class Fetcher(ExitStack):
     def _downloader(self) -> "Downloader":
         from skillyard.system.download import Downloader
 
-        environment = self._environment
-        return Downloader(environment.variables, is_offline=environment.is_offline, is_patient=True)
+        return Downloader(self._environment, is_patient=True)
 
     def as_stored(self, location: str) -> str:
         """A URL loses its credentials, and a path starts at the lock, so that clones share it."""
