@@ -22,6 +22,7 @@ AZURE = "https://dev.azure.com/org/project/_git/r"
         (f"{HUB}/blob/main/SKILL.md", f"{HUB}.git", "main", ""),
         (f"{HUB}/tree/fix%2Fx/caf%C3%A9%20au%20lait/", f"{HUB}.git", "fix/x", "café au lait"),
         (f"{HUB}/tree/main/s#v2", f"{HUB}.git", "v2", "s"),
+        (f"{HUB}/commits/main/", f"{HUB}.git", "main", ""),
         (f"{HUB}/releases/tag/v1.2", f"{HUB}.git", "v1.2", ""),
         (f"{CORP}/o/r/tree/main/s", f"{CORP}/o/r.git", "main", "s"),
         (f"{CORP}/g/tree/r/-/tree/main/s?ref_type=heads", f"{CORP}/g/tree/r.git", "main", "s"),

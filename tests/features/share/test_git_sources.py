@@ -22,6 +22,18 @@ def test_a_browsers_url_may_name_a_branch_with_a_slash(site, upstream):
     assert {key: entry["ref"] for key, entry in locked(site).items()} == {"a": "feature/new/x"}
 
 
+def test_the_pasted_address_removes_only_what_came_from_its_branch(site, upstream):
+    site.git("branch", "feat/x", cwd=upstream.path)
+    site.git("config", "--global", f"url.{upstream.url}.insteadOf", "https://git.test/g/r.git")
+    pasted = "https://git.test/g/r/tree/feat/x/skills"
+    site.json("add", pasted, "--skill", "a", "--yes")
+    site.json("add", "https://git.test/g/r/", "--skill", "b", "--yes")
+    assert len({entry["source"] for entry in locked(site).values()}) == 1
+    assert "did you mean" not in site.json("remove", f"{pasted}/c")["error"]["help"]
+    site.json("remove", pasted, "--yes")
+    assert list(locked(site)) == ["b"]
+
+
 def test_a_companys_repository_needs_no_dot_git(site, upstream):
     site.git("clone", "-q", "--bare", upstream.path, site.path("/served/team/skills.git"))
     with serving_git(site.path("/served")) as url:
@@ -51,7 +63,7 @@ def test_a_private_repository_falls_back_to_ssh(site, upstream, private):
     assert {entry["source"] for entry in locked(site).values()} == {"https://github.com/o/r.git"}
     upstream.revise("one", "first")
     assert site.json("update", "--yes")["changed"]
-    assert "must be a branch" in site.json("add", "o/r#gone")["error"]["help"]
+    assert "name a branch" in site.json("add", "o/r#gone")["error"]["help"]
 
 
 def test_a_refusal_has_gits_reason_for_each_way(site, private):

@@ -12,6 +12,7 @@ from skillyard.features.share.choosing import offer_of
 from skillyard.features.share.fetching import Version
 from skillyard.features.share.finishing import finish
 from skillyard.features.share.installation import Installation, with_installation
+from skillyard.features.share.naming import as_in_lock
 from skillyard.features.share.offer import Offer, Wishes
 from skillyard.features.share.pins import as_installed
 from skillyard.features.share.records import Choose, Options, Review, Shared
@@ -69,7 +70,7 @@ def add(
     _require_consistent(wishes)
 
     def add_all(work: Installation) -> Shared:
-        offer = _fetch(work, origin, wishes)
+        offer = _fetch(work, as_in_lock(origin, work.installed.entries), wishes)
         if not offer.asked:
             raise _nothing_to_add(source, work)
         require_safe_keys({key: ["file"] for key in [*work.installed.entries, *offer.versions]})

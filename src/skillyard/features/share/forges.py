@@ -11,9 +11,9 @@ _REF = r"(?P<ref>[^/]+)"
 _REF_AND_PATH = rf"{_REF}/?(?P<path>.*)"
 _PAGES = (
     # GitLab, whose groups nest: /group/sub/repo/-/tree/main/folder
-    rf"(?P<repository>{_SERVER}/.+?)/-/(?:tree|blob|tags|commit)/{_REF_AND_PATH}",
+    rf"(?P<repository>{_SERVER}/.+?)/-/(?:tree|blob|tags|commits?)/{_REF_AND_PATH}",
     # GitHub: /owner/repo/blob/main/folder/SKILL.md
-    rf"{_OWNER_AND_NAME}/(?:tree|blob|commit|releases/tag)/{_REF_AND_PATH}",
+    rf"{_OWNER_AND_NAME}/(?:tree|blob|commits?|releases/tag)/{_REF_AND_PATH}",
     # Gitea and Forgejo: /owner/repo/src/branch/main/folder
     rf"{_OWNER_AND_NAME}/src/(?:branch|tag|commit)/{_REF_AND_PATH}",
     # Bitbucket Cloud: /team/repo/src/main/folder

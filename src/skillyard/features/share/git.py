@@ -18,8 +18,8 @@ from skillyard.system.git import run_git, split_objects
 
 _LINK_MODE = "120000"
 _EXECUTABLE_MODE = "100755"
-# `main` or `release/1.2`, but no option, refspec or expression.
-_REF = r"\w[^\s:*^~\\]*"
+# `main`, `release/1.2` or `@scope/kit@1.0`, but no option, refspec or expression.
+_REF = r"@?\w[^\s:*^~\\]*"
 # A larger file is fetched only if it is taken, where the server allows that.
 _FILTER = "--filter=blob:limit=1m"
 # One pack is written faster than many loose objects, and nothing here is worth tidying.

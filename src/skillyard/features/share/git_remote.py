@@ -18,7 +18,7 @@ _BUSY = r"(?:error:|HTTP) (?:429|50[0234])\b"
 _PAUSE_SECONDS = (1, 3)
 _HELP = {
     r"couldn't find remote ref|not our ref": (
-        "what follows `#` must be a branch, a tag or a whole commit id; leave out a page's anchor"
+        "name a branch, a tag or a whole commit id; a page's own `#anchor` is none of these"
     ),
     r"Host key verification failed": "connect once with `ssh`, to check and keep the server's key",
     r"(?i)certificate": "if your company signs it, name the CA's file in GIT_SSL_CAINFO",

@@ -15,6 +15,7 @@ from skillyard.features.share.past import Past
 from skillyard.features.share.patches import Patches
 from skillyard.features.share.placements import Placements
 from skillyard.features.share.slots import Folder, Section
+from skillyard.features.share.sources import identity
 from skillyard.features.share.value_slot import Value
 from skillyard.formats.bundle import File, hashes, require_safe
 from skillyard.formats.urls import without_secrets
@@ -61,8 +62,12 @@ class Installed:
         )
 
     def _not_installed(self, name: str) -> NotFoundError:
-        known = [*self.entries, *(entry.source for entry in self.entries.values())]
-        help = did_you_mean(name, known) or f"{self.lock} lists what it did"
+        # For a folder or a branch of it, a whole repository would be harmful advice.
+        sources = {entry.source for entry in self.entries.values()}
+        near = (source for source in sources if not identity(name).startswith(identity(source)))
+        help = (
+            did_you_mean(name, [*self.entries, *sorted(near)]) or f"{self.lock} lists what it did"
+        )
         if not self._globally and os.path.exists(self._workspace.environment.lock_path(True)):
             help = f"{help}; for your own, add --global"
         message = f"Skillyard did not install `{without_secrets(name)}`"

@@ -6,8 +6,9 @@ from contextlib import suppress
 from skillyard.core.lock_keys import Key
 from skillyard.core.lockfile import Entry, locate
 from skillyard.errors import UsageError
-from skillyard.features.share.sources import identity, parse_source
+from skillyard.features.share.sources import Origin, identity, parse_source, with_known_ref
 from skillyard.features.share.trees import is_inside
+from skillyard.formats.urls import is_url
 from skillyard.system.environment import Environment
 
 
@@ -28,14 +29,36 @@ def keys_of_source(
 ) -> list[str]:
     locations = {typed, environment.resolve(typed)}
     folder = ""
+    ref = None
     with suppress(UsageError):
         origin = parse_source(typed, environment)
+        if origin.is_ref_uncertain:
+            origin = with_known_ref(origin, {entry.ref or "" for entry in entries.values()})
         locations.add(origin.location)
         folder = origin.folder
+        ref = origin.ref
     wanted = set(map(identity, locations))
 
     def is_meant(entry: Entry) -> bool:
         known = {identity(entry.source), identity(locate(entry, environment, lock))}
         return is_inside(entry.path, folder) and not wanted.isdisjoint(known)
 
-    return [key for key, entry in entries.items() if is_meant(entry)]
+    meant = [key for key, entry in entries.items() if is_meant(entry)]
+    # An address with a branch does not mean what came from the repository's other branches.
+    return [key for key in meant if ref in (None, entries[key].ref)]
+
+
+def as_in_lock(origin: Origin, entries: Mapping[str, Entry]) -> Origin:
+    """A repository under the address that the lock has, if only a last `/` or `.git` differs."""
+
+    def bare(url: str) -> str:
+        return url.rstrip("/").removesuffix(".git")
+
+    for entry in entries.values():
+        if (
+            entry.type == "git"
+            and is_url(entry.source)
+            and bare(entry.source) == bare(origin.location)
+        ):
+            return origin._replace(type="git", location=entry.source)
+    return origin
