@@ -1,9 +1,11 @@
 """Each model API, against a mock on loopback."""
 
 import json
+import ssl
 import subprocess
 
 import pytest
+import trustme
 
 from tests.hosts.drivers.opencode import host_environment
 from tests.hosts.install import installed
@@ -165,6 +167,14 @@ def test_a_model_on_loopback_is_not_reached_through_a_proxy(
             monkeypatch.setenv(name, proxy.url.replace("http", scheme))
         assert ask(site).error is None
     assert (proxy.posted, server.posted) == ([], [PATHS[api]])
+
+
+def test_a_certificate_that_is_not_trusted_is_named(site, api, tmp_path):
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    trustme.CA().issue_cert("127.0.0.1").configure_cert(context)
+    with Loopback(tmp_path, tls=context) as secure:
+        provide(site, secure, api)
+        assert "TLS failed" in str(ask(site).error)
 
 
 @pytest.mark.parametrize("own_key", [KEY, None])

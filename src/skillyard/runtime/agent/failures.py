@@ -1,10 +1,11 @@
 """Why a request to a model failed, or why its reply cannot be used. No secret is quoted."""
 
 from collections.abc import Iterable
+from ssl import SSLCertVerificationError
 
 from pydantic_ai import exceptions, messages
 
-from skillyard.errors import SkillyardError
+from skillyard.errors import SkillyardError, causes_of
 from skillyard.formats.urls import without_secrets
 
 # The code and the help for each HTTP status that the user can do something about.
@@ -56,6 +57,10 @@ def explained(error: Exception, name: str, secrets: Iterable[object]) -> Skillya
         detail = _http_detail(error)
     elif isinstance(error, exceptions.ContentFilterError):
         code, _, help = _BLOCKED
+    elif untrusted := [e for e in causes_of(error) if isinstance(e, SSLCertVerificationError)]:
+        code = "model_failed"
+        detail = f"TLS failed: {untrusted[-1]}"
+        help = "if your company signs its certificate, name its CA's file in SSL_CERT_FILE"
     elif isinstance(error, exceptions.ModelConnectionError):
         code = "model_failed"
         help = "check that its server is running and reachable"
