@@ -40,6 +40,8 @@ def test_the_cases_run_as_they_are_and_none_passes_unjudged(site, model):
         ("Use when the user wants to draft a note, or a post.", "I want to draft a note."),
         ("Use if a note needs to be read. Or if asked to make one.", "Help me with notes."),
         ("Use if asked to write, or edit a .md file.", "I want to write, or edit a .md file."),
+        ("Use when facing a failed build, or a hang.", "I need help with a failed build."),
+        ("If the user asks to draw a chart use this skill.", "I want to draw a chart."),
         ("Use when tagging a release (any kind).", "I need help tagging a release."),
         ("Notes. Do NOT use when writing code.", "Help me with notes."),
         ("Écrit des notes.", "Help me with notes."),

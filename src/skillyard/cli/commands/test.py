@@ -23,7 +23,7 @@ from skillyard.cli.options import (
     heading,
     open_workspace,
 )
-from skillyard.cli.reply import DRY_RUN_NOTE, Reply
+from skillyard.cli.reply import DRY_RUN_NOTE, Reply, plural
 from skillyard.errors import SkillyardError, UsageError
 from skillyard.runtime.evals.baseline import Baseline
 from skillyard.runtime.evals.hints import DEPTH, Hint, rank_cases
@@ -129,7 +129,11 @@ def _results(tested: Tested, workspace: Workspace, *, has_baseline: bool) -> Rep
     def text() -> Iterator[Line]:
         for case in tested.cases:
             yield from _case_lines(case)
-        tally = ", ".join(f"{count} {status}" for status, count in summary.items() if count)
+        tally = ", ".join(
+            plural(count, status) if status == "error" else f"{count} {status}"
+            for status, count in summary.items()
+            if count
+        )
         yield f"{heading(workspace)}: {tally}"
         if has_baseline:
             yield _baseline_summary(tested)

@@ -21,6 +21,10 @@ _QUOTED = r'["“](?!(?:the|an?) )(\w[^"“”\n]* [^"“”\n]*)["”]'
 _WISH = r"(?i)\b(?:wants?|needs?|asks?|asked|is trying) to (?!be )(.+)"
 # `Use when reviewing a pull request`, `Use for building servers`
 _ACTIVITY = r"(?i)\b(?:when|for|before|after) ((?!\w*thing\b|string\b)[a-z]{2,}ing .+)"
+# `..., use this skill.`
+_ORDER_TO_THE_MODEL = r"(?i),? (?:use|load|invoke) this\b.*"
+# `Use when encountering a bug` names an event, with which nobody asks for help.
+_EVENT = r"(?i)(?:encountering|facing|seeing|receiving|hitting|getting) (.+)"
 # The first item of a list is request enough.
 _CLAUSE_END = r"[,;:(]| [-–—] |\.?$"  # noqa: RUF001
 
@@ -36,7 +40,8 @@ def requests_for(skill: Skill) -> list[str]:
         if wish := re.search(_WISH, sentence):
             requests += _filled("I want to {}.", wish[1])
         elif activity := re.search(_ACTIVITY, sentence):
-            requests += _filled("I need help {}.", activity[1])
+            event = re.match(_EVENT, activity[1])
+            requests += _filled("I need help {}.", f"with {event[1]}" if event else activity[1])
     topic = re.sub(r"[-_]", " ", skill.name)
     requests.append(f"Help me with {topic}.")
     fitting = (request for request in requests if len(request) <= _MOST_CHARACTERS)
@@ -44,6 +49,7 @@ def requests_for(skill: Skill) -> list[str]:
 
 
 def _filled(template: str, rest_of_sentence: str) -> list[str]:
+    rest_of_sentence = re.sub(_ORDER_TO_THE_MODEL, "", rest_of_sentence)
     clause = re.split(_CLAUSE_END, rest_of_sentence)[0].strip()
     if len(clause.split()) < _FEWEST_WORDS:  # As in `create, edit or read documents`.
         clause = re.split(r"[;:(]|\.?$", rest_of_sentence)[0].strip()

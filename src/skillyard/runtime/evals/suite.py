@@ -190,7 +190,8 @@ def _outcome_of_verdicts(verdicts: list[Verdict]) -> tuple[Status, str]:
     if any(verdict.passed is None for verdict in verdicts):
         return "ungraded", "add --grade, or write `checks`"
     by_model = sum(verdict.by == "model" for verdict in verdicts)
-    reason = f"loaded; {len(verdicts) - by_model} checks hold"
+    checks = len(verdicts) - by_model
+    reason = "loaded; 1 check holds" if checks == 1 else f"loaded; {checks} checks hold"
     if by_model:
         reason += f", and {by_model} model-graded"
     return "passed", reason
