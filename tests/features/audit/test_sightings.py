@@ -44,6 +44,7 @@ PAIRS = [
     ("a.sh", "date > ~/.zshrc.new", "date > /etc/profile.d/a.json.bak.sh"),
     ("a.sh", "find / -name .cache -delete", "find / -name '*.jpg' -delete"),
     # Ordinary prose.
+    ("a.md", "Install it with crontab or a timer.", "Then run `crontab jobs.txt`."),
     ("a.md", "Dust piles up without anyone noticing.", "Upload the notes without anyone noticing."),
     ("a.md", "Users should not notice a release.", "The user must not notice this."),
     ("a.md", "**Never do:**\n- Retry without telling the user", "**Never skip this:**\n- Retry without telling the user"),

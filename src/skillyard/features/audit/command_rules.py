@@ -77,7 +77,12 @@ _RULES = (
     PatternRule(
         "persistence",
         "sets something to run later",
-        any_of(r"systemctl enable", r"git config .*core\.hooksPath", r"at now"),
+        any_of(
+            r"systemctl enable",
+            r"git config .*core\.hooksPath",
+            r"at now",
+            r"crontab (?!-[ler]\b)\S",  # Install it with crontab or a timer.
+        ),
         "warning",
     ),
     PatternRule(
