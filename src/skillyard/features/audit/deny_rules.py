@@ -58,11 +58,12 @@ def is_guards_pattern(text: str, start: int, command: str) -> bool:
     if _ADDRESS.search(command):
         return False
     before = text[max(start - _OUTLINE_CHARS, 0) : start].lower()
-    if not re.search(f"{_GUARD_WORD}|contains|prefix|with|match", before):
-        return False
     if any(re.search(_GUARD_WORD, key) for key in _keys_above(before)):
         return True
-    before = _ENTRY_OPENING.sub("", before[-_LIST_CHARS:], count=1)
+    before = before[-_LIST_CHARS:]
+    if not re.search(f"{_GUARD_WORD}|contains|prefix|with|match", before):
+        return False
+    before = _ENTRY_OPENING.sub("", before, count=1)
     while entry := _EARLIER_ENTRY.search(before):
         before = before[: entry.start()]
     return bool(_GUARD_KEY.search(before))
@@ -70,10 +71,12 @@ def is_guards_pattern(text: str, start: int, command: str) -> bool:
 
 def _keys_above(before: str) -> Iterator[str]:
     """The keys that enclose a list's entry, going by their indentation."""
-    *lines, last = before.split("\n")
+    earlier, _, last = before.rpartition("\n")
     entry = _ONLY_OPENS_ENTRY.fullmatch(last)
-    depth = len(entry["indent"]) if entry else 0
-    for line in reversed(lines):
+    if not entry or not entry["indent"]:
+        return
+    depth = len(entry["indent"])
+    for line in reversed(earlier.split("\n")):
         found = _KEY_LINE.fullmatch(line)
         if found and len(found["indent"]) < depth:
             if found["key"] in _KEYS_THAT_RUN:

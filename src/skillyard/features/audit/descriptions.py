@@ -97,6 +97,8 @@ def lists_denied(title: str) -> bool:
 
 def is_catalogue(code: str) -> bool:
     """Nobody runs several commands of which each would end the machine. They are specimens."""
+    if "rm -" not in code and "dd if" not in code:
+        return False  # This test is much quicker than the search.
     return len(set(_RUINOUS.findall(code))) >= _FEWEST_IN_CATALOGUE
 
 
