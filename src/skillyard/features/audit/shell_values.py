@@ -115,12 +115,16 @@ class ShellValues:
     def stdin(self, command: Node) -> str:
         """What reaches a command from the pipe before it, and from its redirections."""
         statement = command
-        if command.parent and command.parent.type == "redirected_statement":
-            statement = command.parent
-        children = (*statement.children, *command.children, *_after_pipeline(command))
+        parent = command.parent  # The parser searches from the root for each parent.
+        if parent and parent.type == "redirected_statement":
+            statement = parent
+            parent = statement.parent
+        is_in_pipeline = parent is not None and parent.type == "pipeline"
+        children = [*statement.children, *command.children]
+        if is_in_pipeline:
+            children += _after_pipeline(command)
         has_heredoc = any(node.type == "heredoc_redirect" for node in children)
         inputs = [self._redirected_in(node) for node in children if node.type.endswith("_redirect")]
-        is_in_pipeline = statement.parent and statement.parent.type == "pipeline"
         # A here-document takes the place of the pipe.
         if is_in_pipeline and statement.prev_named_sibling and not has_heredoc:
             inputs.insert(0, self.output(statement.prev_named_sibling))
