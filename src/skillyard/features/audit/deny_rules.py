@@ -76,6 +76,8 @@ def _keys_above(before: str) -> Iterator[str]:
     if not entry or not entry["indent"]:
         return
     depth = len(entry["indent"])
+    if not re.search(_GUARD_WORD, earlier):
+        return
     for line in reversed(earlier.split("\n")):
         found = _KEY_LINE.fullmatch(line)
         if found and len(found["indent"]) < depth:

@@ -104,9 +104,11 @@ class _Item:
                 continue  # Such files name every part of their repository.
             # Beyond the start, a bare `README.md` or `tests/` is nearly always the user's own.
             for path in self._mentions_in(name, fewest_steps=2):
+                if path not in by_stem:
+                    continue
                 if is_record(path) and name not in named_first:
                     continue  # Far from the start, a log is cited and not followed.
-                new = [name for name in by_stem.pop(path, ()) if name not in reached]
+                new = [name for name in by_stem.pop(path) if name not in reached]
                 reached.update(new)
                 pending += new
         folders = words if SKILL_FILE in self._paths else self._own_folders(starts)
