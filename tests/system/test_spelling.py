@@ -8,6 +8,7 @@ from skillyard.core.access import Access
 from skillyard.core.view import View
 from skillyard.system import paths
 from skillyard.system.files import DISK
+from skillyard.system.overlay import Overlay
 from skillyard.system.spelling import as_on_disk
 
 
@@ -24,6 +25,9 @@ class CaselessDisk(type(DISK)):
 
     def exists(self, path):
         return super().exists(self._found(path))
+
+    def stat(self, path, **options):
+        return super().stat(self._found(path), **options)
 
 
 def test_a_name_gets_its_own_case_and_a_new_one_stays_as_it_is(site):
@@ -60,3 +64,8 @@ def test_home_in_another_case_is_still_home(site, monkeypatch):
     monkeypatch.setattr(paths, "comparable", str.lower)
     environment = site.workspace(cwd=site.root).environment
     assert environment.leaves(environment.project, str(site.path("/HOME/.netrc")))
+
+
+def test_a_planned_removal_holds_in_every_case(site):
+    path = str(site.write("AGENTS.md"))
+    assert not Overlay(CaselessDisk(), {path: None}).exists(str(site.path("AGENTS.MD")))

@@ -40,6 +40,7 @@ class Overlay(Files):
         self._names = {"", os.curdir, os.pardir}
         for path, data in planned.items():
             self._index(path, is_written=data is not None)
+        self._lower_names = {name.lower() for name in self._names}
 
     def read(
         self, path: str, limit: int = limits.FILE_BYTES, stamps: Stamps | None = None
@@ -90,7 +91,8 @@ class Overlay(Files):
             if name in ("", os.curdir, os.pardir) or self._base.is_link(path):
                 self._real_paths[path] = self._base.realpath(path)
             else:
-                self._real_paths[path] = os.path.join(self.realpath(folder), name)
+                folder = self.realpath(folder)
+                self._real_paths[path] = os.path.join(folder, self._as_planned(folder, name))
         return self._real_paths[path]
 
     def readlink(self, path: str) -> str:
@@ -99,6 +101,16 @@ class Overlay(Files):
     def differs_from_disk(self, path: str) -> bool:
         real = self.realpath(path)
         return real in self._planned or real in self._touched or self._base.differs_from_disk(path)
+
+    def _as_planned(self, folder: str, name: str) -> str:
+        """Where the disk ignores case, a change to `a.md` is a change to `a.MD` as well."""
+        touched = self._touched.get(folder, ())
+        if name in touched or name.lower() not in self._lower_names:
+            return name
+        twin = next((each for each in touched if each.lower() == name.lower()), None)
+        if twin is None or not self._base.exists(os.path.join(folder, name)):
+            return name
+        return name if name in self._base.names(folder) else twin
 
     def _index(self, path: str, *, is_written: bool) -> None:
         folder, name = os.path.split(path)
