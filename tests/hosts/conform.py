@@ -87,7 +87,7 @@ def check_expansions(site, wanted):
         answer = site.json("expand", "--", call["command"], call["arguments"])
         assert answer["text"] == call["text"].removeprefix(SUBAGENT_LINE)
         assert answer["subtask"] == call["text"].startswith(SUBAGENT_LINE)
-        assert answer["files"] == re.findall(
+        assert [path.replace(sep, "/") for path in answer["files"]] == re.findall(
             "<path>(.*?)</path>", "".join(call.get("attached", []))
         )
 

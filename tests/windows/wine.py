@@ -80,7 +80,9 @@ def install_skillyard(wine, folder):
 def main(arguments):
     with tempfile.TemporaryDirectory() as folder, Wine(Path(folder)) as wine:
         install_skillyard(wine, Path(folder))
-        wine.python("-m", "pytest", "-p", "no:cacheprovider", "-q", *(arguments or _USUAL))
+        wine.python(
+            "-m", "pytest", "-p", "no:cacheprovider", "-q", "--color=no", *(arguments or _USUAL)
+        )
 
 
 if __name__ == "__main__":

@@ -32,7 +32,8 @@ def item(site, kind, id):
 def test_an_extension_has_its_version_source_and_deciding_line(site):
     receipt = {"source": "https://me:hunter2@example.invalid/kit", "type": "git"}
     extension(site, "kit", receipt=receipt, version="2.1.0")
-    path = site.write(ENABLEMENT, {"kit": {"overrides": ["!/*", f"{site.cwd}/*", "!/other/*"]}})
+    here = "/" + site.cwd.as_posix().lstrip("/")  # As in `/C:/repo`, on Windows.
+    path = site.write(ENABLEMENT, {"kit": {"overrides": ["!/*", f"{here}/*", "!/other/*"]}})
     kit = item(site, "plugin", "kit")
     assert (kit["version"], kit["scope"], kit["effect"]) == ("2.1.0", "user", "allow")
     assert kit["marketplace"] == "https://...@example.invalid/kit"
