@@ -41,6 +41,7 @@ def test_any_text_is_a_query(library, text):
 
 
 def test_the_index_follows_the_files_and_survives_damage(library):
+    library.starts_processes = True  # Windows lets nobody write a file that is still mapped.
     assert ids(library, "matplotlib") == ["charts"]
     library.skill("slides", body="Embed matplotlib figures.")
     shutil.rmtree(library.path(".agents/skills/charts"))
