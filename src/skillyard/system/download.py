@@ -26,6 +26,7 @@ _HELP = {
     503: "try again later",
 }
 _BAD_PROXY = (requests.exceptions.InvalidProxyURL, requests.exceptions.InvalidSchema)
+_CUT_OFF = "the download was cut off"
 _NO_ANSWER = "the server does not answer"
 Given = TypeVar("Given")
 Result = TypeVar("Result")
@@ -35,6 +36,7 @@ class DownloadError(SkillyardError):
     def __init__(self, url: str, reason: str, status: int = 0, help: str | None = None) -> None:
         message = f"{without_secrets(url)}: {reason}"
         super().__init__(message, code="download_failed", help=help or _HELP.get(status))
+        self.reason = reason
         self.status = status
 
 
@@ -72,6 +74,7 @@ class Downloader:
     def __init__(self, environment: Environment, *, is_patient: bool = False) -> None:
         self._variables = environment.variables
         self._is_offline = environment.is_offline
+        self._is_patient = is_patient
         self._client = Client(self._variables, patience(environment.notify) if is_patient else 0)
         self._silence = limits.PATIENT_SECONDS if is_patient else limits.SILENCE_SECONDS
         # A server that has timed out is not asked again, or each of its files would wait as long.
@@ -84,6 +87,15 @@ class Downloader:
         self, url: str, etag: str | None = None, seconds: float = limits.DOWNLOAD_SECONDS
     ) -> Download:
         """Follow redirects, and download what is at their end. A login stays in its origin."""
+        try:
+            return self._followed(url, etag, seconds)
+        except DownloadError as error:
+            # The client's own retries end once a body has begun to arrive.
+            if not (self._is_patient and error.reason == _CUT_OFF):
+                raise
+        return self._followed(url, etag, seconds)
+
+    def _followed(self, url: str, etag: str | None, seconds: float) -> Download:
         address = url
         try:
             for _ in range(_MAX_REDIRECTS):
@@ -154,5 +166,5 @@ def _explained(error: BaseException) -> tuple[str, str | None]:
     if isinstance(root, TimeoutError):
         return _NO_ANSWER, None
     if isinstance(error, urllib3.exceptions.ProtocolError):
-        return "the download was cut off", "try again"
+        return _CUT_OFF, "try again"
     return f"it cannot be fetched: {said or type(root).__name__}", None

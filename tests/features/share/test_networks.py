@@ -17,6 +17,7 @@ from tests.support.proxy import serving_proxy
 from tests.support.site import codes
 
 LOGIN = "Basic bWU6aHVudGVyMg=="
+CUT_OFF = b"HTTP/1.0 200 OK\r\nContent-Length: 99\r\n\r\nshort"
 COMPANY = "https://skills.corp.test"
 
 
@@ -43,7 +44,7 @@ def proxy(site, secure):
         yield proxy
 
 
-@pytest.mark.parametrize("first", [answer(429), answer(503), b""])
+@pytest.mark.parametrize("first", [answer(429), answer(503), b"", CUT_OFF])
 def test_add_tries_again(site, server, first):
     serve(site)
     server.first = {"/index.json": [first], "/a/SKILL.md": [first]}
