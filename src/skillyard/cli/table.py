@@ -4,16 +4,19 @@ from importlib import import_module
 from types import ModuleType
 
 GROUPS = {
-    "See": {
+    "Start here": {
         "list": "show what the agent gets, its cost, and what the host drops",
         "inspect": "explain one item: the deciding line, or why it is missing",
+        "disable": "turn a skill, plugin, subagent or server off, and check it",
+        "cost": "show what each request carries, what is unused, and what to cut",
+        "add": "install skills or a team's set-up, reviewed and pinned",
+    },
+    "See more": {
         "instructions": "show the instruction files, in the order the model gets them",
         "commands": "show the custom commands, and where each comes from",
-        "cost": "show what each request carries, what is unused, and what to cut",
     },
     "Control": {
-        "disable": "turn a skill, plugin, subagent or server off, and check it",
-        "enable": "turn it on again, leaving the config as it was",
+        "enable": "undo `disable`, leaving the config as it was",
         "trust": "let this project run its code and reach outside itself",
         "ui": "browse, filter and switch items in the terminal",
     },
@@ -35,14 +38,13 @@ GROUPS = {
         "test": "check that a skill triggers, stays quiet nearby, and works",
     },
     "Share": {
-        "add": "install skills or a team's set-up, reviewed and pinned",
         "install": "reproduce skillyard.lock exactly, or report drift",
         "update": "move to newer versions, after the diff and the audit",
         "patch": "record your edits to an installed item, so that they last",
         "rollback": "put back the version before, offline",
         "remove": "delete what was installed, and keep your edits",
         "sync": "give each host what you wrote for another",
-        "publish": "write a static site with an index and a page",
+        "publish": "write a site that people can read, and install from",
     },
     "Shell": {
         "completion": "print the tab-completion script for a shell",
