@@ -3,7 +3,7 @@ BIN := .venv/bin
 
 .PHONY: demo test lint test-hosts test-windows bench docs
 
-demo: .venv/ready
+demo: .venv/core
 	$(BIN)/python examples/demo.py
 
 test: lint
@@ -33,6 +33,12 @@ bench: .venv/ready
 
 docs: .venv/ready
 	$(BIN)/python -m tests.generated_docs
+
+# The demo needs none of the extras.
+.venv/core: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	touch $@
 
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv

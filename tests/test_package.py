@@ -29,6 +29,7 @@ def test_the_wheel_holds_every_source_file_and_runs_outside_the_checkout(site):
 def test_the_demo_runs():
     shown = subprocess.check_output([sys.executable, ROOT / "examples/demo.py"], text=True)
     assert "3 of 4 skills reach the model" in shown
+    assert "review-changes  ask -> allow" in shown
 
 
 def test_every_public_name_can_be_found_and_imported():
