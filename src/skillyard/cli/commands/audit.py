@@ -9,6 +9,7 @@ examples:
 """
 
 from argparse import ArgumentParser, Namespace
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import groupby
@@ -56,6 +57,7 @@ def run(arguments: Namespace, console: Console) -> Reply:
 
 def _text(audit: Audit, console: Console) -> Iterator[Line]:
     is_brief = len(audit) > _MOST_INVENTORIES
+    paths_by_name = Counter(name for name, _ in {(item.name, item.path) for item in audit})
     for plugin, group in groupby(audit, key=lambda item: item.plugin):
         items = list(group)
         shown = [item for item in items if item.findings or not is_brief]
@@ -64,7 +66,9 @@ def _text(audit: Audit, console: Console) -> Iterator[Line]:
             if shown:
                 yield ""
         for item in shown:
-            yield from audited_lines(item, console)
+            # Each host may have its own copy of a skill.
+            name = f"{item.name} in {item.path}" if paths_by_name[item.name] > 1 else item.name
+            yield from audited_lines(item._replace(name=name), console)
     if audit and audit[-1].plugin and is_brief and not audit[-1].findings:
         yield ""
     yield from incomplete_lines(audit.diagnostics)
