@@ -64,7 +64,7 @@ class Overlay(Files):
         if folder not in self._listings:
             existing = self._base.entries(folder) if self._base.is_folder(folder) else ()
             found = [entry for entry in existing if entry.name not in touched]
-            for name in touched:
+            for name in sorted(touched):
                 path = os.path.join(folder, name)
                 if type := self.stat(path):
                     found.append(_PlannedEntry(name, path, type))

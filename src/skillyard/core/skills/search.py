@@ -50,6 +50,8 @@ class SkillSearch:
             if subfolders and is_limited:
                 self._limit(folder, depth, subfolders, barrier)
         self.paths.sort()
+        # A disk lists a folder in any order, and a report must not depend on that.
+        self.near_misses.sort(key=lambda found: found.path or "")
 
     def _visit(self, folder: str, depth: int, names: list[str]) -> _Barrier | None:
         """Take the skills in one folder. Gives what keeps the host out of its subfolders."""
