@@ -54,7 +54,7 @@ def item_gaps(item: Item, runs: Sequence[Run], files: Files) -> Iterator[Diagnos
     if isinstance(record, Server) and record.url and not record.command:
         yield gap(f"{name} lives at a URL", item.place)
     if isinstance(record, Plugin) and record.api:
-        yield from _package_gaps(item, record, files)
+        yield from _package_gaps(item, files)
     for run in runs:
         # A config that could not be parsed is known only by its file.
         if run.kind == "config" and run.code:
@@ -82,7 +82,7 @@ def _unread_config(place: Place) -> Diagnostic:
     return gap(f"`{os.path.basename(place.path or '')}` could not be read", Place(place.path), help)
 
 
-def _package_gaps(item: Item, plugin: Plugin, files: Files) -> Iterator[Diagnostic]:
+def _package_gaps(item: Item, files: Files) -> Iterator[Diagnostic]:
     if not item.files:
         help = "the host installs its plugins when it starts"
         yield gap(f"{name_of(item)} is not in the host's cache", item.place, help)
