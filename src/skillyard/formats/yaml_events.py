@@ -17,6 +17,7 @@ from yaml._yaml import CParser
 
 from skillyard import limits
 from skillyard.errors import FileError, LimitError, Place
+from skillyard.formats.advice import QUOTE_IT
 from skillyard.formats.tree import Map, Opaque, Seq
 from skillyard.formats.yaml_scalars import (
     COMPLEX_KEY,
@@ -39,7 +40,6 @@ _STANDARD = "tag:yaml.org,2002:"  # What `!!` stands for.
 _TEXT_TAGS = {"!", f"{_STANDARD}str"}
 _TYPED_TAGS = {_STANDARD + name for name in ("int", "float", "bool", "null", "timestamp")}
 _COLLECTION_TAGS = {_STANDARD + name for name in ("map", "seq", "set", "omap", "pairs")}
-_QUOTE_IT = "put the value in double quotes"
 
 
 def masked(char: str) -> str:
@@ -110,7 +110,7 @@ class Builder(ABC):
         anchor = self._anchors.get(event.anchor)
         if anchor is None:
             problem = "a value that starts with `*` is read as an alias, and has no anchor"
-            raise self._invalid(problem, event, _QUOTE_IT)
+            raise self._invalid(problem, event, QUOTE_IT)
         self._value_count += anchor.size
         if self._value_count > limits.YAML_VALUES:
             problem = f"aliases expand to more than {limits.YAML_VALUES:,} values"
@@ -146,7 +146,7 @@ class Builder(ABC):
 
     def _unknown_tag(self, event: Any) -> FileError:
         problem = "a value that starts with `!` is read as a tag, and this one is unknown"
-        return self._invalid(problem, event, _QUOTE_IT)
+        return self._invalid(problem, event, QUOTE_IT)
 
 
 class JsYamlBuilder(Builder):
@@ -208,7 +208,7 @@ class AsWrittenBuilder(Builder):
         if event.tag != f"{_STANDARD}null":
             return text
         if text not in NULL_WORDS:
-            raise self._invalid("a value that is tagged `!!null` is not null", event, _QUOTE_IT)
+            raise self._invalid("a value that is tagged `!!null` is not null", event, QUOTE_IT)
         return as_written(text)
 
     def _allows_collection_tag(self, tag: str) -> bool:
