@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from skillyard.hosts.opencode.authorship import add_quoted
+from skillyard.hosts.opencode.servers import tool_prefix
 from skillyard.hosts.shared.measuring.ledger import (
     FAILED,
     NEEDS_LOGIN,
@@ -78,13 +79,9 @@ def _is_code(item: Item) -> bool:
     return isinstance(item.record, Plugin) and not item.record.is_tool
 
 
-def _safe(server: str) -> str:
-    return re.sub(r"[^a-zA-Z0-9_-]", "_", server)
-
-
 def _add_servers(ledger: Ledger, first: FirstRequest, control: Request | None) -> None:
     for name, text in _server_tools(first.request, control):
-        if owners := ledger.servers_of_tool(name, lambda id: f"{_safe(id)}_"):
+        if owners := ledger.servers_of_tool(name, tool_prefix):
             ledger.add("mcp", owners, text)
     speakers = []
     for block in re.finditer(_INSTRUCTIONS, first.request.text):
