@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from skillyard.hosts.claude_code.servers import namespace
 from skillyard.hosts.shared.headless import Rows
 from skillyard.hosts.shared.lenient_json import as_object, json_object
 from skillyard.hosts.shared.measuring.ledger import FAILED, NEEDS_LOGIN, NOT_IN_TIME, Ledger
@@ -136,7 +137,7 @@ def _as_sent(context: str, request: Request) -> str:
 
 
 def _tool_prefix(server: str) -> str:
-    return f"mcp__{re.sub(r'[^a-zA-Z0-9_-]', '_', server)}__"
+    return f"{namespace(server)}__"
 
 
 def _add_tools(ledger: Ledger, request: Request) -> None:

@@ -107,7 +107,7 @@ class Servers:
         )
 
     def _tools_denied(self, id: str) -> Place | None:
-        name = "mcp__" + re.sub(r"[^a-zA-Z0-9_-]", "_", id)
+        name = namespace(id)
         for entry, place in self._config.permissions("deny"):
             if entry == name or (entry.endswith("*") and f"{name}__".startswith(entry[:-1])):
                 return place
@@ -168,3 +168,8 @@ def _is_meant(entry: dict[str, Any], id: str, endpoint: tuple[str, ...]) -> bool
     if isinstance(url, str) and "://" in endpoint[0] and fnmatchcase(endpoint[0], url):
         return True
     return entry.get("serverName") == id or entry.get("serverCommand") == list(endpoint)
+
+
+def namespace(server: str) -> str:
+    """A server's tools are named `NAMESPACE__TOOL`, and a rule for all of them `NAMESPACE`."""
+    return "mcp__" + re.sub(r"[^a-zA-Z0-9_-]", "_", server)

@@ -11,6 +11,7 @@ from skillyard.hosts.claude_code import frontmatter, memory, tools
 from skillyard.hosts.claude_code.command_files import fields_at
 from skillyard.hosts.claude_code.config import Config
 from skillyard.hosts.claude_code.layout import Layout
+from skillyard.hosts.claude_code.servers import namespace
 from skillyard.hosts.claude_code.shelves import shelves
 from skillyard.hosts.shared.translating import instructions, servers, templates
 from skillyard.hosts.shared.translating.base import (
@@ -168,7 +169,7 @@ def _refuse_own_variables(text: str) -> None:
 
 
 def _refuse_tool_rules(server: str, config: Config) -> None:
-    prefix = f"mcp__{re.sub(r'[^a-zA-Z0-9_-]', '_', server)}"
+    prefix = namespace(server)
     for effect in ("deny", "ask"):
         for rule, place in config.permissions(effect):
             if f"{rule}__".startswith(f"{prefix}__") or rule in ("mcp__*", f"{prefix}*"):
