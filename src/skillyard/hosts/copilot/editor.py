@@ -1,15 +1,13 @@
 """Copilot CLI's switches, where new things go for it, and its connection."""
 
-import json
 import os
 from collections.abc import Iterator
 
 from skillyard.core.config.owned_rules import Slot
 from skillyard.errors import SkillyardError
-from skillyard.formats.jsonc import Member
 from skillyard.formats.tree import Map
 from skillyard.hosts.copilot import layout
-from skillyard.hosts.shared.json_editor import JsonConnector, JsonEditor
+from skillyard.hosts.shared.json_editor import JsonConnector, JsonEditor, list_slot
 from skillyard.records.editing import Switch, SwitchRequest
 from skillyard.records.items import Item, Kind, Plugin
 from skillyard.records.offers import Cause
@@ -59,10 +57,7 @@ class CopilotEditor(JsonEditor):
         return [layout.user_settings(self.environment)]
 
     def slot(self, id: str) -> Slot:
-        def holds(member: Member) -> bool:
-            return bool(member.node.value == id)
-
-        return Slot(("disabledSkills",), None, json.dumps(id), holds)
+        return list_slot(("disabledSkills",), id)
 
     def missing_switch(self, item: Item) -> Cause | None:
         if not isinstance(item.record, Plugin) or item.record.marketplace or _is_extension(item):

@@ -1,19 +1,17 @@
 """Gemini CLI's off switch, and its connection."""
 
-import json
 import os
 from collections.abc import Iterator
 
 from skillyard.core.config.owned_rules import Slot
 from skillyard.formats import wildcard
-from skillyard.formats.jsonc import Member
 from skillyard.hosts.gemini.layout import (
     enablement,
     project_settings,
     server_enablement,
     user_settings,
 )
-from skillyard.hosts.shared.json_editor import JsonConnector, JsonEditor
+from skillyard.hosts.shared.json_editor import JsonConnector, JsonEditor, list_slot
 from skillyard.records.editing import Switch, SwitchRequest
 from skillyard.records.items import Kind
 from skillyard.records.shelves import FileShelf, Shelves
@@ -47,10 +45,7 @@ class GeminiEditor(JsonEditor):
         return [project_settings(self.environment) if project else user_settings(self.environment)]
 
     def slot(self, id: str) -> Slot:
-        def holds(member: Member) -> bool:
-            return bool(member.node.value == id)
-
-        return Slot(("skills", "disabled"), None, json.dumps(id), holds)
+        return list_slot(("skills", "disabled"), id)
 
     def switch_files(self, *, project: bool) -> list[str]:
         shared = [enablement(self.environment), server_enablement(self.environment)]

@@ -14,7 +14,7 @@ from skillyard.errors import Place
 from skillyard.hosts.pi import layout, package_edits
 from skillyard.hosts.pi.filters import Filter
 from skillyard.hosts.pi.skills import PiSkills
-from skillyard.hosts.shared.json_editor import JsonConnector, JsonEditor
+from skillyard.hosts.shared.json_editor import JsonConnector, JsonEditor, list_slot
 from skillyard.records.editing import Draft, Switch, SwitchRequest
 from skillyard.records.items import Item, Kind, Plugin
 from skillyard.records.offers import Cause
@@ -161,5 +161,4 @@ class PiConnector(JsonConnector):
 
 
 def _slot(entry: str) -> Slot:
-    value = json.dumps(entry, ensure_ascii=False)
-    return Slot(("skills",), None, value, lambda member: bool(member.node.value == entry))
+    return list_slot(("skills",), entry, ensure_ascii=False)

@@ -55,6 +55,12 @@ class JsonConnector(ServerConnector):
         return owned_rules.put(draft, SERVER_NOTE, slot, _BLANK, may_mark=False)
 
 
+def list_slot(keys: tuple[str, ...], entry: str, *, ensure_ascii: bool = True) -> Slot:
+    """A rule that is one string in the list at `keys`."""
+    value = json.dumps(entry, ensure_ascii=ensure_ascii)
+    return Slot(keys, None, value, lambda member: bool(member.node.value == entry))
+
+
 def _server_slot(server: object) -> Slot:
     return Slot(
         ("mcpServers",),
