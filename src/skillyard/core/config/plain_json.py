@@ -1,5 +1,6 @@
 """Settings files in JSON with no substitutions, no trailing commas, and perhaps no comments."""
 
+import json
 import re
 from contextlib import suppress
 from typing import Any
@@ -8,6 +9,7 @@ from skillyard.core.config.reader import ConfigReader
 from skillyard.errors import FileError, LimitError, Place
 from skillyard.formats.placed_json import parse_sound
 from skillyard.formats.tree import Map
+from skillyard.system.files import Files
 
 _STRING = r'"(?:[^"\\]|\\.)*+"'
 _COMMENT = r"//[^\n]*+|/\*.*?\*/"
@@ -55,3 +57,12 @@ def read_if_sound(reader: ConfigReader, path: str) -> Map:
     except FileError as error:
         reader.report(error, "the host cannot use this file", "warning")
         return Map()
+
+
+def object_in(path: str, files: Files) -> dict[str, Any]:
+    """Empty if the file holds no object. It is another tool's, so its faults are not reported."""
+    try:
+        value = json.loads(files.text(path))
+    except (FileError, ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}

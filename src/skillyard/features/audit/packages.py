@@ -1,12 +1,11 @@
 """Which files of a plugin's npm package can run, as opposed to its tests and docs."""
 
-import json
 import os
 from collections.abc import Iterator
 from typing import Any
 
 from skillyard.core.code import loaded_code
-from skillyard.errors import FileError
+from skillyard.core.config.plain_json import object_in
 from skillyard.records.skills import SKILL_FILE
 from skillyard.system.environment import Environment
 from skillyard.system.files import Files
@@ -72,8 +71,4 @@ def _texts(value: object) -> Iterator[str]:
 
 
 def _manifest(package: str, files: Files) -> dict[str, Any]:
-    try:
-        manifest = json.loads(files.text(os.path.join(package, _MANIFEST)))
-    except (FileError, ValueError, RecursionError):
-        return {}
-    return manifest if isinstance(manifest, dict) else {}
+    return object_in(os.path.join(package, _MANIFEST), files)

@@ -1,11 +1,10 @@
 """The names in the project's folders, from one walk that waits until it is needed."""
 
-import json
 import os
 from functools import cached_property
 
 from skillyard import limits
-from skillyard.errors import FileError
+from skillyard.core.config.plain_json import object_in
 from skillyard.system.environment import Environment
 from skillyard.system.paths import is_within
 from skillyard.system.walk import CLUTTER, Walk
@@ -56,12 +55,7 @@ class Project:
         return [p for p in paths if p.endswith(ending) or os.path.splitext(p)[0].endswith(ending)]
 
     def json_object(self, path: str) -> dict[str, object]:
-        """Empty if the file does not hold one."""
-        try:
-            value = json.loads(self.files.text(path))
-        except (FileError, ValueError, RecursionError):
-            return {}
-        return value if isinstance(value, dict) else {}
+        return object_in(path, self.files)
 
     def _ending_alike(self, path: str) -> list[str]:
         """By the last two parts, since a name such as SKILL.md may occur thousands of times."""
