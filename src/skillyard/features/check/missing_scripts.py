@@ -40,9 +40,11 @@ def check_scripts(items: Iterable[Item], environment: Environment) -> Iterator[D
     for item, script, paths in missing:
         if ignored.isdisjoint(paths):
             if item.kind == "hook":
-                code, subject = "script_missing", "this hook fails"
+                code = "script_missing"
+                subject = "this hook fails"
             else:
-                code, subject = "server_cannot_start", f"the MCP server `{item.id}` cannot start"
+                code = "server_cannot_start"
+                subject = f"the MCP server `{item.id}` cannot start"
             problem = f"{subject}: `{script}` does not exist"
             help = "correct the path, or add the script"
             yield Diagnostic(code, "warning", problem, *item.place, help)

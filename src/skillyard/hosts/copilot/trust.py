@@ -41,7 +41,8 @@ class FolderTrust:
 
     def _main_checkout(self) -> str | None:
         """A linked worktree shares the trust of its checkout, if that points back to it."""
-        worktree, files = self._environment.worktree, self._environment.files
+        worktree = self._environment.worktree
+        files = self._environment.files
         main = main_checkout(worktree, files)
         if main is None:
             return None

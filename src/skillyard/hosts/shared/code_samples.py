@@ -32,7 +32,7 @@ def placeholder_in_code(
     if not found:
         return
     samples = iter(sorted(_samples(template)))
-    start, end = 0, 0
+    start = end = 0
     in_code = []
     in_prose = set()
     for placeholder in found:
