@@ -134,8 +134,9 @@ def _skill_files(
     for view in views:
         if taken := view.view.listing(view.agent).get(name):
             raise _taken(name, taken.location)
-    for folder in filter(os.path.lexists, folders):
-        raise _taken(name, folder)
+    for folder in folders:
+        if os.path.lexists(folder):
+            raise _taken(name, folder)
     shared = os.path.join(environment.skills_folder(globally), name)
     folder = folders[0] if len(folders) == 1 else shared
     words = name.replace("-", " ")

@@ -74,7 +74,7 @@ class Holdings:
                 return f"its plugin is off: {offer.cause}" if offer.cause else "its plugin is off"
         if path is None or not self.view.environment.files.is_taken(path):
             return self._why_renamed(item)
-        for fault in self._faults(item):
+        if fault := next(iter(self._faults(item)), None):
             fault = self.view.quoting.finding(fault)
             return str(Cause(fault.message, fault.place)) if fault.line else fault.message
         if successor := self._by_file.get((item.kind, path)) if item.files else None:
