@@ -18,10 +18,10 @@ from skillyard.system.paths import ancestors, is_within
 from skillyard.system.privacy import is_env_file
 from skillyard.system.walk import files_below
 
-_JAVASCRIPT = (".js", ".mjs", ".cjs", ".ts", ".mts")
+JAVASCRIPT = (".js", ".mjs", ".cjs", ".ts", ".mts")
 _IMPORT_ENDINGS = ("", ".js", ".ts", ".mjs", ".cjs", ".json", "/index.js", "/index.ts")
 _SHELL = (".sh", ".bash", ".zsh", ".ps1", ".bat", ".cmd")
-_SCRIPTS = (*_SHELL, *_JAVASCRIPT, ".py", ".rb", ".pl", ".php")
+_SCRIPTS = (*_SHELL, *JAVASCRIPT, ".py", ".rb", ".pl", ".php")
 # Programs that take their commands from a file which they do not name.
 _NODE_RUNNERS = {"npm", "pnpm", "yarn", "bun"}
 _PYTHON_RUNNERS = {"uv", "uvx", "poetry", "pdm"}
@@ -166,7 +166,7 @@ def _loaded_by(path: str, environment: Environment) -> Iterator[Loaded]:
     if name.endswith(".py") or re.search(r"python|\buv\b", interpreter):
         yield _python_imports(text, folder, environment)
         called = _quoted_scripts(text, folders, environment)
-    elif name.endswith(_JAVASCRIPT) or "node" in interpreter:
+    elif name.endswith(JAVASCRIPT) or "node" in interpreter:
         called = _quoted_scripts(text, folders, environment)
     elif is_recipe or name.endswith(_SHELL) or re.search(r"sh\b", interpreter):
         code = _code_of(text, folders, environment)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-from skillyard.core.code import loaded_code
+from skillyard.core.code import JAVASCRIPT, loaded_code
 from skillyard.core.config.plain_json import object_in
 from skillyard.records.skills import SKILL_FILE
 from skillyard.system.environment import Environment
@@ -15,7 +15,6 @@ _MANIFEST = "package.json"
 _DEPENDENCIES = "node_modules"
 _IDLE_FOLDERS = frozenset({".github", "test", "tests", "__tests__", "doc", "docs", "examples"})
 _IDLE_ENDINGS = (".map", ".d.ts", ".test.js", ".test.ts", ".spec.js", ".spec.ts")
-_JAVASCRIPT = (".js", ".mjs", ".cjs", ".ts", ".mts")
 
 
 def is_package(path: str, files: Files) -> bool:
@@ -35,7 +34,7 @@ def idle_parts(package: str, environment: Environment) -> frozenset[str]:
     manifest = _manifest(package, files)
     entries = _texts([manifest.get(key) for key in ("main", "module", "exports", "bin")])
     starts = [environment.resolve(entry, package) for entry in entries]
-    starts += (path for path in paths if path not in idle and path.endswith(_JAVASCRIPT))
+    starts += (path for path in paths if path not in idle and path.endswith(JAVASCRIPT))
     inside = environment._replace(cwd=files.realpath(package), worktree=None)
     loaded: set[str] = set()
     for start in starts:
