@@ -1,14 +1,14 @@
 """Explains a plugin, subagent, command, hook, server or instruction file, loaded or not."""
 
-import json
 import os
 from collections.abc import Iterator, Sequence
 
 from skillyard.core.census import Census
+from skillyard.core.config.plain_json import object_in
 from skillyard.core.later import read_later
 from skillyard.core.lookup import bare_name, named, own_name, require_one
 from skillyard.core.view import View
-from skillyard.errors import Diagnostic, FileError
+from skillyard.errors import Diagnostic
 from skillyard.records.inspection import Inspection, ShownRun
 from skillyard.records.items import NOUNS, Item, ItemInfo, Kind, Plugin, Run
 from skillyard.records.offers import Offer
@@ -154,11 +154,9 @@ class ItemSearch:
 
     def _declares_server(self, path: str) -> bool:
         files = self._view.environment.files
-        try:
-            content = json.loads(files.text(path)) if files.is_file(path) else None
-        except (FileError, ValueError, RecursionError):
-            return False  # It is another tool's file, so its faults are not ours to report.
-        tables = map(content.get, _SERVER_KEYS) if isinstance(content, dict) else ()
+        if not files.is_file(path):
+            return False
+        tables = map(object_in(path, files).get, _SERVER_KEYS)
         return any(isinstance(table, dict) and self._word in table for table in tables)
 
     def _where_it_belongs(self, kind: Kind) -> str:
