@@ -9,7 +9,7 @@ from skillyard.core.commands import command_for
 from skillyard.errors import Place
 from skillyard.formats.collation import locale_key
 from skillyard.hosts.gemini.command_files import CommandFile, command_files, name_of
-from skillyard.hosts.gemini.config import UNTRUSTED, Config
+from skillyard.hosts.gemini.config import HOW_TO_TRUST, UNTRUSTED, Config
 from skillyard.hosts.shared.items import Declarations
 from skillyard.records.commands import Command
 from skillyard.records.items import Item, Run, Setting
@@ -17,8 +17,6 @@ from skillyard.records.offers import Cause, Offer
 
 if TYPE_CHECKING:
     from skillyard.core.view import View
-
-_HOW_TO_TRUST = "trust the folder in Gemini CLI, or set GEMINI_CLI_TRUST_WORKSPACE=true"
 
 
 class Claim(NamedTuple):
@@ -36,7 +34,7 @@ def file_claims(config: Config) -> Iterator[Claim]:
     environment = config.environment
     held_back = Offer()
     if not config.is_trusted:
-        held_back = Offer.off(Cause(UNTRUSTED, help=_HOW_TO_TRUST))
+        held_back = Offer.off(Cause(UNTRUSTED, help=HOW_TO_TRUST))
     yield from _in_folder(config.home, "user.", Declarations(environment, None), Offer(), config)
     if config.project_folder:
         declared = Declarations(environment, config.project_folder)

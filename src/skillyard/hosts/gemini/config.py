@@ -16,9 +16,8 @@ from skillyard.records.offers import Cause
 from skillyard.system.paths import is_within
 
 UNTRUSTED = "Gemini CLI does not trust this folder"
-DISTRUST = Cause(
-    UNTRUSTED, help="trust the folder in Gemini CLI, or set GEMINI_CLI_TRUST_WORKSPACE=true"
-)
+HOW_TO_TRUST = "trust the folder in Gemini CLI, or set GEMINI_CLI_TRUST_WORKSPACE=true"
+DISTRUST = Cause(UNTRUSTED, help=HOW_TO_TRUST)
 
 
 class Config:
