@@ -78,7 +78,7 @@ class CommandFiles:
             help = f"run `skillyard enable {file.id}`"
             return Cause("`skillOverrides` switches it off", self._overrides.place(file.id), help)
         if file.root.kind == "skill" and patterns(fields):
-            reason = "its `paths` hide it until a matching file is read"
+            reason = frontmatter.HIDDEN_BY_PATHS
             return at("paths", reason, f"`skillyard load {file.id}` prints it")
         return None
 

@@ -15,6 +15,7 @@ from skillyard.records.skills import SKILL_FILE
 _FENCED = re.compile(rb"(?s)(?:\xef\xbb\xbf)?---\s*\n(?P<block>.*?)---")
 _FIRST_LINE_CHARS = 100
 UNDESCRIBED = "it is a plugin's, and has no `description`"
+HIDDEN_BY_PATHS = "its `paths` hide it until a matching file is read"
 
 
 def read_header(data: bytes, path: str) -> Header:
@@ -111,4 +112,4 @@ def _first_line(data: bytes) -> str:
 def _hidden(fields: Map) -> str | None:
     if is_set(fields, "disable-model-invocation"):
         return "it sets `disable-model-invocation`, so only you can call it"
-    return "its `paths` hide it until a matching file is read" if patterns(fields) else None
+    return HIDDEN_BY_PATHS if patterns(fields) else None
