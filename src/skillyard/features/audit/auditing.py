@@ -12,6 +12,7 @@ from skillyard.features.audit.collector import Collector
 from skillyard.features.audit.contents import read_command, read_contents
 from skillyard.features.audit.development import weighed_by_reach
 from skillyard.features.audit.gaps import BLIND_SPOTS, finding_gaps, set_up_gaps
+from skillyard.features.audit.readings import Reading, Readings
 from skillyard.features.audit.targets import Target, Targets, joined, targets_at
 from skillyard.features.rulebook import unsilenced
 from skillyard.features.subjects import Words, sorted_words, subjects_of, unknown_word
@@ -72,7 +73,11 @@ def run_audit(
         targets, gaps = _named_targets(workspace, sorted_words(paths, environment))
     else:
         targets, gaps = _every_target(views)
-    results = audit_each(workspace, targets, on_progress)
+    topic = f"audit {environment.cwd} {[os.fspath(path) for path in paths]}"
+    earlier = environment.cache.recall(topic)
+    results, readings = audit_each(workspace, targets, earlier, on_progress)
+    if readings.keys() != earlier.keys():
+        environment.cache.keep(topic, readings)
     unread = tuple(dict.fromkeys(found for view in views for found in _unread(view, results)))
     # A finding that the user ignores is a gap all the same. A config has its own gap already.
     configs = {found.path for found in gaps if not found.line}
@@ -110,12 +115,20 @@ def _every_target(views: Sequence[View]) -> tuple[list[Target], list[Diagnostic]
     return joined(by_host), gaps
 
 
-def audit_each(workspace: Workspace, targets: list[Target], on_progress: Progress) -> list[Audited]:
+def audit_each(
+    workspace: Workspace,
+    targets: list[Target],
+    earlier: Mapping[str, Reading] = {},
+    on_progress: Progress = no_progress,
+) -> tuple[list[Audited], dict[str, Reading]]:
+    """Each target's audit, and the readings that a later call may be given as `earlier`."""
     results = []
+    readings: dict[str, Reading] = {}
     reported: set[Diagnostic] = set()
     in_text: set[Diagnostic] = set()
-    audits = in_parallel(partial(_audit, workspace.environment.files), targets)
-    for target, audited in zip(targets, audits, strict=True):
+    audits = in_parallel(partial(_audit, workspace.environment.files, earlier), targets)
+    for target, (audited, made) in zip(targets, audits, strict=True):
+        readings |= made
         result = _quotable(audited, target, workspace)
         # Several hooks often run one script. Its findings go with the first of them.
         new = tuple(found for found in result.findings if found not in reported)
@@ -127,7 +140,7 @@ def audit_each(workspace: Workspace, targets: list[Target], on_progress: Progres
             new = tuple(found for found in new if found._replace(evidence=None) not in in_text)
         results.append(result._replace(findings=new))
         on_progress(len(results), len(targets))
-    return results
+    return results, readings
 
 
 def audit_files(name: str, root: str, files: Mapping[str, bytes], is_wanted: IsWanted) -> Audited:
@@ -140,14 +153,17 @@ def audit_files(name: str, root: str, files: Mapping[str, bytes], is_wanted: IsW
     return audited._replace(findings=tuple(filter(is_wanted, audited.findings)))
 
 
-def _audit(files: Files, target: Target) -> Audited:
+def _audit(
+    files: Files, earlier: Mapping[str, Reading], target: Target
+) -> tuple[Audited, dict[str, Reading]]:
     collector = Collector()
+    readings = Readings(earlier)
     roots = {script: script for script in target.scripts}
     if target.is_read:
         roots.update(dict.fromkeys(_own_files(target, files, collector), target.path))
     for path, root in roots.items():
         try:
-            read_contents(collector, root, path, files.read(path))
+            readings.add_to(collector, root, path, files.read(path))
         except FileError as error:
             # What was not read was not reviewed, and must not pass for clean.
             collector.add(error.diagnostic(path))
@@ -161,7 +177,7 @@ def _audit(files: Files, target: Target) -> Audited:
     findings = list(collector.findings.values())
     if not target.is_all_loaded:
         findings = weighed_by_reach(findings, target.path, roots, partial(_read_or_nothing, files))
-    return _summed_up(target, len(roots), collector, findings)
+    return _summed_up(target, len(roots), collector, findings), readings.made
 
 
 def _read_or_nothing(files: Files, path: str) -> bytes:

@@ -18,7 +18,6 @@ from skillyard.features.diff.settled import SettledTexts, Surroundings
 from skillyard.features.diff.sides import Side, Sides
 from skillyard.features.subjects import Subjects
 from skillyard.records.items import Item
-from skillyard.records.progress import no_progress
 from skillyard.records.skills import SkillFile
 from skillyard.workspace import Workspace
 
@@ -147,7 +146,7 @@ def _audited(
     from skillyard.features.audit.targets import Targets
 
     targets = Targets(workspace.view)
-    audits = audit_each(workspace, targets.named(Subjects(items, dropped, [])), no_progress)
+    audits, _ = audit_each(workspace, targets.named(Subjects(items, dropped, [])))
     findings = [found for audited in audits for found in audited.findings]
     gaps = [*workspace.view.quoting.findings(targets.gaps), *finding_gaps(findings)]
     return [found for found in findings if found.severity != "info"], gaps
