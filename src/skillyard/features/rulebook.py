@@ -1,6 +1,7 @@
 """Every code that `check` and `audit` report. docs/rules.md is generated from this."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 
 from skillyard.core.preferences import read_preferences
 from skillyard.errors import Diagnostic, UsageError, did_you_mean
@@ -113,4 +114,8 @@ def unsilenced(ignore: Iterable[str], environment: Environment) -> Callable[[Dia
     if unknown := sorted(ignored - SUMMARIES.keys()):
         help = did_you_mean(unknown[0], SUMMARIES) or "docs/rules.md lists the codes"
         raise UsageError(f"there is no rule `{unknown[0]}` to ignore", help=help)
-    return lambda finding: finding.code not in ignored
+    return partial(_has_none_of, ignored)
+
+
+def _has_none_of(codes: set[str], finding: Diagnostic) -> bool:
+    return finding.code not in codes

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import partial
 from importlib.resources import files as resources
 from typing import Any, NamedTuple
@@ -32,13 +32,15 @@ class Finding(NamedTuple):
 
 
 class Pages:
-    """`address` is the site's own. Without one, a script in each page fills it in."""
+    """`file_names` are those of each skill.
 
-    def __init__(
-        self, skills: Sequence[Skill], profiles: Mapping[str, Profile], title: str, address: str
-    ) -> None:
-        self._skills = {skill.name: skill for skill in skills}
-        self._profiles = profiles
+    `address` is the site's own. Without one, a script in each page fills it in.
+    """
+
+    def __init__(self, file_names: Mapping[str, Container[str]], title: str, address: str) -> None:
+        self._file_names = file_names
+        self._title = title
+        self._address = address
         jinja = Environment(
             loader=PackageLoader(__package__),
             autoescape=True,
@@ -56,21 +58,24 @@ class Pages:
             "number": "{:,}".format,
             "with_code": _with_code,
         }
-        # They are compiled here once, and not in each worker.
+        # They are compiled here once, and not in each forked worker.
         self._templates = {name: jinja.get_template(name) for name in _TEMPLATES}
 
-    def front(self) -> Bundle:
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A compiled template cannot be pickled."""
+        return Pages, (self._file_names, self._title, self._address)
+
+    def front(self, skills: Sequence[Skill], profiles: Mapping[str, Profile]) -> Bundle:
         """The list, with the styles and scripts of every page."""
         assets = resources(__package__).joinpath("assets").iterdir()
         files = {f"{addresses.CATALOG}/{asset.name}": File(asset.read_bytes()) for asset in assets}
-        entries = [(skill, self._profiles[name]) for name, skill in self._skills.items()]
-        mask = common_mask(skill.files[SKILL_FILE] for skill in self._skills.values())
+        entries = [(skill, profiles[skill.name]) for skill in skills]
+        mask = common_mask(skill.files[SKILL_FILE] for skill in skills)
         files[addresses.FRONT_PAGE] = self._page("front.html", mask, top="", entries=entries)
         return files
 
-    def of_skill(self, skill: Skill, digest: str) -> Bundle:
+    def of_skill(self, skill: Skill, profile: Profile, digest: str) -> Bundle:
         """`digest` is that of its archive."""
-        profile = self._profiles[skill.name]
         findings = list(_findings(skill, profile))
         targets = Targets(partial(self._page_at, skill), partial(_picture_at, skill))
         page = partial(self._page, top=addresses.UP_TO_TOP, skill=skill)
@@ -111,14 +116,15 @@ class Pages:
 
     def _page_at(self, skill: Skill, path: str) -> str | None:
         """The page of a file of this skill or, by `../NAME/`, of another one."""
+        name = skill.name
         folder = ""
         if outside := re.fullmatch(r"\.\./(?P<name>[^/]+)/?(?P<path>.*)", path):
-            if outside["name"] not in (skill.name, *skill.related):
+            name = outside["name"]
+            if name not in (skill.name, *skill.related):
                 return None
-            skill = self._skills[outside["name"]]
-            folder = f"../{skill.name}/"
+            folder = f"../{name}/"
             path = outside["path"] or SKILL_FILE
-        if path not in skill.files:
+        if path not in self._file_names[name]:
             return None
         return folder + (addresses.FRONT_PAGE if path == SKILL_FILE else addresses.file_page(path))
 

@@ -81,9 +81,9 @@ def publish(
     profiles |= _for_each(stale, profile_of, on_progress)
     notes += _judge(workspace, skills, profiles, options)
     notes += _confirm_licences(workspace, skills, site, options)
-    pages = Pages(skills, profiles, title, address)
-    files = pages.front()
-    rendered = _for_each(stale, partial(_archive_and_pages, pages), on_progress)
+    pages = Pages({skill.name: set(skill.files) for skill in skills}, title, address)
+    files = pages.front(skills, profiles)
+    rendered = _for_each(stale, partial(_archive_and_pages, pages, profiles), on_progress)
     for skill in stale:
         own = rendered[skill.name] | loose_files(skill)
         made[skill.name] = Made.of(profiles[skill.name], own)
@@ -109,9 +109,10 @@ def publish(
     return changing(workspace, write, globally=False, dry_run=dry_run)
 
 
-def _archive_and_pages(pages: Pages, skill: Skill) -> Bundle:
+def _archive_and_pages(pages: Pages, profiles: Mapping[str, Profile], skill: Skill) -> Bundle:
     archive = archive_of(skill)
-    return {archive_path(skill.name): archive, **pages.of_skill(skill, digest_of(archive.data))}
+    own_pages = pages.of_skill(skill, profiles[skill.name], digest_of(archive.data))
+    return {archive_path(skill.name): archive, **own_pages}
 
 
 def _for_each(

@@ -67,15 +67,10 @@ class Installation:
 
     def audit(self, jobs: Sequence[Unaudited]) -> "dict[str, Audited]":
         """By key. What was audited earlier in this change is not read again."""
-        is_wanted = unsilenced((), self.workspace.environment)
-
-        def audited(job: Unaudited) -> "Audited":
-            return review.audited(
-                job.key, self.installed.slot(job.key), job.old, job.new, is_wanted
-            )
-
+        audited = partial(review.audited, unsilenced((), self.workspace.environment))
         fresh = [job for job in jobs if job != self._audited.get(job.key)]
-        results = zip(fresh, in_parallel(audited, fresh), strict=True)
+        placed = [review.Placed.at(self.installed.slot(job.key), *job) for job in fresh]
+        results = zip(fresh, in_parallel(audited, placed), strict=True)
         for done, (job, result) in enumerate(results, start=1):
             self._audited[job.key] = job
             self._audits[job.key] = result

@@ -3,7 +3,7 @@
 import json
 import shlex
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from skillyard.core.changes.change import Change
 from skillyard.core.lock_keys import VALUE, kind_of
@@ -18,6 +18,20 @@ from skillyard.formats.urls import without_secrets
 
 if TYPE_CHECKING:
     from skillyard.features.audit.auditing import Audited
+
+
+class Placed(NamedTuple):
+    """Two versions of an item. `paths` says where each file goes, by its name."""
+
+    key: str
+    root: str
+    paths: dict[str, str]
+    old: Bundle
+    new: Bundle
+
+    @classmethod
+    def at(cls, slot: Folder, key: str, old: Bundle, new: Bundle) -> "Placed":
+        return cls(key, slot.path, {name: slot.locate(name) for name in (*old, *new)}, old, new)
 
 
 def bundle_diff(slot: Folder, old: Bundle, new: Bundle) -> str:
@@ -42,22 +56,20 @@ def _shown(file: File | None) -> str | None:
     return f"(executable)\n{text}" if file.is_executable else text
 
 
-def audited(
-    key: str, slot: Folder, old: Bundle, new: Bundle, is_wanted: Callable[[Diagnostic], bool]
-) -> "Audited":
-    """The audit of `new`, without the findings that `old` already had."""
+def audited(is_wanted: Callable[[Diagnostic], bool], item: Placed) -> "Audited":
+    """The audit of its new files, without the findings that the old ones already had."""
     from skillyard.features.audit.auditing import audit_files
 
     def audit(files: Bundle) -> "Audited":
-        by_path = {slot.locate(name): file.data for name, file in files.items()}
-        result = audit_files(key, slot.path, by_path, is_wanted)
-        if kind_of(key) != "mcp" or not files:
+        by_path = {item.paths[name]: file.data for name, file in files.items()}
+        result = audit_files(item.key, item.root, by_path, is_wanted)
+        if kind_of(item.key) != "mcp" or not files:
             return result
         # What a server runs is read as the one line of a script.
-        script = {f"{slot.path}.sh": server_command(files).encode()}
-        run = audit_files(key, slot.path, script, is_wanted)
+        script = {f"{item.root}.sh": server_command(files).encode()}
+        run = audit_files(item.key, item.root, script, is_wanted)
         findings = [
-            found._replace(path=slot.path, line=None) for found in (*result.findings, *run.findings)
+            found._replace(path=item.root, line=None) for found in (*result.findings, *run.findings)
         ]
         inventory = {kind: values for kind, values in run.inventory.items() if kind != "scripts"}
         inventory["server"] = [server_summary(files)]
@@ -65,8 +77,8 @@ def audited(
             findings=tuple(dict.fromkeys(findings)), inventory=result.inventory | inventory
         )
 
-    known = {found._replace(line=None) for found in audit(old).findings}
-    result = audit(new)
+    known = {found._replace(line=None) for found in audit(item.old).findings}
+    result = audit(item.new)
     fresh = (found for found in result.findings if found._replace(line=None) not in known)
     return result._replace(findings=tuple(fresh))
 
