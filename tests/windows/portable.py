@@ -28,6 +28,7 @@ PATHS = (
     "hosts/pi/test_switching.py",
     "hosts/test_cases.py",
     "system/test_cache.py",
+    "system/test_parallel.py",
     "system/test_spelling.py",
 )
 _CASE = "hosts/test_cases.py::test_the_command_gives_the_recorded_answer"

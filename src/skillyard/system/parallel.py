@@ -1,73 +1,48 @@
 """Spreads pure computation over the machine's cores."""
 
 import os
-import signal
 import sys
 import threading
-import time
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
 Given = TypeVar("Given")
 Result = TypeVar("Result")
-_MIN_INPUTS = 32  # With fewer, starting the workers takes longer than they save.
+# With fewer inputs, starting the workers takes longer than they save.
+_MIN_INPUTS_TO_FORK = 32
+_MIN_INPUTS_TO_START = 128
 _MAX_WORKERS = 8
-_INPUTS_PER_BATCH = 8
-_PARENT_POLL_SECONDS = 0.2
-# Set in each worker. It is inherited through the fork, so only an input's index has to be sent.
-_job: Callable[[int], Any]
 
 
-def in_parallel(action: Callable[[Given], Result], inputs: Sequence[Given]) -> Iterator[Result]:
-    """The result of `action` for each input, in order. Only the results need to be picklable.
+def in_parallel(
+    action: Callable[[Given], Result], inputs: Sequence[Given], *, is_picklable: bool = True
+) -> Iterator[Result]:
+    """The result of `action` for each input, in order. The results must be picklable.
 
-    Workers are forked, which is safe only on Linux and with no other thread. A spawned one would
-    run the caller's main module again, so elsewhere the work stays in this process.
+    Unless `action` and the inputs are too, the work is spread only where this process can fork.
     """
-    if sys.platform != "linux":
-        yield from map(action, inputs)
-        return
-    cores = len(os.sched_getaffinity(0))
-    if cores < 2 or len(inputs) < _MIN_INPUTS or threading.active_count() > 1:
-        yield from map(action, inputs)
-        return
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context
+    count = min(_cores(), _MAX_WORKERS)
+    if count > 1 and len(inputs) >= _MIN_INPUTS_TO_FORK and _can_fork():
+        from skillyard.system.forked_workers import in_forked_workers
 
-    def job(index: int) -> Result:
-        return action(inputs[index])
+        return in_forked_workers(action, inputs, count)
+    if count > 1 and len(inputs) >= _MIN_INPUTS_TO_START and is_picklable and _can_start_python():
+        from skillyard.system.started_workers import in_started_workers
 
-    pool = ProcessPoolExecutor(
-        max_workers=min(cores, _MAX_WORKERS),
-        mp_context=get_context("fork"),
-        initializer=_start_worker,
-        initargs=(job,),
-    )
-    try:
-        # Ctrl-C waits while the workers are forked: a half-started pool cannot be shut down.
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-        try:
-            results = pool.map(_run_job, range(len(inputs)), chunksize=_INPUTS_PER_BATCH)
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-        yield from results
-    finally:
-        pool.shutdown(cancel_futures=True)
+        return in_started_workers(action, inputs, count)
+    return map(action, inputs)
 
 
-def _start_worker(job: Callable[[int], Any]) -> None:
-    global _job
-    _job = job
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent reports Ctrl-C.
-    threading.Thread(target=_exit_with_parent, args=[os.getppid()], daemon=True).start()
+def _cores() -> int:
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
-def _exit_with_parent(parent_pid: int) -> None:
-    """A worker inherits its parent's file locks, so it must end if the parent is killed."""
-    while os.getppid() == parent_pid:
-        time.sleep(_PARENT_POLL_SECONDS)
-    os._exit(1)
+def _can_fork() -> bool:
+    return sys.platform == "linux" and threading.active_count() == 1
 
 
-def _run_job(index: int) -> Any:
-    return _job(index)
+def _can_start_python() -> bool:
+    """In a frozen or embedding program, `sys.executable` is that program."""
+    return os.path.basename(sys.executable or "").lower().startswith("python")

@@ -20,7 +20,7 @@ from skillyard.features.writing import as_seen_by
 from skillyard.formats.tree import shown
 from skillyard.records.progress import Progress, no_progress
 from skillyard.records.skills import SKILL_FILE
-from skillyard.system.files import Files
+from skillyard.system.files import DISK, Files
 from skillyard.system.parallel import in_parallel
 from skillyard.system.paths import is_within
 from skillyard.system.walk import Walk
@@ -126,7 +126,8 @@ def audit_each(
     readings: dict[str, Reading] = {}
     reported: set[Diagnostic] = set()
     in_text: set[Diagnostic] = set()
-    audits = in_parallel(partial(_audit, workspace.environment.files, earlier), targets)
+    files = workspace.environment.files
+    audits = in_parallel(partial(_audit, files, earlier), targets, is_picklable=files is DISK)
     for target, (audited, made) in zip(targets, audits, strict=True):
         readings |= made
         result = _quotable(audited, target, workspace)
