@@ -4,14 +4,16 @@ import os
 import subprocess
 
 
-def at_terminal(site, *arguments, typed="", answers=()):
+def at_terminal(site, *arguments, typed="", answers=(), columns=0):
     """The exit status, and all that the terminal showed.
 
     Each of `answers` is a text to wait for, and the keys to type then.
     """
     import pty
+    import termios
 
     ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (0, columns))
     streams = dict.fromkeys(["stdin", "stdout", "stderr"], theirs)
     process = subprocess.Popen(site.command(*arguments), cwd=site.cwd, env=site.env, **streams)
     os.close(theirs)

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TextIO
 
 from skillyard.cli import streams
+from skillyard.cli.layout import GAP, NARROWEST_CUT, broken, squeezed
+from skillyard.cli.layout import Styled as Styled
 from skillyard.cli.widths import cut_to, padded, widest
 from skillyard.formats.printable import printable, printable_block
 from skillyard.system.environment import Environment, process_variables
@@ -14,24 +16,22 @@ from skillyard.system.environment import Environment, process_variables
 _STYLE_CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 _PIPE_COLUMNS = 100
-_GAP = "  "
 # One very long name should not push every other row off the screen.
 _WIDEST_COLUMN = 64
-_NARROWEST_CUT = 12
-_NARROWEST_WRAP = 20
 _BAR_WIDTH = 30
 _MOST_BAR_UPDATES = 200
-
-
-class Styled(NamedTuple):
-    text: str
-    style: str = ""
 
 
 class Block(NamedTuple):
     """Text that keeps its own lines and its paths, such as a skill's body."""
 
     text: str
+
+
+class Unbroken(NamedTuple):
+    """A line that is never wrapped, because its columns mean something, as in a diff."""
+
+    parts: Sequence[str | Styled]
 
 
 class _TableRow(NamedTuple):
@@ -42,7 +42,7 @@ class _TableRow(NamedTuple):
 
 
 # A list holds the parts of one line.
-Line = str | Styled | Block | _TableRow | list[str | Styled]
+Line = str | Styled | Block | Unbroken | _TableRow | list[str | Styled]
 
 
 class Console:
@@ -79,9 +79,12 @@ class Console:
 
     @property
     def columns(self) -> int:
-        if not streams.is_terminal(sys.stdout):
-            return _PIPE_COLUMNS
-        return os.get_terminal_size().columns or _PIPE_COLUMNS
+        return self.screen_columns or _PIPE_COLUMNS
+
+    @property
+    def screen_columns(self) -> int | None:
+        """The width of the terminal that shows the result. A pipe has none."""
+        return _columns_of(sys.stdout)
 
     def show(self, lines: Iterable[Line]) -> None:
         """Print the result."""
@@ -112,7 +115,8 @@ class Console:
 
     def confirm(self, question: str) -> bool:
         with self._asking:  # Test cases run in several threads, and each may ask.
-            _write_aside(f"{self.short(question)} [y/N] ")
+            asked = self._render([f"{question} [y/N]"], sys.stderr).removesuffix("\n")
+            _write_aside(f"{asked} ")
             return sys.stdin.readline().strip().lower() in ("y", "yes")
 
     def table(
@@ -124,7 +128,7 @@ class Console:
     ) -> list[Line]:
         """Aligned rows. The columns numbered in `right` are set flush right.
 
-        A long last cell is wrapped on a terminal. With `fit`, it is cut to the room that is left.
+        On a terminal it fits the screen. With `fit`, a long last cell is cut instead of wrapped.
         """
         if not rows:
             return []
@@ -133,34 +137,25 @@ class Console:
             self._shown([c if isinstance(c, str) else c.text for c in cells]) for cells in columns
         ]
         styles = [["" if isinstance(c, str) else c.style for c in cells] for cells in columns]
-        widths = [min(widest(column), _WIDEST_COLUMN) for column in texts]
+        screen = self.screen_columns
         last = len(columns) - 1
+        if screen and sum(map(widest, texts)) + last * len(GAP) > screen:
+            return [[*line] for line in squeezed(texts, styles, right, screen, fit=fit)]
+        widths = [widest(column) for column in texts]
+        if not screen:
+            widths = [min(width, _WIDEST_COLUMN) for width in widths]
         for number, width in enumerate(widths):
             if number in right or number != last:
                 texts[number] = padded(texts[number], width, flush_right=number in right)
-        lines = list(map(_TableRow, zip(*texts, strict=True), zip(*styles, strict=True)))
-        return self._within_screen(lines, indent=sum(widths[:last]) + last * len(_GAP), fit=fit)
-
-    def _within_screen(self, rows: list[_TableRow], indent: int, *, fit: bool) -> list[Line]:
-        room = self.columns - indent
-        # A pipe gets each row on one line.
-        may_wrap = streams.is_terminal(sys.stdout) and room >= _NARROWEST_WRAP
-        if not (fit or may_wrap):
-            return list(rows)
-        lines: list[Line] = []
-        for (*others, last), styles in rows:
-            pieces = [last]
-            if fit:
-                pieces = [cut_to(last, max(room, _NARROWEST_CUT))]
-            elif len(last) > room:
-                pieces = _wrapped(last, room)
-            lines.append(_TableRow([*others, pieces[0]], styles))
-            lines += (Styled(" " * indent + piece, styles[-1]) for piece in pieces[1:])
-        return lines
+        if fit and not screen:
+            room = _PIPE_COLUMNS - sum(widths[:last]) - last * len(GAP)
+            texts[last] = [cut_to(text, max(room, NARROWEST_CUT)) for text in texts[last]]
+        return list(map(_TableRow, zip(*texts, strict=True), zip(*styles, strict=True)))
 
     def diff(self, text: str) -> list[Line]:
         return [
-            Styled(line.expandtabs(4), _DIFF_STYLES.get(line[:1], "")) for line in text.splitlines()
+            Unbroken([Styled(line.expandtabs(4), _DIFF_STYLES.get(line[:1], ""))])
+            for line in text.splitlines()
         ]
 
     def _shown(self, texts: list[str]) -> list[str]:
@@ -170,22 +165,37 @@ class Console:
 
     def _render(self, lines: Iterable[Line], stream: TextIO) -> str:
         in_colour = _takes_colour(stream)
-        return "".join(f"{self._render_line(line, in_colour)}\n" for line in lines)
+        screen = _columns_of(stream)
+        return "".join(f"{self._render_line(line, in_colour, screen)}\n" for line in lines)
 
-    def _render_line(self, line: Line, in_colour: bool) -> str:
+    def _render_line(self, line: Line, in_colour: bool, screen: int | None) -> str:
         if isinstance(line, Block):
             return printable_block(line.text).removesuffix("\n")
         if isinstance(line, _TableRow):
             texts = map(_coloured, line.texts, line.styles) if in_colour else line.texts
-            return _GAP.join(texts).rstrip(" ")
-        parts = line if isinstance(line, list) else [line]
-        return "".join(self._render_part(part, in_colour) for part in parts).rstrip(" ")
+            return GAP.join(texts).rstrip(" ")
+        if isinstance(line, Unbroken):
+            return _joined(map(self._shown_part, line.parts), in_colour)
+        parts = list(map(self._shown_part, line if isinstance(line, list) else [line]))
+        if screen is None:  # A pipe gets each line whole, for grep.
+            return _joined(parts, in_colour)
+        return "\n".join(_joined(piece, in_colour) for piece in broken(parts, screen))
 
-    def _render_part(self, part: str | Styled, in_colour: bool) -> str:
+    def _shown_part(self, part: str | Styled) -> Styled:
         if isinstance(part, str):
-            return self.short(part)
-        text = self.short(part.text)
-        return _coloured(text, part.style) if in_colour else text
+            return Styled(self.short(part))
+        return Styled(self.short(part.text), part.style)
+
+
+def _columns_of(stream: TextIO) -> int | None:
+    if not streams.is_terminal(stream):
+        return None
+    return os.get_terminal_size(stream.fileno()).columns or _PIPE_COLUMNS
+
+
+def _joined(parts: Iterable[Styled], in_colour: bool) -> str:
+    texts = (_coloured(part.text, part.style) if in_colour else part.text for part in parts)
+    return "".join(texts).rstrip(" ")
 
 
 def _coloured(text: str, style: str) -> str:
@@ -216,9 +226,3 @@ def _write_aside(text: str) -> None:
         _write(text, sys.stderr)
     except OSError:
         streams.discard(sys.stderr)
-
-
-def _wrapped(text: str, width: int) -> list[str]:
-    from textwrap import wrap
-
-    return wrap(text, width, break_on_hyphens=False) or [""]

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from skillyard.cli.console import Line, Styled
+from skillyard.cli.console import Line, Styled, Unbroken
 from skillyard.cli.reply import SEVERITY_STYLES
-from skillyard.cli.widths import width_of
+from skillyard.cli.widths import cut_to, width_of
 from skillyard.errors import Diagnostic, FileError
 from skillyard.formats.printable import printable
 from skillyard.formats.secrets import masked
@@ -15,6 +15,7 @@ from skillyard.system.files import DISK
 # Of a long line, only a stretch around the finding is shown.
 _CHARACTERS_BEFORE = 60
 _CHARACTERS_SHOWN = 110
+_MARGIN = "      | "
 
 _JSON_KEY = r'"(?:[^"\\]|\\.)*"\s*:'  # "git push:*":
 _TOML_KEY = r'^\s*(?:\[[^=,]*\]\s*$|[\w."-]+\s*=)'  # [mcp_servers.db] or command =
@@ -25,17 +26,26 @@ _CONFIG_WORD = f"(?P<key>{_KEY})|{_STRING}|{_BARE_WORD}"
 _HARMLESS_VALUES = "allow ask deny true false null"
 
 
-def excerpt_lines(finding: Diagnostic) -> Iterator[Line]:
+def excerpt_lines(finding: Diagnostic, screen: int | None) -> Iterator[Line]:
     """The finding's line with its number, and a caret under its column."""
     source = _source_line(finding)
     if not source:
         return
-    start = max((finding.column or 1) - _CHARACTERS_BEFORE, 0)
-    yield [Styled(f"{finding.line:>5} | ", "dim"), source[start : start + _CHARACTERS_SHOWN]]
-    if finding.column:
-        before = printable(source[start : finding.column - 1])
-        caret = Styled("^", SEVERITY_STYLES[finding.severity])
-        yield [Styled("      | ", "dim"), " " * width_of(before), caret]
+    number = Styled(f"{finding.line:>5} | ", "dim")
+    if not finding.column:
+        yield [number, source[:_CHARACTERS_SHOWN]]
+        return
+    start = max(finding.column - _CHARACTERS_BEFORE, 0)
+    shown = printable(source[start : start + _CHARACTERS_SHOWN])
+    # A wrapped line would lose its caret, so a narrow terminal gets a shorter stretch.
+    if screen and len(_MARGIN) + width_of(shown) > screen:
+        room = screen - len(_MARGIN)
+        start = max(finding.column - room // 4, 0)
+        shown = cut_to(printable(source[start : start + _CHARACTERS_SHOWN]), room)
+    before = printable(source[start : finding.column - 1])
+    caret = Styled("^", SEVERITY_STYLES[finding.severity])
+    yield Unbroken([number, shown])
+    yield Unbroken([Styled(_MARGIN, "dim"), " " * width_of(before), caret])
 
 
 def _source_line(finding: Diagnostic) -> str | None:

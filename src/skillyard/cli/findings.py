@@ -78,7 +78,7 @@ def audited_lines(item: "Audited", console: Console) -> Iterator[Line]:
     rows = [("", kind, first_few(values, _VALUES_SHOWN)) for kind, values in item.inventory.items()]
     yield from console.table(rows)
     for finding in item.findings:
-        yield from finding_lines(finding)
+        yield from finding_lines(finding, console)
     yield ""
 
 
@@ -88,9 +88,9 @@ def tally(findings: Iterable[Diagnostic], accepted: int = 0) -> str:
     return f"{text}, {accepted:,} accepted" if accepted else text
 
 
-def finding_lines(finding: Diagnostic) -> Iterator[Line]:
+def finding_lines(finding: Diagnostic, console: Console) -> Iterator[Line]:
     place = Styled(f"{finding.place}: ", "bold") if finding.path else ""
     label = Styled(f"{finding.severity}[{finding.code}]", SEVERITY_STYLES[finding.severity])
     yield [place, label, f": {finding.message}"]
-    yield from excerpt_lines(finding)
+    yield from excerpt_lines(finding, console.screen_columns)
     yield from help_lines(finding.help)

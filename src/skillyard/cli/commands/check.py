@@ -69,7 +69,7 @@ def run(arguments: Namespace, console: Console) -> Reply:
 
 def _text(result: Checked, arguments: Namespace, console: Console) -> Iterator[Line]:
     for finding in result.diagnostics:
-        yield from finding_lines(finding)
+        yield from finding_lines(finding, console)
         yield ""
     yield from console.diff(result.diff)
     if result.fixed:
