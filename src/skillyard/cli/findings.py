@@ -9,7 +9,7 @@ from skillyard.cli.console import Block, Console, Line, Styled
 from skillyard.cli.excerpts import excerpt_lines
 from skillyard.cli.reply import SEVERITY_STYLES, Reply, first_few, help_lines, plural
 from skillyard.cli.reports import annotation, sarif
-from skillyard.errors import Diagnostic, SkillyardError, UsageError
+from skillyard.errors import Diagnostic, SkillyardError
 
 if TYPE_CHECKING:
     from skillyard.features.audit.auditing import Audited
@@ -39,8 +39,6 @@ def accept_if_asked(
     arguments: Namespace, workspace: "Workspace", findings: Sequence[Diagnostic], console: Console
 ) -> bool:
     """Whether anything was recorded."""
-    if arguments.reason is not None and not arguments.accept_risk:
-        raise UsageError("--reason is for --accept-risk", help="add that, or leave it out")
     if not arguments.accept_risk:
         return False
     from skillyard.features.accepting import accept

@@ -7,6 +7,7 @@ from functools import partial
 from types import ModuleType
 from typing import Any, NoReturn
 
+from skillyard.cli.contradictions import refuse_contradictions
 from skillyard.cli.table import GROUPS, SUMMARIES, command_module
 from skillyard.errors import UsageError, did_you_mean
 from skillyard.hosts import HOSTS
@@ -50,6 +51,7 @@ def parse_arguments(argv: Sequence[str]) -> tuple[ModuleType, argparse.Namespace
     arguments, leftover = parser.parse_known_args(words)
     if leftover:
         _take_leftover(parser, arguments, leftover)
+    refuse_contradictions(name, parser, arguments)
     return command_module(name), arguments
 
 

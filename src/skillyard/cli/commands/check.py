@@ -22,7 +22,6 @@ from skillyard.cli.findings import (
 )
 from skillyard.cli.options import add_all_hosts, add_write_options, open_workspace
 from skillyard.cli.reply import Reply, plural
-from skillyard.errors import UsageError
 from skillyard.features.check.linting import Checked, check
 from skillyard.hosts import get_host
 
@@ -43,10 +42,6 @@ def run(arguments: Namespace, console: Console) -> Reply:
         from skillyard.cli.explaining import explained_reply
 
         return explained_reply(arguments.explain)
-    if arguments.accept_risk and (arguments.fix or arguments.dry_run):
-        raise UsageError(
-            "--accept-risk does not go with --fix or --dry-run", help="run them in turn"
-        )
     workspace = open_workspace(arguments, console)
     lint = partial(
         check,

@@ -24,7 +24,7 @@ from skillyard.cli.options import (
     open_workspace,
 )
 from skillyard.cli.reply import DRY_RUN_NOTE, Reply, plural
-from skillyard.errors import SkillyardError, UsageError
+from skillyard.errors import SkillyardError
 from skillyard.runtime.evals.baseline import Baseline
 from skillyard.runtime.evals.hints import DEPTH, Hint, rank_cases
 from skillyard.runtime.evals.suite import CaseResult, Tested, run_tests
@@ -67,7 +67,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, console: Console) -> Reply:
-    _require_compatible(arguments)
     workspace = open_workspace(arguments, console)
     if arguments.init:
         return _starters(workspace, arguments, console)
@@ -90,16 +89,6 @@ def run(arguments: Namespace, console: Console) -> Reply:
 
         replace_file(workspace.environment.resolve(arguments.junit), junit(tested))
     return _results(tested, workspace, has_baseline=arguments.baseline)
-
-
-def _require_compatible(arguments: Namespace) -> None:
-    if arguments.dry_run and not arguments.init:
-        raise UsageError("--dry-run is for --init", help="--offline shows hints without a model")
-    for option in ("junit", "baseline"):
-        if getattr(arguments, option) and arguments.init:
-            raise UsageError(f"--init writes cases, and gives no results for --{option}")
-        if getattr(arguments, option) and arguments.offline:
-            raise UsageError(f"--offline gives hints, and no results for --{option}")
 
 
 def _starters(workspace: Workspace, arguments: Namespace, console: Console) -> Reply:
