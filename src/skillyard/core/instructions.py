@@ -11,6 +11,7 @@ from skillyard.records.instructions import Instruction, Source
 from skillyard.records.scope import scope_of
 from skillyard.records.tokens import estimate_tokens
 from skillyard.system.environment import Environment
+from skillyard.system.files import Files
 
 # Each folder below the working folder, shallowest first, with the lower-cased names in it.
 Folders = Mapping[str, Collection[str]]
@@ -38,20 +39,32 @@ class InstructionNotes:
         if not any(note.code == "instruction_skipped" for note in self.found):
             return self.found
         paths = [source.location for source in sent if not is_url(source.location)]
-        real_paths = set(map(self._files.realpath, paths))
-        by_folder: dict[str, list[str]] = {}
-        for path in paths:
-            by_folder.setdefault(os.path.dirname(path), []).append(path)
+        aliases = Aliases(self._files, paths)
 
         def is_sent(note: Diagnostic) -> bool:
             if note.code != "instruction_skipped" or note.path is None:
                 return False
-            if self._files.realpath(note.path) in real_paths:
-                return True
-            neighbours = by_folder.get(os.path.dirname(note.path), [])
-            return any(self._repeats(note.path, path) for path in neighbours)
+            return aliases.sent_as(note.path) is not None
 
         return [note for note in dict.fromkeys(self.found) if not is_sent(note)]
+
+
+class Aliases:
+    """Finds the sent file that gives the model another file's text."""
+
+    def __init__(self, files: Files, sent: Iterable[str]) -> None:
+        self._files = files
+        self._by_real_path: dict[str, str] = {}
+        self._by_folder: dict[str, list[str]] = {}
+        for path in sent:
+            self._by_real_path.setdefault(files.realpath(path), path)
+            self._by_folder.setdefault(os.path.dirname(path), []).append(path)
+
+    def sent_as(self, path: str) -> str | None:
+        if linked := self._by_real_path.get(self._files.realpath(path)):
+            return linked
+        neighbours = self._by_folder.get(os.path.dirname(path), [])
+        return next((other for other in neighbours if self._repeats(path, other)), None)
 
     def _repeats(self, path: str, neighbour: str) -> bool:
         """Whether a file is a copy of its neighbour, or does nothing but import it."""

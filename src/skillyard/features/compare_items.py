@@ -1,16 +1,20 @@
 """Plugins, subagents, commands, hooks, servers and instructions, side by side in several hosts."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from skillyard.core.census import Census
+from skillyard.core.instructions import Aliases
 from skillyard.core.lookup import Selection, bare_name, identity
-from skillyard.errors import ConfigError, Diagnostic
+from skillyard.errors import ConfigError, Diagnostic, Place
 from skillyard.records.items import NOUNS, Item, Kind
 from skillyard.records.offers import Offer
 from skillyard.workspace import Workspace
 
 _Identity = tuple[Kind, str | None, str]
+# Where a hook is written, and what it runs.
+_Definition = tuple[Place, tuple[str | None, ...]]
 
 
 class Cell(NamedTuple):
@@ -48,6 +52,8 @@ class ItemColumn:
     def __init__(self, workspace: Workspace) -> None:
         self.host = workspace.host.id
         self.found: dict[_Identity, tuple[Item, Offer]] = {}
+        # A host may read another's hooks, and give their events names of its own.
+        self.hooks: dict[_Definition, tuple[Item, Offer]] = {}
         self.diagnostics: list[Diagnostic] = []
         self._catalog: dict[_Identity, Cell] = {}
         self._workspace = workspace
@@ -62,6 +68,8 @@ class ItemColumn:
         for item, offer in sorted(census.offered, key=_strength):
             if item.place.path:
                 self.found[identity(item.kind, item.id, item.plugin)] = item, offer
+            if item.kind == "hook":
+                self.hooks[_definition(item)] = item, offer
         for file in workspace.view.registry.winners.values():
             if file.root.kind == "command":
                 plugin = workspace.view.setup.skills.plugin_of(file)
@@ -71,9 +79,12 @@ class ItemColumn:
     def cell(self, wanted: Item) -> Cell:
         """What this host has in the place of another host's item."""
         key = identity(wanted.kind, wanted.id, wanted.plugin)
-        if key not in self.found:
+        found = self.found.get(key)
+        if found is None and wanted.kind == "hook":
+            found = self.hooks.get(_definition(wanted))
+        if found is None:
             return self._catalog.get(key) or self._missing(wanted)
-        item, offer = self.found[key]
+        item, offer = found
         if offer.lost and offer.cause is None:
             return self._missing(item)
         state = "missing" if offer.lost else offer.effect
@@ -109,7 +120,14 @@ class ItemColumn:
             return not_brought_cell(name, str(offer.cause))
         return not_brought_cell(name, f"it has no such {NOUNS[kind]}")
 
+    @cached_property
+    def _aliases(self) -> Aliases:
+        sent = (file.source.location for file in self._workspace.view.instructions.files)
+        return Aliases(self._workspace.environment.files, sent)
+
     def _not_sent(self, wanted: Item) -> Cell:
+        if wanted.files and (alias := self._aliases.sent_as(wanted.id)):
+            return Cell("allow", alias)
         for note in self._workspace.view.instructions.notes:
             if note.path == wanted.id:
                 return Cell("missing", reason=note.message, fix=note.help)
@@ -123,15 +141,22 @@ def _sync(item: Item) -> str:
 
 def item_rows(columns: Sequence[ItemColumn], selection: Selection) -> list[ItemRow]:
     first: dict[_Identity, Item] = {}
+    hooks: set[_Definition] = set()
     for column in columns:
         for key, (item, _) in column.found.items():
-            if selection.takes(item.kind, item.id, item.plugin):
+            has_a_row = item.kind == "hook" and _definition(item) in hooks
+            if selection.takes(item.kind, item.id, item.plugin) and not has_a_row:
                 first.setdefault(key, item)
+        hooks.update(column.hooks)
     rows = [
         ItemRow(item.kind, item.id, item.plugin, {c.host: c.cell(item) for c in columns})
         for item in first.values()
     ]
     return sorted(rows, key=lambda row: (list(NOUNS).index(row.kind), row.id))
+
+
+def _definition(hook: Item) -> _Definition:
+    return hook.place, tuple(run.command for run in hook.runs)
 
 
 def _strength(found: tuple[Item, Offer]) -> tuple[bool, bool]:
