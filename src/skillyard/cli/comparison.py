@@ -7,8 +7,10 @@ from skillyard.cli.completeness import incomplete_lines
 from skillyard.cli.console import Console, Line, Styled
 from skillyard.cli.reply import EFFECT_STYLES, Reply, column_titles, first_few, help_lines
 from skillyard.core.lookup import Selection
+from skillyard.errors import Diagnostic
 from skillyard.features.compare import Comparison, compare_hosts
 from skillyard.features.compare_items import Cell
+from skillyard.hosts import get_host
 from skillyard.workspace import Workspace
 
 _NAMES_SHOWN = 5
@@ -30,16 +32,46 @@ def compared_reply(workspace: Workspace, selection: Selection, console: Console)
 
 
 def _text(comparison: Comparison, console: Console) -> Iterator[Line]:
-    yield from incomplete_lines(comparison.diagnostics)
+    if incomplete := incomplete_lines(_once_for_all_hosts(comparison)):
+        yield from [*incomplete, ""]
     skills = [(row.id, row.hosts) for row in comparison.skills]
     items = [(f"{row.kind} {row.id}", row.hosts) for row in comparison.items]
     if skills or not items:
         yield from _table("SKILL", skills, comparison, console)
     if items:
         yield from _table("ITEM", items, comparison, console)
-    for gap, names in _names_by_gap([*skills, *items]).items():
-        yield [Styled(f"{gap.host}: ", "bold"), f"{first_few(names, _NAMES_SHOWN)}: {gap.reason}"]
-        yield from help_lines(gap.fix)
+    yield from _gap_lines(_names_by_gap([*skills, *items]))
+
+
+def _once_for_all_hosts(comparison: Comparison) -> list[Diagnostic]:
+    """The diagnostics without their hosts' names, since several hosts often have the same one."""
+    titles = {get_host(id).title for id in comparison.hosts}
+    by_message = {}
+    for found in comparison.diagnostics:
+        title, _, rest = found.message.partition(": ")
+        message = rest if title in titles else found.message
+        by_message[message] = found._replace(message=message)
+    return list(by_message.values())
+
+
+def _gap_lines(names_by_gap: dict[_Gap, list[str]]) -> Iterator[Line]:
+    """Hosts that lack the same items for the same reason share a line."""
+    alike: dict[tuple[tuple[str, ...], str], list[_Gap]] = {}
+    for gap, names in names_by_gap.items():
+        alike.setdefault((tuple(names), gap.reason), []).append(gap)
+    for (items, reason), gaps in alike.items():
+        hosts = ", ".join(gap.host for gap in gaps)
+        yield [Styled(f"{hosts}: ", "bold"), f"{first_few(items, _NAMES_SHOWN)}: {reason}"]
+        yield from _fix_lines(gaps)
+
+
+def _fix_lines(gaps: list[_Gap]) -> Iterator[Line]:
+    hosts_by_fix: dict[str | None, list[str]] = {}
+    for gap in gaps:
+        hosts_by_fix.setdefault(gap.fix, []).append(gap.host)
+    for fix, hosts in hosts_by_fix.items():
+        is_for_some = fix and len(hosts_by_fix) > 1
+        yield from help_lines(f"for {', '.join(hosts)}: {fix}" if is_for_some else fix)
 
 
 def _table(title: str, rows: _Rows, comparison: Comparison, console: Console) -> Iterator[Line]:
