@@ -1,4 +1,4 @@
-"""Prints a Markdown table of milliseconds, with peak megabytes in brackets."""
+"""Prints milliseconds, with peak megabytes in brackets, and then shares of the rivals' times."""
 
 import argparse
 import compileall
@@ -7,6 +7,7 @@ import tempfile
 from importlib import import_module
 
 import skillyard
+from bench import rivals
 from bench.library import write_library
 from tests.support.loopback import Loopback
 from tests.support.site import Site
@@ -37,6 +38,13 @@ def cell(figure):
     return f"{time} ({figure.megabytes:.0f})" if figure.megabytes else time
 
 
+def print_table(titles, sizes, rows):
+    print("|", " | ".join([*titles, *sizes]), "|")
+    print("|---" * len(titles) + "|--:" * len(sizes) + "|")
+    for row in rows:
+        print("|", " | ".join(row), "|")
+
+
 def main():
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
     parser.add_argument("--suites", nargs="+", choices=SUITES, default=SUITES)
@@ -47,10 +55,13 @@ def main():
     options = parser.parse_args()
     compileall.compile_dir(skillyard.__path__[0], quiet=1)  # As installing a wheel does.
     columns = [dict(measure(size, options)) for size in options.sizes]
-    print("| Skills |", " | ".join(f"{size:,}" for size in options.sizes), "|")
-    print("|---" + "|--:" * len(columns) + "|")
-    for name in dict.fromkeys(name for column in columns for name in column):
-        print(f"| {name} |", " | ".join(cell(column.get(name)) for column in columns), "|")
+    sizes = [f"{size:,}" for size in options.sizes]
+    names = dict.fromkeys(name for column in columns for name in column)
+    figures = [[name, *(cell(column.get(name)) for column in columns)] for name in names]
+    print_table(["Skills"], sizes, figures)
+    if shares := list(rivals.rows(columns)):
+        print()
+        print_table(["Share of the rival's time", "Rival"], sizes, shares)
 
 
 if __name__ == "__main__":

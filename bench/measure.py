@@ -1,6 +1,7 @@
 """Times commands side by side."""
 
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -31,6 +32,10 @@ class Job(NamedTuple):
     command: list
     before: Callable[[], object] = lambda: None
     statuses: tuple[int, ...] = (0,)
+
+
+def forget_cache(site):
+    shutil.rmtree(site.path("~/.cache/skillyard"), ignore_errors=True)
 
 
 def run_once(job, site, env):

@@ -1,8 +1,9 @@
 """`check` and `audit`, beside agnix and Cisco's skill-scanner where they are on PATH."""
 
 import shutil
+from functools import partial
 
-from bench.measure import Job, in_process, run_once, side_by_side
+from bench.measure import Job, forget_cache, in_process, run_once, side_by_side
 from skillyard import check, run_audit
 
 MOST_FOR_RIVAL = 1_000
@@ -11,8 +12,11 @@ MOST_FOR_RIVAL = 1_000
 def measure(site, server, names, runs):
     folder = site.path(".agents/skills")
     runs = min(runs, 3 if len(names) < 10_000 else 1)
+    forget = partial(forget_cache, site)
     jobs = {
+        "check, first run": Job(site.command("check"), forget, statuses=(0, 1)),
         "check": Job(site.command("check"), statuses=(0, 1)),
+        "audit, first run": Job(site.command("audit", folder), forget, statuses=(0, 1)),
         "audit": Job(site.command("audit", folder), statuses=(0, 1)),
     }
     if (linter := shutil.which("agnix")) and len(names) <= MOST_FOR_RIVAL:

@@ -1,16 +1,15 @@
 """`list`, `inspect`, `prompt` and `load`, beside `gh skill list` and `opencode debug skill`."""
 
 import shutil
+from functools import partial
 
-from bench.measure import Job, in_process, side_by_side
+from bench.measure import Job, forget_cache, in_process, side_by_side
 from tests.hosts.drivers.opencode import host_environment
 from tests.hosts.install import installed
 
 
 def measure(site, server, names, runs):
-    def forget():
-        shutil.rmtree(site.path("~/.cache/skillyard"), ignore_errors=True)
-
+    forget = partial(forget_cache, site)
     jobs = {
         "list --json, first run": Job(site.command("list", "--json"), forget),
         "list --json, second run": Job(site.command("list", "--json")),
