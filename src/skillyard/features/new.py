@@ -19,7 +19,7 @@ from skillyard.features.switch.guards import guard
 from skillyard.features.switch.ledger import Ledger
 from skillyard.features.writing import as_seen_by, changing, hosts_to_protect
 from skillyard.formats.differences import diff
-from skillyard.formats.skill_names import NAME, as_yaml, tidy_name
+from skillyard.formats.skill_names import NAME, as_yaml, tidy_name, wrong_form
 from skillyard.hosts.folders import copy_folders
 from skillyard.records.skills import SKILL_FILE
 from skillyard.workspace import Workspace
@@ -81,7 +81,7 @@ def new(
     Nothing that exists is replaced.
     """
     if not re.fullmatch(NAME, name):
-        message = f"`{name}` is not 1 to 64 lower-case letters, digits and single hyphens"
+        message = wrong_form(name)
         raise SkillyardError(message, code="name_form", help=f"try `{tidy_name(name)}`")
     if command and ask:
         raise UsageError("--ask is for skills; a command runs only when you type it")

@@ -8,6 +8,10 @@ from skillyard.formats.yaml_scalars import typed
 NAME = r"(?=.{1,64}$)[a-z0-9]+(?:-[a-z0-9]+)*"
 
 
+def wrong_form(name: object) -> str:
+    return f"`{name}` is not 1 to 64 lower-case letters, digits and single hyphens"
+
+
 def tidy_name(name: str) -> str:
     return re.sub("[^a-z0-9]+", "-", name.lower())[:64].strip("-") or "my-skill"
 

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from skillyard.errors import Diagnostic, Place
-from skillyard.formats.skill_names import tidy_name
+from skillyard.formats.skill_names import tidy_name, wrong_form
 from skillyard.formats.tree import Map
 from skillyard.records.skills import SKILL_FILE
 
@@ -30,8 +30,7 @@ def _name_faults(path: str, fields: Map) -> Iterator[tuple[str, str, str, str]]:
         yield "name_form", "name", "there is no `name`", f"set `name: {tidy_name(folder)}`"
         return
     if not (isinstance(name, str) and _is_name(_normal(name))):
-        problem = f"`{name}` is not 1 to 64 lower-case letters, digits and single hyphens"
-        yield "name_form", "name", problem, f"set `name: {tidy_name(str(name))}`"
+        yield "name_form", "name", wrong_form(name), f"set `name: {tidy_name(str(name))}`"
     if _normal(str(name)) != _normal(folder) and os.path.basename(path) == SKILL_FILE:
         problem = f"`{name}` differs from its folder, `{folder}`"
         yield "name_mismatch", "name", problem, f"rename the folder, or set `name: {folder}`"

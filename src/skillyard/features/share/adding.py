@@ -17,7 +17,7 @@ from skillyard.features.share.offer import Offer, Wishes
 from skillyard.features.share.pins import as_installed
 from skillyard.features.share.records import Choose, Options, Review, Shared
 from skillyard.features.share.sources import Origin, parse_source, with_part
-from skillyard.formats.skill_names import NAME, tidy_name
+from skillyard.formats.skill_names import NAME, tidy_name, wrong_form
 from skillyard.formats.urls import without_secrets
 from skillyard.records.progress import Progress, no_progress
 from skillyard.workspace import Workspace
@@ -99,7 +99,7 @@ def _require_consistent(wishes: Wishes) -> None:
     if wishes.skills_only and (wishes.parts or wishes.plugins):
         raise UsageError("--skills-only contradicts --pick and --plugin")
     if wishes.name is not None and not re.fullmatch(NAME, wishes.name):
-        message = f"`{wishes.name}` is not 1 to 64 lower-case letters, digits and single hyphens"
+        message = wrong_form(wishes.name)
         raise UsageError(message, code="name_form", help=f"try `{tidy_name(wishes.name)}`")
 
 
