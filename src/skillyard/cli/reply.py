@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from skillyard.cli.console import Console, Line, Styled
@@ -14,6 +15,7 @@ SEVERITY_STYLES = {"error": "red", "warning": "yellow", "info": "cyan"}
 EFFECT_STYLES = {"allow": "green", "ask": "yellow", "deny": "red"}
 DRY_RUN_NOTE = "Dry run: nothing was written."
 _WORTH_GROUPING = 3
+_PLACES_SHOWN = 20
 # These errors only sum up what the reply's text has said.
 _ALREADY_SHOWN = ("findings", "tests_failed")
 
@@ -55,12 +57,22 @@ def _deliver_text(reply: Reply, console: Console) -> None:
     console.show(reply.text())
     error = reply.error
     if not reply.shows_diagnostics:
-        for found, *alike in grouped(reply.diagnostics):
-            is_in_the_error = error is not None and found.message in str(error)
-            if found.severity != "info" and not is_in_the_error:
-                console.tell(diagnostic_lines(found, alike=alike))
+        console.tell(_aside_lines(reply.diagnostics, error))
     if error and error.code not in _ALREADY_SHOWN:
         console.tell([[Styled("error: ", "red"), str(error)], *help_lines(error.help)])
+
+
+def _aside_lines(diagnostics: Sequence[Diagnostic], error: SkillyardError | None) -> Iterator[Line]:
+    """The errors and warnings. Several in a row with the same help have it once, at the end."""
+    worth_telling = [
+        found
+        for found in diagnostics
+        if found.severity != "info" and not (error and found.message in str(error))
+    ]
+    for help, groups in groupby(grouped(worth_telling), key=lambda group: group[0].help):
+        for found, *alike in groups:
+            yield from diagnostic_lines(found._replace(help=None), alike=alike)
+        yield from help_lines(help)
 
 
 def grouped(diagnostics: Iterable[Diagnostic]) -> Iterator[list[Diagnostic]]:
@@ -80,8 +92,12 @@ def diagnostic_lines(
     heading = Styled(f"{label or found.severity}: ", SEVERITY_STYLES[found.severity])
     place = f"{found.place}: " if found.path else ""
     yield [heading, place, found.message]
-    for other in alike:
-        yield [Styled("  and: ", "dim"), str(other.place)]
+    places = [str(other.place) for other in alike]
+    if len(places) > _PLACES_SHOWN:
+        rest = len(places) - _PLACES_SHOWN + 1
+        places[-rest:] = [f"{rest:,} more; --json has them all"]
+    for other in places:
+        yield [Styled("  and: ", "dim"), other]
     if found.evidence:
         yield Styled(f"  | {found.evidence}", "dim")
     yield from help_lines(found.help)

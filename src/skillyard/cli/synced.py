@@ -46,7 +46,10 @@ def synced_lines(result: Synced, console: Console, *, is_done: bool) -> Iterator
     if not result.table:
         counts.update(step.action for step in result.items if step.action not in verbs)
     tally = ", ".join(f"{count:,} {verb}" for verb, count in counts.items())
-    yield f"{tally or 'Nothing to do'}."
+    if tally:
+        yield f"{tally}."
+    elif not any(found.severity == "error" for found in result.diagnostics):
+        yield "Nothing to do."
     if result.confirmed:
         titles = ", ".join(get_host(id).title for id in result.confirmed)
         yield Styled(f"Read back from {titles}.", "green")

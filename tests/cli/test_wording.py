@@ -1,0 +1,21 @@
+"""Reports say each thing once, and say what a project's maintainer would miss."""
+
+from tests.support.whole_set_up import subagent_text
+
+
+def test_a_long_list_of_files_with_one_fault_is_cut_short(site):
+    for number in range(25):
+        site.skill(f"s{number}", ".claude/skills")
+    site.host = "codex"
+    told = site.run("sync", "--kind", "skill", "--check").stderr
+    assert (told.count("  and: "), "  and: 5 more; --json has them all" in told) == (20, True)
+
+
+def test_errors_in_a_row_share_their_help_and_are_not_called_nothing(site):
+    site.host = "claude-code"
+    for name in "ab":
+        site.write(f".claude/agents/{name}.md", subagent_text(name))
+        site.write(f".gemini/agents/{name}.md", f"{subagent_text(name)}More.")
+    done = site.run("sync", "--kind", "agent", "--check")
+    assert (done.stderr.count("error: "), done.stderr.count("help: ")) == (2, 1)
+    assert "Nothing to do" not in done.stdout
