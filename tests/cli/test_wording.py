@@ -19,3 +19,13 @@ def test_errors_in_a_row_share_their_help_and_are_not_called_nothing(site):
     done = site.run("sync", "--kind", "agent", "--check")
     assert (done.stderr.count("error: "), done.stderr.count("help: ")) == (2, 1)
     assert "Nothing to do" not in done.stdout
+
+
+def test_list_says_what_a_host_holds_back_in_a_folder_that_it_does_not_trust(site):
+    site.host = "gemini"
+    site.env.pop("GEMINI_CLI_TRUST_WORKSPACE", None)
+    site.write("GEMINI.md", "Rules.")
+    site.write(".gemini/settings.json", {"mcpServers": {"db": {"command": "db"}}})
+    text = site.run("list").stdout
+    assert "Off: mcp db: Gemini CLI does not trust this folder\n" in text
+    assert "GEMINI.md: not sent: Gemini CLI does not trust this folder\n" in text

@@ -26,6 +26,7 @@ from skillyard.cli.reply import (
     Reply,
     column_titles,
     diagnostic_lines,
+    first_few,
     grouped,
     pinned_from,
     plural,
@@ -42,6 +43,8 @@ from skillyard.workspace import Workspace
 
 _COLUMNS = column_titles("SKILL", "STATE", "SCOPE", "TOKENS", "NOTE")
 _FOOTER = "`skillyard inspect ID` gives the reasons, and `list --kind all` every item."
+_REASONS_SHOWN = 3
+_NAMES_SHOWN = 3
 _COPIES = {
     "identical": "{} identical copies",
     "shadowed": "{} copies differ; this one wins",
@@ -77,6 +80,7 @@ def run(arguments: Namespace, console: Console) -> Reply:
         else:
             yield from summary_lines(workspace, whole, console)
             yield from _skills(workspace, skills, console)
+            yield from _withheld(workspace, items)
         yield from _problems(workspace, whole.diagnostics, selection)
         yield Styled(_FOOTER, "dim")
 
@@ -117,6 +121,24 @@ def _skills(workspace: Workspace, skills: list[Skill], console: Console) -> Iter
     yield ""
     if built_in := [skill.id for skill in skills if skill.builtin and skill.listed]:
         yield Styled(f"Built into the host: {', '.join(built_in)}", "dim")
+
+
+def _withheld(workspace: Workspace, items: list[ItemInfo]) -> Iterator[Line]:
+    """What the tables leave out: items that are off, and instructions if none is sent."""
+    by_reason: dict[str, list[ItemInfo]] = {}
+    for item in items:
+        is_in_a_table = item.kind in ("skill", "plugin") or item.plugin
+        if item.effect == "deny" and item.note and item.scope != "builtin" and not is_in_a_table:
+            by_reason.setdefault(item.note, []).append(item)
+    for reason, alike in list(by_reason.items())[:_REASONS_SHOWN]:
+        names = [f"{item.kind} {item.id}" for item in alike]
+        yield [Styled("Off: ", "yellow"), f"{first_few(names, _NAMES_SHOWN)}: {reason}"]
+    if rest := sum(map(len, list(by_reason.values())[_REASONS_SHOWN:])):
+        yield [Styled("Off: ", "yellow"), plural(rest, "more item")]
+    if not any(item.kind == "instruction" and item.scope == "project" for item in items):
+        for note in workspace.view.instructions.notes:
+            if note.code == "instruction_skipped":
+                yield from diagnostic_lines(note)
 
 
 def _problems(
