@@ -29,3 +29,9 @@ def test_list_says_what_a_host_holds_back_in_a_folder_that_it_does_not_trust(sit
     text = site.run("list").stdout
     assert "Off: mcp db: Gemini CLI does not trust this folder\n" in text
     assert "GEMINI.md: not sent: Gemini CLI does not trust this folder\n" in text
+
+
+def test_cost_names_an_instruction_file_that_outweighs_the_rest(site):
+    site.write("AGENTS.md", "Keep it short.\n" * 2000)
+    text = site.run("cost").stdout
+    assert "AGENTS.md is 9" in text and "Nothing to cut" not in text

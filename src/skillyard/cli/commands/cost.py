@@ -29,6 +29,7 @@ _COLUMNS = [Styled(title, "bold") for title in ("", "TOKENS", "", "LOADED", "USE
 _BAR_WIDTH = 16
 _ROWS_PER_SAVING = 4
 _WORTH_SEARCH = 5_000
+_WORTH_SPLITTING = 5_000
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -130,15 +131,25 @@ def _advice(result: Cost, limit: int, *, can_search: bool) -> Iterator[Line]:
             yield "Room that is freed may go to those, and then less is saved."
     for saving in result.savings[: max(limit // _ROWS_PER_SAVING, 1)]:
         yield from _saving_lines(saving, limit)
+    bulky = list(_bulky_instruction_lines(result))
+    yield from bulky
     if result.catalog_tokens > _WORTH_SEARCH and can_search:
         yield "`skillyard connect --search` keeps the skills and drops their catalog."
-    elif result.savings:
+    elif result.savings or bulky:
         return
     elif result.sample.enough and all(use.uses or use.is_unused for use in result.usage):
         yield "Nothing to cut."
     else:
         floor = f"{LEAST_CONVERSATIONS} conversations on {LEAST_DAYS} days"
         yield f"Nothing to cut is known. An item is unused only after {floor} could have used it."
+
+
+def _bulky_instruction_lines(result: Cost) -> Iterator[Line]:
+    for item in result.items:
+        tokens = item.tokens or 0
+        if item.kind == "instruction" and tokens > max(_WORTH_SPLITTING, result.tokens // 3):
+            share = f"{tokens / result.tokens:.0%} of the total"
+            yield f"{item.id} is {share}. Move what only some tasks need into a skill."
 
 
 def _history_line(sample: Sample) -> str:
