@@ -35,3 +35,18 @@ def test_cost_names_an_instruction_file_that_outweighs_the_rest(site):
     site.write("AGENTS.md", "Keep it short.\n" * 2000)
     text = site.run("cost").stdout
     assert "AGENTS.md is 9" in text and "Nothing to cut" not in text
+
+
+def test_commands_counts_the_hosts_own_apart(site):
+    site.host = "claude-code"
+    site.write(".claude/commands/ship.md", "Ship it.")
+    assert "agent default: 1 command, and " in site.run("commands").stdout
+
+
+def test_a_server_with_no_files_is_not_given_a_count_of_them(site):
+    site.write("opencode.json", {"mcp": {"db": {"type": "local", "command": ["db"]}}})
+    assert site.run("audit").stdout.startswith("mcp db\n")
+
+
+def test_a_search_of_other_kinds_does_not_speak_of_skills(site):
+    assert site.run("search", "zebra", "--kind", "agent").stdout == "Nothing matches.\n"

@@ -72,7 +72,8 @@ def findings_reply(
 
 def audited_lines(item: "Audited", console: Console) -> Iterator[Line]:
     """What one item holds and touches, and then its findings."""
-    yield [Styled(item.name, "bold"), f" ({plural(item.files, 'file')})"]
+    size = f" ({plural(item.files, 'file')})" if item.files else ""
+    yield [Styled(item.name, "bold"), size]
     rows = [("", kind, first_few(values, _VALUES_SHOWN)) for kind, values in item.inventory.items()]
     yield from console.table(rows)
     for finding in item.findings:

@@ -16,7 +16,7 @@ from skillyard.records.scope import scope_of
 from skillyard.records.skills import BUILT_IN, Skill
 from skillyard.records.tokens import BYTES_PER_TOKEN, estimate_tokens
 
-_MEASURE = "`skillyard cost --measure` starts the host to size it"
+_MEASURE = "`skillyard cost --measure` starts the host to measure the rest"
 
 
 class Census:

@@ -25,17 +25,21 @@ def run(arguments: Namespace, console: Console) -> Reply:
     absence = workspace.view.setup.commands.absence
 
     def text() -> Iterator[Line]:
-        yield [Styled(f"{heading(workspace)}: ", "bold"), plural(len(commands), "command")]
+        own = [command for command in commands if command.source != "builtin"]
+        built_in = [f"/{command.name}" for command in commands if command.source == "builtin"]
+        count = plural(len(own), "command")
+        if built_in:
+            count += f", and {len(built_in):,} built in"
+        yield [Styled(f"{heading(workspace)}: ", "bold"), count]
         yield ""
         if absence:
             yield f"{absence}."
             return
         titles = column_titles("COMMAND", "FROM", "DESCRIPTION")
-        own = [command for command in commands if command.source != "builtin"]
         own.sort(key=lambda command: command.source != "command")
         if own:
             yield from console.table([titles, *map(_row, own)], fit=True)
-        if built_in := [f"/{c.name}" for c in commands if c.source == "builtin"]:
+        if built_in:
             yield Styled(f"Built into the host: {', '.join(built_in)}", "dim")
 
     return Reply(

@@ -47,12 +47,12 @@ def _answer(query: str, workspace: Workspace, arguments: Namespace, console: Con
     results = search(
         workspace, query, limit=arguments.limit, kinds=arguments.kinds, on_progress=console.progress
     )
-    return Reply({"query": query, "results": results}, lambda: _text(results, console))
+    return Reply({"query": query, "results": results}, lambda: _text(results, arguments, console))
 
 
-def _text(results: list[Match], console: Console) -> list[Line]:
+def _text(results: list[Match], arguments: Namespace, console: Console) -> list[Line]:
     if not results:
-        return ["No skill matches."]
+        return ["Nothing matches." if arguments.kinds else "No skill matches."]
     return console.table([_row(match) for match in results], right=[0], fit=True)
 
 
