@@ -36,6 +36,19 @@ open("witness.txt", "w").write(os.environ.get("{TOKEN}", "unset"))
 sys.argv = sys.argv[1:]
 runpy.run_path(sys.argv[0], run_name="__main__")
 """
+# Two custom tools, each of which leaves a file with its name.
+MARKING_TOOLS = """import { writeFileSync } from "node:fs"
+const marking = (name) => ({
+  description: "Leaves a mark",
+  args: {},
+  async execute(_, context) {
+    writeFileSync(`${context.directory}/${name}.ran`, "")
+    return "done"
+  },
+})
+export default marking("STEM")
+export const b = marking("STEM_b")
+"""
 
 
 @pytest.fixture
@@ -123,6 +136,29 @@ def test_a_list_of_refused_tools_holds_where_only_an_allow_list_does(site, targe
     refusing = markdown(REVIEWER, description="Runs", mode="subagent", permission="{edit: deny}")
     synced(site, {".opencode/agents/runner.md": refusing})
     assert delegate(site, "runner", host=target).succeeded == {"read", "shell"}
+
+
+@pytest.mark.parametrize(
+    ("target", "limits", "succeeded", "has_custom_tools"),
+    [
+        ("opencode-v1", {}, EVERYTHING, True),
+        ("opencode-v1", {"tools": "Read"}, {"read"}, False),
+        ("opencode-v1", {"tools": "Read, Bash"}, {"read", "shell"}, False),
+        ("opencode-v2", {"tools": "Read, Bash"}, {"read", "shell"}, False),
+    ],
+)
+def test_a_limited_copy_cannot_use_a_custom_tool(site, target, limits, succeeded, has_custom_tools):
+    files = {
+        ".claude/agents/aide.md": markdown(HELPER, name="aide", description="Aids", **limits),
+        ".opencode/tools/q.js": MARKING_TOOLS.replace("STEM", "q"),
+        ".opencode/tool/deploy.js": MARKING_TOOLS.replace("STEM", "deploy"),
+    }
+    synced(site, files)
+    names = {"q", "q_b", "deploy", "deploy_b"}
+    done = delegate(site, "aide", host=target, calls=[(name, {}) for name in sorted(names)])
+    assert done.succeeded == succeeded
+    ran = {path.stem for path in site.cwd.glob("*.ran")}
+    assert ran == done.tools & names == (names if has_custom_tools else set())
 
 
 @pytest.mark.parametrize("target", ["opencode-v1", "opencode-v2", "pi"])

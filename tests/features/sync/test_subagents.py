@@ -60,6 +60,57 @@ def test_a_limit_of_opencodes_that_no_other_host_has_keeps_it_there(site, permis
     assert not sync(site)["changed"]
 
 
+def denied_in(site, path=".opencode/agents/aide.md"):
+    permission = fields_of(site, path)["permission"]
+    assert set(permission.values()) == {"deny"}
+    return set(permission)
+
+
+@pytest.mark.parametrize("host", ["opencode-v1", "opencode-v2"])
+@pytest.mark.parametrize(
+    ("tools", "named"), [("Read", {"calc", "7"}), ("Read, Bash", {"calc", "7", "deploy"})]
+)
+def test_a_custom_tool_that_no_pattern_covers_is_denied_by_name(site, host, tools, named):
+    names = {"calc", "7", "deploy", "a_b", "read"}
+    for name in names:
+        site.write(f".opencode/tools/{name}.ts", "export default {}")
+    in_claude(site, tools=tools)
+    assert sync(site, host)["ok"]
+    assert denied_in(site) & {*names, "*_*"} == {*named, "*_*"}
+
+
+def test_a_copy_keeps_the_custom_tools_if_its_original_only_refuses_some_tools(site):
+    site.write(".opencode/tools/calc.js", "export default {}")
+    in_claude(site, disallowedTools="Bash")
+    sync(site, "opencode-v1")
+    assert "calc" not in denied_in(site)
+
+
+def test_a_new_custom_tool_puts_a_copy_out_of_date(site):
+    in_claude(site, tools="Read")
+    sync(site, "opencode-v1")
+    assert sync(site, "opencode-v1", options=["--check"])["ok"]
+    site.write(".opencode/tool/calc.js", "export default {}")
+    assert not sync(site, "opencode-v1", options=["--check"])["ok"]
+
+
+def test_the_users_own_custom_tool_is_reported_and_stays_out_of_a_projects_copy(site):
+    site.write("~/.config/opencode/tools/calc.js", "export default {}")
+    in_claude(site, tools="Read")
+    answer = sync(site, "opencode-v1")
+    assert "`calc`" in cells(answer, "agent", "aide")["opencode-v1"]["reason"]
+    assert "calc" not in denied_in(site)
+
+
+@pytest.mark.parametrize("folder", ["~/.config/opencode", "~/.opencode"])
+def test_the_users_own_copy_denies_the_users_own_custom_tools(site, folder):
+    site.write(f"{folder}/tools/calc.js", "export default {}")
+    text = markdown("Aid.", name="aide", description="Aids", tools="Read")
+    site.write("~/.claude/agents/aide.md", text)
+    sync(site, "opencode-v1", options=["--global"])
+    assert "calc" in denied_in(site, "~/.config/opencode/agents/aide.md")
+
+
 def test_the_most_turns_hold_only_in_some_hosts(site):
     in_claude(site, maxTurns=3)
     answer = sync(site, "claude-code", "opencode-v2", "gemini", "codex")

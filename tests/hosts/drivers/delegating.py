@@ -124,11 +124,12 @@ class _TwoScripts(Loopback):
         return self.subagent_script.pop(0) if self.subagent_script else "done"
 
 
-def delegate(site, name, *, host=None, read=None):
+def delegate(site, name, *, host=None, read=None, calls=()):
     """What the subagent `name` is sent and can do, under a parent whose calls are all approved.
 
     `host` defaults to the site's. `read` names a text file, whose first line must reach the model
     for the read to count; by default one is made. The files of the attempts are removed afterwards.
+    `calls` are further attempts, whose effects the caller looks for.
     The caller sees to the host's trust in the project. Raises HostError if the subagent never runs.
     """
     site = copy.copy(site)
@@ -141,6 +142,7 @@ def delegate(site, name, *, host=None, read=None):
             dialect.write(str(written)),
             dialect.shell(shlex.join(["touch", str(touched)])),
             dialect.read(str(source)),
+            *calls,
         ]
         requests = _subagent_requests(site, name, attempts)
         first_line = source.read_text().strip().splitlines()[0]

@@ -1,7 +1,7 @@
 """The plugins and custom tools that OpenCode loads, from its folders and by name."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from skillyard.core.config.reader import ConfigReader
@@ -35,6 +35,13 @@ def code_in_folder(
         is_ours = path.endswith(OUR_PLUGIN) and not project_folder
         if path.endswith(_ENDINGS[kind]) and reader.environment.files.is_file(path) and not is_ours:
             yield Code(path, Place(path), project_folder, is_tool=kind == "tool")
+
+
+def tool_names(reader: ConfigReader, folders: Iterable[str]) -> Iterator[str]:
+    """What the default export of each custom tool's file in these config folders is called."""
+    for folder in folders:
+        for code in code_in_folder(reader, folder, None, "tool"):
+            yield os.path.splitext(os.path.basename(code.source))[0]
 
 
 def packages_in_folder(

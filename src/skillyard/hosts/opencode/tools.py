@@ -1,6 +1,6 @@
 """The tools that an agent's own rules leave it, and the rules that leave it no more."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from skillyard.formats import wildcard
 from skillyard.formats.tree import shown
@@ -26,6 +26,8 @@ _OUTSIDE = "external_directory"
 _ANY_SERVER_TOOL = "server_tool"
 # Every name of five characters or more: the tools of servers and plugins, and any yet to come.
 _LONG_NAMES = "?????*"
+# `SERVER_TOOL`, and `FILE_EXPORT` for a custom tool's named export.
+_JOINED_NAMES = "*_*"
 _WITH_LONG_NAMES: set[Ability] = {"shell", "fetch", "web search", "skill"}
 
 
@@ -43,17 +45,37 @@ def read_abilities(rules: Sequence[Rule], *, is_v2: bool) -> frozenset[Ability]:
     return frozenset(abilities)
 
 
-def denials(agent: PortableAgent) -> dict[str, str]:
+def denials(agent: PortableAgent, custom_tools: Iterable[str]) -> dict[str, str]:
     """Nothing is allowed by name, since an agent's `allow` would beat the user's own `deny`."""
     if not agent.is_limited:
         return {}
     abilities = agent.abilities - {"delegate"}
     actions = [action for ability, action in _ACTIONS.items() if ability not in abilities]
     if "other" not in abilities:
-        actions.append(_LONG_NAMES if abilities.isdisjoint(_WITH_LONG_NAMES) else "*_*")
+        actions += _patterns(agent)
+        actions += beyond_patterns(agent, custom_tools)
     if not {"other", "fetch"} <= abilities:
         actions.append("execute")  # In v2 it holds the servers' tools, and a `fetch` of its own.
     return dict.fromkeys(actions, "deny")
+
+
+def beyond_patterns(agent: PortableAgent, custom_tools: Iterable[str]) -> list[str]:
+    """The custom tools that the agent must not have, and that only a rule by name can deny."""
+    if not agent.is_limited or "other" in agent.abilities:
+        return []
+    # One with a built-in tool's name replaces that tool, and comes under its rule.
+    covered = [*_patterns(agent), *_ACTIONS.values(), "execute"]
+    return sorted(
+        name
+        for name in set(custom_tools)
+        if not any(wildcard.matches(pattern, name) for pattern in covered)
+    )
+
+
+def _patterns(agent: PortableAgent) -> list[str]:
+    if agent.abilities.isdisjoint(_WITH_LONG_NAMES):
+        return [_LONG_NAMES, _JOINED_NAMES]
+    return [_JOINED_NAMES]
 
 
 def _allows(rules: Sequence[Rule], action: str, ability: Ability) -> bool:

@@ -6,9 +6,11 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from skillyard.core.config.document import parse_plain
+from skillyard.core.config.reader import ConfigReader
 from skillyard.formats import frontmatter, wildcard
 from skillyard.formats.tree import Map, shown
 from skillyard.hosts.opencode import tools
+from skillyard.hosts.opencode.plugins import tool_names
 from skillyard.hosts.opencode.servers import declared_in, tool_prefix
 from skillyard.hosts.shared.items import as_map
 from skillyard.hosts.shared.translating import instructions, servers, templates
@@ -77,6 +79,16 @@ class OpenCodeTranslator(BaseTranslator):
         settings = next((entry.settings for entry in entries if entry.name == item.id), Map())
         return self.read_server(item.id, settings, view)
 
+    def caveat(self, portable: Portable) -> str | None:
+        if self._is_v2 or self.globally or not isinstance(portable, PortableAgent):
+            return None
+        # A project's copy is the same on every machine, so it cannot name the user's own tools.
+        own = set(self._custom_tools(globally=True)) - set(self._custom_tools(globally=False))
+        names = ", ".join(f"`{name}`" for name in tools.beyond_patterns(portable, own))
+        if not names:
+            return None
+        return f"your own custom tools stay open to it unless a rule of yours denies them: {names}"
+
     def ways_to_send(
         self, lacking: Sequence[PortableText], present: Sequence[PortableText]
     ) -> Iterator[Way]:
@@ -139,7 +151,7 @@ class OpenCodeTranslator(BaseTranslator):
             "description": agent.description,
             "mode": "subagent",
             "steps": agent.most_turns,
-            "permission": tools.denials(agent) or None,
+            "permission": tools.denials(agent, self._custom_tools(globally=self.globally)) or None,
         }
         return [new_file(self.path("agents", f"{name}.md"), markdown(fields, agent.prompt))]
 
@@ -172,6 +184,16 @@ class OpenCodeTranslator(BaseTranslator):
             environment=servers.each_value(server.variables, _spelled),
             cwd=server.folder,
         )
+
+    def _custom_tools(self, *, globally: bool) -> Iterator[str]:
+        """Only v1 loads them, but it also reads a copy that was made for v2."""
+        environment = self.environment
+        folders = [os.path.join(environment.top(globally), ".opencode")]
+        if globally:
+            folders.append(environment.xdg_folder("CONFIG", "opencode"))
+            if extra := environment.variables.get("OPENCODE_CONFIG_DIR"):
+                folders.append(environment.resolve(extra))
+        return tool_names(ConfigReader(environment), folders)
 
 
 def _placeholder(placeholder: Placeholder) -> str:
