@@ -50,3 +50,17 @@ def test_a_server_with_no_files_is_not_given_a_count_of_them(site):
 
 def test_a_search_of_other_kinds_does_not_speak_of_skills(site):
     assert site.run("search", "zebra", "--kind", "agent").stdout == "Nothing matches.\n"
+
+
+def test_inspect_says_why_an_instruction_file_is_passed_over(site):
+    site.host = "claude-code"
+    site.write("AGENTS.md", "Rules.")
+    site.write("CLAUDE.md", "Other rules.")
+    text = site.run("inspect", "AGENTS.md").stdout
+    assert "AGENTS.md: not loaded" in text and "not sent: there is a CLAUDE.md" in text
+
+
+def test_inspect_finds_an_instruction_file_by_its_bare_name(site):
+    site.host = "claude-code"
+    path = site.write(".claude/CLAUDE.md", "Rules.")
+    assert site.json("inspect", "CLAUDE.md")["id"] == str(path)

@@ -39,7 +39,9 @@ class ItemSearch:
 
     def _is_worth_reading(self, item: Item) -> bool:
         """Sizing an instruction reads them all, which may take a download."""
-        return item.kind != "instruction" or item.id in (self._word, self._path)
+        if item.kind != "instruction":
+            return True
+        return item.id == self._path or self._word in (item.id, os.path.basename(item.id))
 
     @property
     def ids(self) -> list[str]:
@@ -50,6 +52,9 @@ class ItemSearch:
         items = [item for item, _ in self._offered]
         wanted = {(item.kind, item.id) for item in named(items, self._word)}
         wanted.add(("instruction", self._path))
+        if not self._view.environment.files.is_file(self._path):
+            # With no such file here, a bare name stands for the one that is sent from elsewhere.
+            wanted.update((item.kind, item.id) for item in items if item.kind == "instruction")
         return [(item, offer) for item, offer in self._offered if (item.kind, item.id) in wanted]
 
     def inspection(self) -> Inspection | None:
@@ -84,10 +89,10 @@ class ItemSearch:
             *self._under_other_ids(),
             *self._in_plugins(),
             *self._in_unread_folders(),
-            *self._arriving_later(),
+            *self._not_sent_now(),
         ]
 
-    def _arriving_later(self) -> Iterator[Diagnostic]:
+    def _not_sent_now(self) -> Iterator[Diagnostic]:
         view = self._view
         if "instruction" not in self._kinds or not view.environment.files.is_file(self._path):
             return
@@ -96,6 +101,8 @@ class ItemSearch:
             problem = f"{view.host.title} sends this instruction file once a related file is read"
             help = "`skillyard instructions` gives its size, and says when"
             yield Diagnostic("arrives_later", "info", problem, self._path, help=help)
+        else:
+            yield from (note for note in view.instructions.notes if note.path == self._path)
 
     def _quotable_runs(self, item: Item) -> Sequence[Run]:
         return () if self._view.quoting.withholds(item.place.path) else item.runs
