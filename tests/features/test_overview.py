@@ -186,7 +186,7 @@ def test_each_hook_of_one_event_shows_what_it_runs_without_credentials(everythin
     command = 'curl -H "X-Api-Key: hunter2hunter2" localhost'
     everything.write(".claude/settings.json", hooks(command=command))
     _, own, plugins = everything.run("inspect", "SessionStart").stdout.split("\n\n")
-    assert ("runs curl" in own, "runs echo" in plugins, "hunter2" in own) == (True, True, False)
+    assert ("  curl -H" in own, "  echo" in plugins, "hunter2" in own) == (True, True, False)
 
 
 def test_a_marketplace_outside_an_untrusted_project_is_not_quoted(everything):

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from skillyard.cli.console import Console, Line, Styled
 from skillyard.cli.reply import column_titles, on_one_line, pinned_from, styled_effect
 from skillyard.errors import Place
+from skillyard.features.item_runs import own_description, runs_of
 from skillyard.features.origins import Origin, cost_phrase
-from skillyard.records.inspection import Inspection, ShownRun
+from skillyard.records.inspection import Inspection
 from skillyard.records.items import NOUNS, ItemInfo
 from skillyard.records.skills import Skill
 
@@ -23,11 +24,9 @@ def item_table(
 
 def inspection_lines(inspection: Inspection, console: Console) -> Iterator[Line]:
     """What is known of an item that is not in the catalog of skills."""
-    runs = list(inspection.runs)
     for item in inspection.items:
-        own = [run for run in runs if _is_of(run, item) or item is inspection.items[-1]]
-        runs = [run for run in runs if run not in own]
-        facts = [*_facts(item, inspection), *(("Runs", run.name) for run in own)]
+        runs = (("Runs", text) for text in runs_of(item, inspection))
+        facts = [*_facts(item, inspection), *runs]
         yield ""
         yield from console.table([(Styled(label, "dim"), fact) for label, fact in facts if fact])
     if inspection.parts:
@@ -47,14 +46,9 @@ def pin_facts(row: Skill | ItemInfo, inspection: Inspection) -> Iterator[tuple[s
         yield "Owner", row.owner
 
 
-def _is_of(run: ShownRun, item: ItemInfo) -> bool:
-    return f"{run.place}:".startswith(f"{Place(item.location, item.line)}:")
-
-
 def _facts(item: ItemInfo, inspection: Inspection) -> Iterator[tuple[str, str | None]]:
     yield "Kind", NOUNS[item.kind]
-    if all(run.name != inspection.description for run in inspection.runs):
-        yield "Description", on_one_line(inspection.description or "")
+    yield "Description", on_one_line(own_description(inspection) or "")
     yield "File", f"{Place(item.location, item.line)} ({item.scope})"
     yield "Plugin", item.plugin if item.kind != "plugin" else None
     yield from pin_facts(item, inspection)
