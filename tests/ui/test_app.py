@@ -1,4 +1,5 @@
 import asyncio
+import re
 
 from textual.events import Key
 
@@ -71,3 +72,22 @@ def test_a_plugin_shows_its_parts_and_not_its_config(everything):
     reasons, body = browse(everything, ["/", *"plugin kit@", "enter", "end"], ["v"])
     assert "Brings  agent kit:critic" in reasons
     assert "no text of its own" in body
+
+
+def test_a_subagents_findings_include_those_of_check(site):
+    site.host = "claude-code"
+    site.write(".claude/agents/critic.md", "---\nname: critic\ndescription: The #1 fault\n---\nGo.")
+    assert "error[value_cut]" in browse(site, ["/", *"critic", "enter", "v", "v"])[0]
+
+
+def test_each_hook_of_one_event_shows_its_own_command_and_keeps_the_cursor(site):
+    site.host = "claude-code"
+    commands = [{"type": "command", "command": word} for word in ("first", "second")]
+    site.write(".claude/settings.json", {"hooks": {"Stop": [{"hooks": commands}]}})
+    (screen,) = browse(site, ["end", "space"])
+    assert "Runs    second" in screen and "Runs    first" not in screen
+
+
+def test_a_large_count_stands_apart_from_the_state(site):
+    site.write("AGENTS.md", "Keep it short.\n" * 3000)
+    assert re.search(r"> 11\d{3} tok", browse(site, [])[0])

@@ -160,10 +160,12 @@ class Browser(App[None]):
     def _show_details(self) -> None:
         item = self.rows.current
         text = self._details_of(item) if item else "Nothing matches."
+        self._details.update(printable_block(self._with_short_paths(text)))
+
+    def _with_short_paths(self, text: str) -> str:
         environment = self.workspace.environment
         text = text.replace(environment.cwd + os.sep, "")
-        text = text.replace(environment.home + os.sep, f"~{os.sep}")
-        self._details.update(printable_block(text))
+        return text.replace(environment.home + os.sep, f"~{os.sep}")
 
     def _details_of(self, item: ItemInfo) -> str:
         view = _VIEWS.get(self._tabs.active, details.reasons)
@@ -193,6 +195,7 @@ class Browser(App[None]):
         text = str(error)
         if isinstance(error, SkillyardError) and error.help:
             text += f"; {error.help}"
+        text = self._with_short_paths(text)
         self.notify(printable(text), severity="error", markup=False, timeout=10)
 
     def _handle_exception(self, error: Exception) -> None:

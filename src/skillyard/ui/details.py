@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from skillyard.core.permissions import describe
 from skillyard.core.quoting import WITHHELD
-from skillyard.errors import Place
+from skillyard.errors import Diagnostic, Place
 from skillyard.features.audit.auditing import run_audit
 from skillyard.features.check.linting import check
 from skillyard.features.cost.estimate import load_tokens
 from skillyard.features.cost.use import Use
+from skillyard.features.item_runs import own_description, runs_of
 from skillyard.features.origins import cost_phrase
 from skillyard.records.items import NOUNS, ItemInfo
 from skillyard.records.skills import Skill
@@ -27,7 +28,7 @@ def reasons(workspace: Workspace, item: ItemInfo, use: Use) -> Iterator[str]:
 
 def _item_reasons(workspace: Workspace, item: ItemInfo) -> Iterator[str]:
     found = workspace.inspect(item.id, item.kind)
-    yield f"{found.description or NOUNS[item.kind]}\n"
+    yield f"{own_description(found) or NOUNS[item.kind]}\n"
     yield f"State   {item.effect}: {item.note}" if item.note else f"State   {item.effect}"
     yield f"File    {Place(item.location, item.line)} ({item.scope})"
     for label, fact in {
@@ -38,8 +39,8 @@ def _item_reasons(workspace: Workspace, item: ItemInfo) -> Iterator[str]:
         if fact:
             yield f"{label:8}{fact}"
     yield f"Cost    {cost_phrase([item, *found.parts])}"
-    for run in found.runs:
-        yield f"Runs    {run.name}"
+    for text in runs_of(item, found):
+        yield f"Runs    {text}"
     for part in found.parts:
         yield f"Brings  {part.kind} {part.id}"
 
@@ -75,16 +76,17 @@ def _has_own_file(workspace: Workspace, item: ItemInfo) -> bool:
 
 
 def findings(workspace: Workspace, item: ItemInfo, use: Use) -> Iterator[str]:
-    target = item.location if _has_own_file(workspace, item) else item.id
-    diagnostics = (
-        list(check(workspace.as_host(workspace.host.id), target).diagnostics)
-        if item.kind == "skill"
-        else []
-    )
+    has_own_file = _has_own_file(workspace, item)
+    target = item.location if has_own_file else item.id
+    diagnostics: list[Diagnostic] = []
+    if has_own_file or item.kind == "skill":
+        diagnostics += check(workspace.as_host(workspace.host.id), target).diagnostics
     for audited in run_audit(workspace, target):
         diagnostics += audited.findings
     for found in diagnostics:
         yield f"{found.severity}[{found.code}] {found.place}\n  {found.message}\n"
+    if not diagnostics:
+        yield "No findings.\n"
     yield "An audit cannot prove that anything is safe."
 
 

@@ -29,7 +29,7 @@ _STEPS = {
     "end": _ALL_THE_WAY,
 }
 # What a row needs beside the item's name.
-_FIXED_WIDTH = 27
+_FIXED_WIDTH = 28
 _NARROWEST_NAME = 4
 
 
@@ -88,7 +88,7 @@ class Rows(ScrollView, can_focus=True):
         return [
             Segment(f" {_fitted(printable(_name(item)), name_width)} ", style),
             Segment(f"{item.effect:5}", style + Style(color=_COLOURS[item.effect])),
-            Segment(f"{tokens:>5} tok {count:>3} uses", style),
+            Segment(f" {tokens:>5} tok {count:>3} uses", style),
         ]
 
 
@@ -98,8 +98,9 @@ def _name(item: ItemInfo) -> str:
     return item.id if item.kind == "skill" else f"{item.kind} {item.id}"
 
 
-def key_of(item: ItemInfo) -> tuple[str, str, str]:
-    return item.kind, item.id, item.location
+def key_of(item: ItemInfo) -> tuple[str, str, str, int | None]:
+    # The hooks of one event differ only in their lines. Other lines move when a switch is written.
+    return item.kind, item.id, item.location, item.line if item.kind == "hook" else None
 
 
 def _fitted(name: str, width: int) -> str:
