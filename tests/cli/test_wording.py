@@ -66,9 +66,9 @@ def test_inspect_finds_an_instruction_file_by_its_bare_name(site):
     assert site.json("inspect", "CLAUDE.md")["id"] == str(path)
 
 
-def test_inspect_gives_a_servers_command_alone_and_none_for_a_url(site):
+def test_inspect_gives_a_servers_command_or_url_alone(site):
     site.host = "claude-code"
     servers = {"db": {"command": "serve"}, "web": {"type": "http", "url": "https://example.com"}}
     site.write(".mcp.json", {"mcpServers": servers})
     assert "Runs  serve\n" in site.run("inspect", "db").stdout
-    assert "Runs" not in site.run("inspect", "web").stdout
+    assert "Reaches  https://example.com\n" in site.run("inspect", "web").stdout

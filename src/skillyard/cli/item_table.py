@@ -25,8 +25,7 @@ def item_table(
 def inspection_lines(inspection: Inspection, console: Console) -> Iterator[Line]:
     """What is known of an item that is not in the catalog of skills."""
     for item in inspection.items:
-        runs = (("Runs", text) for text in runs_of(item, inspection))
-        facts = [*_facts(item, inspection), *runs]
+        facts = [*_facts(item, inspection), *runs_of(item, inspection)]
         yield ""
         yield from console.table([(Styled(label, "dim"), fact) for label, fact in facts if fact])
     if inspection.parts:

@@ -1,22 +1,25 @@
 """What one of an inspection's items runs, in words for a person."""
 
+import re
 from collections.abc import Iterator
 
 from skillyard.errors import Place
 from skillyard.records.inspection import Inspection, ShownRun
 from skillyard.records.items import ItemInfo
 
+_NAMED_RUN = r".*? \((?P<verb>runs|reaches) (?P<what>.*)\)"  # Stop (runs make lint)
 
-def runs_of(item: ItemInfo, inspection: Inspection) -> Iterator[str]:
-    """A hook's or server's command stands alone, since its label only repeats the id."""
+
+def runs_of(item: ItemInfo, inspection: Inspection) -> Iterator[tuple[str, str]]:
+    """A label and a text for each. A hook's or server's own name would only repeat its id."""
     for run in inspection.runs:
         if _owner(run, inspection) != item:
             continue
-        _, opening, command = run.name.partition(" (runs ")
-        if opening and item.kind in ("hook", "mcp"):
-            yield command.removesuffix(")")
-        elif (item.kind, run.name) != ("mcp", item.id):  # A server at a URL runs nothing here.
-            yield run.name
+        named = re.fullmatch(_NAMED_RUN, run.name, re.DOTALL)
+        if named and item.kind in ("hook", "mcp"):
+            yield named["verb"].title(), named["what"]
+        elif (item.kind, run.name) != ("mcp", item.id):
+            yield "Runs", run.name
 
 
 def own_description(inspection: Inspection) -> str | None:

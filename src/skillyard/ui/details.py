@@ -39,8 +39,8 @@ def _item_reasons(workspace: Workspace, item: ItemInfo) -> Iterator[str]:
         if fact:
             yield f"{label:8}{fact}"
     yield f"Cost    {cost_phrase([item, *found.parts])}"
-    for text in runs_of(item, found):
-        yield f"Runs    {text}"
+    for label, text in runs_of(item, found):
+        yield f"{label:8}{text}"
     for part in found.parts:
         yield f"Brings  {part.kind} {part.id}"
 
