@@ -72,3 +72,9 @@ def test_inspect_gives_a_servers_command_or_url_alone(site):
     site.write(".mcp.json", {"mcpServers": servers})
     assert "Runs  serve\n" in site.run("inspect", "db").stdout
     assert "Reaches  https://example.com\n" in site.run("inspect", "web").stdout
+
+
+def test_what_is_off_is_not_said_to_await_use(site):
+    server = {"type": "local", "command": ["db"], "enabled": False}
+    site.write("opencode.json", {"mcp": {"db": server}})
+    assert "nothing while it is off" in site.run("inspect", "db").stdout

@@ -47,7 +47,10 @@ def cost_phrase(items: Sequence[ItemInfo]) -> str:
     if any(item.tokens is None for item in items):
         unknown = "what only `skillyard cost --measure` can size"
         return f"{known}, and {unknown}" if tokens else unknown
-    return known if tokens else "nothing until it is used"
+    if tokens:
+        return known
+    is_off = all(item.effect == "deny" for item in items)
+    return "nothing while it is off" if is_off else "nothing until it is used"
 
 
 def _origin(scope: str, plugin: str | None, items: list[ItemInfo]) -> Origin:
