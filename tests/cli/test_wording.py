@@ -78,3 +78,7 @@ def test_what_is_off_is_not_said_to_await_use(site):
     server = {"type": "local", "command": ["db"], "enabled": False}
     site.write("opencode.json", {"mcp": {"db": server}})
     assert "nothing while it is off" in site.run("inspect", "db").stdout
+
+
+def test_a_negative_number_of_rows_is_refused(site):
+    assert site.run("cost", "--limit", "-1").returncode == 2

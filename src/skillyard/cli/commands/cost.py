@@ -17,7 +17,7 @@ from skillyard.cli.options import context_of, open_workspace
 from skillyard.cli.reply import Reply, plural
 from skillyard.cli.summary import summary_lines
 from skillyard.core import project_settings
-from skillyard.errors import SkillyardError
+from skillyard.errors import SkillyardError, UsageError
 from skillyard.features.cost.estimate import Cost, cost
 from skillyard.features.cost.sample import LEAST_CONVERSATIONS, LEAST_DAYS, Sample
 from skillyard.features.cost.savings import Saving
@@ -45,6 +45,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, console: Console) -> Reply:
+    if arguments.limit < 0:
+        raise UsageError("--limit cannot be negative")
     workspace = open_workspace(arguments, console)
     budget = arguments.budget
     if budget is None:
