@@ -82,3 +82,10 @@ def test_what_is_off_is_not_said_to_await_use(site):
 
 def test_a_negative_number_of_rows_is_refused(site):
     assert site.run("cost", "--limit", "-1").returncode == 2
+
+
+def test_many_agents_with_one_verdict_share_a_row(site):
+    site.skill("a")
+    site.write("opencode.json", {"agent": {f"n{number}": {} for number in range(20)}})
+    *_, last = site.run("inspect", "a").stdout.splitlines()
+    assert last.split()[:3] == ["16", "more", "allow"]

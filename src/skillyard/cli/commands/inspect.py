@@ -10,7 +10,8 @@ examples:
 """
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
 from skillyard.cli.console import Console, Line, Styled
 from skillyard.cli.item_table import inspection_lines, pin_facts
@@ -36,6 +37,7 @@ from skillyard.records.skills import Skill
 from skillyard.workspace import Workspace
 
 _NOT_LOADED = Styled("not loaded", "red")
+_MOST_ALIKE = 8
 _LOADABLE = {"allow": "yes", "ask": "yes, once the user approves", "deny": "no"}
 # What becomes of a copy that differs, by how the host settles the collision.
 _FATES = {"race": "may win the race", "listed": "listed too"}
@@ -73,7 +75,7 @@ def _text(inspection: Inspection, workspace: Workspace, console: Console) -> Ite
         yield from console.table(facts)
         yield ""
         titles = column_titles("AGENT", "STATE", "LISTED", "RULE")
-        yield from console.table([titles, *map(_agent_row, inspection.agents)])
+        yield from console.table([titles, *_agent_rows(inspection.agents)])
     elif inspection.items:
         yield from inspection_lines(inspection, console)
     if inspection.diagnostics:
@@ -120,6 +122,21 @@ def _loadable(inspection: Inspection, skill: Skill) -> str:
     if skill.effect != "deny" and not inspection.loadable:
         return "not by the model, for the same reason"
     return _LOADABLE[skill.effect]
+
+
+def _agent_rows(verdicts: Sequence[AgentVerdict]) -> Iterator[list[str | Styled]]:
+    """Of many agents with one verdict, the later ones share a row."""
+    rows = list(map(_agent_row, verdicts))
+    totals = Counter(tuple(verdict) for _, *verdict in rows)
+    seen: Counter[tuple[str | Styled, ...]] = Counter()
+    for name, *cells in rows:
+        verdict = tuple(cells)
+        seen[verdict] += 1
+        if totals[verdict] <= _MOST_ALIKE or seen[verdict] < _MOST_ALIKE:
+            yield [name, *cells]
+    for verdict, total in totals.items():
+        if total > _MOST_ALIKE:
+            yield [f"{total - _MOST_ALIKE + 1:,} more", *verdict]
 
 
 def _agent_row(verdict: AgentVerdict) -> list[str | Styled]:
