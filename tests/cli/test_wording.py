@@ -89,3 +89,10 @@ def test_many_agents_with_one_verdict_share_a_row(site):
     site.write("opencode.json", {"agent": {f"n{number}": {} for number in range(20)}})
     *_, last = site.run("inspect", "a").stdout.splitlines()
     assert last.split()[:3] == ["16", "more", "allow"]
+
+
+def test_check_shows_a_common_finding_once(site):
+    for number in range(12):
+        site.skill(f"s{number}", description=f"Handles the paperwork of office {number}.")
+    text = site.run("check").stdout
+    assert (text.count("[description_when]"), text.count("  and: ")) == (1, 11)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from skillyard.cli.console import Block, Console, Line, Styled
 from skillyard.cli.excerpts import excerpt_lines
-from skillyard.cli.reply import SEVERITY_STYLES, Reply, first_few, help_lines, plural
+from skillyard.cli.reply import SEVERITY_STYLES, Reply, also_at_lines, first_few, help_lines, plural
 from skillyard.cli.reports import annotation, sarif
 from skillyard.errors import Diagnostic, SkillyardError
 
@@ -87,9 +87,13 @@ def tally(findings: Iterable[Diagnostic], accepted: int = 0) -> str:
     return f"{text}, {accepted:,} accepted" if accepted else text
 
 
-def finding_lines(finding: Diagnostic, console: Console) -> Iterator[Line]:
+def finding_lines(
+    finding: Diagnostic, console: Console, alike: Sequence[Diagnostic] = ()
+) -> Iterator[Line]:
+    """`alike` say the same of other places."""
     place = Styled(f"{finding.place}: ", "bold") if finding.path else ""
     label = Styled(f"{finding.severity}[{finding.code}]", SEVERITY_STYLES[finding.severity])
     yield [place, label, f": {finding.message}"]
     yield from excerpt_lines(finding, console.screen_columns)
+    yield from also_at_lines(alike)
     yield from help_lines(finding.help)

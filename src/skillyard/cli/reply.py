@@ -75,14 +75,16 @@ def _aside_lines(diagnostics: Sequence[Diagnostic], error: SkillyardError | None
         yield from help_lines(help)
 
 
-def grouped(diagnostics: Iterable[Diagnostic]) -> Iterator[list[Diagnostic]]:
+def grouped(
+    diagnostics: Iterable[Diagnostic], least: int = _WORTH_GROUPING
+) -> Iterator[list[Diagnostic]]:
     """Several files with the same message form one group, whose help is that of the first."""
     groups: dict[object, list[Diagnostic]] = {}
     for number, found in enumerate(diagnostics):
         key = found._replace(path="", line=None, column=None, help=None) if found.path else number
         groups.setdefault(key, []).append(found)
     for group in groups.values():
-        yield from [group] if len(group) >= _WORTH_GROUPING else ([found] for found in group)
+        yield from [group] if len(group) >= least else ([found] for found in group)
 
 
 def diagnostic_lines(
@@ -92,15 +94,18 @@ def diagnostic_lines(
     heading = Styled(f"{label or found.severity}: ", SEVERITY_STYLES[found.severity])
     place = f"{found.place}: " if found.path else ""
     yield [heading, place, found.message]
+    yield from also_at_lines(alike)
+    if found.evidence:
+        yield Styled(f"  | {found.evidence}", "dim")
+    yield from help_lines(found.help)
+
+
+def also_at_lines(alike: Sequence[Diagnostic]) -> list[Line]:
     places = [str(other.place) for other in alike]
     if len(places) > _PLACES_SHOWN:
         rest = len(places) - _PLACES_SHOWN + 1
         places[-rest:] = [f"{rest:,} more; --json has them all"]
-    for other in places:
-        yield [Styled("  and: ", "dim"), other]
-    if found.evidence:
-        yield Styled(f"  | {found.evidence}", "dim")
-    yield from help_lines(found.help)
+    return [[Styled("  and: ", "dim"), place] for place in places]
 
 
 def help_lines(help: str | None) -> list[Line]:

@@ -21,9 +21,12 @@ from skillyard.cli.findings import (
     tally,
 )
 from skillyard.cli.options import add_all_hosts, add_write_options, open_workspace
-from skillyard.cli.reply import Reply, plural
+from skillyard.cli.reply import Reply, grouped, plural
 from skillyard.features.check.linting import Checked, check
 from skillyard.hosts import get_host
+
+# A finding that recurs this often is shown once, or it would bury the others.
+_COMMON = 10
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -63,8 +66,11 @@ def run(arguments: Namespace, console: Console) -> Reply:
 
 
 def _text(result: Checked, arguments: Namespace, console: Console) -> Iterator[Line]:
-    for finding in result.diagnostics:
-        yield from finding_lines(finding, console)
+    common = [group for group in grouped(result.diagnostics, _COMMON) if len(group) > 1]
+    in_a_group = {finding for group in common for finding in group}
+    rare = [[finding] for finding in result.diagnostics if finding not in in_a_group]
+    for finding, *alike in [*rare, *common]:
+        yield from finding_lines(finding, console, alike)
         yield ""
     yield from console.diff(result.diff)
     if result.fixed:
