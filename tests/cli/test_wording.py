@@ -96,3 +96,11 @@ def test_check_shows_a_common_finding_once(site):
         site.skill(f"s{number}", description=f"Handles the paperwork of office {number}.")
     text = site.run("check").stdout
     assert (text.count("[description_when]"), text.count("  and: ")) == (1, 11)
+
+
+def test_list_says_once_why_many_descriptions_are_cut(site):
+    site.host = "claude-code"
+    for number in range(80):
+        site.skill(f"s{number}", ".claude/skills", description="Use when it rains. " * 50)
+    text = site.run("list").stdout
+    assert text.count("over its budget") == 1 and text.count("  cut\n") > 10

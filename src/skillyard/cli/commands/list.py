@@ -10,6 +10,7 @@ examples:
 """
 
 from argparse import ArgumentParser, Namespace
+from collections import Counter
 from collections.abc import Iterator
 
 from skillyard.cli.completeness import incomplete_lines
@@ -43,6 +44,8 @@ from skillyard.workspace import Workspace
 
 _COLUMNS = column_titles("SKILL", "STATE", "SCOPE", "TOKENS", "NOTE")
 _FOOTER = "`skillyard inspect ID` gives the reasons, and `list --kind all` every item."
+# A note that this many skills share is said once, above the table.
+_COMMON = 10
 _REASONS_SHOWN = 3
 _NAMES_SHOWN = 3
 _COPIES = {
@@ -114,8 +117,12 @@ def _skills(workspace: Workspace, skills: list[Skill], console: Console) -> Iter
     yield _count(own)
     if own and (remark := workspace.view.setup.catalog.remark):
         yield f"{remark}."
+    cuts = Counter(skill.cut for skill in own if skill.cut)
+    common_cut = next((cut for cut, count in cuts.most_common(1) if count >= _COMMON), None)
+    if common_cut:
+        yield f"For each of the {cuts[common_cut]:,} marked `cut`, {common_cut}."
     if own:
-        rows = [_row(workspace, skill) for skill in own]
+        rows = [_row(workspace, skill, common_cut) for skill in own]
         yield ""
         yield from console.table([_COLUMNS, *rows], right=[3])
     yield ""
@@ -167,20 +174,20 @@ def _count(skills: list[Skill]) -> str:
     return f"{listed:,} of {plural(len(skills), 'skill')} {verb} the model."
 
 
-def _row(workspace: Workspace, skill: Skill) -> list[str | Styled]:
+def _row(workspace: Workspace, skill: Skill, common_cut: str | None) -> list[str | Styled]:
     tokens = f"{skill.tokens:,}" if skill.listed else "-"
-    notes = Styled("; ".join(_notes(workspace, skill)), "dim")
+    notes = Styled("; ".join(_notes(workspace, skill, common_cut)), "dim")
     return [skill.id, styled_effect(skill.effect), skill.scope, tokens, notes]
 
 
-def _notes(workspace: Workspace, skill: Skill) -> Iterator[str]:
+def _notes(workspace: Workspace, skill: Skill, common_cut: str | None) -> Iterator[str]:
     if skill.effect != "allow":
         rule = workspace.view.gate(workspace.agent).decide(skill.id, file=skill.location).rule
         yield f"{rule.path}:{rule.line}" if rule and rule.path else "the host's default"
     if skill.hidden:
         yield f"not listed: {skill.hidden}"
     if skill.cut:
-        yield skill.cut
+        yield "cut" if skill.cut == common_cut else skill.cut
     if skill.copies and skill.effect != "deny":
         yield _COPIES[skill.copies].format(len(skill.rivals) + 1)
     if pinned := pinned_from(skill):
