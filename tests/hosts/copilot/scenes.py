@@ -692,3 +692,41 @@ def parts_in_a_marketplaces_entry(site):
     skill(site, "/market/path/more", "named")
     site.write("/market/path/servers.json", {"path": server("named")})
     site.write("/market/own/.mcp.json", {"own": server("usual")})
+
+
+def in_latin_1(site, name, content):
+    site.write(name, json.dumps(content, ensure_ascii=False).encode("latin-1"))
+
+
+@scene
+def files_that_are_not_utf_8(site):
+    trust(site)
+    start_in(site, "/repo/mid/sub")
+    files = {
+        "own": ".mcp.json",
+        "parents": "/repo/.github/mcp.json",
+        "users": "~/.copilot/mcp-config.json",
+    }
+    for name, path in files.items():
+        in_latin_1(site, path, {"mcpServers": {name: server(name, env={"A": "é"})}})
+    site.write(".github/mcp.json", {"mcpServers": {"hidden": server("hidden")}})
+    sound = {"mcpServers": {"sound": server("sound", env={"A": "\ufffd"})}}
+    site.write("/repo/mid/.mcp.json", json.dumps(sound, ensure_ascii=False).encode())
+    in_latin_1(site, "/repo/.github/hooks/a.json", hooks(hook("file", comment="é")))
+    in_latin_1(site, PROJECT_SETTINGS, hooks(hook("settings", comment="é")))
+
+
+@scene
+def files_of_plugins_that_are_not_utf_8(site):
+    known = marketplace(site, "/sound", ["kit"]) | marketplace(site, "/bad", ["lost"])
+    enabled = {"kit@sound": True, "lost@bad": True}
+    update(site, SETTINGS, extraKnownMarketplaces=known, enabledPlugins=enabled)
+    fill_plugin(site, "/sound/kit")
+    fill_plugin(site, "/bad/lost")
+    in_latin_1(site, "/sound/kit/hooks/hooks.json", hooks(hook("kit", comment="é")))
+    manifest = {"name": "kit", "description": "é", "skills": "./more"}
+    in_latin_1(site, "/sound/kit/plugin.json", manifest)
+    skill(site, "/sound/kit/more", "named")
+    listing = "/bad/.claude-plugin/marketplace.json"
+    content = json.loads(site.path(listing).read_text())
+    in_latin_1(site, listing, content | {"owner": {"name": "é"}})

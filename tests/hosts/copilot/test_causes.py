@@ -39,6 +39,7 @@ def items(site, kind):
         (".claude/rules/r.md", markdown("paths:\n  - **/*.ts"), "yaml_invalid", 3, "every time"),
         (RULE, markdown('applyTo:"*.py"\ndescription: d'), "yaml_invalid", 3, "every time"),
         (".github/agents/x.md", b"---\ndescription: caf\xe9\n---\n", "item_dropped", 2, "UTF-8"),
+        (".mcp.json", b'{\n"db": {"command": "caf\xe9"}}', "config_dropped", 2, "not UTF-8"),
         (".mcp.json", '{\n"servers": {"db": {"command": "db"}}}', "item_dropped", 2, "VS Code"),
         (PROJECT_SETTINGS, '{\n"disabledSkills": ["a"]}', "rules_ignored", 2, "at a terminal"),
         (SETTINGS, '{"skillDirectories":\n["~/s"]}', "skills_path_missing", 2, "`~`"),

@@ -1,4 +1,4 @@
-"""Copilot CLI wants UTF-8 in a subagent and an import. In most files it replaces bad bytes."""
+"""Copilot CLI wants UTF-8 in some files, such as a subagent. In most it replaces bad bytes."""
 
 from skillyard.errors import FileError, Place
 

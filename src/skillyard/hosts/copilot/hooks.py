@@ -82,7 +82,8 @@ def _in_folder(
 def _in_file(
     path: str, declared: Declarations, held_back: Offer | None, config: Config
 ) -> Iterator[Item]:
-    content = read_or_drop(config.reader, path, declared.project_folder)
+    is_plugins = declared.plugin_folder is not None
+    content = read_or_drop(config.reader, path, declared.project_folder, needs_utf8=is_plugins)
     events = content.section("hooks")
     if fault := _fault_in_file(content, path):
         config.reader.drop(fault, "the host passes over the whole file")

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 
+from skillyard import limits
 from skillyard.core.config.plain_json import parse_strict
 from skillyard.core.config.reader import ConfigReader
 from skillyard.errors import FileError, LimitError, Place
 from skillyard.formats.tree import Map
 from skillyard.hosts.copilot import layout
+from skillyard.hosts.copilot.encoding import strict_text
 
 
 def first_file(reader: ConfigReader, folder: str, names: Iterable[str]) -> str | None:
@@ -28,11 +30,19 @@ def read_lenient(reader: ConfigReader, path: str) -> Map:
         return Map()
 
 
-def read_strict(reader: ConfigReader, path: str, project_folder: str | None) -> Map:
-    """The same for a file that may have no comment, trailing comma or byte-order mark."""
+def read_strict(
+    reader: ConfigReader, path: str, project_folder: str | None, *, needs_utf8: bool = False
+) -> Map:
+    """The same for a file that may have no comment, trailing comma or byte-order mark.
+
+    The host replaces bytes that are not UTF-8, unless this sort of file `needs_utf8`.
+    """
     text = reader.text(path, project_folder)
     if not (text and text.strip()):
         return Map()
+    if needs_utf8 and "\ufffd" in text:
+        # Only the bytes tell a replaced character from one that was written so.
+        strict_text(reader.environment.files.read(path, limits.CONFIG_BYTES), path)
     if text.startswith("\ufeff"):
         help = "save it as UTF-8 without one"
         raise FileError("encoding", "it starts with a byte-order mark", Place(path, 1), help)
@@ -43,10 +53,12 @@ def read_strict(reader: ConfigReader, path: str, project_folder: str | None) -> 
         return Map()
 
 
-def read_or_drop(reader: ConfigReader, path: str, project_folder: str | None) -> Map:
+def read_or_drop(
+    reader: ConfigReader, path: str, project_folder: str | None, *, needs_utf8: bool = False
+) -> Map:
     """As `read_strict`, but a broken file is reported and counts as empty."""
     try:
-        return read_strict(reader, path, project_folder)
+        return read_strict(reader, path, project_folder, needs_utf8=needs_utf8)
     except FileError as error:
         reader.drop(error, "the host passes over the whole file")
         return Map()

@@ -36,7 +36,7 @@ class Manifest:
         self._reader = reader
         if self.path:
             try:
-                self.fields = read_strict(reader, self.path, project_folder)
+                self.fields = read_strict(reader, self.path, project_folder, needs_utf8=True)
             except FileError as error:
                 reader.report(error, "the host loads the plugin without its manifest", "warning")
         self.is_portable = str(self.fields.get("$schema")).startswith(_PORTABLE_SCHEMA)

@@ -116,7 +116,7 @@ class _Finder:
         if path is None:
             return
         try:
-            listing = read_strict(self._reader, path, owner)
+            listing = read_strict(self._reader, path, owner, needs_utf8=True)
         except FileError as error:
             self._reader.report(error, "the host finds no plugin in this marketplace")
             return

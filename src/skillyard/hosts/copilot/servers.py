@@ -93,8 +93,9 @@ def _servers_in(source: str | Map | None, key: str, declared: Declarations, conf
     """A file may hold them under `key`, or at its top."""
     if not isinstance(source, str):
         return source or Map()
-    content = read_or_drop(config.reader, source, declared.project_folder)
-    if key == "mcpServers":
+    is_mcp = key == "mcpServers"
+    content = read_or_drop(config.reader, source, declared.project_folder, needs_utf8=is_mcp)
+    if is_mcp:
         content = _without_vs_codes(content, config)
     return content.section(key) if key in content else content
 
