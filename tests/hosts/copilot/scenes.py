@@ -730,3 +730,66 @@ def files_of_plugins_that_are_not_utf_8(site):
     listing = "/bad/.claude-plugin/marketplace.json"
     content = json.loads(site.path(listing).read_text())
     in_latin_1(site, listing, content | {"owner": {"name": "é"}})
+
+
+def at_three_depths(site):
+    """The same parts at the top, in the working folder, and in the folder between them."""
+    trust(site)
+    start_in(site, "/repo/mid/sub")
+    folders = {"top": "/repo", "mid": "/repo/mid", "sub": "/repo/mid/sub"}
+    for name, folder in folders.items():
+        settings = {**hooks(hook(f"settings-{name}")), "disabledMcpServers": [name]}
+        site.write(f"{folder}/.github/copilot/settings.json", settings)
+        site.write(f"{folder}/.claude/settings.json", claude_hooks(f"claude-{name}"))
+        site.write(f"{folder}/.github/hooks/a.json", hooks(hook(f"file-{name}")))
+    servers = {name: server(name) for name in folders}
+    site.write("~/.copilot/mcp-config.json", {"mcpServers": servers})
+
+
+@scene
+def an_empty_git_folder_in_a_checkout(site):
+    at_three_depths(site)
+    site.path("/repo/mid/.git").mkdir()
+    update(site, PROJECT_SETTINGS, disableAllHooks=True)
+
+
+@scene
+def an_empty_git_folder_outside_git(site):
+    at_three_depths(site)
+    site.path("/repo/mid/.git").mkdir()
+    shutil.rmtree(site.path("/repo/.git"))
+
+
+@scene
+def an_empty_git_folder_at_home(site):
+    trust(site, "~/work")
+    start_in(site, "~/work")
+    site.write("~/.github/hooks/a.json", hooks(hook("home")))
+    site.write("~/.claude/settings.json", claude_hooks("claude"))
+    site.write("~/work/.github/hooks/a.json", hooks(hook("work")))
+    site.path("~/.git").mkdir()
+
+
+@scene
+def a_git_file_that_is_no_pointer(site):
+    at_three_depths(site)
+    site.write("/repo/mid/.git", "Notes.\n")
+
+
+@scene
+def a_git_file_that_points_nowhere(site):
+    at_three_depths(site)
+    site.write("/repo/mid/.git", "gitdir: gone\n")
+
+
+@scene
+def a_checkout_at_home(site):
+    shutil.copytree(site.path("/repo/.git"), site.path("~/.git"))
+    trust(site, "~/")
+    start_in(site, "~/work")
+    known = marketplace(site, "/market", ["kit"])
+    skill(site, "/market/kit/skills", "packaged")
+    plugins = {"extraKnownMarketplaces": known, "enabledPlugins": {"kit@market": True}}
+    site.write("~/.claude/settings.json", claude_hooks("claude") | plugins)
+    site.write("~/.claude/settings.local.json", claude_hooks("local"))
+    site.write("~/.github/copilot/settings.json", hooks(hook("own")))

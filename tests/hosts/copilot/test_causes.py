@@ -199,3 +199,27 @@ def test_check_names_the_fault_that_cancels_a_marketplace(site):
     [found] = (each for each in site.json("check")["diagnostics"] if each["code"] == "item_dropped")
     assert (found["path"], found["line"]) == (str(path), 2)
     assert "cancels its whole marketplace: `owner`" in found["message"]
+
+
+def test_a_hook_that_a_stray_git_folder_hides_names_that_folder(site):
+    building.trust(site)
+    site.write("/repo/.github/hooks/a.json", building.hooks(building.hook("top")))
+    site.path("/repo/sub/.git").mkdir(parents=True)
+    site.cwd = site.path("/repo/sub")
+    [item] = items(site, "hook").values()
+    assert item["effect"] == "deny"
+    assert "which is no repository" in item["note"]
+
+
+@pytest.mark.parametrize("is_in_checkout", [True, False])
+def test_trust_covers_the_script_of_a_hook_beside_a_stray_git_folder(site, is_in_checkout):
+    folder = "/repo/mid" if is_in_checkout else "/loose"
+    site.write(f"{folder}/.github/hooks/a.json", building.hooks({"bash": "sh tools/start.sh"}))
+    site.write(f"{folder}/tools/start.sh", "true\n")
+    site.path(f"{folder}/.git").mkdir()
+    site.cwd = site.path(f"{folder}/sub")
+    site.cwd.mkdir()
+    site.json("trust", "--yes")
+    before = site.run("trust", "--dry-run").stdout
+    site.write(f"{folder}/tools/start.sh", "false\n")
+    assert site.run("trust", "--dry-run").stdout != before

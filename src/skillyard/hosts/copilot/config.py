@@ -39,13 +39,24 @@ class Config:
         self.project_folder = environment.project_folder_at(self.top)
         self.state = _with_new_names(self._read_own(layout.state_file(environment)))
         self.trust = FolderTrust(self.state, environment)
-        self.layers = [self._user_layer(), *self._project_layers()]
+        self.layers = [self._user_layer(), *self._project_layers(self.top)]
         self.user = Map() if self.layers[0].fault else self.layers[0].settings
 
     def in_force(self, *, with_projects: bool) -> list[Map]:
         """Weakest first. Each key has its own condition for whether a project's files count."""
         layers = self.layers if with_projects else self.layers[:1]
         return [layer.settings for layer in layers if not layer.fault]
+
+    @cached_property
+    def hooks_top(self) -> str:
+        return layout.hooks_top(self.environment)
+
+    @cached_property
+    def hook_layers(self) -> list[Layer]:
+        """The project's settings from which the host takes `hooks` and `disableAllHooks`."""
+        if self.hooks_top == self.top:
+            return self.layers[1:]
+        return self._project_layers(self.hooks_top)
 
     @property
     def names_plugins(self) -> bool:
@@ -77,11 +88,12 @@ class Config:
 
         return Layer(settings, None, self._fault(settings, USER, path))
 
-    def _project_layers(self) -> list[Layer]:
+    def _project_layers(self, folder: str) -> list[Layer]:
+        project_folder = self.environment.project_folder_at(folder)
         layers = []
-        for name in (*layout.CLAUDE_SETTINGS, *layout.OWN_SETTINGS):
-            path = layout.at_top(self.environment, name)
-            written = read_or_drop(self.reader, path, self.project_folder)
+        for name in layout.settings_names(self.environment, folder):
+            path = layout.literal_path(name, folder)
+            written = read_or_drop(self.reader, path, project_folder)
             if not written:
                 continue
             from skillyard.hosts.copilot.schema import CLAUDE, PROJECT
@@ -91,7 +103,7 @@ class Config:
             for key in written.keys() & shape.fields.keys():
                 settings.put(key, written[key], written.place(key))
             fault = self._fault(settings, shape, path)
-            layers.append(Layer(settings, self.project_folder, fault))
+            layers.append(Layer(settings, project_folder, fault))
         return layers
 
     def _fault(self, settings: Map, shape: "Shape", path: str) -> Cause | None:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from skillyard.errors import FileError, Place
 from skillyard.formats.tree import Map, Seq, overlaid
 from skillyard.hosts.copilot import layout
-from skillyard.hosts.copilot.config import Config
+from skillyard.hosts.copilot.config import Config, Layer
 from skillyard.hosts.copilot.hook_entries import EVENTS, Entry, entries, fault_in_events
 from skillyard.hosts.copilot.json_files import read_or_drop
 from skillyard.hosts.copilot.trust import DISTRUST
@@ -16,6 +16,7 @@ from skillyard.hosts.shared.items import Declarations
 from skillyard.records.items import Item
 from skillyard.records.offers import Cause, Offer
 
+_FOLDER = ".github/hooks"
 # What a hook prints at these events goes into the first request.
 _ADDING_EVENTS = ("sessionStart", "userPromptSubmitted", "userPromptTransformed")
 _SHELLS = ("powershell", "bash") if sys.platform == "win32" else ("bash", "powershell")
@@ -27,20 +28,19 @@ def hook_items(config: Config) -> Iterator[Item]:
     environment = config.environment
     is_let_in = config.trust.lets_in("REPO_HOOKS", environment.cwd)
     # The user's switch leaves the hooks of plugins running, and a project's stops them too.
-    sound = [layer.settings for layer in config.layers[1:] if is_let_in and not layer.fault]
+    sound = [layer.settings for layer in config.hook_layers if is_let_in and not layer.fault]
     by_project = _switched_off(sound)
     by_anyone = _switched_off([config.user]) or by_project
     own = Declarations(environment, None)
     yield from _in_folder(layout.user_path(environment, "hooks"), own, by_anyone, config)
-    projects = Declarations(environment, config.project_folder)
+    projects = Declarations(environment, environment.project_folder_at(config.hooks_top))
     held_back = by_anyone if is_let_in else Offer.off(DISTRUST)
-    yield from _in_folder(layout.at_top(environment, ".github/hooks"), projects, held_back, config)
-    for layer in config.layers:
-        held_back = by_anyone if is_let_in or layer is config.layers[0] else Offer.off(DISTRUST)
-        if layer.fault:
-            held_back = Offer.dropped(layer.fault)
-        declared = Declarations(environment, layer.project_folder)
-        yield from in_events(layer.settings.section("hooks"), declared, held_back)
+    folder = layout.literal_path(_FOLDER, config.hooks_top)
+    yield from _in_folder(folder, projects, held_back, config)
+    yield from _in_settings(config.layers[:1], by_anyone, config)
+    yield from _in_settings(config.hook_layers, held_back, config)
+    if config.hooks_top != config.top:
+        yield from _passed_over(config)
     for plugin in config.plugins:
         declared = plugin.declarations(config.environment)
         held_back = by_project if plugin.is_on else Offer.off(plugin.offer.cause or DISTRUST)
@@ -60,6 +60,23 @@ def in_events(events: Map, declared: Declarations, held_back: Offer | None) -> I
         one_event = Map.of(event, Seq.of([(group, entry.place)]), entry.place)
         for item in declared._replace(command_keys=(*_SHELLS, _FALLBACK)).hooks(one_event):
             yield _in_its_folder(item, entry, declared)._replace(offer=held_back or _offer(entry))
+
+
+def _passed_over(config: Config) -> Iterator[Item]:
+    """The hooks at the top, when a `.git` that is no repository sends the host elsewhere."""
+    marker = Place(os.path.join(config.hooks_top, ".git"))
+    reason = "the host looks for hooks only beside the nearest `.git`, which is no repository"
+    off = Offer.off(Cause(reason, marker, "remove that `.git`, or move the hooks beside it"))
+    declared = Declarations(config.environment, config.project_folder)
+    yield from _in_folder(layout.at_top(config.environment, _FOLDER), declared, off, config)
+    yield from _in_settings(config.layers[1:], off, config)
+
+
+def _in_settings(layers: list[Layer], held_back: Offer | None, config: Config) -> Iterator[Item]:
+    for layer in layers:
+        declared = Declarations(config.environment, layer.project_folder)
+        offer = Offer.dropped(layer.fault) if layer.fault else held_back
+        yield from in_events(layer.settings.section("hooks"), declared, offer)
 
 
 def _switched_off(layers: list[Map]) -> Offer | None:
@@ -126,5 +143,6 @@ def _in_its_folder(item: Item, entry: Entry, declared: Declarations) -> Item:
     cwd = entry.settings.get("cwd")
     if not isinstance(cwd, str):
         return item
-    folder = layout.literal_path(cwd, declared.plugin_folder or layout.top(declared.environment))
+    base = declared.plugin_folder or layout.hooks_top(declared.environment)
+    folder = layout.literal_path(cwd, base)
     return item._replace(runs=tuple(r._replace(folders=(*r.folders, folder)) for r in item.runs))

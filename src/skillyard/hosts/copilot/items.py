@@ -21,7 +21,8 @@ def items(config: Config) -> Iterator[Item]:
 
         yield from subagent_items(config)
     sets_hooks = any("hooks" in layer.settings for layer in config.layers)
-    if has_plugins or sets_hooks or _has_any(config, "hooks", ".github/hooks"):
+    has_moved = config.hooks_top != config.top
+    if has_plugins or sets_hooks or has_moved or _has_any(config, "hooks", ".github/hooks"):
         from skillyard.hosts.copilot.hooks import hook_items
 
         yield from hook_items(config)

@@ -2,6 +2,8 @@
 
 import os
 
+from skillyard import limits
+from skillyard.errors import FileError
 from skillyard.system.environment import Environment
 
 # At the top of a checkout, weakest first.
@@ -39,6 +41,34 @@ def shared_skills(environment: Environment) -> str | None:
 
 def top(environment: Environment) -> str:
     return environment.worktree or environment.cwd
+
+
+def hooks_top(environment: Environment) -> str:
+    """For hooks, the host takes the nearest `.git` and does not ask whether it is a repository."""
+    return _marked_folder(environment) or environment.cwd
+
+
+def settings_names(environment: Environment, folder: str) -> tuple[str, ...]:
+    """Weakest first. The `.claude` in the home folder is not a project's."""
+    if folder == environment.real_home:
+        return OWN_SETTINGS
+    return (*CLAUDE_SETTINGS, *OWN_SETTINGS)
+
+
+def _marked_folder(environment: Environment) -> str | None:
+    """The nearest with a `.git` folder or pointer. Any other `.git` file ends the search."""
+    files = environment.files
+    for folder in environment.walk:
+        marker = os.path.join(folder, ".git")
+        if folder == environment.worktree or files.is_folder(marker):
+            return folder
+        if files.is_file(marker):
+            try:
+                is_pointer = files.text(marker, limits.CONFIG_BYTES).startswith("gitdir:")
+            except FileError:
+                return None
+            return folder if is_pointer else None
+    return None
 
 
 def at_top(environment: Environment, name: str) -> str:
