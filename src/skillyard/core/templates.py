@@ -54,3 +54,5 @@ class Trap(NamedTuple):
     text: str
     problem: str
     help: str
+    # Where in `text` the fault is. What comes before it only helps to find the place.
+    offset: int = 0

@@ -150,8 +150,8 @@ def test_a_placeholder_in_a_code_sample(site, body, is_found):
 )
 def test_other_hosts_spare_no_awk_program(site, host, folder):
     site.write(f"{folder}/a.md", "---\ndescription: Sums.\n---\nRun `awk '{print $1}' f`.\n")
-    assert [(found.code, found.line) for found in findings(site, host)] == [
-        ("placeholder_in_code", 4)
+    assert [(found.code, found.line, found.column) for found in findings(site, host)] == [
+        ("placeholder_in_code", 4, 18)
     ]
 
 

@@ -22,7 +22,7 @@ def check_commands(view: View) -> Iterator[Diagnostic]:
 
 def check_command(command: Command, view: View) -> Iterator[Diagnostic]:
     for trap in view.unchecked_setup.commands.traps(shown(command.template)):
-        place = place_in(command, trap.text, view)
+        place = place_in(command, trap.text, view, trap.offset)
         yield Diagnostic(trap.code, "warning", trap.problem, *place, trap.help)
 
 
@@ -39,12 +39,12 @@ def lasting_traps(command: Command, view: View) -> Iterator[Diagnostic]:
     return (found for found in check_command(command, view) if found.code in _HOLD_IN_SKILLYARD)
 
 
-def place_in(command: Command, text: str, view: View) -> Place:
+def place_in(command: Command, text: str, view: View, offset: int = 0) -> Place:
     """Where the text stands in a command's own file, or else where the command does."""
     path = command.place.path or ""
     if path.endswith((".md", ".toml")):
         with suppress(FileError, ValueError):
             whole = view.environment.files.text(path)
-            at = whole.index(text, max(whole.find(command.template), 0))
+            at = whole.index(text, max(whole.find(command.template), 0)) + offset
             return Place(path, whole.count("\n", 0, at) + 1, at - whole.rfind("\n", 0, at))
     return command.place

@@ -52,8 +52,8 @@ def placeholder_in_code(
         ):
             line = template[placeholder.start() :].partition("\n")[0]
             problem = f"the host puts an argument in place of `{name}` in this code sample"
-            text = before.rpartition("\n")[2] + line
-            yield Trap("placeholder_in_code", text, problem, help.format(name))
+            _, _, lead = before.rpartition("\n")
+            yield Trap("placeholder_in_code", lead + line, problem, help.format(name), len(lead))
             return
 
 
