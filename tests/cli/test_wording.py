@@ -104,3 +104,8 @@ def test_list_says_once_why_many_descriptions_are_cut(site):
         site.skill(f"s{number}", ".claude/skills", description="Use when it rains. " * 50)
     text = site.run("list").stdout
     assert text.count("over its budget") == 1 and text.count("  cut\n") > 10
+
+
+def test_an_excerpt_that_is_cut_says_so(site):
+    site.skill("a", body=f"See [this](gone.md){' and that' * 20}.")
+    assert "...\n  help: add the file" in site.run("check").stdout

@@ -33,7 +33,7 @@ def excerpt_lines(finding: Diagnostic, screen: int | None) -> Iterator[Line]:
         return
     number = Styled(f"{finding.line:>5} | ", "dim")
     if not finding.column:
-        yield [number, source[:_CHARACTERS_SHOWN]]
+        yield [number, cut_to(printable(source), _CHARACTERS_SHOWN)]
         return
     start = max(finding.column - _CHARACTERS_BEFORE, 0)
     shown = printable(source[start : start + _CHARACTERS_SHOWN])
