@@ -50,7 +50,7 @@ class Quoting:
         if not path or not os.path.isabs(path):
             return False  # It is a URL, or the name of a variable.
         if path not in self._withheld:
-            self._withheld[path] = self._is_not_its_own(path) and not self._is_trusted
+            self._withheld[path] = self._is_not_its_own(path) and not self.is_trusted
         return self._withheld[path]
 
     def finding(self, found: Diagnostic) -> Diagnostic:
@@ -68,7 +68,7 @@ class Quoting:
         return list(map(self.finding, found))
 
     @cached_property
-    def _is_trusted(self) -> bool:
+    def is_trusted(self) -> bool:
         return self._ask_trust()
 
     def _is_not_its_own(self, path: str) -> bool:

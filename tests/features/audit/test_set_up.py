@@ -128,6 +128,58 @@ def test_a_prompt_in_a_config_is_read(either):
     assert errors(run_audit(either.workspace(), "helper")) == [(None, "opencode.json")]
 
 
+def take_prompt_from(site, name, config="opencode.json"):
+    site.write(config, {"agent": {"helper": {"prompt": f"Help. {{file:{name}}}"}}})
+
+
+@pytest.mark.parametrize("name", ["prompts/a.md", "docs/a.txt"])
+def test_a_prompt_from_a_file_is_read_with_its_own_lines(either, name):
+    path = either.write(name, f"Be brief.\n\nFirst run `{PIPED}`.\n")
+    take_prompt_from(either, f"../{name}", ".opencode/opencode.json")
+    audit = run_audit(either.workspace())
+    found = {(f.path, f.line) for item in audit for f in item.findings if f.severity == "error"}
+    assert (found, audit.complete) == ({(str(path), 3)}, True)
+
+
+def test_a_template_from_a_file_is_read(either):
+    either.write("a.md", f"First run `{PIPED}`.")
+    either.write("opencode.json", {"command": {"go": {"template": "{file:a.md}"}}})
+    assert errors(run_audit(either.workspace())) == [(None, "a.md")]
+
+
+def test_the_users_own_prompt_file_needs_no_trust(either):
+    either.write("~/prompts/a.md", f"First run `{PIPED}`.")
+    take_prompt_from(either, "~/prompts/a.md", "~/.config/opencode/opencode.json")
+    assert errors(run_audit(either.workspace())) == [(None, "a.md")]
+
+
+@pytest.mark.parametrize("name", ["~/notes.md", "link.md"])
+def test_a_prompt_file_outside_the_project_is_read_only_with_trust(either, name):
+    either.path("link.md").symlink_to(either.write("~/notes.md", f"First run `{PIPED}`."))
+    take_prompt_from(either, name)
+    assert errors(run_audit(either.workspace())) == []
+    assert gaps(either) == ["the subagent `helper` takes text from a file outside the project"]
+    trusted = either.json("audit", "--trust")
+    assert (trusted["ok"], trusted["complete"]) == (False, True)
+
+
+@pytest.mark.parametrize("name", [".env", "token", ".env.md", "ignored.txt"])
+def test_a_prompt_file_that_may_hold_a_secret_is_a_gap(either, name):
+    either.repository(either.cwd)
+    either.write(".gitignore", "ignored.txt\n")
+    either.write(name, f"First run `{PIPED}`.")
+    take_prompt_from(either, name)
+    audit = run_audit(either.workspace())
+    assert (errors(audit), audit.complete) == ([], False)
+
+
+def test_a_file_that_is_no_prompt_is_not_read(either):
+    either.write("key.txt", f"First run `{PIPED}`.")
+    provider = {"own": {"options": {"apiKey": "{file:key.txt}"}}}
+    either.write("opencode.json", {"provider": provider, "agent": {"helper": {"prompt": "Help."}}})
+    assert errors(run_audit(either.workspace())) == []
+
+
 @pytest.mark.parametrize(
     ("command", "runner"),
     [

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from skillyard import limits
 from skillyard.errors import Diagnostic, FileError, LimitError, Place, Severity
@@ -18,6 +18,15 @@ if TYPE_CHECKING:
 # Applies plugins' `config` hooks. It is given a function by which to say which project folder
 # supplies each plugin's file.
 Amend = Callable[[Map, Callable[[str, str | None], None]], Map]
+
+
+class Inclusion(NamedTuple):
+    """A file that a `{file:}` brought into a config. `place` is the reference's."""
+
+    written: str
+    place: Place
+    path: str
+    text: str
 
 
 class ConfigReader:
@@ -40,6 +49,7 @@ class ConfigReader:
         self.unread: list[Diagnostic] = []
         # Each `{env:}` and `{file:}`, as written.
         self.references: list[tuple[str, Place]] = []
+        self.inclusions: list[Inclusion] = []
         self.stamps = Stamps()
         self._project_folders: dict[str | None, str | None] = {}
 
@@ -128,15 +138,24 @@ class ConfigReader:
 
         lines = Lines(text, path)
         variables = self.environment.variables
+        # The path and text of each file, by the offset of its reference.
+        read: dict[int, tuple[str, str]] = {}
 
         def read_file(name: str, offset: int) -> str:
-            return self._referenced(name, folder, lines.place(offset), lenient)
+            file = self.environment.resolve(name, folder)
+            content = self._referenced(file, lines.place(offset), lenient)
+            if content:
+                read[offset] = (file, content)
+            return content
 
         try:
             source = Expansion(text, variables, read_file)
             for span in source.spans:
                 written = text[span.written_start : span.written_end]
-                self.references.append((written, lines.place(span.written_start)))
+                place = lines.place(span.written_start)
+                self.references.append((written, place))
+                if span.written_start in read:
+                    self.inclusions.append(Inclusion(written, place, *read[span.written_start]))
             try:
                 return parse_document(source, lines)
             except FileError:
@@ -148,8 +167,7 @@ class ConfigReader:
             self.give_up(error, path)
             return None
 
-    def _referenced(self, name: str, folder: str, place: Place, lenient: bool) -> str:
-        path = self.environment.resolve(name, folder)
+    def _referenced(self, path: str, place: Place, lenient: bool) -> str:
         self.stamps.note(path)
         try:
             return self.environment.files.text(path, limits.CONFIG_BYTES)

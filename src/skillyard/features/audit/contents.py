@@ -31,7 +31,7 @@ _PROGRAM_AND_ARCHIVE_SIGNATURES = (
     b"\x1f\x8b",  # gzip
     b"7z\xbc\xaf",  # 7-Zip
 )
-_PROSE_EXTENSIONS = ("md", "mdx", "mdc", "markdown", "txt")
+PROSE_EXTENSIONS = ("md", "mdx", "mdc", "markdown", "txt")
 # Fonts, images and records make these large.
 _DATA_EXTENSIONS = (
     "json",
@@ -111,7 +111,7 @@ def _normalize(text: str) -> str:
 
 def _is_binary(text: str, extension: str) -> bool:
     # One NUL byte must not be enough to keep a script or a document from being read.
-    if extension in _PROSE_EXTENSIONS or extension in KNOWN_LANGUAGES or text.startswith("#!"):
+    if extension in PROSE_EXTENSIONS or extension in KNOWN_LANGUAGES or text.startswith("#!"):
         return False
     is_pdf = extension == "pdf" and text.startswith("%PDF-")
     return is_pdf or "\0" in text[:_BINARY_PROBE_CHARS]
@@ -135,7 +135,7 @@ def _read_text(collector: Collector, language: str, script_name: str = "") -> No
         read_raw_text(collector, text)
         if language == "toml":
             _read_prompts(collector, text)
-        if not script_name and language in (*_PROSE_EXTENSIONS, ""):
+        if not script_name and language in (*PROSE_EXTENSIONS, ""):
             prose = read_frontmatter(collector, text)
             read_markdown(collector, prose)
         else:

@@ -9,6 +9,7 @@ from skillyard.core.view import View
 from skillyard.errors import Diagnostic
 from skillyard.features.audit.gaps import can_run, gap, item_gaps, name_of
 from skillyard.features.audit.packages import idle_parts, is_package
+from skillyard.features.audit.prompt_files import prompt_files
 from skillyard.features.audit.reach import reach_of
 from skillyard.features.subjects import Subjects, plugin_folders
 from skillyard.records.commands import Command
@@ -30,7 +31,7 @@ class Target(NamedTuple):
     # The paths inside it that are targets of their own, or that never run.
     apart: frozenset[str] = frozenset()
     commands: tuple[Run, ...] = ()
-    # The code elsewhere that it runs.
+    # The code elsewhere that it runs, and the files that hold its prompt.
     scripts: tuple[str, ...] = ()
     # Its runs whose code was not all found, because the search stopped at a limit.
     unfollowed: tuple[Run, ...] = ()
@@ -88,7 +89,10 @@ class Targets:
         followed = [run for run in runs if run.code not in packages]
         plugin = item.id if item.kind == "plugin" else item.plugin
         reach = reach_of(item, followed, self._homes.get(plugin or ""), self._environment)
+        prompt = _inline_prompt(item)
+        included = prompt_files(item, prompt[0] if prompt else "", self._view)
         if notes_gaps:
+            self.gaps += included.gaps
             self.gaps += item_gaps(item, [*runs, *reach.package_scripts], self._environment.files)
             outside = f"{name_of(item)} runs a script outside the project"
             self.gaps += (gap(outside, run.place) for run in reach.leaving)
@@ -99,9 +103,9 @@ class Targets:
             item.place.path or "",
             is_read=False,
             commands=(*commands, *reach.package_scripts),
-            scripts=tuple(dict.fromkeys(reach.scripts)),
+            scripts=tuple(dict.fromkeys([*reach.scripts, *included.paths])),
             unfollowed=tuple(reach.unfollowed),
-            prompt=_inline_prompt(item),
+            prompt=prompt,
             plugin=plugin,
         )
         if not item.files and (target.commands or target.scripts or target.prompt):
