@@ -265,6 +265,38 @@ def test_a_credential_in_a_server(site, settings, is_found):
     assert found_in(site) == (["secret_in_config"] if is_found else [])
 
 
+@pytest.mark.parametrize("host", ["opencode-v1", "opencode-v2"])
+def test_servers_that_are_nested_under_mcp_servers(site, host):
+    site.write("web/there.js")
+    servers = {
+        "gone": {"type": "local", "command": ["node", "tools/gone.js"]},
+        "off": {"type": "local", "command": ["node", "tools/gone.js"], "disabled": True},
+        "there": {"type": "local", "command": ["node", "there.js"], "cwd": "web"},
+        "leaky": {"type": "local", "command": ["db"], "environment": {"GH": TOKEN}},
+    }
+    site.write("opencode.json", {"mcp": {"servers": servers}})
+    found = {(each.code, each.message.split("`")[1]) for each in findings(site, host)}
+    assert found == {("server_cannot_start", "gone"), ("secret_in_config", "leaky")}
+
+
+def test_servers_in_a_subagents_frontmatter(site):
+    site.write("there.js")
+    servers = [
+        "mcp-servers:",
+        "  gone: {command: node, args: [tools/gone.js], tools: ['*']}",
+        "  there: {command: node, args: [there.js], tools: ['*']}",
+        f"  leaky: {{url: 'https://db.test/mcp', headers: {{Key: {TOKEN}}}, tools: ['*']}}",
+    ]
+    write_agent(site, ".github", "\n".join(servers))
+    found = findings(site, "copilot")
+    assert [(each.code, each.message.split("`")[1], each.line) for each in found] == [
+        ("server_cannot_start", "gone", 5),
+        ("secret_in_config", "leaky", 7),
+    ]
+    assert {each.path for each in found} == {str(site.path(".github/agents/a.md"))}
+    assert TOKEN[4:] not in site.run("check").stdout
+
+
 def test_a_credential_is_never_printed_and_may_stand_in_a_private_file(site):
     servers = {"mcpServers": {"db": {"command": "db", "env": {"GH": TOKEN}}}}
     site.host = "claude-code"

@@ -11,6 +11,7 @@ from skillyard.errors import Diagnostic, FileError
 from skillyard.features.check.commands import check_skill_templates
 from skillyard.features.check.cut_values import cut_values
 from skillyard.features.check.named_items import check_names
+from skillyard.features.check.servers import every_server
 from skillyard.records.items import Item
 from skillyard.records.skills import SkillFile
 
@@ -23,10 +24,12 @@ _NUMBERED_PLACEHOLDER = rb"\$[0-9]"
 def check_items(view: View, is_wanted: Callable[[str], bool]) -> Iterator[Diagnostic]:
     """Skills may be thousands, so only the wanted files among them are read."""
     yield from _in_skills(view, is_wanted)
-    items = list(Inventory(view).beside_catalog("agent", "hook", "mcp", "plugin"))
+    inventory = Inventory(view)
+    items = list(inventory.beside_catalog("agent", "hook", "mcp", "plugin"))
     yield from check_names(items, view)
     yield from _cut_descriptions(items, view)
-    running = [item for item in items if item.kind in ("hook", "mcp") and item.runs]
+    running = [item for item in items if item.kind == "hook" and item.runs]
+    running += every_server([*items, *inventory.beside_catalog("setting")])
     if running:
         from skillyard.features.check.missing_scripts import check_scripts
         from skillyard.features.check.server_secrets import check_secrets
