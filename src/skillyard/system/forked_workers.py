@@ -22,7 +22,8 @@ def in_forked_workers(
     action: Callable[[Given], Result], inputs: Sequence[Given], count: int
 ) -> Iterator[Result]:
     """Only the results need to be picklable. It is safe only on Linux, with no other thread."""
-    assert sys.platform == "linux"
+    if sys.platform != "linux":
+        raise NotImplementedError("workers are forked only on Linux")
 
     def job(index: int) -> Result:
         return action(inputs[index])
