@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from skillyard.errors import Diagnostic, Place
-from skillyard.records.commands import Command
+from skillyard.records.commands import Attachment, Command
 from skillyard.records.items import Item
 from skillyard.records.rules import Rule
 from skillyard.records.skills import SkillFile
@@ -68,6 +68,10 @@ class CommandPolicy:
     def mentions(self, text: str) -> Mapping[str, str]:
         """The path that each mention in a text attaches, by the mention as it is written."""
         return {}
+
+    def attachment(self, mention: str, path: str) -> Attachment:
+        """The part of a file that one of the `mentions` asks for."""
+        return Attachment(path)
 
     def traps(self, template: str) -> Iterable["Trap"]:
         return ()

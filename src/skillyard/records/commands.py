@@ -6,6 +6,14 @@ from skillyard.errors import Place
 from skillyard.records.offers import Cause
 
 
+class Attachment(NamedTuple):
+    """A file or folder that a command mentions. Without `last_line`, it is sent to its end."""
+
+    path: str
+    first_line: int = 1
+    last_line: int | None = None
+
+
 class Command(NamedTuple):
     """Something that the user can type as `/name`."""
 

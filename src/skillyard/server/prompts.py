@@ -43,7 +43,7 @@ def get_prompt(
         raise not_found(workspace, params.name)
     given = params.arguments or {}
     expansion = expand(workspace, params.name, given.get(_ARGUMENTS.name, ""), approve=approve)
-    texts = [expansion.text, *attached(expansion.files)]
+    texts = [expansion.text, *attached(expansion.attachments)]
     messages = [
         types.PromptMessage(role="user", content=types.TextContent(text=text)) for text in texts
     ]

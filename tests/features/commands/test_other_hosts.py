@@ -291,3 +291,27 @@ def test_codex_has_none_and_names_the_prompts_that_it_ignores(site):
     assert "no custom commands" in answer["note"]
     assert [found["path"] for found in answer["diagnostics"]] == [str(prompt)]
     assert "skillyard load a" in refusal(site, name="$a").help
+
+
+def test_expand_says_which_lines_are_attached(claude):
+    path = str(claude.write("a.txt", "a\nb\nc\n"))
+    claude.write(".claude/commands/c.md", "See @a.txt#L2-3.")
+    answer = claude.json("expand", "c")
+    assert answer["files"] == [path]
+    assert answer["attachments"] == [{"path": path, "firstLine": 2, "lastLine": 3}]
+
+
+@pytest.mark.parametrize(
+    ("fragment", "said"),
+    [
+        ("usage", "a.txt"),
+        ("L2", "a.txt, line 2"),
+        ("L2-3", "a.txt, lines 2 to 3"),
+        ("L2-0", "a.txt, from line 2"),
+        ("L3-2", "nothing of a.txt, because the range runs backwards"),
+    ],
+)
+def test_expand_words_a_range_of_lines(claude, fragment, said):
+    claude.write("a.txt", "a\nb\nc\n")
+    claude.write(".claude/commands/c.md", f"See @a.txt#{fragment}.")
+    assert claude.run("expand", "c").stderr == f"Attached: {said}\n"

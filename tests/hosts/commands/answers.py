@@ -8,6 +8,7 @@ import re
 import subprocess
 
 from skillyard import SkillyardError, expand
+from skillyard.runtime.tools.files import attached
 from tests.hosts.drivers.claude_code import ClaudeCode
 from tests.hosts.drivers.gemini import Gemini
 from tests.hosts.drivers.opencode import TIMEOUT
@@ -20,7 +21,8 @@ def ours(site, lines):
         name, arguments = re.fullmatch(r"(?s)(\S+)\s?(.*)", line).groups()
         try:
             expansion = expand(workspace, name, arguments, approve=lambda request: True)
-            answers[line] = _answer(site, expansion.text, expansion.files)
+            files = [(each.path, "".join(attached([each]))) for each in expansion.attachments]
+            answers[line] = _answer(site, expansion.text, files)
         except SkillyardError:
             answers[line] = None
     return answers
@@ -33,8 +35,12 @@ def theirs(site, server, lines):
 
 
 def _answer(site, text, files=()):
-    attached = "".join(f"\n[attached {path}]" for path in sorted(files))
-    return (text + attached).replace(str(site.root), "ROOT")
+    """`files` holds each path with its numbered text, of which the numbers are kept."""
+    notes = []
+    for path, content in files:
+        numbers = re.findall(r"(?m)^(\d+)(?:\t|: )\S", content)
+        notes.append(f"\n[attached {path}: {','.join(numbers)}]")
+    return (text + "".join(sorted(notes))).replace(str(site.root), "ROOT")
 
 
 def _from_claude_code(site, server, lines):
@@ -61,7 +67,9 @@ def _last_turn(site, request, line):
         elif message["role"] == "user":
             content = message["content"]
             texts += [content] if isinstance(content, str) else [part["text"] for part in content]
-    files = re.findall(r'Called the Read tool .*?"file_path":"(.*?)"', "\n".join(texts))
+    call = r'Called the Read tool .*?"file_path":"(.*?)"'
+    result = r"(?s:.*?)Result of calling the Read tool:((?s:.*?))</system-reminder>"
+    files = re.findall(call + result, "\n".join(texts))
     return None if texts[-1] == line else _answer(site, texts[-1], files)
 
 

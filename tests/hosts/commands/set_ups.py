@@ -51,6 +51,7 @@ _CLAUDE_ARGUMENTS = [
     "$1 $0 $ARGUMENTS $&",
     "!`touch ran` a!b",
 ]
+_CLAUDE_FRAGMENTS = "L2 L2-3 L02 L4-99 L9 L0 L0-2 L2-0 L4-2 L2-L3 l2 L2x usage L2#x x#L2"
 
 
 def claude_code(site):
@@ -76,7 +77,17 @@ def claude_code(site):
         *(f"/{name} a  b " for name in [*with_arguments, "in-shell", "spared"]),
         *(f"/words {arguments}" for arguments in _CLAUDE_ARGUMENTS),
         "/plain @g.txt !a",
+        *_line_ranges(site),
     ]
+
+
+def _line_ranges(site):
+    """Each line has a file of its own, because the host remembers what it has read."""
+    forms = [f"@FILE#{fragment}" for fragment in _CLAUDE_FRAGMENTS.split()]
+    forms += ['@"FILE#L2-3"', '@"FILE"#L2', "@FILE#L1 @FILE#L3", "@FILE @FILE#L3"]
+    for number, form in enumerate(forms):
+        site.write(f"lines{number}.txt", "a\nb\nc\nd\ne\n")
+        yield "/plain " + form.replace("FILE", f"lines{number}.txt")
 
 
 def _write_kit(site, folder):

@@ -13,6 +13,7 @@ from skillyard.cli.console import Block, Console, Line, Styled
 from skillyard.cli.options import add_yes, as_typed, open_workspace
 from skillyard.cli.reply import Reply
 from skillyard.features.commands.expansion import expand
+from skillyard.records.commands import Attachment
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -30,6 +31,17 @@ def run(arguments: Namespace, console: Console) -> Reply:
 
     def text() -> Iterator[Line]:
         yield Block(expansion.text)
-        console.tell(Styled(f"Attached: {path}", "dim") for path in expansion.files)
+        console.tell(
+            Styled(f"Attached: {_described(each)}", "dim") for each in expansion.attachments
+        )
 
     return Reply({"host": workspace.host.id, **expansion._asdict()}, text, expansion.diagnostics)
+
+
+def _described(attachment: Attachment) -> str:
+    path, first, last = attachment
+    if last is None:
+        return path if first == 1 else f"{path}, from line {first}"
+    if last < first:
+        return f"nothing of {path}, because the range runs backwards"
+    return f"{path}, line {first}" if first == last else f"{path}, lines {first} to {last}"

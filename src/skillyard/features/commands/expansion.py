@@ -17,7 +17,7 @@ from skillyard.errors import (
 from skillyard.features.check.commands import lasting_traps
 from skillyard.features.commands.listing import is_denied, reaches_outside
 from skillyard.records.approval import ApprovalError, Approve
-from skillyard.records.commands import Command
+from skillyard.records.commands import Attachment, Command
 from skillyard.records.disclosed import LoadedSkill
 from skillyard.workspace import Workspace
 
@@ -26,11 +26,15 @@ if TYPE_CHECKING:
 
 
 class Expansion(NamedTuple):
-    """`files` are attached after the text. `shell` holds each block with its arguments in."""
+    """`files` are attached after the text, and `attachments` says which lines of them.
+
+    `shell` holds each block with its arguments in.
+    """
 
     name: str
     text: str
     files: tuple[str, ...]
+    attachments: tuple[Attachment, ...]
     shell: tuple[str, ...]
     agent: str
     model: str | None
@@ -93,11 +97,12 @@ class _Expander:
             outputs = self._run_all(blocks)
         prose = " ".join(piece for piece in pieces if isinstance(piece, str))
         # A skill without a template is sent as it is, whatever it mentions.
-        files = self._attachments(prose, typed) if self._command.template else []
+        attachments = self._attachments(prose, typed) if self._command.template else []
         return Expansion(
             name=self._name,
             text=self._joined(pieces, outputs),
-            files=tuple(files),
+            files=tuple(dict.fromkeys(each.path for each in attachments)),
+            attachments=tuple(attachments),
             shell=tuple(block.shown for block in blocks),
             agent=self._command.subagent or self._agent,
             model=self._model(),
@@ -169,14 +174,22 @@ class _Expander:
             self._diagnostics.append(warning)
         return self._policy.output(block.source, finished)
 
-    def _attachments(self, text: str, typed: str) -> list[str]:
+    def _attachments(self, text: str, typed: str) -> list[Attachment]:
         """The files that `text` mentions as `@path`, if they exist and may be read."""
-        typed_by_path = {path: word in typed for word, path in self._policy.mentions(text).items()}
-        return [
+        mentions = self._policy.mentions(text)
+        typed_by_path = {path: word in typed for word, path in mentions.items()}
+        readable = [
             path
             for path, is_typed in typed_by_path.items()
             if self._environment.files.exists(path) and self._may_attach(path, is_typed)
         ]
+        parts = (self._part(word, path) for word, path in mentions.items() if path in readable)
+        return list(dict.fromkeys(parts))
+
+    def _part(self, mention: str, path: str) -> Attachment:
+        if self._environment.files.is_folder(path):
+            return Attachment(path)
+        return self._policy.attachment(mention, path)
 
     def _may_attach(self, path: str, is_typed: bool) -> bool:
         try:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from skillyard.core.commands import CommandPolicy
 from skillyard.hosts.claude_code.config import Config
-from skillyard.records.commands import Command
+from skillyard.records.commands import Attachment, Command
 from skillyard.records.rules import Rule
 
 if TYPE_CHECKING:
@@ -73,6 +73,11 @@ class ClaudeCommands(CommandPolicy):
         from skillyard.hosts.claude_code.template import mentions
 
         return mentions(text, self._config.layout.environment)
+
+    def attachment(self, mention: str, path: str) -> Attachment:
+        from skillyard.hosts.claude_code.template import attachment
+
+        return attachment(mention, path)
 
     def traps(self, template: str) -> Iterable["Trap"]:
         from skillyard.hosts.claude_code.template import traps

@@ -15,6 +15,7 @@ from skillyard.hosts.claude_code.shell_blocks import shell_blocks
 from skillyard.hosts.claude_code.variables import Variables
 from skillyard.hosts.shared.code_samples import ESCAPE_IT, placeholder_in_code
 from skillyard.hosts.shared.traps import argument_in_shell, bare_shell
+from skillyard.records.commands import Attachment
 from skillyard.records.items import Run
 from skillyard.records.skills import SKILL_FILE
 from skillyard.system.environment import Environment
@@ -22,6 +23,9 @@ from skillyard.system.environment import Environment
 _BEFORE_MENTION = r"(?<![^\s\u3002\u3001\uff1f\uff01])"  # Space, or the end of a CJK phrase.
 _QUOTED_PATH = r'"(?P<quoted>[^"]+)"'  # "my notes.md"
 _PLAIN_PATH = r"(?P<plain>\S*[A-Za-z0-9_])"  # src/main.py#L10, without the punctuation after it
+_LINE_RANGE = r"#L(?P<first>[0-9]{1,15})(?:-(?P<last>[0-9]{1,15}))?"  # #L10 or #L10-20
+# Any other fragment is ignored, such as #usage or #L10-L20.
+_TARGET = rf"(?P<name>[^#]+)(?:{_LINE_RANGE})?(?:#[^#]*)?"
 _FENCED_CODE = r"(?s)```.*?```"
 
 
@@ -59,10 +63,18 @@ def as_loaded(body: str, path: str, config: Config, bundle: Bundle | None) -> st
 def mentions(text: str, environment: Environment) -> dict[str, str]:
     found = {}
     for mention in re.finditer(rf"{_BEFORE_MENTION}@(?:{_QUOTED_PATH}|{_PLAIN_PATH})", text):
-        name = (mention["quoted"] or mention["plain"]).partition("#")[0]
-        if name:
-            found[mention[0]] = environment.resolve(name)
+        if target := re.fullmatch(_TARGET, mention["quoted"] or mention["plain"]):
+            found[mention[0]] = environment.resolve(target["name"])
     return found
+
+
+def attachment(mention: str, path: str) -> Attachment:
+    """A range that starts at 0 is the whole file, and one that ends at 0 has no end."""
+    target = re.fullmatch(_TARGET, mention.removesuffix('"'))
+    if target is None or not int(target["first"] or 0):
+        return Attachment(path)
+    last = int(target["last"] or target["first"])
+    return Attachment(path, int(target["first"]), last or None)
 
 
 def further_runs(

@@ -139,7 +139,7 @@ class _Run:
         toolbox = self._new_toolbox(self._workspace.as_agent(agent or self._workspace.agent))
         session_id = toolbox.memory.id
         context = {"command": command.name, "sessionID": session_id, "arguments": arguments}
-        parts = [_text_part(text) for text in (command.text, *attached(command.files))]
+        parts = [_text_part(text) for text in (command.text, *attached(command.attachments))]
         parts = self._plugins.call("command.execute.before", context, {"parts": parts})["parts"]
         is_finished = self._converse(toolbox, parts, model or self._requested_model, loop)
         if command.subtask and is_finished:

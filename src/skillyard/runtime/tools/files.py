@@ -8,6 +8,7 @@ from itertools import islice
 from skillyard import limits
 from skillyard.core import markup
 from skillyard.errors import FileError, SkillyardError, UsageError
+from skillyard.records.commands import Attachment
 from skillyard.runtime.tools.tool import Call, Tool, boolean, number, text
 from skillyard.system.files import DISK
 from skillyard.system.paths import ancestors, is_within
@@ -70,11 +71,13 @@ def _as_many_as_fit(rows: Iterable[str]) -> list[str]:
     return shown
 
 
-def attached(paths: Iterable[str]) -> Iterator[str]:
-    """The text for each `@file` of a command. A binary file has none."""
-    for path in paths:
-        with suppress(FileError):
-            yield numbered(path)
+def attached(attachments: Iterable[Attachment]) -> Iterator[str]:
+    """The text for each `@file` of a command. A binary file has none, nor has an empty range."""
+    for path, first_line, last_line in attachments:
+        count = _LINES if last_line is None else last_line - first_line + 1
+        if count > 0:
+            with suppress(FileError):
+                yield numbered(path, first_line, count)
 
 
 def _read(call: Call) -> str:
