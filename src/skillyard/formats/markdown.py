@@ -2,8 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
 
 _QUOTE_OR_LIST_MARKER = r"[ \t>]*(?:[-*] |\d+\. )?"
 # Backticks that are followed by another on the same line are inline code.
@@ -57,20 +61,26 @@ def likely_links(text: str) -> set[str]:
 
 def relative_links(text: str) -> Iterator[tuple[str, int]]:
     """Each link or image with a relative path, outside code, and its line."""
-    from markdown_it import MarkdownIt
-
     lines = re.split(r"\r\n?|\n", text)
-    parser = MarkdownIt()
+    block_parser, inline_parser = _parsers()
     definitions: dict[str, object] = {}
     # Most blocks have no link, and reading the inside of each would take half of the time.
-    for block in MarkdownIt().disable("inline").parse(text, definitions):
+    for block in block_parser.parse(text, definitions):
         if not (block.map and block.type == "inline" and "]" in block.content):
             continue
-        [inline] = parser.parseInline(block.content, definitions)
+        [inline] = inline_parser.parseInline(block.content, definitions)
         for token in inline.children or ():
             target = token.attrs.get("href") or token.attrs.get("src") or ""
             if path := _as_path(str(target)):
                 yield path, _line_of(path, lines, rows=range(*block.map))
+
+
+@cache
+def _parsers() -> "tuple[MarkdownIt, MarkdownIt]":
+    """For blocks, and for what is inside one. Each is large, and slow to import and to build."""
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt().disable("inline"), MarkdownIt()
 
 
 def _line_of(path: str, lines: list[str], rows: range) -> int:
