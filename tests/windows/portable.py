@@ -30,6 +30,7 @@ PATHS = (
     "system/test_cache.py",
     "system/test_parallel.py",
     "system/test_spelling.py",
+    "system/test_spool.py",
 )
 _CASE = "hosts/test_cases.py::test_the_command_gives_the_recorded_answer"
 # Tests in those paths that cannot hold there, by reason. Each is the start of a test's id.

@@ -125,7 +125,7 @@ class Remote:
                 self._warn("url_failed", str(failure), index.source)
             if data is not None:
                 files[name] = File(data)
-            require_size(f"`{listed.name}`", 0, sum(len(file.data) for file in files.values()))
+            require_size(f"`{listed.name}`", 0, sum(file.size for file in files.values()))
         return files
 
     def _report(self, source: Source, fetched: Fetched) -> None:

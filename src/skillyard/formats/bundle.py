@@ -1,4 +1,4 @@
-"""A set of files held in memory: safe names, portable hashes, and archives."""
+"""A set of files: safe names, portable hashes, and archives."""
 
 import io
 import os
@@ -8,7 +8,7 @@ import stat
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from hashlib import sha256
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from skillyard import limits
 from skillyard.errors import SkillyardError
@@ -30,10 +30,18 @@ _TAR_HEADER_BYTES = 2048  # About what each file adds to a tar archive.
 ANY_READER = 0o777
 
 
+class Content(Protocol):
+    """Bytes, or something that fetches them each time that they are needed."""
+
+    def __bytes__(self) -> bytes: ...
+
+    def __len__(self) -> int: ...
+
+
 class File(NamedTuple):
     """A copy gets no permission that `mask` lacks. Files that differ only in that are equal."""
 
-    data: bytes
+    content: Content
     is_executable: bool = False
     mask: int = ANY_READER
 
@@ -46,11 +54,18 @@ class File(NamedTuple):
         return not self == other
 
     @property
+    def data(self) -> bytes:
+        return bytes(self.content)
+
+    @property
+    def size(self) -> int:
+        return len(self.content)
+
+    @property
     def hash(self) -> str:
         """Line ends do not count in text, because a checkout on Windows changes them."""
-        if b"\0" in self.data:
-            return digest_of(self.data)
-        return digest_of(self.data.replace(b"\r\n", b"\n"))
+        data = self.data
+        return digest_of(data if b"\0" in data else data.replace(b"\r\n", b"\n"))
 
 
 # By relative path, with `/` on every platform.
@@ -144,7 +159,7 @@ def pack(files: Mapping[str, File], *, compress: bool = True) -> bytes:
     with tarfile.open(fileobj=buffer, mode="w") as archive:
         for name, file in sorted(files.items()):
             member = tarfile.TarInfo(name)
-            member.size = len(file.data)
+            member.size = file.size
             mode = 0o755 if file.is_executable else 0o644
             # The owner's bits stay, since they hold the run bit.
             member.mode = mode & (file.mask | stat.S_IRWXU)

@@ -3,7 +3,7 @@
 import errno
 import os
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import NamedTuple, SupportsBytes
 
 from skillyard import limits
 from skillyard.system.files import Entry, Files, FileType, not_a_file, too_large, unreadable
@@ -25,7 +25,7 @@ class _PlannedEntry(NamedTuple):
 class Overlay(Files):
     """`planned` has the new content of each real path, or None where the file goes."""
 
-    def __init__(self, base: Files, planned: Mapping[str, bytes | None]) -> None:
+    def __init__(self, base: Files, planned: Mapping[str, SupportsBytes | None]) -> None:
         self.tip = base.tip
         self._base = base
         self._planned = dict(planned)
@@ -38,8 +38,8 @@ class Overlay(Files):
         self._filled: set[str] = set()
         # Every name on the way to a planned path, and those that can stand for any folder.
         self._names = {"", os.curdir, os.pardir}
-        for path, data in planned.items():
-            self._index(path, is_written=data is not None)
+        for path, content in planned.items():
+            self._index(path, is_written=content is not None)
         self._lower_names = {name.lower() for name in self._names}
 
     def read(
@@ -50,9 +50,10 @@ class Overlay(Files):
             raise not_a_file(path)
         if real not in self._planned:
             return self._base.read(path, limit, stamps)
-        data = self._planned[real]
-        if data is None:
+        content = self._planned[real]
+        if content is None:
             raise unreadable(path, _absent())
+        data = bytes(content)
         if len(data) > limit:
             raise too_large(path, len(data), limit)
         return data

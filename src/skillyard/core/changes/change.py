@@ -6,12 +6,13 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple, Protocol
 
 from skillyard.errors import Diagnostic, FileError, Place
-from skillyard.formats.bundle import File
+from skillyard.formats.bundle import Content, File
 from skillyard.system.bundles import FileReader
 from skillyard.system.environment import Environment
 from skillyard.system.files import DISK, Files
 from skillyard.system.overlay import Overlay
 from skillyard.system.paths import ancestors
+from skillyard.system.spool import Spool
 from skillyard.system.writing import PRIVATE
 
 _MOST_RECENT = 50
@@ -59,6 +60,7 @@ class Change:
         self.revision = 0
         self.seen: dict[str, File | None] = {}
         self._reader = FileReader()
+        self._spool = Spool()
         # An overlay of the earlier edits, and the paths written since it was built.
         self._settled: Files = DISK
         self._recent: set[str] = set()
@@ -70,7 +72,8 @@ class Change:
         if real in self.edits:
             return self.edits[real].new
         if real not in self.seen:
-            self.seen[real] = self._reader.read(real)
+            file = self._reader.read(real)
+            self.seen[real] = file and self._spool.keep(file)
         return self.seen[real]
 
     def fork(self) -> "Change":
@@ -79,6 +82,7 @@ class Change:
         other.seen = self.seen
         other.notes = self.notes
         other.disk = self.disk
+        other._spool = self._spool
         other.edits = dict(self.edits)
         other._recent = set(self.edits)
         return other
@@ -143,9 +147,9 @@ class Change:
             planned[self.disk.realpath(path)] = None if text is None else _encoded(text)
         return self.environment._replace(files=Overlay(self._settled, planned))
 
-    def _contents(self, paths: Iterable[str]) -> dict[str, bytes | None]:
+    def _contents(self, paths: Iterable[str]) -> dict[str, Content | None]:
         files = {path: self.read(path) for path in paths}
-        return {path: file.data if file else None for path, file in files.items()}
+        return {path: file.content if file else None for path, file in files.items()}
 
 
 def _encoded(text: str) -> bytes:

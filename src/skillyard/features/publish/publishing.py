@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TypeVar
 
@@ -38,6 +38,7 @@ from skillyard.formats.skill_names import NAME
 from skillyard.records.progress import Progress, no_progress
 from skillyard.records.skills import SKILL_FILE
 from skillyard.system.parallel import in_parallel
+from skillyard.system.spool import Spool
 from skillyard.system.stored import Format
 from skillyard.workspace import Workspace
 
@@ -74,18 +75,19 @@ def publish(
     site = os.path.realpath(workspace.require_inside(environment.resolve(os.fspath(out))))
     skills, left, notes = gather(root, site, environment)
     earlier = Earlier(environment.cache, site, skills, (title, address))
-    is_whole = _for_each(skills, earlier.is_whole, no_progress)
-    made = {skill.name: earlier.made(skill) for skill in skills if is_whole[skill.name]}
+    found = _for_each(skills, earlier.is_whole, no_progress)
+    made = {skill.name: earlier.made(skill) for skill, is_whole in found if is_whole}
     stale = [skill for skill in skills if skill.name not in made]
     profiles = {name: each.profile for name, each in made.items()}
-    profiles |= _for_each(stale, profile_of, on_progress)
+    profiles |= {skill.name: each for skill, each in _for_each(stale, profile_of, on_progress)}
     notes += _judge(workspace, skills, profiles, options)
     notes += _confirm_licences(workspace, skills, site, options)
     pages = Pages({skill.name: set(skill.files) for skill in skills}, title, address)
     files = pages.front(skills, profiles)
     rendered = _for_each(stale, partial(_archive_and_pages, pages, profiles), on_progress)
-    for skill in stale:
-        own = rendered[skill.name] | loose_files(skill)
+    spool = Spool()
+    for skill, own_files in rendered:
+        own = spool.keep_all(own_files) | loose_files(skill)
         made[skill.name] = Made.of(profiles[skill.name], own)
         files |= own
     every_hash = {path: hash for each in made.values() for path, hash in each.hashes.items()}
@@ -117,12 +119,10 @@ def _archive_and_pages(pages: Pages, profiles: Mapping[str, Profile], skill: Ski
 
 def _for_each(
     skills: Sequence[Skill], action: Callable[[Skill], Result], on_progress: Progress
-) -> dict[str, Result]:
-    results = {}
-    for skill, result in zip(skills, in_parallel(action, skills), strict=True):
-        results[skill.name] = result
-        on_progress(len(results), len(skills))
-    return results
+) -> Iterator[tuple[Skill, Result]]:
+    for count, pair in enumerate(zip(skills, in_parallel(action, skills), strict=True), start=1):
+        on_progress(count, len(skills))
+        yield pair
 
 
 def _plan_site(slot: Folder, files: Bundle, every_hash: Mapping[str, str]) -> set[str]:

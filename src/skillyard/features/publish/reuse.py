@@ -68,7 +68,7 @@ class Earlier:
 
 def _state(file: File) -> tuple[str, int, bool]:
     """The hash passes over line ends, which the size does not. Windows has no run bits."""
-    return file.hash, len(file.data), file.is_executable and os.name != "nt"
+    return file.hash, file.size, file.is_executable and os.name != "nt"
 
 
 def _key(skill: Skill, names: Mapping[str, list[str]], settings: object) -> str:

@@ -108,9 +108,9 @@ class Builder:
             files.update((name, file) for file in bundle.values())
         for name in links.keys() & files.keys():
             data = references.relinked(files[name].data, links[name])
-            files[name] = files[name]._replace(data=data)
+            files[name] = files[name]._replace(content=data)
         require_safe(files)
-        require_size("a skill", len(files), sum(len(file.data) for file in files.values()))
+        require_size("a skill", len(files), sum(file.size for file in files.values()))
         return files
 
     def _without_stray_skills(self, wanted: Wanted, files: Bundle) -> Bundle:
@@ -197,7 +197,7 @@ def renamed(key: str, files: Bundle) -> Bundle:
     value = as_yaml(name)
     data = re.sub(_NAME_LINE, lambda found: found["before"] + f" {value}".encode(), main.data)
     others = files if parts.is_folder else {}
-    return {**others, parts.main_file: main._replace(data=data)}
+    return {**others, parts.main_file: main._replace(content=data)}
 
 
 def _value_at(settings: Map, shelf: ValueShelf, name: str) -> Bundle:

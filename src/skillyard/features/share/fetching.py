@@ -177,13 +177,11 @@ class Fetcher(ExitStack):
                 continue
             del files[name]
             try:
-                require_size(
-                    "it", len(files), pointer.size + sum(len(f.data) for f in files.values())
-                )
+                require_size("it", len(files), pointer.size + sum(f.size for f in files.values()))
                 data = tree.content_of(tree.layout(item.path).get(name, name), file.data)
                 if digest_of(data) != pointer.digest:
                     raise SkillyardError("what arrived is not what the pointer names")
-                files[name] = file._replace(data=data)
+                files[name] = file._replace(content=data)
             except SkillyardError as error:
                 lacking[name] = _unfetched("in Git LFS", error)
         self.lacking[item.key] = lacking

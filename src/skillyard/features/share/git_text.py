@@ -59,7 +59,7 @@ class TextTools:
             path = json.dumps(name, ensure_ascii=False)
             mode = 755 if file.is_executable else 644
             stream += [
-                f"M {mode} inline {path}\ndata {len(file.data)}\n".encode(),
+                f"M {mode} inline {path}\ndata {file.size}\n".encode(),
                 file.data,
                 b"\n",
             ]

@@ -13,6 +13,7 @@ from skillyard.formats.urls import without_secrets
 from skillyard.records.progress import Progress
 from skillyard.records.skills import SKILL_FILE
 from skillyard.system.download import Downloader, DownloadError, concurrently, each_in_turn
+from skillyard.system.spool import Spool
 
 # Where an index may lie below an address, the preferred place first.
 _PLACES = (*(f"/{folder}/index.json" for folder in FOLDERS), "/index.json")
@@ -70,16 +71,20 @@ def download_skills(
 ) -> dict[str, Bundle]:
     """The files of each skill, by its name. It stops as soon as the total is over the limit."""
     requests = [_Request(listed, name) for listed in skills for name in listed.files or [""]]
-    sizes: list[int] = []
+    spool = Spool()
+    count = 0
+    total = 0
     counting = Lock()
 
     def download(request: _Request) -> Bundle:
+        nonlocal count, total
         files = _download(downloader, index, request)
         with counting:
-            sizes.append(_size(files))
-            require_total(sum(sizes))
-            on_progress(len(sizes), len(requests))
-        return files
+            count += 1
+            total += _size(files)
+            require_total(total)
+            on_progress(count, len(requests))
+        return spool.keep_all(files)
 
     bundles: dict[str, Bundle] = {listed.name: {} for listed in skills}
     for request, files in zip(requests, concurrently(download, requests), strict=True):
@@ -110,4 +115,4 @@ def _download(downloader: Downloader, index: Index, request: _Request) -> Bundle
 
 
 def _size(files: Bundle) -> int:
-    return sum(len(file.data) for file in files.values())
+    return sum(file.size for file in files.values())

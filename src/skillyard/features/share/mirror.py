@@ -263,7 +263,7 @@ def _kept_from_git(files: Bundle) -> Bundle:
     """The files, with an ignore file that covers them all."""
     own = files.get(".gitignore", File(b""))
     rule = b"\n# Git ignores the original of this copy.\n*\n"
-    return {**files, ".gitignore": own._replace(data=(own.data + rule).lstrip(b"\n"))}
+    return {**files, ".gitignore": own._replace(content=(own.data + rule).lstrip(b"\n"))}
 
 
 def _require_same_through_link(copy: Folder, wanted: Bundle, link: str) -> None:

@@ -155,7 +155,7 @@ def _hash(file: File | None) -> str | None:
 
 def _lf(file: File) -> File:
     """A patch has plain line ends, since a checkout may change its own."""
-    return file if b"\0" in file.data else file._replace(data=file.data.replace(b"\r\n", b"\n"))
+    return file if b"\0" in file.data else file._replace(content=file.data.replace(b"\r\n", b"\n"))
 
 
 def _with_lf(files: Bundle) -> Bundle:
@@ -166,4 +166,6 @@ def _styled(file: File, like: File | None) -> File:
     """With the line ends of the file that it was made from."""
     if like is None or b"\0" in file.data or b"\r\n" not in like.data:
         return file
-    return like if like.hash == file.hash else like._replace(data=file.data.replace(b"\n", b"\r\n"))
+    return (
+        like if like.hash == file.hash else like._replace(content=file.data.replace(b"\n", b"\r\n"))
+    )

@@ -41,8 +41,8 @@ def reconcile(
         if ours and theirs and ours.hash == theirs.hash:
             # Windows has no run bits.
             is_executable = (ours if os.name == "nt" else theirs).is_executable
-            data = theirs.data if name in exact else ours.data
-            result: File | None = File(data, is_executable, theirs.mask)
+            content = theirs.content if name in exact else ours.content
+            result: File | None = File(content, is_executable, theirs.mask)
         elif ours is None or ours.hash == placed.get(name):
             result = theirs
         else:
@@ -78,7 +78,7 @@ def merged_file(base: File | None, ours: File, theirs: File) -> File | None:
     styled_by = theirs if _uses_crlf(theirs) != _uses_crlf(base) else ours
     if _uses_crlf(styled_by):
         text = text.replace("\n", "\r\n")
-    return theirs._replace(data=text.encode("latin-1"))
+    return theirs._replace(content=text.encode("latin-1"))
 
 
 def _uses_crlf(file: File) -> bool:

@@ -10,8 +10,10 @@ from skillyard.core.config.document import parse_plain
 from skillyard.errors import SkillyardError
 from skillyard.formats.bundle import Bundle, refusal, require_safe, require_size
 from skillyard.formats.tree import Map
+from skillyard.system.spool import Spool
 
 _MOST_HOPS = 8
+_BYTES_PER_READ = 8 * 2**20
 
 
 class Leaf(NamedTuple):
@@ -51,12 +53,13 @@ class Tree:
         self._entered_paths: list[str] = []
         # Each read may start git, and items are also built one at a time.
         self._ready: Bundle = {}
+        self._spool = Spool()
         self._parsed: dict[str, Map] = {}
         self._layouts: dict[str, dict[str, str]] = {}
 
     @classmethod
     def of(cls, files: Bundle) -> "Tree":
-        leaves = {name: Leaf(len(file.data)) for name, file in files.items()}
+        leaves = {name: Leaf(file.size) for name, file in files.items()}
         return cls(leaves, lambda paths: {path: files[path] for path in paths})
 
     def exists(self, path: str) -> bool:
@@ -81,7 +84,8 @@ class Tree:
         wanted = sorted({path for layout in layouts for path in layout.values()})
         require_total(sum(self.leaves[path].size for path in wanted))
         files = self._ready
-        files.update(self._files([path for path in wanted if path not in files]))
+        for batch in self._batches([path for path in wanted if path not in files]):
+            files.update(self._spool.keep_all(self._files(batch)))
         return [{name: files[path] for name, path in layout.items()} for layout in layouts]
 
     def fault_at(self, top: str) -> SkillyardError | None:
@@ -129,6 +133,18 @@ class Tree:
             owner, inside = self._entered.get(path, (self, path))
             by_owner.setdefault(owner, {})[inside] = path
         return by_owner
+
+    def _batches(self, paths: Iterable[str]) -> Iterator[list[str]]:
+        batch: list[str] = []
+        size = 0
+        for path in paths:
+            batch.append(path)
+            size += self.leaves[path].size
+            if size >= _BYTES_PER_READ:
+                yield batch
+                batch = []
+                size = 0
+        yield batch
 
     def _files(self, paths: Sequence[str]) -> Bundle:
         return {

@@ -132,7 +132,7 @@ class CodexTranslator(BaseTranslator):
         if why_hidden(own.data):
             return files
         policy = own.data.rstrip() + b"\n" + _MANUAL_POLICY
-        return {**files, POLICY_FILE: own._replace(data=policy.lstrip(b"\n"))}
+        return {**files, POLICY_FILE: own._replace(content=policy.lstrip(b"\n"))}
 
 
 def _local_entry(server: PortableServer) -> dict[str, Any]:

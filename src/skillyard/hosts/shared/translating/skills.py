@@ -20,4 +20,4 @@ def with_manual_mark(files: Bundle) -> Bundle:
     if not count:
         fields += mark + found["newline"]
     data = main.data[: found.start("fields")] + fields + main.data[found.end("fields") :]
-    return {**files, SKILL_FILE: main._replace(data=data)}
+    return {**files, SKILL_FILE: main._replace(content=data)}
