@@ -27,7 +27,7 @@ class Format(NamedTuple):
         """The entries in a file. There are none if it is absent."""
         if not os.path.lexists(path):
             return {}
-        return self.parse(DISK.read(path, limits.SKILL_BYTES), path)
+        return self.parse(DISK.read(path, limits.STORED_BYTES), path)
 
     def parse(self, data: bytes, path: str) -> dict[str, Any]:
         try:

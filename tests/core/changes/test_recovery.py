@@ -44,6 +44,14 @@ def test_recovery_names_what_it_undid_and_keeps_a_later_skill(site, upstream):
     assert codes(recover(site)) == []
 
 
+def test_the_journal_of_a_very_large_change_is_read(site, upstream):
+    kill_before(site, END, "add", upstream.url, "--yes")
+    (journal,) = site.home.rglob("journal.json")
+    # A site of 10,000 skills has a journal of about this size.
+    journal.write_bytes(journal.read_bytes() + b" " * 60 * 2**20)
+    assert codes(recover(site)) == ["recovered"]
+
+
 def test_a_file_edited_after_the_kill_stays_and_its_earlier_text_is_kept(site, upstream, added):
     edit(added, "four", "earlier")
     upstream.revise("one", "newer")

@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from skillyard import SkillyardError, limits, publish
 from tests.features.audit.examples import TOKEN
 from tests.features.publish.sample import MARKUP, PUBLISH, RISKY
 from tests.features.share.conftest import refused
@@ -151,3 +152,11 @@ def test_a_file_outside_a_skill_is_named_and_not_published(site):
 )
 def test_an_address_that_is_not_plain_is_refused(site, published, url):
     assert refused(site, *PUBLISH, "--url", url) == "usage"
+
+
+def test_a_site_that_could_not_be_read_back_is_not_written(site, monkeypatch):
+    site.skill("a", "skills", body="<" * 30_000)
+    monkeypatch.setattr(limits, "SKILL_BYTES", 100_000)
+    with pytest.raises(SkillyardError, match="over the limit"):
+        publish(site.workspace(), "skills", "out")
+    assert not site.path("out").exists()

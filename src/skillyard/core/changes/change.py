@@ -5,11 +5,12 @@ import time
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple, Protocol
 
+from skillyard import limits
 from skillyard.errors import Diagnostic, FileError, Place
 from skillyard.formats.bundle import Content, File
 from skillyard.system.bundles import FileReader
 from skillyard.system.environment import Environment
-from skillyard.system.files import DISK, Files
+from skillyard.system.files import DISK, Files, too_large
 from skillyard.system.overlay import Overlay
 from skillyard.system.paths import ancestors
 from skillyard.system.spool import Spool
@@ -93,6 +94,9 @@ class Change:
         return next((path for path, seen in self.seen.items() if reader.read(path) != seen), None)
 
     def write(self, path: str, file: File | None) -> None:
+        if file and file.size > limits.SKILL_BYTES:
+            # No later change could read it back.
+            raise too_large(path, file.size, limits.SKILL_BYTES)
         self.read(path)
         self.revision += 1
         real = self.disk.realpath(path)
