@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from skillyard.cli.completeness import incomplete_lines
 from skillyard.cli.console import Console, Line, Styled
-from skillyard.cli.reply import EFFECT_STYLES, Reply, column_titles, first_few, help_lines
+from skillyard.cli.reply import EFFECT_STYLES, Reply, column_titles, help_lines
 from skillyard.core.lookup import Selection
 from skillyard.errors import Diagnostic
 from skillyard.features.compare import Comparison, compare_hosts
 from skillyard.features.compare_items import Cell
+from skillyard.formats.printable import first_few
 from skillyard.hosts import get_host
 from skillyard.workspace import Workspace
 

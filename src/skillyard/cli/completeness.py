@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterable
 
 from skillyard.cli.console import Line, Styled
-from skillyard.cli.reply import first_few, help_lines, plural
+from skillyard.cli.reply import help_lines, plural
 from skillyard.errors import Diagnostic
+from skillyard.formats.printable import first_few
 from skillyard.records.items import NOUNS
 
 _CAUSES_SHOWN = 3

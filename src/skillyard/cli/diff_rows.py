@@ -4,8 +4,9 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from skillyard.cli.reply import first_few, plural
+from skillyard.cli.reply import plural
 from skillyard.features.diff.results import ConfigChange, Diff, HostDiff, ItemChange, Verdict
+from skillyard.formats.printable import first_few
 from skillyard.formats.secrets import masked
 from skillyard.records.skills import SKILL_FILE
 

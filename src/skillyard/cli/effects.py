@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from skillyard.cli.console import Line, Styled
-from skillyard.cli.reply import first_few, plural
+from skillyard.cli.reply import plural
 from skillyard.features.effects import HostEffect
+from skillyard.formats.printable import first_few
 from skillyard.records.items import NOUNS, ItemInfo
 
 _NAMES_SHOWN = 4

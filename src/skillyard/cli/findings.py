@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from skillyard.cli.console import Block, Console, Line, Styled
 from skillyard.cli.excerpts import excerpt_lines
-from skillyard.cli.reply import SEVERITY_STYLES, Reply, also_at_lines, first_few, help_lines, plural
+from skillyard.cli.reply import SEVERITY_STYLES, Reply, also_at_lines, help_lines, plural
 from skillyard.cli.reports import annotation, sarif
 from skillyard.errors import Diagnostic, SkillyardError
+from skillyard.formats.printable import first_few
 
 if TYPE_CHECKING:
     from skillyard.features.audit.auditing import Audited

@@ -14,9 +14,10 @@ from prompt_toolkit.output import create_output
 from questionary.prompts.common import InquirerControl
 
 from skillyard.cli.console import Console
-from skillyard.cli.reply import first_few, plural
+from skillyard.cli.reply import plural
 from skillyard.cli.widths import cut_to, padded, widest
 from skillyard.features.share.records import Choice
+from skillyard.formats.printable import first_few
 
 _KEYS = "\n  space: on/off, a: all/none, ?: details, enter: go on, q: leave"
 # The pointer and the box before each row, and a margin after it.

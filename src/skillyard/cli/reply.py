@@ -126,14 +126,6 @@ def plural(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
-def first_few(names: Sequence[str], most: int) -> str:
-    """Names for a sentence, such as `a, b and 3 more`."""
-    shown = ", ".join(names[:most])
-    if len(names) <= most:
-        return shown
-    return f"{shown} and {len(names) - most:,} more"
-
-
 def pinned_from(row: Skill | ItemInfo) -> str | None:
     """As in `git.example.com/team/skills at 1a2b3c4d, owner dana`."""
     if not (row.source and row.pin):

@@ -9,11 +9,11 @@ from skillyard.cli.console import Console, Line, Styled
 from skillyard.cli.effects import effect_lines
 from skillyard.cli.findings import CAVEAT, audited_lines
 from skillyard.cli.options import add_global, add_write_options, open_workspace
-from skillyard.cli.reply import DRY_RUN_NOTE, Reply, first_few, help_lines, plural
+from skillyard.cli.reply import DRY_RUN_NOTE, Reply, help_lines, plural
 from skillyard.core.lock_keys import Key, kind_of
 from skillyard.errors import Diagnostic, SkillyardError
 from skillyard.features.share.records import Left, Options, Shared, Step
-from skillyard.formats.printable import short_hash
+from skillyard.formats.printable import first_few, short_hash
 
 _FEW = 5
 _NAMES_SHOWN = 12

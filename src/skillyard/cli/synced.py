@@ -6,8 +6,9 @@ from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from skillyard.cli.console import Console, Line, Styled
-from skillyard.cli.reply import column_titles, first_few, help_lines, plural
+from skillyard.cli.reply import column_titles, help_lines, plural
 from skillyard.features.sync.syncing import Synced
+from skillyard.formats.printable import first_few
 from skillyard.hosts import get_host
 from skillyard.records.items import NOUNS
 

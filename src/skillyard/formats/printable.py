@@ -1,4 +1,6 @@
-"""Text for people to read: control characters are spelt out, and hashes are cut short."""
+"""Text for people to read: control characters are spelt out, and hashes and lists cut short."""
+
+from collections.abc import Sequence
 
 _UNSAFE_CODES = [
     *range(0x20),  # ASCII controls
@@ -26,3 +28,11 @@ def short_hash(text: str) -> str:
     digits = text.removeprefix("sha256:")
     is_hash = len(digits) >= 2 * _HASH_CHARS and not digits.strip("0123456789abcdef")
     return digits[:_HASH_CHARS] if is_hash else text
+
+
+def first_few(names: Sequence[str], most: int) -> str:
+    """Names for a sentence, such as `a, b and 3 more`."""
+    shown = ", ".join(names[:most])
+    if len(names) <= most:
+        return shown
+    return f"{shown} and {len(names) - most:,} more"

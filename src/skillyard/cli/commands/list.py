@@ -27,7 +27,6 @@ from skillyard.cli.reply import (
     Reply,
     column_titles,
     diagnostic_lines,
-    first_few,
     grouped,
     pinned_from,
     plural,
@@ -38,6 +37,7 @@ from skillyard.core.lookup import Selection, kinds_named
 from skillyard.errors import Diagnostic
 from skillyard.features.origins import origins
 from skillyard.features.overview import Overview, overview
+from skillyard.formats.printable import first_few
 from skillyard.records.items import NOUNS, ItemInfo
 from skillyard.records.skills import Skill
 from skillyard.workspace import Workspace

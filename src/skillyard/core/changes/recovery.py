@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from skillyard.core.changes.journal import Journal, open_stamps, staging_name
 from skillyard.core.changes.trash import KEPT_FOR
 from skillyard.errors import Diagnostic
+from skillyard.formats.printable import first_few
 from skillyard.records.skills import SKILL_FILE
 from skillyard.system.environment import Environment
 from skillyard.system.paths import is_within
@@ -91,9 +92,7 @@ def _new_skills_in_use(journal: Journal, states: Mapping[str, str | None]) -> It
 
 def _listing(paths: list[str], top: str) -> str:
     names = sorted(os.path.relpath(path, top) for path in paths)
-    if len(names) > _MOST_NAMED:
-        return f" in {', '.join(names[:_MOST_NAMED])} and {len(names) - _MOST_NAMED} more"
-    return f" in {', '.join(names)}" if names else ""
+    return f" in {first_few(names, _MOST_NAMED)}" if names else ""
 
 
 def _note(top: str, outcome: str) -> Diagnostic:

@@ -15,6 +15,7 @@ from skillyard.features.share.parts import Parts, plugin_parts
 from skillyard.features.share.records import Left
 from skillyard.features.share.references import plugin_variables_in
 from skillyard.formats.bundle import Bundle
+from skillyard.formats.printable import first_few
 from skillyard.hosts.folders import shelves_by_host
 from skillyard.records.skills import SKILL_FILE
 from skillyard.system.environment import Environment
@@ -96,9 +97,7 @@ def _installed_folders(environment: Environment) -> Iterator[str]:
 def _lacks(item: Item, needs: Needs) -> str | None:
     text = item.files[SKILL_FILE].data.decode(errors="replace")
     paths = list(dict.fromkeys([*needs.shared.values(), *needs.unmet, *plugin_variables_in(text)]))
-    named = ", ".join(f"`{path}`" for path in paths[:_PATHS_NAMED])
-    more = f" and {len(paths) - _PATHS_NAMED} more" if len(paths) > _PATHS_NAMED else ""
-    return f"{named}{more}" if paths else None
+    return first_few([f"`{path}`" for path in paths], _PATHS_NAMED) or None
 
 
 def _lack(skill: Skill) -> Diagnostic:

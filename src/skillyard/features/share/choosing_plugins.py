@@ -19,6 +19,7 @@ from skillyard.features.share.parts import plugin_parts
 from skillyard.features.share.sources import named_by
 from skillyard.features.share.taking import Taking
 from skillyard.formats.bundle import refusal, require_names
+from skillyard.formats.printable import first_few
 from skillyard.records.shelves import PluginForm, Published
 
 _NAMES_SHOWN = 10
@@ -45,9 +46,7 @@ class PluginChooser:
             # Its host calls it `NAME@MARKETPLACE`.
             name = typed if typed in plugins else typed.partition("@")[0]
             if name not in plugins:
-                choices = f"it has {', '.join(list(plugins)[:_NAMES_SHOWN])}" if plugins else None
-                if len(plugins) > _NAMES_SHOWN:
-                    choices = f"{choices} and {len(plugins) - _NAMES_SHOWN} more"
+                choices = f"it has {first_few(list(plugins), _NAMES_SHOWN)}" if plugins else None
                 help = did_you_mean(name, plugins) or choices
                 raise NotFoundError(f"the source has no plugin `{name}`", help=help)
             self._take(plugins[name])

@@ -9,9 +9,11 @@ from skillyard.core.lockfile import Entry, locate
 from skillyard.errors import Diagnostic, SkillyardError
 from skillyard.features.share.installation import Installation
 from skillyard.features.share.records import Left
+from skillyard.formats.printable import first_few
 
 # v1.2.0, kit-2.0, kit@1.0.0-rc.1
 _RELEASE = r"(?P<series>.*?)(?P<numbers>\d{1,18}(?:\.\d{1,18})*)(?P<early>-?[A-Za-z][\w.]*)?"
+_TAGS_NAMED = 3
 
 
 class _Release(NamedTuple):
@@ -37,9 +39,7 @@ def newer_tags(work: Installation, entries: Mapping[str, Entry]) -> Iterator[Lef
         newer = releases_after(entry.ref or "", tags)
         # An item that a release dropped stays behind the others of its source for good.
         if newer and (entry.source, newer[-1]) not in pinned:
-            listed = ", ".join(newer[-3:]) + (
-                f" and {len(newer) - 3} more" if len(newer) > 3 else ""
-            )
+            listed = first_few(newer[::-1], _TAGS_NAMED)
             reason = (
                 f"its source is pinned to {(entry.ref or '')[:20]}, and has since released {listed}"
             )
