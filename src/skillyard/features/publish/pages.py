@@ -1,6 +1,5 @@
 """What people read of a site: the list, and a page for each skill and for each of its files."""
 
-import os
 import re
 from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import partial
@@ -20,6 +19,7 @@ from skillyard.features.publish.prose import Targets, rendered
 from skillyard.formats.bundle import Bundle, File
 from skillyard.formats.printable import printable_block, short_hash
 from skillyard.records.skills import SKILL_FILE
+from skillyard.system.paths import relative
 
 _TEMPLATES = ("front.html", "skill.html", "file.html", "licence.html")
 
@@ -132,7 +132,7 @@ class Pages:
 def _findings(skill: Skill, profile: Profile) -> Iterator[Finding]:
     """The errors come first. No path of the publisher's machine is shown."""
     for found in sorted(profile.findings, key=lambda found: found.severity != "error"):
-        path = os.path.relpath(found.path, skill.folder).replace(os.sep, "/") if found.path else ""
+        path = relative(found.path, skill.folder) if found.path else ""
         yield Finding(path if path in skill.files else SKILL_FILE, found)
 
 

@@ -33,6 +33,7 @@ from skillyard.records.progress import Progress
 from skillyard.records.skills import SKILL_FILE
 from skillyard.system.bundles import read_file
 from skillyard.system.environment import Environment
+from skillyard.system.paths import relative
 
 if TYPE_CHECKING:
     from skillyard.features.share.indexes import Index
@@ -231,8 +232,8 @@ class Fetcher(ExitStack):
         lock_drive, _ = os.path.splitdrive(self._base)
         if not os.path.isabs(source) or source_drive != lock_drive:
             return source
-        relative = os.path.relpath(source, self._base).replace(os.sep, "/")
-        return relative if relative.startswith(".") else f"./{relative}"
+        path = relative(source, self._base)
+        return path if path.startswith(".") else f"./{path}"
 
     def _is_usable(self, listed: Listed) -> bool:
         try:

@@ -9,7 +9,7 @@ from skillyard.errors import FileError
 from skillyard.features.share.trees import LINK_TO_OUTSIDE, Leaf, Tree
 from skillyard.formats.bundle import Bundle, File
 from skillyard.system.bundles import mask_of_folders, read_file
-from skillyard.system.paths import is_within
+from skillyard.system.paths import is_within, relative
 from skillyard.system.privacy import private_name
 from skillyard.system.walk import CLUTTER, Walk
 
@@ -65,7 +65,7 @@ class FolderListing:
         target = os.path.realpath(path)
         if not is_within(target, self.root):
             return LINK_TO_OUTSIDE
-        return Leaf(0, os.path.relpath(target, os.path.dirname(path)).replace(os.sep, "/"))
+        return Leaf(0, relative(target, os.path.dirname(path)))
 
 
 def _read(root: str, names: Sequence[str]) -> Bundle:

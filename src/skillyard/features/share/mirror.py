@@ -22,7 +22,7 @@ from skillyard.hosts.folders import Copies, with_portable_marks
 from skillyard.records.skills import SKILL_FILE
 from skillyard.system.bundles import read_file
 from skillyard.system.environment import SYNC_RECORD_NAME
-from skillyard.system.paths import ancestors
+from skillyard.system.paths import ancestors, relative
 from skillyard.workspace import Workspace
 
 
@@ -279,7 +279,7 @@ def _require_same_through_link(copy: Folder, wanted: Bundle, link: str) -> None:
 
 
 def _is_submodule(path: str, top: str) -> bool:
-    return os.path.relpath(path, top).replace(os.sep, "/") in submodule_paths(top)
+    return relative(path, top) in submodule_paths(top)
 
 
 def _conflict(name: str, placed: Mapping[str, str] | None, wanted: Bundle) -> str:

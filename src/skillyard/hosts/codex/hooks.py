@@ -18,6 +18,7 @@ from skillyard.hosts.codex.shapes import EVENTS, hooks_file_faults
 from skillyard.hosts.shared.items import Declarations, DeclaredHook
 from skillyard.records.items import Hook, Item
 from skillyard.records.offers import Cause, Offer
+from skillyard.system.paths import relative
 
 _ADD_CONTEXT = ("SessionStart", "UserPromptSubmit")
 _WITHOUT_MATCHER = ("Interrupt", "PostModelRequest", "PreModelRequest", "Stop", "UserPromptSubmit")
@@ -114,7 +115,7 @@ def plugin_hooks(plugin: str, manifest: Manifest, config: Config) -> Iterator[It
     if not paths and not manifest.is_standard and config.reader.exists(usual):
         paths = [usual]
     for path in paths:
-        yield from source(os.path.relpath(path, manifest.folder).replace(os.sep, "/")).in_file(path)
+        yield from source(relative(path, manifest.folder)).in_file(path)
 
 
 def _inline_files(manifest: Manifest) -> list[Map]:

@@ -7,7 +7,7 @@ from skillyard.core.templates import Call
 from skillyard.errors import Diagnostic, FileError
 from skillyard.hosts.gemini.config import Config
 from skillyard.system.ignoring import Ignoring, ignored_by
-from skillyard.system.paths import is_within
+from skillyard.system.paths import is_within, relative
 from skillyard.system.walk import files_below
 
 _ENV_FILE = r"\.env(?:\.(?!(?:example|sample|template|dist)$).*)?"  # .env.local
@@ -71,7 +71,7 @@ class _Inclusion:
     def _file(self, path: str) -> str:
         data = self._files.read(path)
         if b"\0" in data[:_SNIFFED_BYTES]:
-            shown = os.path.relpath(path, self._environment.cwd).replace(os.sep, "/")
+            shown = relative(path, self._environment.cwd)
             return f"Cannot display content of binary file: {shown}"
         lines = re.split(r"\r?\n", data.decode("utf-8-sig", "replace"))
         return "\n".join(map(_shortened, lines[:_MOST_LINES]))
