@@ -5,17 +5,18 @@ from typing import NamedTuple
 
 from skillyard.cli.completeness import incomplete_lines
 from skillyard.cli.console import Console, Line, Styled
-from skillyard.cli.reply import EFFECT_STYLES, Reply, column_titles, help_lines
+from skillyard.cli.reply import Reply, column_titles, help_lines
 from skillyard.core.lookup import Selection
 from skillyard.errors import Diagnostic
 from skillyard.features.compare import Comparison, compare_hosts
 from skillyard.features.compare_items import Cell
 from skillyard.formats.printable import first_few
 from skillyard.hosts import get_host
+from skillyard.records.rules import EFFECT_COLOURS
 from skillyard.workspace import Workspace
 
 _NAMES_SHOWN = 5
-_STATE_STYLES = EFFECT_STYLES | {"hidden": "dim", "missing": "dim"}
+_STATE_STYLES = EFFECT_COLOURS | {"hidden": "dim", "missing": "dim"}
 _Rows = list[tuple[str, dict[str, Cell]]]
 
 

@@ -9,10 +9,10 @@ from skillyard.cli.console import Console, Line, Styled
 from skillyard.errors import Diagnostic, SkillyardError
 from skillyard.formats.printable import short_hash
 from skillyard.records.items import ItemInfo
+from skillyard.records.rules import EFFECT_COLOURS
 from skillyard.records.skills import Skill
 
 SEVERITY_STYLES = {"error": "red", "warning": "yellow", "info": "cyan"}
-EFFECT_STYLES = {"allow": "green", "ask": "yellow", "deny": "red"}
 DRY_RUN_NOTE = "Dry run: nothing was written."
 _WORTH_GROUPING = 3
 _PLACES_SHOWN = 20
@@ -119,7 +119,7 @@ def column_titles(*titles: str) -> list[Styled]:
 
 
 def styled_effect(effect: str) -> Styled:
-    return Styled(effect, EFFECT_STYLES[effect])
+    return Styled(effect, EFFECT_COLOURS[effect])
 
 
 def plural(count: int, noun: str) -> str:

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from skillyard.errors import NOWHERE, Place
 
 Effect = Literal["allow", "ask", "deny"]
+EFFECT_COLOURS = {"allow": "green", "ask": "yellow", "deny": "red"}
 Level = Literal["builtin", "shared", "agent", "policy"]
 
 

@@ -17,8 +17,8 @@ from textual.strip import Strip
 from skillyard.features.cost.use import Use
 from skillyard.formats.printable import printable
 from skillyard.records.items import ItemInfo
+from skillyard.records.rules import EFFECT_COLOURS
 
-_COLOURS = {"allow": "green", "ask": "yellow", "deny": "red"}
 _ALL_THE_WAY = 10**9
 _STEPS = {
     "up,k": -1,
@@ -87,7 +87,7 @@ class Rows(ScrollView, can_focus=True):
         count = "?" if uses is None else str(uses)
         return [
             Segment(f" {_fitted(printable(_name(item)), name_width)} ", style),
-            Segment(f"{item.effect:5}", style + Style(color=_COLOURS[item.effect])),
+            Segment(f"{item.effect:5}", style + Style(color=EFFECT_COLOURS[item.effect])),
             Segment(f" {tokens:>5} tok {count:>3} uses", style),
         ]
 

@@ -137,7 +137,7 @@ class SkillChooser:
         return Wanted(key, skill.top, skill.name if key != skill.name else None, plugin)
 
     def _key(self, skill: Found) -> str:
-        return self._taking.names.get(self._source.best_build(skill).top, skill.name)
+        return self._source.name_here(skill, self._taking.names)
 
     def _needed_by(self, skill: Found) -> list[Found]:
         """Those that can be brought. A name that is taken here stays with what has it."""

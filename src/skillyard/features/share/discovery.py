@@ -103,6 +103,10 @@ class Source:
             best.setdefault(build.name, build)
         return best
 
+    def name_here(self, build: Found, names: Mapping[str, str]) -> str:
+        """`names` has, by its folder, what each skill is called here, if that differs."""
+        return names.get(self.best_build(build).top, build.name)
+
     def best_build(self, build: Found) -> Found:
         best = self.skills[build.name]
         return best if best.is_build_of(build) else build

@@ -61,7 +61,7 @@ class Siblings:
         return max(self._by_word.get(word, ()), key=nearness, default=None)
 
     def installed_name(self, build: Found) -> str:
-        return self._names.get(self.source.best_build(build).top, build.name)
+        return self.source.name_here(build, self._names)
 
 
 class Needs:
