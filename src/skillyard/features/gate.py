@@ -13,7 +13,6 @@ from skillyard.features.diff.hosts import as_trusted
 from skillyard.features.overview import overview
 from skillyard.features.share.installing import install
 from skillyard.system.environment import Environment
-from skillyard.system.paths import is_within
 from skillyard.workspace import Workspace
 
 
@@ -48,13 +47,8 @@ def run_gate(
 
 
 def _audit(workspace: Workspace) -> list[Diagnostic]:
-    """In a pull request, the project's instructions are someone else's work too."""
     audit = run_audit(workspace)
-    items = list(audit)
-    locations = (file.source.location for file in workspace.view.instructions.files)
-    if paths := [path for path in locations if is_within(path, workspace.environment.project)]:
-        items += run_audit(workspace, *paths)
-    return [*(found for item in items for found in item.findings), *audit.diagnostics]
+    return [*(found for item in audit for found in item.findings), *audit.diagnostics]
 
 
 def _drift(workspace: Workspace) -> tuple[Diagnostic, ...]:

@@ -112,7 +112,7 @@ def _every_target(views: Sequence[View]) -> tuple[list[Target], list[Diagnostic]
         set_up = Targets(view)
         by_host.append(set_up.everything())
         gaps += view.quoting.findings([*set_up.gaps, *set_up_gaps(view)])
-    return joined(by_host), gaps
+    return joined(by_host, views[0].environment.files), gaps
 
 
 def audit_each(

@@ -11,6 +11,8 @@ from skillyard.features.audit.packages import dependencies
 from skillyard.formats import shell
 from skillyard.formats.regex import any_of
 from skillyard.formats.tree import shown
+from skillyard.formats.urls import is_url
+from skillyard.records.instructions import Source
 from skillyard.records.items import NOUNS, Item, Plugin, Run, Server
 from skillyard.system.files import Files
 
@@ -51,7 +53,7 @@ def can_run(item: Item) -> bool:
 def item_gaps(item: Item, runs: Sequence[Run], files: Files) -> Iterator[Diagnostic]:
     record = item.record
     name = name_of(item)
-    if isinstance(record, Server) and record.url and not record.command:
+    if _lives_at_url(item):
         yield gap(f"{name} lives at a URL", item.place)
     if isinstance(record, Plugin) and record.api:
         yield from _package_gaps(item, files)
@@ -75,6 +77,13 @@ def finding_gaps(findings: Iterable[Diagnostic]) -> Iterator[Diagnostic]:
         if found.code.startswith(BLIND_SPOTS) and found.code not in ("link_broken", "link_loop"):
             name = os.path.basename(found.path or "")
             yield gap(f"some of `{name}` was not read ({found.code})", Place(found.path))
+
+
+def _lives_at_url(item: Item) -> bool:
+    record = item.record
+    if isinstance(record, Server):
+        return bool(record.url) and not record.command
+    return isinstance(record, Source) and is_url(record.location)
 
 
 def _unread_config(place: Place) -> Diagnostic:

@@ -55,8 +55,7 @@ class Targets:
     def everything(self) -> list[Target]:
         """All that the host loads or runs, and the files that it tried to load."""
         view = self._view
-        # The user's own instructions are not someone else's work, but a plugin's are.
-        items = (i for i in self._inventory.items() if i.kind != "instruction" or i.plugin)
+        items = (item for item in self._inventory.items() if not _is_users_own_text(item))
         targets = [target for item in items for target in self._of(item, can_run(item))]
         dropped = (found.path for found in view.registry.diagnostics if found.severity == "error")
         definitions = (path for path in view.reader.paths if path.endswith(".md"))
@@ -145,17 +144,18 @@ class Targets:
         return sorted(distinct.values(), key=lambda target: target.plugin or "")
 
 
-def joined(by_host: Sequence[list[Target]]) -> list[Target]:
-    """What several hosts load is read once, with all that any of them runs for it."""
+def joined(by_host: Sequence[list[Target]], files: Files) -> list[Target]:
+    """What several hosts load, under any name, is read once, with all that they run for it."""
     targets, *others = by_host
     for theirs in others:
-        read = {target.path: at for at, target in enumerate(targets) if target.is_read}
+        read = {files.realpath(each.path): at for at, each in enumerate(targets) if each.is_read}
         known = set(map(_commands_in, targets))
         for target in theirs:
-            if target.is_read and target.path in read:
-                first = targets[read[target.path]]
+            at = read.get(files.realpath(target.path)) if target.is_read else None
+            if at is not None:
+                first = targets[at]
                 commands = [run for run in target.commands if run not in first.commands]
-                targets[read[target.path]] = first._replace(
+                targets[at] = first._replace(
                     commands=(*first.commands, *commands),
                     scripts=tuple(dict.fromkeys((*first.scripts, *target.scripts))),
                     unfollowed=(*first.unfollowed, *target.unfollowed),
@@ -191,6 +191,11 @@ def targets_at(path: str, files: Files) -> list[Target]:
     if path not in skills and (has_others or loose_links - skills or not skills):
         targets.append(_whole(path)._replace(apart=frozenset(skills)))
     return targets
+
+
+def _is_users_own_text(item: Item) -> bool:
+    """The instructions of a project or a plugin may be anyone's work."""
+    return item.kind == "instruction" and not item.plugin and not item.project_folder
 
 
 def _whole(path: str) -> Target:
