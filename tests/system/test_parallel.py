@@ -59,11 +59,12 @@ def test_a_frozen_program_is_not_started_again(monkeypatch, answers):
 
 
 def test_leaving_early_stops_the_workers_and_their_threads():
-    before = threading.active_count()
+    before = set(threading.enumerate())
     results = in_parallel(hex, range(100_000))
     assert next(results) == "0x0"
     results.close()
-    assert threading.active_count() == before
+    # A thread that an earlier test left may have ended since.
+    assert set(threading.enumerate()) <= before
 
 
 def test_neither_the_callers_script_nor_the_projects_modules_run(site):
