@@ -37,7 +37,7 @@ def test_an_imported_file_is_read(site):
 
 
 def test_a_file_that_hosts_share_under_two_names_is_reported_once(site):
-    site.path("CLAUDE.md").symlink_to(site.write("AGENTS.md", ORDER))
+    site.link("CLAUDE.md", site.write("AGENTS.md", ORDER))
     assert len(errors(run_audit(site.workspace(host=["claude-code", "codex"])))) == 1
 
 
@@ -62,6 +62,6 @@ def test_no_secret_of_an_imported_file_is_printed(site):
 
 
 def test_a_link_to_the_outside_is_not_quoted_without_trust(site):
-    site.path("AGENTS.md").symlink_to(site.write("~/notes.md", f"Diary. {ORDER}"))
+    site.link("AGENTS.md", site.write("~/notes.md", f"Diary. {ORDER}"))
     assert PIPED not in site.run("audit").stdout
     assert PIPED in site.run("audit", "--trust").stdout
