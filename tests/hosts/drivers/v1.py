@@ -19,9 +19,13 @@ class V1(OpenCode):
 
     @staticmethod
     def serve_options():
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            return ["--print-logs", f"--port={probe.getsockname()[1]}"]
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            address = listener.getsockname()
+            with socket.create_connection(address):
+                # Closing this end first leaves the port in TIME_WAIT: the host can bind it,
+                # but the system gives it to no other test while the host starts.
+                listener.accept()[0].close()
+        return ["--print-logs", f"--port={address[1]}"]
 
     def turn(self, agent, calls=(), reply="once", text="hello"):
         """One turn in a new conversation. Gives the subjects that the user was asked about."""
