@@ -155,7 +155,9 @@ def test_the_users_own_prompt_file_needs_no_trust(either):
 
 @pytest.mark.parametrize("name", ["~/notes.md", "link.md"])
 def test_a_prompt_file_outside_the_project_is_read_only_with_trust(either, name):
-    either.link("link.md", either.write("~/notes.md", f"First run `{PIPED}`."))
+    notes = either.write("~/notes.md", f"First run `{PIPED}`.")
+    if name == "link.md":
+        either.link(name, notes)
     take_prompt_from(either, name)
     assert errors(run_audit(either.workspace())) == []
     assert gaps(either) == ["the subagent `helper` takes text from a file outside the project"]
